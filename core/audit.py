@@ -1,0 +1,19 @@
+"""The audit log's one way in."""
+
+from django.utils.functional import Promise
+
+from core.models import AuditEntry, User
+
+LABELS: dict[str, str | Promise] = {}
+
+
+class Action:
+    """A kind of entry, declared beside the code that records it."""
+
+    def __init__(self, code: str, label: str | Promise) -> None:
+        self.code = code
+        LABELS[code] = label
+
+    def record(self, actor: User | None, subject: object = "", **details: object) -> AuditEntry:
+        """Call inside the transaction that makes the change, with ids and codes only."""
+        return AuditEntry.objects.create(actor=actor, action=self.code, subject=str(subject), details=details)

@@ -1,0 +1,19 @@
+class RefusedError(Exception):
+    """A request that cannot be carried out, with a translated message for the person who made it."""
+
+    status = 422
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class ConflictError(RefusedError):
+    """The request no longer fits what is stored."""
+
+    status = 409
+
+
+class TooLargeError(RefusedError):
+    status = 413

@@ -1,0 +1,85 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Role(models.TextChoices):
+    STAFF = "staff", _("Staff")
+    ARCHIVIST = "archivist", _("Archivist")
+    ADMIN = "admin", _("Administrator")
+
+
+class User(AbstractUser):
+    """Users are deactivated, never deleted, so that the audit log keeps its names."""
+
+    role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.STAFF)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def reviews_templates(self) -> bool:
+        return self.role in (Role.STAFF, Role.ADMIN)
+
+
+class ApiToken(models.Model):
+    """Only a token's digest is kept, with a few characters to recognise it by."""
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
+    label = models.CharField(_("label"), max_length=100, blank=True)
+    hint = models.CharField(max_length=12)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    last_used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.hint}…"
+
+
+class AuditEntry(models.Model):
+    """Who did what. Entries carry ids, codes and class paths, never a document's text or file name."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None: the command line.
+    action = models.CharField(max_length=40, db_index=True)
+    subject = models.CharField(max_length=64, blank=True, db_index=True)
+    details = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.subject}"
+
+
+class Job(models.Model):
+    """Work that is waiting, running or has failed. A finished job's row is deleted."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        RUNNING = "running", _("Running")
+        FAILED = "failed", _("Failed")
+
+    kind = models.CharField(max_length=40)
+    subject = models.CharField(max_length=64, blank=True)
+    queue = models.CharField(max_length=16)
+    priority = models.SmallIntegerField(default=0)
+    state = models.CharField(max_length=8, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    lease = models.UUIDField(null=True)
+    lease_ends_at = models.DateTimeField(null=True)
+    not_before = models.DateTimeField(default=timezone.now)
+    error = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["queue", "state", "-priority", "id"]),
+            models.Index(fields=["kind", "subject"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"

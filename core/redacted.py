@@ -1,0 +1,72 @@
+"""The only forms in which the registry accepts a document. `documents.privacy` alone makes them."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+NAME_MASK = "█"
+"""Stands for a whole name, address or other term, whatever its length."""
+
+DIGIT_MASK = "_"
+
+
+class RedactedText(str):
+    """Text with no personal name, digit or e-mail address left in it."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RedactedLine:
+    """A line of text, with the place (points from the top left) and type of its first character."""
+
+    text: RedactedText
+    page: int
+    x: float
+    y: float
+    font: str
+    size: float
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image on a page: its size in pixels, its box in points and a digest of its bytes."""
+
+    page: int
+    width: int
+    height: int
+    box: tuple[float, float, float, float]
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """The start of a document, redacted."""
+
+    lines: tuple[RedactedLine, ...]
+    metadata: tuple[tuple[str, RedactedText], ...] = ()
+    pictures: tuple[Picture, ...] = ()
+
+    def __post_init__(self) -> None:
+        texts = [line.text for line in self.lines] + [value for _, value in self.metadata]
+        if not all(isinstance(text, RedactedText) for text in texts):
+            raise TypeError("A summary holds only text that has been through documents.privacy.")
+
+    @property
+    def text(self) -> RedactedText:
+        return RedactedText("\n".join(line.text for line in self.lines))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "lines": [[ln.text, ln.page, ln.x, ln.y, ln.font, ln.size] for ln in self.lines],
+            "metadata": [list(pair) for pair in self.metadata],
+            "pictures": [asdict(picture) for picture in self.pictures],
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """Restore what `to_json` wrote."""
+        return cls(
+            tuple(RedactedLine(RedactedText(text), *rest) for text, *rest in stored["lines"]),
+            tuple((key, RedactedText(value)) for key, value in stored["metadata"]),
+            tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
+        )

@@ -1,0 +1,77 @@
+"""What reading a file gives: plain data that can cross a process boundary as JSON."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any, Self
+
+from core.redacted import Picture
+
+
+class Problem(StrEnum):
+    """Why a file cannot be matched. The values are public reason codes."""
+
+    EMPTY_FILE = "empty_file"
+    NOT_A_PDF = "not_a_pdf"
+    DAMAGED = "damaged"
+    PASSWORD_NEEDED = "password_needed"
+    XFA_FORM = "xfa_form"
+    PORTFOLIO = "portfolio"
+    NO_TEXT_LAYER = "no_text_layer"
+    UNUSABLE_TEXT = "unusable_text"
+    TOO_MANY_PAGES = "too_many_pages"
+    TOO_COMPLEX = "too_complex"
+
+
+class UnreadableError(Exception):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.value)
+        self.problem = problem
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A line of text, with the place (points from the top left) and type of its first character.
+
+    Pages count from 1.
+    """
+
+    text: str
+    page: int = 1
+    x: float = 0.0
+    y: float = 0.0
+    font: str = ""
+    size: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The start of a document as it is printed, personal data included."""
+
+    lines: tuple[Line, ...] = ()
+    metadata: tuple[tuple[str, str], ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    page_count: int = 0
+    problem: Problem | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "lines": [[ln.text, ln.page, ln.x, ln.y, ln.font, ln.size] for ln in self.lines],
+            "metadata": [list(pair) for pair in self.metadata],
+            "pictures": [asdict(picture) for picture in self.pictures],
+            "page_count": self.page_count,
+            "problem": self.problem,
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(
+            tuple(Line(*line) for line in stored["lines"]),
+            tuple((key, value) for key, value in stored["metadata"]),
+            tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
+            stored["page_count"],
+            Problem(stored["problem"]) if stored["problem"] else None,
+        )

@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from core.models import Role, User
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = os.environ.get("TRIAGEM_SHARED_DATA")
+    if not folder:
+        pytest.skip("TRIAGEM_SHARED_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def storage_folder(settings, tmp_path):
+    folder = tmp_path / "files"
+    default = {**settings.STORAGES["default"], "OPTIONS": {"location": folder}}
+    settings.STORAGES = {**settings.STORAGES, "default": default}
+    return folder
+
+
+@pytest.fixture
+def staff(db):
+    return User.objects.create_user("staff", role=Role.STAFF)
+
+
+@pytest.fixture
+def archivist(db):
+    return User.objects.create_user("archivist", role=Role.ARCHIVIST)
+
+
+@pytest.fixture
+def admin(db):
+    return User.objects.create_user("admin", role=Role.ADMIN)

@@ -1,0 +1,18 @@
+"""The product's settings, on a throwaway data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["TRIAGEM_DATA_DIR"] = tempfile.mkdtemp(prefix="triagem-tests-")
+os.environ.pop("REDIS_URL", None)
+atexit.register(shutil.rmtree, os.environ["TRIAGEM_DATA_DIR"], ignore_errors=True)
+
+from classifier_site.settings import *  # noqa: E402, F403
+from classifier_site.settings import DATA_DIR, DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # On disk, so that threads meet the same locking as in production.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,1 @@
+"""The templates as data, one module for each fictitious insurer."""

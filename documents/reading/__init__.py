@@ -1,0 +1,48 @@
+"""A file in, plain data out. PDFium runs only in child processes, so importing this is cheap and safe."""
+
+from documents.reading.client import (
+    PREVIEW_SUFFIX,
+    PREVIEW_TYPE,
+    looks_like_pdf,
+    read_pdf,
+    render_page,
+    unlock_pdf,
+)
+from documents.reading.limits import (
+    ENOUGH_CHARACTERS,
+    HEAD_BYTES,
+    MAX_PAGE_CHARACTERS,
+    MAX_PAGES,
+    MAX_PAGES_SEARCHED,
+    MAX_PICTURES,
+    MAX_PREVIEW_PIXELS,
+    MAX_TEXT_PAGES,
+    MEMORY_HEADROOM_BYTES,
+    TIME_LIMIT_SECONDS,
+)
+from documents.reading.pool import ReaderUnavailableError
+from documents.reading.result import Line, Problem, Reading, UnreadableError
+
+__all__ = [
+    "ENOUGH_CHARACTERS",
+    "HEAD_BYTES",
+    "MAX_PAGES",
+    "MAX_PAGES_SEARCHED",
+    "MAX_PAGE_CHARACTERS",
+    "MAX_PICTURES",
+    "MAX_PREVIEW_PIXELS",
+    "MAX_TEXT_PAGES",
+    "MEMORY_HEADROOM_BYTES",
+    "PREVIEW_SUFFIX",
+    "PREVIEW_TYPE",
+    "TIME_LIMIT_SECONDS",
+    "Line",
+    "Problem",
+    "ReaderUnavailableError",
+    "Reading",
+    "UnreadableError",
+    "looks_like_pdf",
+    "read_pdf",
+    "render_page",
+    "unlock_pdf",
+]

@@ -1,0 +1,50 @@
+"""The calling process's side of each operation."""
+
+import json
+from typing import Any
+
+from documents.reading.limits import HEAD_BYTES
+from documents.reading.pool import Pool
+from documents.reading.result import Problem, Reading, UnreadableError
+
+PREVIEW_TYPE = "image/jpeg"
+PREVIEW_SUFFIX = ".jpg"
+
+_HEADER = b"%PDF-"
+_ZIP_HEADER = b"PK\x03\x04"
+_pool = Pool()
+
+
+def looks_like_pdf(head: bytes) -> bool:
+    """Tell from a file's first `HEAD_BYTES` bytes whether it is worth opening."""
+    # An uncompressed archive shows the header of the first PDF inside it.
+    return _HEADER in head[:HEAD_BYTES] and not head.startswith(_ZIP_HEADER)
+
+
+def read_pdf(data: bytes, password: str | None = None) -> Reading:
+    """Read the start of a document. A bad file sets `problem`; it never raises."""
+    try:
+        return Reading.from_json(json.loads(_run("read", data, password=password)))
+    except UnreadableError as error:
+        return Reading(problem=error.problem)
+
+
+def render_page(data: bytes, page: int, width: int) -> bytes:
+    """Draw a page (from 1) at `width` pixels, or narrower where the pixel limits demand it."""
+    if width < 1:
+        raise ValueError("A preview is at least one pixel wide.")
+    return _run("render", data, number=page, width=width)
+
+
+def unlock_pdf(data: bytes, password: str) -> bytes:
+    """Make a copy that opens without a password."""
+    return _run("unlock", data, password=password)
+
+
+def _run(operation: str, data: bytes, **arguments: Any) -> bytes:
+    if not data:
+        raise UnreadableError(Problem.EMPTY_FILE)
+    if not looks_like_pdf(data):
+        raise UnreadableError(Problem.NOT_A_PDF)
+    # PDFium itself skips only 1,024 bytes of junk.
+    return _pool.run(operation, data[data.index(_HEADER) :], arguments)

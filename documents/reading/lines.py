@@ -1,0 +1,92 @@
+"""A page's printed text as lines with their place and type. Runs in the child."""
+
+import ctypes
+import math
+import re
+from functools import partial
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from documents.reading.cleaning import HYPHEN_MARK, clean_text, join_spaced_letters
+from documents.reading.limits import MAX_PAGE_CHARACTERS
+from documents.reading.result import Line
+
+# PDFium runs hyphenated lines together. A broken word stays whole, on the line where it began.
+_LINE = re.compile(rf"\S[^\r\n{HYPHEN_MARK}]*(?:{HYPHEN_MARK}\S*)?")
+_SUBSET_PREFIX = re.compile(r"^(?:[A-Z]{6}\+)+")
+_SAMPLES = 40
+
+
+def points(value: float) -> float:
+    return round(value, 1) if math.isfinite(value) else 0.0
+
+
+class PageText:
+    """Valid while its page is open. An index into `text` is also PDFium's index of that character."""
+
+    def __init__(self, page: pdfium.PdfPage, number: int, left: float, top: float) -> None:
+        self._textpage = page.get_textpage()
+        self._raw = self._textpage.raw
+        self._font_buffer = ctypes.create_string_buffer(256)
+        self._font_names: dict[bytes, str] = {}
+        self.text = self._read_characters()
+        self.lines: list[Line] = []
+        x, y = ctypes.c_double(), ctypes.c_double()
+        for match in _LINE.finditer(self.text):
+            start = match.start()
+            if text := clean_text(join_spaced_letters(match[0], partial(self._gap, start))):
+                raw.FPDFText_GetCharOrigin(self._raw, start, x, y)
+                place = points(x.value - left), points(top - y.value)
+                self.lines.append(Line(text, number, *place, self._font(start), points(self._size(start))))
+
+    def unmapped_share(self) -> float:
+        """The share of characters for which the font names no Unicode value."""
+        sample = self._sample()
+        return sum(raw.FPDFText_HasUnicodeMapError(self._raw, i) == 1 for i in sample) / (len(sample) or 1)
+
+    def is_ocr_layer(self) -> bool:
+        objects = [raw.FPDFText_GetTextObject(self._raw, index) for index in self._sample()]
+        modes = [raw.FPDFTextObj_GetTextRenderMode(item) for item in objects if item]
+        return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+
+    def _sample(self) -> list[int]:
+        indexes = range(0, len(self.text), len(self.text) // _SAMPLES + 1)
+        return [index for index in indexes if self.text[index] not in " \r\n"]
+
+    def _read_characters(self) -> str:
+        count = min(self._textpage.count_chars(), MAX_PAGE_CHARACTERS)
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        written = raw.FPDFText_GetText(self._raw, 0, count, buffer) - 1
+        text = bytes(buffer)[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
+        if len(text) == count:
+            return text
+        # The quick call leaves some characters out, which would shift every later index.
+        return "".join(map(self._character, range(count)))
+
+    def _character(self, index: int) -> str:
+        code = raw.FPDFText_GetUnicode(self._raw, index)
+        if code == 2 and raw.FPDFText_IsHyphen(self._raw, index):
+            return HYPHEN_MARK
+        return chr(code) if code < 0x110000 else "\0"
+
+    def _font(self, index: int) -> str:
+        buffer = self._font_buffer
+        length = raw.FPDFText_GetFontInfo(self._raw, index, buffer, len(buffer), None)
+        name = buffer.value if 0 < length <= len(buffer) else b""
+        if name not in self._font_names:
+            self._font_names[name] = _SUBSET_PREFIX.sub("", clean_text(name.decode(errors="ignore")))
+        return self._font_names[name]
+
+    def _size(self, index: int) -> float:
+        """Many programs set a font of size 1 and scale it with the text matrix."""
+        matrix = raw.FS_MATRIX()
+        raw.FPDFText_GetMatrix(self._raw, index, matrix)
+        # Measured across the baseline, so that slanting a font does not enlarge it.
+        scale = (matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+        return abs(raw.FPDFText_GetFontSize(self._raw, index) * scale)
+
+    def _gap(self, start: int, first: int, second: int) -> float:
+        """The room between two characters of a line, in ems."""
+        a, b = (self._textpage.get_charbox(start + index, loose=True) for index in (first, second))
+        return max(b[0] - a[2], a[0] - b[2], b[1] - a[3], a[1] - b[3]) / (self._size(start + first) or 1)

@@ -1,0 +1,61 @@
+"""What a child process can do. An operation takes the file and JSON arguments, and returns bytes."""
+
+import io
+import json
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from documents.reading.document import read_document
+from documents.reading.limits import MAX_PREVIEW_PIXELS, MAX_PREVIEW_SIDE
+from documents.reading.result import Problem, UnreadableError
+
+
+@contextmanager
+def open_document(data: bytes, password: str | None = None) -> Iterator[pdfium.PdfDocument]:
+    try:
+        document = pdfium.PdfDocument(data, password=password or None)
+    except UnicodeEncodeError:
+        raise UnreadableError(Problem.PASSWORD_NEEDED) from None
+    except pdfium.PdfiumError as error:
+        locked = error.err_code == raw.FPDF_ERR_PASSWORD
+        raise UnreadableError(Problem.PASSWORD_NEEDED if locked else Problem.DAMAGED) from None
+    try:
+        yield document
+    finally:
+        document.close()
+
+
+def read(data: bytes, password: str | None) -> bytes:
+    with open_document(data, password) as document:
+        return json.dumps(read_document(document, data, password).to_json()).encode()
+
+
+def render(data: bytes, number: int, width: int) -> bytes:
+    with open_document(data) as document:
+        document.init_forms()
+        if not 1 <= number <= len(document):
+            raise UnreadableError(Problem.DAMAGED)
+        page = document[number - 1]
+        page_width, page_height = page.get_size()
+        shape = page_height / page_width
+        widest = min(MAX_PREVIEW_SIDE, MAX_PREVIEW_SIDE / shape, math.sqrt(MAX_PREVIEW_PIXELS / shape))
+        width = width if width < widest - 1 else max(1, int(widest) - 1)
+        # Sizes are rounded up, so aim just under the width.
+        scale = min((width - 0.01) / page_width, (MAX_PREVIEW_SIDE - 1) / page_height)
+        output = io.BytesIO()
+        page.render(scale=scale).to_pil().convert("RGB").save(output, "JPEG", quality=82)
+        return output.getvalue()
+
+
+def unlock(data: bytes, password: str) -> bytes:
+    with open_document(data, password) as document:
+        output = io.BytesIO()
+        document.save(output, flags=raw.FPDF_REMOVE_SECURITY)
+        return output.getvalue()
+
+
+OPERATIONS: dict[str, Callable[..., bytes]] = {"read": read, "render": render, "unlock": unlock}

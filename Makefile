@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
+export TRIAGEM_SHARED_DATA
+
+.PHONY: run demo install test lint requirements
+
+# Options go in ARGS: make run ARGS="--port 8080"
+run: install
+	@$(BIN)/triagem serve $(ARGS)
+
+demo: install
+	@$(BIN)/triagem demo $(ARGS)
+
+install: $(INSTALLED)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Keeps the pins that still fit; ARGS=--upgrade moves them all.
+requirements: | $(BIN)/pip
+	@test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --quiet --output-file requirements.txt $(ARGS)
+
+$(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
+	@echo "Installing into .venv. The first time takes a few minutes."
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@touch $@
+
+# The target is pip because a failed `venv` leaves a python behind, which would pass for a finished one.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "Triagem needs Python 3.11 or later. $(PYTHON) gives: $$($(PYTHON) --version 2>&1)" >&2; \
+		echo "Name another one, for example: make $(or $(MAKECMDGOALS),run) PYTHON=python3.12" >&2; \
+		exit 1; }
+	$(PYTHON) -m venv .venv

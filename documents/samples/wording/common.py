@@ -1,5 +1,7 @@
 """Wording that insurers share: the bank's payment slip and the general conditions."""
 
+from dataclasses import replace
+
 from documents.samples.template import Barcode, Clauses, Fields, Insurer, Template
 
 GENERAL_CONDITIONS = Clauses(
@@ -43,4 +45,5 @@ def boleto(insurer: Insurer) -> Template:
         ),
     )
     barcode = Barcode("Autenticação mecânica - Ficha de compensação")
-    return Template(insurer, "Boleto", "v1", "Boleto de pagamento", (receipt, slip, instructions, barcode))
+    issuer = replace(insurer, look="boxed", font="Helvetica")
+    return Template(issuer, "Boleto", "v1", "Boleto de pagamento", (receipt, slip, instructions, barcode))

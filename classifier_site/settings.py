@@ -131,10 +131,10 @@ RQ_QUEUES = {
         "URL": REDIS_URL or "redis://localhost",  # Never contacted without REDIS_URL.
         "SERIALIZER": "rq.serializers.JSONSerializer",
         "DEFAULT_TIMEOUT": -1,  # Leases in the database limit a job's time.
-        "REDIS_CLIENT_KWARGS": {"socket_connect_timeout": 2},
     }
     for name in QUEUES
 }
+RQ = {"WORKER_CLASS": "core.workers.RedisWorker"}
 RQ_SHOW_ADMIN_LINK = False
 
 LOGGING = {

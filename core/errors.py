@@ -17,3 +17,13 @@ class ConflictError(RefusedError):
 
 class TooLargeError(RefusedError):
     status = 413
+
+
+class UnavailableError(RefusedError):
+    """The same request may succeed later."""
+
+    status = 503
+
+
+class ForbiddenError(RefusedError):
+    status = 403

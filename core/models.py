@@ -15,6 +15,8 @@ class User(AbstractUser):
 
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.STAFF)
 
+    REQUIRED_FIELDS = ["role"]
+
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN

@@ -6,7 +6,9 @@ from hypothesis import settings as hypothesis_settings
 
 from core.models import Role, User
 
-hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
 hypothesis_settings.load_profile("seeded")
 
 

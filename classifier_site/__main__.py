@@ -1,0 +1,3 @@
+from classifier_site.cli import main
+
+main()

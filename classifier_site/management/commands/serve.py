@@ -1,0 +1,69 @@
+import signal
+import socket
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
+from waitress import create_server
+
+from classifier_site.supervisor import supervised_workers
+from core.accounts import setup_key
+from core.commands import TriagemCommand
+from core.jobs import KINDS
+
+EVERY_INTERFACE = ("0.0.0.0", "::")
+THREADS = 24  # A request that waits for its result holds one.
+
+
+class Command(TriagemCommand):
+    help = "Migrate the database, then start the site and its workers."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--workers",
+            type=int,
+            default=2,
+            help="processes that read PDFs (default 2); 0 starts no worker for any queue",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        host = options["host"]
+        listener = _listen(host, options["port"])
+        shown = "localhost" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append("*" if host in EVERY_INTERFACE else shown)
+        server = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=THREADS,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            ident="Triagem",
+            # A file somewhat over the limit still reaches Django, which explains the refusal.
+            max_request_body_size=2 * settings.MAX_UPLOAD_BYTES,
+        )
+        queues = ["read"] * options["workers"]
+        if queues:
+            queues += sorted({kind.queue for kind in KINDS.values()} - {"read"})
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        with supervised_workers(queues):
+            self._announce(f"http://{shown}:{listener.getsockname()[1]}")
+            server.run()
+
+    def _announce(self, address: str) -> None:
+        self.stdout.write(f"Triagem is running at {address}/")
+        self.stdout.write(f"Its data is in {settings.DATA_DIR}")
+        if key := setup_key():
+            self.stdout.write(f"Create the first administrator at {address}{reverse('setup')}?key={key}")
+        self.stdout.flush()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from error

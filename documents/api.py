@@ -1,0 +1,107 @@
+"""The document and review routes."""
+
+import datetime
+import time
+from typing import Any, Literal
+from uuid import UUID
+
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
+from ninja.responses import codes_4xx
+
+from core.access import EVERYONE, REVIEWERS
+from core.api import ApiRequest, Error, Token
+from core.dates import parse_date
+from documents.downloads import original_response
+from documents.intake import Details, receive_document
+from documents.models import Document
+from documents.results import document_result
+from documents.review import correct_class
+
+LONGEST_WAIT = 120
+
+router = Router(tags=["documents"], auth=Token(EVERYONE), by_alias=True)
+
+
+class DocumentOut(Schema):
+    id: UUID
+    version: int
+    file: str
+    status: Literal["queued", "accepted", "review", "unknown", "unreadable", "confirmed"]
+    path: str | None = Field(alias="class", description="The confirmed class, or else the best candidate.")
+    class_id: int | None
+    class_name: str | None
+    confidence: float
+    reason: str = Field(description="A stable code; `message` is its translated text.")
+    message: str
+    sha256: str
+    size: int
+    page_count: int
+    source_path: str
+    external_id: str
+    unit: str
+    date: datetime.date | None
+    uploaded_at: datetime.datetime
+
+
+class UploadOut(DocumentOut):
+    duplicate: bool
+
+
+class UploadIn(Schema):
+    external_id: str = ""
+    unit: str = ""
+    date: str = Field("", description="The document's own date: 2025-12-31 or 31/12/2025.")
+    source_path: str = ""
+
+
+class ReviewIn(Schema):
+    path: str = Field(alias="class", description="A class's path. A new one creates the class.")
+    redact: list[str] | None = Field(None, description="Further terms to keep out of the example.")
+    version: int | None = Field(None, description="The version that you saw; 409 if it is stale.")
+
+
+@router.post("/documents", response={200: UploadOut, 202: UploadOut, codes_4xx: Error})
+def upload_document(
+    request: ApiRequest,
+    file: File[UploadedFile],
+    form: Form[UploadIn],
+    wait: float = Query(0, ge=0, description=f"Seconds to wait for the result, up to {LONGEST_WAIT}."),  # type: ignore[type-arg]
+) -> Status:
+    """Store a PDF. The answer is 202 while it is queued and 200 once it has a result."""
+    details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date))
+    document, duplicate = receive_document(file, details, by=request.auth)
+    deadline = time.monotonic() + min(wait, LONGEST_WAIT)
+    while document.status == "queued" and time.monotonic() < deadline:
+        time.sleep(0.05)
+        document.refresh_from_db()
+    return Status(
+        202 if document.status == "queued" else 200, {**document_result(document), "duplicate": duplicate}
+    )
+
+
+@router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})
+def get_document(request: ApiRequest, id: str) -> dict[str, Any]:
+    return document_result(find_document(id))
+
+
+@router.get("/documents/{id}/file")
+def get_file(request: ApiRequest, id: str) -> FileResponse:
+    """The original bytes."""
+    return original_response(find_document(id))
+
+
+@router.post("/documents/{id}/review", response={200: DocumentOut, codes_4xx: Error}, auth=Token(REVIEWERS))
+def review_document(request: ApiRequest, id: str, review: ReviewIn) -> dict[str, Any]:
+    """Confirm or correct the class. The next classification, in any process, uses the correction."""
+    document = find_document(id)
+    correct_class(document, review.path, by=request.auth, version=review.version, redact=review.redact or ())
+    return document_result(document)
+
+
+def find_document(id: str) -> Document:
+    try:
+        return get_object_or_404(Document, pk=UUID(id))
+    except ValueError:
+        raise Http404 from None

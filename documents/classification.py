@@ -1,0 +1,116 @@
+"""A document's straight line: read, redact, match, decide."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from core.redacted import Summary
+from documents.models import UNSURE, Document, Extraction, Prediction, Status
+from documents.privacy import summarise
+from documents.reading import Reading, read_pdf
+from models_registry.base import base_state, match
+from models_registry.models import Example
+
+
+@dataclass(frozen=True)
+class Extract:
+    reading: Reading
+    summary: Summary | None
+    milliseconds: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    reason: str
+    confidence: float = 0.0
+    candidates: list[dict[str, Any]] = field(default_factory=list)
+    scheme: str = ""
+    revision: int = 0
+    milliseconds: float | None = None
+
+    @property
+    def class_id(self) -> int | None:
+        return self.candidates[0]["class_id"] if self.candidates else None
+
+
+def extract(data: bytes, password: str | None = None) -> Extract:
+    started = time.perf_counter()
+    reading = read_pdf(data, password)
+    summary = None if reading.problem else summarise(reading)
+    return Extract(reading, summary, (time.perf_counter() - started) * 1000)
+
+
+def classify(extracted: Extract) -> Outcome:
+    if extracted.summary is None:
+        return Outcome(Status.UNREADABLE, str(extracted.reading.problem))
+    return score(extracted.summary)
+
+
+def score(summary: Summary) -> Outcome:
+    started = time.perf_counter()
+    found, state = match(summary)
+    examples = Example.objects.filter(pk__in=[candidate.example for candidate in found.candidates])
+    documents = {pk: str(document_id) for pk, document_id in examples.values_list("pk", "document_id")}
+    candidates = [
+        {"class_id": c.label, "document_id": documents.get(c.example), "similarity": round(c.similarity, 4)}
+        for c in found.candidates
+    ]
+    return Outcome(
+        found.verdict.status,
+        found.verdict.value,
+        round(found.confidence, 4),
+        candidates,
+        str(state.scheme),
+        state.revision,
+        (time.perf_counter() - started) * 1000,
+    )
+
+
+def keep_extract(document: Document, extracted: Extract) -> None:
+    summary = extracted.summary.to_json() if extracted.summary else None
+    Extraction(document=document, reading=extracted.reading.to_json(), summary=summary).save()
+    document.page_count = extracted.reading.page_count
+    document.save(update_fields=["page_count"])
+
+
+def record_outcome(document: Document, outcome: Outcome, read_ms: float | None = None) -> None:
+    """Show an outcome on a document whose row the caller has locked."""
+    document.status, document.reason = outcome.status, outcome.reason
+    document.template_class_id, document.confidence = outcome.class_id, outcome.confidence
+    document.base_revision = outcome.revision
+    document.version += 1
+    document.save()
+    Prediction.objects.create(
+        document=document,
+        version=document.version,
+        status=outcome.status,
+        reason=outcome.reason,
+        template_class_id=outcome.class_id,
+        confidence=outcome.confidence,
+        candidates=outcome.candidates,
+        scheme=outcome.scheme,
+        read_ms=read_ms,
+        match_ms=outcome.milliseconds,
+    )
+
+
+def outdated_documents() -> QuerySet[Document]:
+    """Documents whose result may change because the base has."""
+    unsure = Document.objects.filter(status__in=UNSURE, base_revision__lt=base_state().revision)
+    return unsure | Document.objects.filter(status=Status.ACCEPTED, base_revision=0)
+
+
+def score_again(document: Document) -> None:
+    """Bring a result up to date, unless a person or another process gets there first."""
+    outcome = score(Summary.from_json(document.extraction.summary))
+    with transaction.atomic():
+        unchanged = Document.objects.filter(pk=document.pk, version=document.version)
+        if unchanged.update(base_revision=outcome.revision):
+            document.refresh_from_db()
+            shown = (document.status, document.reason, document.template_class_id, document.confidence)
+            if shown != (outcome.status, outcome.reason, outcome.class_id, outcome.confidence):
+                record_outcome(document, outcome)

@@ -1,0 +1,91 @@
+"""PDFs in folders on disk, and learning from a folder that is sorted by class."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from django.core.files import File
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from core.errors import RefusedError
+from core.models import User
+from documents.classification import extract, keep_extract
+from documents.files import readable_bytes
+from documents.intake import Details, check_size, receive_document
+from documents.jobs import READ
+from documents.models import Document, Status
+from documents.reading import looks_like_pdf
+from documents.review import correct_class
+from documents.teaching import stored_reading
+from models_registry.classes import ensure_class
+from models_registry.models import Example, TemplateClass
+
+
+def pdfs_under(folder: Path) -> Iterator[Path]:
+    """Files that are named or begin like a PDF, in a fixed order. Hidden ones are passed over."""
+    visited = set()
+    for root, folders, names in os.walk(folder, followlinks=True):
+        visited.add(Path(root).resolve())
+        folders[:] = sorted(
+            name for name in folders if _is_shown(name) and Path(root, name).resolve() not in visited
+        )
+        for path in (Path(root, name) for name in sorted(names) if _is_shown(name)):
+            if path.suffix.lower() == ".pdf" or _begins_like_pdf(path):
+                yield path
+
+
+def labelled_pdfs(folder: Path) -> list[tuple[Path, str]]:
+    """Each PDF with the class path that its sub-folders spell; "" for one that lies in no sub-folder."""
+    if not folder.is_dir():
+        raise RefusedError("not_a_folder", _("%(path)s is not a folder.") % {"path": folder})
+    found = [(path, "/".join(path.relative_to(folder).parts[:-1])) for path in pdfs_under(folder)]
+    if not any(label for _path, label in found):
+        message = _("%(path)s needs one sub-folder of PDFs for each template.")
+        raise RefusedError("no_classes", message % {"path": folder})
+    return found
+
+
+def file_bytes(path: Path) -> bytes:
+    try:
+        check_size(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        message = _("The file cannot be opened: %(cause)s.") % {"cause": error.strerror}
+        raise RefusedError("cannot_open", message) from error
+
+
+def learn_document(
+    file: File, path: str, details: Details, *, by: User | None, display_names: Sequence[str] = ()
+) -> Document:
+    """Store a file as a confirmed example of the class at `path`. Doing so twice changes nothing."""
+    template_class = ensure_class(path, display_names)
+    document, _duplicate = receive_document(file, details, by=by)
+    extracted = None if stored_reading(document) else extract(readable_bytes(document))
+    with transaction.atomic():
+        if extracted:
+            READ.cancel(document.pk)
+            keep_extract(document, extracted)
+        if not _already_teaches(document, template_class):
+            correct_class(document, template_class, by=by, teach=True)
+    return document
+
+
+def _already_teaches(document: Document, template_class: TemplateClass) -> bool:
+    if document.status != Status.CONFIRMED or document.template_class != template_class:
+        return False
+    return document.extraction.summary is None or Example.objects.filter(document_id=document.pk).exists()
+
+
+def _is_shown(name: str) -> bool:
+    return not name.startswith(".") and name != "__MACOSX"
+
+
+def _begins_like_pdf(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return looks_like_pdf(file.read(4096))
+    except OSError:
+        return False

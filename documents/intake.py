@@ -1,0 +1,137 @@
+"""Taking files in."""
+
+import datetime
+import hashlib
+from dataclasses import asdict, dataclass
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import DatabaseError, transaction
+from django.db.models import F
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError, TooLargeError, UnavailableError
+from core.models import User
+from core.text import storable
+from documents.files import original_name, stored_bytes, unlocked_name
+from documents.jobs import READ
+from documents.models import Document, Status
+from documents.reading import Problem, UnreadableError, unlock_pdf
+from documents.reasons import message_for
+
+RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
+DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
+UNLOCKED = Action("document_unlocked", gettext_lazy("Unlocked a document"))
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the sender knows about a document."""
+
+    source_path: str = ""
+    external_id: str = ""
+    unit: str = ""
+    date: datetime.date | None = None
+
+    def cleaned(self) -> dict[str, object]:
+        values = {k: storable(v) if isinstance(v, str) else v for k, v in asdict(self).items()}
+        for name, value in values.items():
+            field = Document._meta.get_field(name)
+            try:
+                field.run_validators(value)  # type: ignore[union-attr]
+            except ValidationError as error:
+                label = field.verbose_name  # type: ignore[union-attr]
+                raise RefusedError(f"invalid_{name}", f"{label}: {error.messages[0]}") from error
+        return values
+
+
+def check_size(size: int) -> None:
+    if size > settings.MAX_UPLOAD_BYTES:
+        message = _("The file is larger than the limit of %(limit)d MB.")
+        raise TooLargeError("file_too_large", message % {"limit": settings.MAX_UPLOAD_BYTES // 2**20})
+
+
+def receive_document(file: File, details: Details | None = None, *, by: User | None) -> tuple[Document, bool]:
+    """Store a file and queue its reading. The flag is true for bytes that were already stored."""
+    check_size(file.size)
+    values = (details or Details()).cleaned()
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    sha256 = digest.hexdigest()
+    filename = storable((file.name or "").replace("\\", "/").rpartition("/")[2])[-255:] or "document.pdf"
+    _store(original_name(sha256), file)
+    try:
+        with transaction.atomic():
+            document, created = Document.objects.get_or_create(
+                sha256=sha256, defaults={"size": file.size, "filename": filename, "uploaded_by": by, **values}
+            )
+            if created:
+                READ.enqueue(document.pk)
+                RECEIVED.record(by, document.pk)
+            else:
+                _set_details(
+                    document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by
+                )
+    except DatabaseError:
+        if not Document.objects.filter(sha256=sha256).exists():
+            default_storage.delete(original_name(sha256))
+        raise
+    # A failed upload of the same bytes, at the same moment, may have taken the file away.
+    _store(original_name(sha256), file)
+    return document, not created
+
+
+@transaction.atomic
+def describe_document(document: Document, details: Details, *, by: User) -> None:
+    _set_details(document, {k: v for k, v in details.cleaned().items() if v != getattr(document, k)}, by)
+
+
+def unlock_document(document: Document, password: str, *, by: User) -> None:
+    """Keep a decrypted working copy beside the original, and read that. The password is not kept."""
+    try:
+        decrypted = unlock_pdf(stored_bytes(original_name(document.sha256)), password)
+    except UnreadableError as error:
+        if error.problem is Problem.PASSWORD_NEEDED:
+            raise RefusedError("wrong_password", _("That password does not open the PDF.")) from None
+        raise RefusedError(error.problem, message_for(error.problem)) from None
+    _store(unlocked_name(document), ContentFile(decrypted))
+    with transaction.atomic():
+        Document.objects.filter(pk=document.pk).update(unlocked=True)
+        UNLOCKED.record(by, document.pk)
+        _queue_again(document)
+
+
+@transaction.atomic
+def retry_document(document: Document) -> None:
+    if document.status != Status.UNREADABLE:
+        raise ConflictError("not_unreadable", _("This document has already been read."))
+    _queue_again(document)
+
+
+def _queue_again(document: Document) -> None:
+    unreadable = Document.objects.filter(pk=document.pk, status=Status.UNREADABLE)
+    unreadable.update(status=Status.QUEUED, reason="queued", version=F("version") + 1)
+    READ.enqueue(document.pk)
+    document.refresh_from_db()
+
+
+def _set_details(document: Document, changes: dict[str, object], by: User | None) -> None:
+    if changes:
+        Document.objects.filter(pk=document.pk).update(**changes)
+        DESCRIBED.record(by, document.pk, fields=sorted(changes))
+        document.refresh_from_db()
+
+
+def _store(name: str, file: File) -> None:
+    try:
+        if not default_storage.exists(name):
+            default_storage.save(name, file)
+    except OSError as error:
+        message = _("The file could not be stored; the storage may be full. Send it again later.")
+        raise UnavailableError("storage_unavailable", message) from error

@@ -1,0 +1,57 @@
+"""The background work on documents."""
+
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from documents.classification import (
+    Outcome,
+    classify,
+    extract,
+    keep_extract,
+    outdated_documents,
+    record_outcome,
+    score_again,
+)
+from documents.files import readable_bytes
+from documents.models import UNSURE, Document, Status
+from documents.teaching import enrol_document
+from models_registry.base import base_state
+
+RESCORE_BATCH = 100  # Then the job goes to the back of the queue, behind new uploads.
+
+
+def _read(claim: Claim) -> None:
+    document = Document.objects.filter(pk=claim.subject).first()
+    if document is None:
+        return
+    extracted = extract(readable_bytes(document))
+    outcome = classify(extracted)
+    with claim.completing():
+        document = Document.objects.select_for_update().get(pk=claim.subject)
+        keep_extract(document, extracted)
+        if document.status != Status.CONFIRMED:
+            record_outcome(document, outcome, extracted.milliseconds)
+            if outcome.status in UNSURE and outcome.revision < base_state().revision:
+                RESCORE.enqueue()
+        elif enrol_document(document):  # A person classed it before it could be read.
+            document.decisions.filter(standing=True).update(enrolled=True)
+            RESCORE.enqueue()
+
+
+def _show_failure(subject: str) -> None:
+    waiting = Document.objects.select_for_update().filter(pk=subject, status=Status.QUEUED)
+    if document := waiting.first():
+        record_outcome(document, Outcome(Status.UNREADABLE, "processing_failed"))
+
+
+def _rescore(claim: Claim) -> None:
+    batch = list(outdated_documents().select_related("extraction").order_by("base_revision")[:RESCORE_BATCH])
+    for document in batch:
+        score_again(document)
+    if len(batch) == RESCORE_BATCH:
+        with claim.completing():
+            RESCORE.enqueue()
+
+
+READ = JobKind("read", _("Read a document"), _read, on_failure=_show_failure)
+RESCORE = JobKind("rescore", _("Score waiting documents again"), _rescore)

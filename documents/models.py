@@ -1,0 +1,111 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import User
+from documents.reasons import message_for
+from models_registry.models import TemplateClass
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued", _("Queued")
+    ACCEPTED = "accepted", _("Accepted")
+    REVIEW = "review", _("Needs review")
+    UNKNOWN = "unknown", _("Unknown template")
+    UNREADABLE = "unreadable", _("Unreadable")
+    CONFIRMED = "confirmed", _("Confirmed")
+
+
+UNSURE = (Status.REVIEW, Status.UNKNOWN)
+NEEDS_A_PERSON = (*UNSURE, Status.UNREADABLE)
+
+
+class Document(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    sha256 = models.CharField(max_length=64, unique=True)
+    size = models.PositiveBigIntegerField()
+    filename = models.CharField(max_length=255)
+    source_path = models.CharField(_("source path"), max_length=1024, blank=True)
+    external_id = models.CharField(_("external id"), max_length=200, blank=True, db_index=True)
+    unit = models.CharField(_("unit"), max_length=200, blank=True, db_index=True)
+    date = models.DateField(_("date"), null=True, blank=True)  # The document's own; never the upload's.
+    uploaded_at = models.DateTimeField(default=timezone.now, db_index=True)
+    uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    page_count = models.PositiveIntegerField(default=0)
+    unlocked = models.BooleanField(default=False)  # A decrypted working copy is stored beside the original.
+
+    status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
+    reason = models.CharField(max_length=32, default="queued")
+    # The class that a person chose, or else the best candidate.
+    template_class = models.ForeignKey(TemplateClass, models.PROTECT, null=True, related_name="documents")
+    confidence = models.FloatField(default=0)
+    version = models.PositiveIntegerField(default=1)  # Grows whenever the four fields above change.
+    # The base that it was last scored against; 0 on an accepted document asks for it to be scored again.
+    base_revision = models.PositiveBigIntegerField(default=0)
+
+    added_terms = models.JSONField(default=list)
+    released_terms = models.JSONField(default=list)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["status", "uploaded_at"]),
+            models.Index(fields=["template_class", "uploaded_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def message(self) -> str:
+        return message_for(self.reason)
+
+
+class Extraction(models.Model):
+    """What was read from a document, and its automatic redaction. Kept apart so that lists stay light."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="extraction")
+    reading = models.JSONField()
+    summary = models.JSONField(null=True)  # None when the file has a problem.
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class Prediction(models.Model):
+    """What the product said. Rows are only ever added."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="predictions")
+    version = models.PositiveIntegerField()  # The document's version that first showed it.
+    status = models.CharField(max_length=12, choices=Status)
+    reason = models.CharField(max_length=32)
+    template_class = models.ForeignKey(TemplateClass, models.PROTECT, null=True, related_name="+")
+    confidence = models.FloatField()
+    # Best first: {"class_id", "document_id" (of the class's nearest example), "similarity"}.
+    candidates = models.JSONField(default=list)
+    scheme = models.CharField(max_length=40, blank=True)
+    read_ms = models.FloatField(null=True)  # None when the document was only scored again.
+    match_ms = models.FloatField(null=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.document_id} v{self.version}"
+
+
+class Decision(models.Model):
+    """A person's choice of class."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="decisions")
+    version = models.PositiveIntegerField()  # The document's version that it made.
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    template_class = models.ForeignKey(TemplateClass, models.PROTECT, related_name="+")
+    prediction = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")  # The one seen.
+    enrolled = models.BooleanField()
+    before = models.JSONField()  # What undo restores.
+    standing = models.BooleanField(default=True)  # Neither undone nor replaced by a later decision.
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.document_id} v{self.version}"

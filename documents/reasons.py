@@ -1,0 +1,32 @@
+"""The stable reason codes of a result, and what each means to a person."""
+
+from django.utils.translation import gettext_lazy as _
+
+MESSAGES = {
+    "queued": _("Waiting to be read."),
+    "matched": _("It matches a known template."),
+    "weak_match": _("It resembles a known template, but not closely enough."),
+    "close_classes": _("More than one template fits it about equally well."),
+    "conflicting_labels": _("Documents just like it were given different templates."),
+    "too_little_text": _("It has too little text to be sure."),
+    "no_match": _("It is like no known template."),
+    "empty_base": _("No template has been taught yet."),
+    "confirmed": _("A person confirmed the suggested template."),
+    "corrected": _("A person chose the template."),
+    "taught": _("It was given as an example of its template."),
+    "empty_file": _("The file is empty."),
+    "not_a_pdf": _("The file is not a PDF."),
+    "damaged": _("The PDF is damaged or incomplete."),
+    "password_needed": _("The PDF needs a password."),
+    "xfa_form": _("It is a dynamic XFA form, which is not supported. Print it to PDF from Adobe Reader."),
+    "portfolio": _("It is a PDF portfolio. Upload the files inside it one by one."),
+    "no_text_layer": _("The PDF has no text layer. It is probably a scan."),
+    "unusable_text": _("The PDF has too little usable text: its fonts do not say which letters they draw."),
+    "too_many_pages": _("The PDF has more than 5,000 pages."),
+    "too_complex": _("Reading the PDF took more time or memory than is allowed."),
+    "processing_failed": _("Processing failed several times. Try again, or choose the template yourself."),
+}
+
+
+def message_for(reason: str) -> str:
+    return str(MESSAGES[reason])

@@ -1,0 +1,138 @@
+"""People's decisions on a document's class."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError
+from core.models import User
+from core.text import storable
+from documents.jobs import READ, RESCORE
+from documents.models import UNSURE, Decision, Document, Status
+from documents.teaching import enrol_document, withdraw_document
+from models_registry.classes import ensure_class
+from models_registry.models import Example, TemplateClass
+
+DECIDED = {
+    "confirmed": Action("class_confirmed", gettext_lazy("Confirmed a template")),
+    "corrected": Action("class_corrected", gettext_lazy("Corrected a template")),
+    "taught": Action("class_taught", gettext_lazy("Taught a template")),
+}
+UNDONE = Action("decision_undone", gettext_lazy("Undid a decision"))
+TERMS_CHANGED = Action("terms_changed", gettext_lazy("Changed what is redacted"))
+
+MOST_TERMS = 100
+LONGEST_TERM = 200
+_RESTORED = ("status", "reason", "template_class_id", "confidence")
+
+
+@transaction.atomic
+def correct_class(
+    document: Document,
+    choice: TemplateClass | str,
+    *,
+    by: User | None,
+    version: int | None = None,
+    rescored_is_fresh: bool = False,
+    redact: Sequence[str] = (),
+    teach: bool = False,
+) -> Decision:
+    """Confirm or correct a document's class. A path that is new creates its class.
+
+    `version` is the one that the person saw. A later one makes the decision stale; with `rescored_is_fresh`,
+    only if a person made it. Confirming what the product had accepted enrols nothing, unless `teach` is set.
+    """
+    document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+    if version is not None and _is_stale(document, version, rescored_is_fresh):
+        raise ConflictError(
+            "stale_version", _("This document changed after you opened it. Look at it again.")
+        )
+    chosen = ensure_class(choice) if isinstance(choice, str) else choice
+    seen = document.predictions.filter(version__lte=version or document.version).order_by("version").last()
+    agrees = seen is not None and seen.template_class_id == chosen.pk
+    had_example = Example.objects.filter(document_id=document.pk).exists()
+    was_sure = document.template_class_id == chosen.pk and document.status in (
+        Status.ACCEPTED,
+        Status.CONFIRMED,
+    )
+    before = {name: getattr(document, name) for name in _RESTORED} | {"enrolled": had_example}
+
+    document.added_terms = _cleaned([*document.added_terms, *redact])
+    document.status, document.template_class, document.confidence = Status.CONFIRMED, chosen, 1.0
+    document.reason = "taught" if teach else "confirmed" if agrees else "corrected"
+    document.version += 1
+    document.save()
+    enrolled = had_example
+    if not was_sure or (teach and not had_example) or (redact and had_example):
+        enrolled = enrol_document(document)
+        RESCORE.enqueue()
+
+    document.decisions.update(standing=False)
+    DECIDED[document.reason].record(by, document.pk, template=chosen.path, enrolled=enrolled)
+    return document.decisions.create(
+        version=document.version,
+        by=by,
+        template_class=chosen,
+        prediction=seen,
+        enrolled=enrolled,
+        before=before,
+    )
+
+
+@transaction.atomic
+def undo_decision(decision: Decision, *, by: User) -> Document:
+    """Put the document back as it was, and withdraw what the decision taught."""
+    document = Document.objects.select_for_update().get(pk=decision.document_id)
+    if not Decision.objects.filter(pk=decision.pk, standing=True).update(
+        standing=False, undone_at=timezone.now()
+    ):
+        raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
+    for name in _RESTORED:
+        setattr(document, name, decision.before[name])
+    document.version += 1
+    document.base_revision = 0
+    document.save()
+    if document.status == Status.CONFIRMED:
+        earlier = document.decisions.filter(undone_at=None).latest("version")
+        document.decisions.filter(pk=earlier.pk).update(standing=True)
+    elif document.status not in (Status.ACCEPTED, *UNSURE):
+        READ.enqueue(document.pk)  # It may have been read or unlocked since.
+    if decision.before["enrolled"]:
+        enrol_document(document)
+    else:
+        withdraw_document(document)
+    RESCORE.enqueue()
+    UNDONE.record(by, document.pk, template=decision.template_class.path)
+    return document
+
+
+@transaction.atomic
+def change_terms(document: Document, *, added: Sequence[str], released: Sequence[str], by: User) -> None:
+    """Set the terms that a reviewer adds to or releases from redaction, and derive the example again."""
+    document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+    document.added_terms, document.released_terms = _cleaned(added), _cleaned(released)
+    document.save(update_fields=["added_terms", "released_terms"])
+    if Example.objects.filter(document_id=document.pk).exists():
+        enrol_document(document)
+        RESCORE.enqueue()
+    TERMS_CHANGED.record(
+        by, document.pk, added=len(document.added_terms), released=len(document.released_terms)
+    )
+
+
+def _is_stale(document: Document, version: int, rescored_is_fresh: bool) -> bool:
+    if not rescored_is_fresh or version > document.version:
+        return version != document.version
+    return document.decisions.filter(version__gt=version, standing=True).exists()
+
+
+def _cleaned(terms: Sequence[str]) -> list[str]:
+    cleaned = list(dict.fromkeys(filter(None, (" ".join(storable(term).split()) for term in terms))))
+    if len(cleaned) > MOST_TERMS or any(len(term) > LONGEST_TERM for term in cleaned):
+        message = _("A document takes at most %(terms)d terms of %(length)d characters.")
+        raise RefusedError("invalid_terms", message % {"terms": MOST_TERMS, "length": LONGEST_TERM})
+    return cleaned

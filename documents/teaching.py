@@ -1,0 +1,35 @@
+"""Turning a classed document into an example, and taking it back."""
+
+from documents.models import Document, Extraction, Status
+from documents.privacy import summarise
+from documents.reading import Reading
+from models_registry.base import enrol, withdraw
+from models_registry.models import Example
+
+
+def stored_reading(document: Document) -> Reading | None:
+    stored = Extraction.objects.filter(document=document).values_list("reading", flat=True).first()
+    return Reading.from_json(stored) if stored else None
+
+
+def enrol_document(document: Document) -> bool:
+    """Redact with the document's own terms and enrol. False when there is nothing to learn from."""
+    withdraw_document(document)
+    reading = stored_reading(document)
+    if reading is None or reading.problem or document.template_class is None:
+        return False
+    summary = summarise(reading, document.added_terms, document.released_terms)
+    return enrol(document.pk, document.template_class, summary) is not None
+
+
+def withdraw_document(document: Document) -> bool:
+    """Remove its example. What was accepted while the example stood is marked to be scored again."""
+    example = Example.objects.filter(document_id=document.pk).only("template_class_id", "created_at").first()
+    if example is None:
+        return False
+    Document.objects.filter(
+        status=Status.ACCEPTED,
+        template_class_id=example.template_class_id,
+        predictions__created_at__gte=example.created_at,
+    ).update(base_revision=0)
+    return withdraw(document.pk)

@@ -1,0 +1,110 @@
+"""The nearest-neighbour base: enrolling, withdrawing and matching, in step across processes."""
+
+import threading
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import transaction
+
+from core.redacted import Summary
+from models_registry.layout.match import Match, Matcher, Verdict, distinct_words
+from models_registry.layout.published import PublishedMatcher
+from models_registry.models import BaseState, Example, Scheme, Signature, TemplateClass
+
+PREPROCESSING = 1
+"""Raise it when reading, redaction or features change what a document's signature would be."""
+
+
+@dataclass
+class _Loaded:
+    matcher: Matcher
+    epoch: uuid.UUID
+    revision: int = -1
+
+
+_loaded: _Loaded | None = None
+_lock = threading.Lock()
+
+
+def base_state() -> BaseState:
+    state = BaseState.objects.select_related("scheme").filter(pk=1).first()
+    if state is None:
+        with transaction.atomic():
+            scheme = Scheme.objects.create(method="published", hashes=20, seed=1, preprocessing=PREPROCESSING)
+            state = BaseState.objects.get_or_create(pk=1, defaults={"scheme": scheme})[0]
+    return state
+
+
+@transaction.atomic
+def enrol(document_id: uuid.UUID, template_class: TemplateClass, summary: Summary) -> Example | None:
+    """Make the document an example of the class, in place of its earlier one. Wordless text is not enrolled."""
+    if not isinstance(summary, Summary):
+        raise TypeError("The registry takes only what documents.privacy has redacted.")
+    withdraw(document_id)
+    if not distinct_words(summary):
+        return None
+    state = _advance()
+    fingerprint = _matcher(state.scheme).fingerprint(summary)
+    example = Example.objects.create(
+        document_id=document_id, template_class=template_class, summary=summary.to_json()
+    )
+    Signature.objects.create(
+        example=example,
+        scheme=state.scheme,
+        revision=state.revision,
+        values=fingerprint.signature.astype("<u4").tobytes(),
+        detail=fingerprint.detail,
+    )
+    return example
+
+
+@transaction.atomic
+def withdraw(document_id: uuid.UUID) -> bool:
+    if not Example.objects.filter(document_id=document_id).delete()[0]:
+        return False
+    _advance(reload=True)
+    return True
+
+
+def match(summary: Summary) -> tuple[Match, BaseState]:
+    """Match against every change committed so far, by any process."""
+    state = base_state()
+    if not distinct_words(summary):
+        return Match(Verdict.TOO_LITTLE_TEXT), state
+    with _lock:
+        return _catch_up(state).match(summary), state
+
+
+def _advance(*, reload: bool = False) -> BaseState:
+    """The row lock makes revisions commit in order, so a reader that has seen one has seen all before it."""
+    state = BaseState.objects.select_for_update().get(pk=base_state().pk)
+    state.revision += 1
+    if reload:
+        state.epoch = uuid.uuid4()
+    state.save()
+    return state
+
+
+def _catch_up(state: BaseState) -> Matcher:
+    global _loaded
+    if _loaded is None or _loaded.epoch != state.epoch:
+        _loaded = _Loaded(_matcher(state.scheme), state.epoch)
+    if _loaded.revision < state.revision:
+        added = state.scheme.signatures.filter(revision__gt=_loaded.revision, revision__lte=state.revision)
+        rows = list(
+            added.order_by("revision").values_list("example_id", "example__template_class_id", "values")
+        )
+        for example, label, values in rows:
+            _loaded.matcher.add(example, label, np.frombuffer(values, "<u4"))
+        _loaded.revision = state.revision
+    return _loaded.matcher
+
+
+def _matcher(scheme: Scheme) -> Matcher:
+    def fetch_details(examples: Sequence[int]) -> dict[int, bytes]:
+        rows = scheme.signatures.filter(example_id__in=examples).values_list("example_id", "detail")
+        return {example: bytes(detail) for example, detail in rows}
+
+    return PublishedMatcher(fetch_details, scheme.hashes, scheme.seed)

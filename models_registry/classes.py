@@ -1,0 +1,76 @@
+"""The tree of classes."""
+
+import re
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from core.errors import RefusedError
+from core.text import fold, storable
+from models_registry.models import TemplateClass
+
+MOST_LEVELS = 6
+LONGEST_NAME = 100
+
+_SLUG = re.compile(r"[a-z0-9_-]+")
+
+
+def slug_of(name: str) -> str:
+    """A slug stays as given. Punctuation separates, so that "v1.2" and "v12" stay two classes."""
+    if _SLUG.fullmatch(name.lower()):
+        return name.lower()
+    return slugify(re.sub(r"\W+", " ", fold(name)), allow_unicode=True)
+
+
+def split_path(path: str) -> list[str]:
+    """The display names in a path such as "Acme / Auto / v2"."""
+    names = [name for part in storable(path).split("/") if (name := " ".join(part.split()))]
+    if not names or not all(any(char.isalnum() for char in slug_of(name)) for name in names):
+        raise RefusedError("invalid_class", _("Each part of a template's path needs a letter or a digit."))
+    if len(names) > MOST_LEVELS or any(max(len(name), len(slug_of(name))) > LONGEST_NAME for name in names):
+        message = _("A template's path has at most %(levels)d parts of %(length)d characters.")
+        raise RefusedError("invalid_class", message % {"levels": MOST_LEVELS, "length": LONGEST_NAME})
+    return names
+
+
+@transaction.atomic
+def ensure_class(path: str, display_names: Sequence[str] = ()) -> TemplateClass:
+    """Find the class at a path of slugs or names, creating what is missing."""
+    node = None
+    for level, name in enumerate(split_path(path)):
+        node = _child(node, name) or _create(
+            node, slug_of(name), display_names[level] if display_names else name
+        )
+    assert node is not None
+    return node
+
+
+def within(template_class: TemplateClass, field: str = "template_class") -> Q:
+    """A filter for rows whose `field` is the class or lies below it."""
+    return Q(**{field: template_class}) | Q(**{f"{field}__path__startswith": f"{template_class.path}/"})
+
+
+def search_classes(query: str, limit: int = 8) -> list[TemplateClass]:
+    """Classes whose path or names hold every typed word, whatever the case and accents. Leaves come first."""
+    words = re.findall(r"[^\W_]+", fold(query))
+    classes = list(TemplateClass.objects.all())
+    parents = {node.parent_id for node in classes}
+    found = [node for node in classes if all(word in fold(f"{node.path} {node.full_name}") for word in words)]
+    return sorted(found, key=lambda node: node.pk in parents)[:limit]
+
+
+def _child(parent: TemplateClass | None, name: str) -> TemplateClass | None:
+    siblings = TemplateClass.objects.filter(parent=parent)
+    slug = slug_of(name)
+    return siblings.filter(slug=slug).first() or next((c for c in siblings if slug_of(c.name) == slug), None)
+
+
+def _create(parent: TemplateClass | None, slug: str, name: str) -> TemplateClass:
+    full_name = f"{parent.full_name} / {name}" if parent else name
+    return TemplateClass.objects.get_or_create(
+        path=f"{parent.path}/{slug}" if parent else slug,
+        defaults={"parent": parent, "slug": slug, "name": name, "full_name": full_name},
+    )[0]

@@ -1,0 +1,71 @@
+"""What every matcher takes and gives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from core.redacted import Summary
+from models_registry.layout.minhash import Hashes
+
+FEWEST_WORDS = 12
+"""With fewer distinct words, a document gets a best candidate but is never accepted."""
+
+
+class Verdict(StrEnum):
+    """The values are public reason codes."""
+
+    MATCHED = "matched"
+    WEAK_MATCH = "weak_match"
+    CLOSE_CLASSES = "close_classes"
+    CONFLICTING_LABELS = "conflicting_labels"
+    TOO_LITTLE_TEXT = "too_little_text"
+    NO_MATCH = "no_match"
+    EMPTY_BASE = "empty_base"
+
+    @property
+    def status(self) -> str:
+        if self is Verdict.MATCHED:
+            return "accepted"
+        return "unknown" if self in (Verdict.NO_MATCH, Verdict.EMPTY_BASE) else "review"
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    """A signature, which stays in memory, and the detail that is fetched only to settle close calls."""
+
+    signature: Hashes
+    detail: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A class, with its example nearest to the document."""
+
+    label: int
+    example: int
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    verdict: Verdict
+    confidence: float = 0.0
+    candidates: tuple[Candidate, ...] = ()
+
+
+FetchDetails = Callable[[Sequence[int]], Mapping[int, bytes]]
+
+
+class Matcher(Protocol):
+    def fingerprint(self, summary: Summary) -> Fingerprint: ...
+
+    def add(self, example: int, label: int, signature: Hashes) -> None: ...
+
+    def match(self, summary: Summary) -> Match: ...
+
+
+def distinct_words(summary: Summary) -> int:
+    """Masks and punctuation do not count. In a script without spaces, each character does."""
+    words = {word for word in summary.text.split() if any(char.isalpha() for char in word)}
+    return len(words) + len({char for char in summary.text if char >= "\u2e80" and char.isalpha()})

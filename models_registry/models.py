@@ -1,0 +1,72 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+
+class TemplateClass(models.Model):
+    """A node of the tree insurer / type / version. A document can belong to any node."""
+
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
+    slug = models.CharField(max_length=100)
+    name = models.CharField(max_length=100)
+    path = models.CharField(max_length=700, unique=True)
+    full_name = models.CharField(max_length=700)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["path"]
+
+    def __str__(self) -> str:
+        return self.full_name
+
+
+class Scheme(models.Model):
+    """How a set of signatures was made. Signatures of different schemes are never compared."""
+
+    method = models.CharField(max_length=16)
+    hashes = models.PositiveSmallIntegerField()
+    seed = models.PositiveIntegerField()
+    preprocessing = models.PositiveSmallIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.method}/{self.hashes}/{self.seed}/{self.preprocessing}"
+
+
+class BaseState(models.Model):
+    """The one row by which a process notices that another has changed the base."""
+
+    scheme = models.ForeignKey(Scheme, models.PROTECT, related_name="+")
+    revision = models.PositiveBigIntegerField(default=0)  # Grows with every change.
+    epoch = models.UUIDField(default=uuid.uuid4)  # Changes with anything but an addition.
+
+    def __str__(self) -> str:
+        return f"revision {self.revision}"
+
+
+class Example(models.Model):
+    """A redacted document that a person has classed. It knows the document only by an opaque id."""
+
+    document_id = models.UUIDField(unique=True)
+    template_class = models.ForeignKey(TemplateClass, models.PROTECT, related_name="examples")
+    summary = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return str(self.document_id)
+
+
+class Signature(models.Model):
+    example = models.ForeignKey(Example, models.CASCADE, related_name="signatures")
+    scheme = models.ForeignKey(Scheme, models.CASCADE, related_name="signatures")
+    revision = models.PositiveBigIntegerField()
+    values = models.BinaryField()  # Little-endian 32-bit integers.
+    detail = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["example", "scheme"], name="one_signature_a_scheme")]
+        indexes = [models.Index(fields=["scheme", "revision"])]
+
+    def __str__(self) -> str:
+        return f"{self.example_id} in {self.scheme_id}"

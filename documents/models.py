@@ -45,6 +45,9 @@ class Document(models.Model):
     # The base that it was last scored against; 0 on an accepted document asks for it to be scored again.
     base_revision = models.PositiveBigIntegerField(default=0)
 
+    claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    claimed_until = models.DateTimeField(null=True)
+
     added_terms = models.JSONField(default=list)
     released_terms = models.JSONField(default=list)
 

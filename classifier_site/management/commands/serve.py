@@ -55,10 +55,10 @@ class Command(TriagemCommand):
             server.run()
 
     def _announce(self, address: str) -> None:
-        self.stdout.write(f"Triagem is running at {address}/")
-        self.stdout.write(f"Its data is in {settings.DATA_DIR}")
+        lines = [f"Triagem is running at {address}/", f"Its data is in {settings.DATA_DIR}"]
         if key := setup_key():
-            self.stdout.write(f"Create the first administrator at {address}{reverse('setup')}?key={key}")
+            lines.append(f"Create the first administrator at {address}{reverse('setup')}?key={key}")
+        self.stdout.write("\n".join(lines))
         self.stdout.flush()
 
 

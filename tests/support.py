@@ -1,0 +1,121 @@
+"""Real installations and servers for tests."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def program(name):
+    """A program's path. Its absence skips the test, except in CI."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.1)
+    return value
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            try:
+                process.wait(20)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+@contextmanager
+def redis_server(folder, port=None):
+    port = port or free_port()
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with running(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        assert any("Ready to accept connections" in line for line in process.stdout)
+        yield f"redis://127.0.0.1:{port}/0"
+
+
+@dataclass
+class Site:
+    url: str
+    setup_url: str | None
+    process: subprocess.Popen
+
+    def api(self, token, path, *, form=None, body=None):
+        """Call a route, and return the status with the JSON answer."""
+        headers, data = {"Authorization": f"Bearer {token}"}, None
+        if form is not None:
+            headers["Content-Type"], data = MULTIPART_CONTENT, encode_multipart(BOUNDARY, form)
+        elif body is not None:
+            headers["Content-Type"], data = "application/json", json.dumps(body).encode()
+        connection = HTTPConnection(self.url.removeprefix("http://"), timeout=150)
+        try:
+            connection.request("GET" if data is None else "POST", f"/api/v1{path}", data, headers)
+            response = connection.getresponse()
+            return response.status, json.load(response)
+        finally:
+            connection.close()
+
+
+class Installation:
+    """A data folder, driven through the `triagem` command as a user would."""
+
+    def __init__(self, folder, **variables):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.log = self.folder / "stderr.log"
+        inherited = {
+            k: v for k, v in os.environ.items() if k not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
+        }
+        self.env = {**inherited, "TRIAGEM_DATA_DIR": str(self.folder / "data"), **variables}
+
+    def command(self, *args):
+        return [sys.executable, str(ROOT / "manage.py"), *map(str, args)]
+
+    def run(self, *args, stdin=None, check=True):
+        done = subprocess.run(self.command(*args), env=self.env, input=stdin, capture_output=True, text=True)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    @contextmanager
+    def start(self, *args, **options):
+        with (
+            self.log.open("a") as log,
+            running(self.command(*args), env=self.env, stderr=log, **options) as p,
+        ):
+            yield p
+
+    @contextmanager
+    def serve(self, *args):
+        with self.start("serve", "--port", 0, *args, stdout=subprocess.PIPE) as process:
+            printed = os.read(process.stdout.fileno(), 4096).decode()
+            addresses = re.findall(r"http://\S+", printed)
+            assert addresses, self.log.read_text()
+            yield Site(addresses[0].rstrip("/"), addresses[1] if len(addresses) > 1 else None, process)

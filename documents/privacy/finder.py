@@ -1,21 +1,81 @@
 """Find everything in a text that must be masked."""
 
-import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 
+from documents.privacy.addresses import find_addresses
+from documents.privacy.names import find_names
+from documents.privacy.patterns import find_digits, find_emails, find_vehicles
+from documents.privacy.repeats import People
 from documents.privacy.spans import Span, merge_spans
-
-EMAIL = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,255}")
-LABELLED = re.compile(
-    r"(?i)\b(?:segurad[oa]|proponente|condutor|corretor|pagador|sacado|nome|name): ?([^\d\n:]{2,80})"
-)
+from documents.privacy.terms import find_terms
+from documents.privacy.vocabulary import PARTICLES
+from documents.privacy.words import Words
 
 
 def find_spans(text: str, added: Sequence[str] = (), released: Sequence[str] = ()) -> list[Span]:
-    kept = {term.casefold() for term in released}
-    spans = [Span(*m.span(1), "name") for m in LABELLED.finditer(text) if m[1].casefold() not in kept]
-    spans += [Span(*m.span(), "email") for m in EMAIL.finditer(text)]
-    spans += [Span(*m.span(), "digits") for m in re.finditer(r"\d+", text)]
-    for term in filter(str.strip, added):
-        spans += [Span(*m.span(), "term") for m in re.finditer(rf"(?i)\b{re.escape(term)}\b", text)]
-    return merge_spans(spans)
+    """What to mask, sorted and not overlapping.
+
+    `added` terms are masked too. `released` terms are kept, except their digits and e-mail addresses.
+    """
+    search = Search(Words(text), added, released)
+    return search.finish(People(search.names()))
+
+
+class Search:
+    """One text's finds, in two steps, so that the texts of a document can share the people they name."""
+
+    def __init__(
+        self, words: Words, added: Sequence[str], released: Sequence[str], names: Iterable[Span] = ()
+    ) -> None:
+        self.words = words
+        self.text = text = words.text
+        self.kept = merge_spans(find_terms(text, released))
+        self.certain = [*find_emails(text), *find_terms(text, added)]
+        self.things = merge_spans([*find_addresses(words), *find_vehicles(text)])
+        self.people = merge_spans([*find_names(words), *names])
+
+    def names(self) -> list[str]:
+        """The people found, without streets named after someone and without released finds."""
+        taken = merge_spans([*self.things, *self.kept, *(s for s in self.certain if s.kind == "email")])
+        return [self.text[start:end] for start, end, _ in self._without(self.people, taken)]
+
+    def finish(self, people: People) -> list[Span]:
+        names = self._join(merge_spans([*self.people, *people.find_in(self.words)]))
+        automatic = self._without(merge_spans([*self.things, *names]), self.kept)
+        spans, place = [], 0
+        for span in merge_spans([*self.certain, *automatic]):
+            spans += [*find_digits(self.text, place, span.start), span]
+            place = span.end
+        return spans + find_digits(self.text, place, len(self.text))
+
+    def _join(self, names: list[Span]) -> list[Span]:
+        """Make one span of neighbours, since where one name ends and the next begins cannot be told."""
+        joined: list[Span] = []
+        for span in names:
+            between = self.text[joined[-1].end : span.start] if joined else "."
+            if between.strip().lower() in PARTICLES or not between.strip(" \n_-"):
+                joined[-1] = joined[-1]._replace(end=span.end)
+            else:
+                joined.append(span)
+        return joined
+
+    def _without(self, spans: list[Span], holes: list[Span]) -> Iterator[Span]:
+        """What is left of each span, if it still holds a word, once the sorted holes are cut out."""
+        for span in spans:
+            at = bisect_right(holes, span.start, key=lambda hole: hole.end)
+            if at == len(holes) or holes[at].start >= span.end:
+                yield span
+                continue
+            start = span.start
+            while at < len(holes) and holes[at].start < span.end:
+                yield from self._trim(span._replace(start=start, end=holes[at].start))
+                start = holes[at].end
+                at += 1
+            yield from self._trim(span._replace(start=start))
+
+    def _trim(self, span: Span) -> Iterator[Span]:
+        rest = Words(self.text[span.start : span.end])
+        inside = [i for i, key in enumerate(rest.keys) if key not in PARTICLES]
+        if inside:
+            yield Span(span.start + rest.starts[inside[0]], span.start + rest.ends[inside[-1]], span.kind)

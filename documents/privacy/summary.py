@@ -4,37 +4,70 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.redacted import NAME_MASK, RedactedLine, RedactedText, Summary
-from documents.privacy.finder import find_spans
-from documents.privacy.masking import mask_parts, redact_text
-from documents.privacy.spans import Kind
+from documents.privacy.finder import Search
+from documents.privacy.lexicon import fold
+from documents.privacy.masking import mask_parts
+from documents.privacy.metadata import SOFTWARE_KEYS, names_author, search_metadata, without_versions
+from documents.privacy.repeats import People
+from documents.privacy.spans import Kind, Span
+from documents.privacy.words import Words
 from documents.reading.result import Reading
 
 
 class Term(NamedTuple):
+    """Something that will be masked, as printed."""
+
     text: str
     kind: Kind
 
 
+class _Found(NamedTuple):
+    key: str
+    text: str
+    spans: list[Span]
+
+
 def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[str] = ()) -> Summary:
+    """The reading as the registry may see it. Lines that redaction leaves empty are dropped."""
+    body, *entries = _search_reading(reading, added, released)
     parts, start = [], 0
     for line in reading.lines:
         parts.append((start, start + len(line.text)))
         start += len(line.text) + 1
-    texts = mask_parts(reading.text, find_spans(reading.text, added, released), parts)
     lines = tuple(
-        RedactedLine(text, line.page, line.x, line.y, line.font, line.size)
-        for text, line in zip(texts, reading.lines, strict=True)
+        RedactedLine(RedactedText(text.strip()), line.page, line.x, line.y, line.font, line.size)
+        for text, line in zip(mask_parts(body.text, body.spans, parts), reading.lines, strict=True)
         if text.strip()
     )
     metadata = tuple(
-        (key, RedactedText(NAME_MASK) if key == "Author" else redact_text(value, added, released))
-        for key, value in reading.metadata
-        if "Date" not in key
+        (key, RedactedText(NAME_MASK) if names_author(key) else mask_parts(text, spans, [(0, len(text))])[0])
+        for key, text, spans in entries
     )
     return Summary(lines, metadata, reading.pictures)
 
 
 def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[str] = ()) -> list[Term]:
-    text = reading.text
-    spans = find_spans(text, added, released)
-    return list(dict.fromkeys(Term(text[start:end], kind) for start, end, kind in spans if kind != "digits"))
+    """What `summarise` masks, digits aside: each thing once, in order of appearance."""
+    terms: dict[str, Term] = {}
+    for _, text, spans in _search_reading(reading, added, released):
+        for start, end, kind in spans:
+            if kind != "digits" and (printed := " ".join(text[start:end].split())):
+                terms.setdefault(fold(printed), Term(printed, kind))
+    return list(terms.values())
+
+
+def _search_reading(reading: Reading, added: Sequence[str], released: Sequence[str]) -> list[_Found]:
+    """The finds in the text, then in each metadata entry. A person found in one is sought in all."""
+    searches = [
+        ("", Search(Words(reading.text), added, released)),
+        *search_metadata(reading.metadata, added, released),
+    ]
+    people = People(name for _, search in searches for name in search.names())
+    found = []
+    for key, search in searches:
+        text = search.text
+        spans = [Span(0, len(text), "name")] if names_author(key) else search.finish(people)
+        found.append(
+            _Found(key, text, without_versions(text, spans) if key.lower() in SOFTWARE_KEYS else spans)
+        )
+    return found

@@ -1,0 +1,99 @@
+"""Find the places where the surrounding wording announces a person."""
+
+import re
+from enum import IntEnum
+
+from documents.privacy.vocabulary import (
+    IDENTIFIERS,
+    LABEL_PAIRS,
+    LABELS,
+    PARTICLES,
+    QUALIFIERS,
+    THINGS,
+    TITLES,
+)
+from documents.privacy.words import Role, Words
+
+CPF = re.compile(r"[\s,(|–-]{0,6}[\d*]{3}\.?[\d*]{3}\.?[\d*]{3}-?[\d*]{2}(?![\d/])")
+LONGEST_LABEL = 6
+LONGEST_ROW = 16
+_CUE_WORDS = LABELS | TITLES | {second for _, second in LABEL_PAIRS}
+_SKIPPED = LABELS | QUALIFIERS | PARTICLES
+
+
+class Cue(IntEnum):
+    NONE = 0
+    HINT = 1  # after a title, or under a row of labels
+    LABEL = 2  # straight after a label
+    FIELD = 3  # after a label and its colon
+
+
+def find_cues(words: Words) -> dict[int, Cue]:
+    """The strongest cue for each word that has one."""
+    cues: dict[int, Cue] = {}
+
+    def mark(index: int, cue: Cue) -> None:
+        cues[index] = max(cue, cues.get(index, Cue.NONE))
+
+    for index in [i for i, key in enumerate(words.keys) if key in _CUE_WORDS]:
+        key = words.keys[index]
+        if key in LABELS or (words.key(index - 1), key) in LABEL_PAIRS:
+            if words.key(index - 1) in THINGS and words.spaced(index) and key == "name":
+                continue
+            if value := _find_value(words, index):
+                mark(*value)
+            for cell in _row_below(words, index):
+                mark(cell, Cue.HINT)
+        elif key in TITLES:
+            after = index + 2 if words.key(index + 1) == "a" and "(" in words.gaps[index + 1] else index + 1
+            gap = words.gaps[after].strip()
+            if gap in ("", ".", ")", ").", ".ª", "ª") or ":" in gap or key == "eu":
+                mark(after, Cue.LABEL if ":" in gap else Cue.HINT)
+    return cues
+
+
+def is_identified(words: Words, end: int) -> bool:
+    """Whether a personal number or the like follows the words that end before `end`."""
+    gap = words.gaps[end]
+    if words.key(end) in IDENTIFIERS and not gap.strip(" ,-–("):
+        return True
+    return bool(CPF.match(gap))
+
+
+def _find_value(words: Words, label: int) -> tuple[int, Cue] | None:
+    """Pass over the rest of a label, as in "Nome completo do(a) condutor(a) 2:"."""
+    ahead = range(label + 1, min(label + LONGEST_LABEL + 1, words.count))
+    for index in ahead:
+        word, gap = words.items[index], words.gaps[index]
+        if words.ends_label(index - 1) or gap.rstrip().endswith(":"):
+            return index, Cue.FIELD
+        if word.key in THINGS and words.keys[label] in ("nome", "name") and "\n" not in gap:
+            return None
+        if "\n" in gap or (word.weight > 0.5 and not words.ends_label(index)):
+            break
+    for index in ahead:
+        gap = words.gaps[index]
+        if gap.strip() in (".", ";") and not words.items[index - 1].capitalised:
+            return None
+        word = words.items[index]
+        if word.key not in _SKIPPED or (word.role is Role.INITIAL and words.gaps[index + 1][:1] == "."):
+            return index, Cue.LABEL
+    return None
+
+
+def _row_below(words: Words, label: int) -> range:
+    """The words of the next line, when the label stands in a header row."""
+    if not words.items[label].capitalised and _runs_on(words, label):
+        return range(0)
+    for first in range(label + 1, min(label + LONGEST_ROW, words.count)):
+        if "\n" in words.gaps[first]:
+            last = min(first + LONGEST_ROW, words.count)
+            return range(first, next((i for i in range(first + 1, last) if "\n" in words.gaps[i]), last))
+        word = words.items[first]
+        if word.role is Role.NAME or word.key in ("que", "that") or words.gaps[first].strip() in (":", ","):
+            break
+    return range(0)
+
+
+def _runs_on(words: Words, index: int) -> bool:
+    return index > 0 and words.spaced(index) and words.items[index - 1].role is not Role.FIXED

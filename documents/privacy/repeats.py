@@ -1,0 +1,55 @@
+"""Find a known person again where no label announces them."""
+
+from collections.abc import Iterable, Iterator
+
+from documents.privacy.names import LONGEST_NAME, has_namesake, is_fixed_wording
+from documents.privacy.spans import Span
+from documents.privacy.vocabulary import ORGANISATIONS
+from documents.privacy.words import Role, Word, Words
+
+_LINKS = (Role.PARTICLE, Role.INITIAL)
+
+
+class People:
+    """The words of the names found in one document."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.distinctive: set[str] = set()
+        self.pairs: set[tuple[str, str]] = set()
+        for name in names:
+            parts = [word for word in Words(name).items if word.role not in _LINKS][:LONGEST_NAME]
+            self.distinctive.update(word.key for word in parts if _is_distinctive(word))
+            # Any two of a name's words, in order, stand for it: "Rosa Coelho" for "Rosa Leite Coelho".
+            self.pairs.update((a.key, b.key) for at, a in enumerate(parts) for b in parts[at + 1 :])
+        self.keys = self.distinctive | {key for pair in self.pairs for key in pair}
+
+    def find_in(self, words: Words) -> Iterator[Span]:
+        previous = -1
+        for index in [i for i, key in enumerate(words.keys) if key in self.keys]:
+            if is_fixed_wording(words, index):
+                continue
+            key = words.keys[index]
+            if _are_neighbours(words, previous, index) and (words.keys[previous], key) in self.pairs:
+                yield Span(words.starts[previous], words.ends[index], "name")
+            elif key in self.distinctive and not _names_something_else(words, index):
+                yield Span(words.starts[index], words.ends[index], "name")
+            previous = index
+
+
+def _is_distinctive(word: Word) -> bool:
+    return word.role in (Role.NAME, Role.UNKNOWN) and word.weight > 1
+
+
+def _are_neighbours(words: Words, one: int, other: int) -> bool:
+    return (
+        one >= 0
+        and other - one <= 3
+        and all(word.role in _LINKS for word in words.items[one + 1 : other])
+        and not any(gap.strip().strip("._-'’") for gap in words.gaps[one + 1 : other + 1])
+    )
+
+
+def _names_something_else(words: Words, index: int) -> bool:
+    """A Paulo in the document leaves São Paulo alone."""
+    before_company = words.key(index + 1) in ORGANISATIONS and words.spaced(index + 1)
+    return has_namesake(words, index) or (before_company and not words.ends_label(index + 1))

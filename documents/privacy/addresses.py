@@ -10,6 +10,7 @@ from documents.privacy.vocabulary import (
     LABELS,
     STREET_ENDINGS,
     STREETS,
+    TITLES,
 )
 from documents.privacy.words import Role, Words
 
@@ -17,7 +18,7 @@ LONGEST_STREET = 9
 _GERMAN_STREETS = ("strasse", "str", "weg", "platz", "allee", "gasse")
 _CUE_WORDS = STREETS | STREET_ENDINGS | ADDRESS_LABELS
 _NEXT_FIELDS = (LABELS | ADDRESS_LABELS) | frozenset(
-    "cep cpf cnpj bairro cidade municipio uf complemento telefone tel fone email city zip phone".split()
+    ["cep", "cpf", "cnpj", "bairro", "cidade", "municipio", "uf", "complemento", "telefone", "tel", "fone", "email", "city", "zip", "phone"]
 )
 _NUMBER = re.compile(r"[ ,.º°:#-]{0,5}\d{1,5}(?:\.\d{3})?(?![\d/]|[.,-]\d)[º°ª]?")
 _NUMBER_BEFORE = re.compile(r"(?<![\d.,/-])\d{1,5},? \Z")
@@ -58,7 +59,9 @@ def _after_street_type(words: Words, index: int) -> Span | None:
         if short or not (proper and any(word.weight for word in street)):
             return None
     elif not all(w.capitalised for w in street) and (
-        len(street) > 5 or words.keys[index + 1] in ("e", "ou", "em")
+        len(street) > 5
+        or words.keys[index + 1] in ("e", "ou", "em")
+        or (short and words.gaps[last + 1][:1] == ".")
     ):
         return None
     number = _NUMBER_BEFORE.search(words.gaps[index][-8:]) if end == words.ends[last] else None
@@ -112,7 +115,9 @@ def _last_street_word(words: Words, first: int) -> int:
     last = first - 1
     for index in range(first, min(first + LONGEST_STREET, words.count)):
         key, gap = words.keys[index], words.gaps[index]
-        abbreviated = gap in (". ", ".") and len(words.keys[index - 1]) <= 5
+        abbreviated = gap in (". ", ".") and (
+            len(words.keys[index - 1]) <= 4 or words.keys[index - 1] in TITLES
+        )
         if index > first and not (words.spaced(index) or abbreviated or gap in ("-", "'", "’")):
             break
         if words.ends_label(index) or key in _NEXT_FIELDS or (index > first and key in ADDRESS_PARTS):

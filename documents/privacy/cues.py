@@ -1,13 +1,16 @@
 """Find the places where the surrounding wording announces a person."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
+from itertools import takewhile
 
 from documents.privacy.vocabulary import (
+    HONORIFICS,
     IDENTIFIERS,
     LABEL_PAIRS,
     LABELS,
-    PARTICLES,
+    PORTUGUESE_PARTICLES,
     QUALIFIERS,
     THINGS,
     TITLES,
@@ -16,9 +19,9 @@ from documents.privacy.words import Role, Words
 
 CPF = re.compile(r"[\s,(|–-]{0,6}[\d*]{3}\.?[\d*]{3}\.?[\d*]{3}-?[\d*]{2}(?![\d/])")
 LONGEST_LABEL = 6
-LONGEST_ROW = 16
+LONGEST_TABLE = 24
 _CUE_WORDS = LABELS | TITLES | {second for _, second in LABEL_PAIRS}
-_SKIPPED = LABELS | QUALIFIERS | PARTICLES
+_SKIPPED = LABELS | QUALIFIERS | PORTUGUESE_PARTICLES
 
 
 class Cue(IntEnum):
@@ -42,13 +45,16 @@ def find_cues(words: Words) -> dict[int, Cue]:
                 continue
             if value := _find_value(words, index):
                 mark(*value)
-            for cell in _row_below(words, index):
+            for cell in _cells_below(words, index):
                 mark(cell, Cue.HINT)
         elif key in TITLES:
             after = index + 2 if words.key(index + 1) == "a" and "(" in words.gaps[index + 1] else index + 1
             gap = words.gaps[after].strip()
             if gap in ("", ".", ")", ").", ".ª", "ª") or ":" in gap or key == "eu":
-                mark(after, Cue.LABEL if ":" in gap else Cue.HINT)
+                mark(
+                    after,
+                    Cue.LABEL if ":" in gap or key in HONORIFICS or (key, gap) == ("eu", ",") else Cue.HINT,
+                )
     return cues
 
 
@@ -81,18 +87,26 @@ def _find_value(words: Words, label: int) -> tuple[int, Cue] | None:
     return None
 
 
-def _row_below(words: Words, label: int) -> range:
-    """The words of the next line, when the label stands in a header row."""
+def _cells_below(words: Words, label: int) -> Iterator[int]:
+    """When the label heads a column: the words of the next line, or the start of the first line of values."""
     if not words.items[label].capitalised and _runs_on(words, label):
-        return range(0)
-    for first in range(label + 1, min(label + LONGEST_ROW, words.count)):
-        if "\n" in words.gaps[first]:
-            last = min(first + LONGEST_ROW, words.count)
-            return range(first, next((i for i in range(first + 1, last) if "\n" in words.gaps[i]), last))
-        word = words.items[first]
-        if word.role is Role.NAME or word.key in ("que", "that") or words.gaps[first].strip() in (":", ","):
-            break
-    return range(0)
+        return
+    lines = 0
+    for index in range(label + 1, min(label + LONGEST_TABLE, words.count)):
+        word, gap = words.items[index], words.gaps[index]
+        lines += "\n" in gap
+        if lines == 1 or (lines and "\n" in gap):
+            yield index
+        if lines != 1 and (
+            word.role is Role.NAME or word.key in ("que", "that") or gap.strip() in (":", ",")
+        ):
+            return
+        if lines == 1 and word.weight > 1:
+            yield from takewhile(
+                lambda at: "\n" not in words.gaps[at],
+                range(index + 1, min(index + LONGEST_TABLE, words.count)),
+            )
+            return
 
 
 def _runs_on(words: Words, index: int) -> bool:

@@ -1,8 +1,10 @@
-"""Word lists, read on first use from the data files of mimesis (names) and pyspellchecker (dictionaries).
+"""Word lists, read on first use from the data files of mimesis, Faker and pyspellchecker.
 
-Neither package is imported: as Python objects, the million dictionary words would take over 100 MB.
+None of them is imported: Faker is slow to import, and as Python objects the million dictionary words
+would take over 100 MB.
 """
 
+import ast
 import gzip
 import json
 import unicodedata
@@ -15,7 +17,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 LOCAL_NAMES = ("pt-br", "pt")
-FOREIGN_NAMES = ("en", "es", "es-mx", "it", "de", "de-at", "fr")
+FOREIGN_NAMES = ("en", "es", "es-mx", "it", "de", "fr")
 # The dictionaries count words in corpora of different sizes. These divisors bring them to the Portuguese one.
 DICTIONARIES = {"pt": 1, "en": 4, "de": 1, "fr": 2}
 
@@ -41,7 +43,21 @@ def load_names(locales: tuple[str, ...]) -> Names:
         person = json.loads((_folder_of("mimesis") / "datasets" / locale / "person.json").read_bytes())
         given += person["names"]["female"] + person["names"]["male"]
         family += person["surnames"]
-    return Names(*(frozenset(fold(n) for n in names if " " not in n) for names in (given, family)))
+    return Names(*(frozenset(map(fold, " ".join(names).split())) for names in (given, family)))
+
+
+@cache
+def load_commonest_names() -> Names:
+    """Faker's short lists for Brazil and Portugal hold the names that most people have."""
+    found: dict[str, set[str]] = {"first": set(), "last": set()}
+    for locale in ("pt_BR", "pt_PT"):
+        source = _folder_of("faker") / "providers" / "person" / locale / "__init__.py"
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            match node:
+                case ast.Assign(targets=[ast.Name(id=name)], value=value) if "_names" in name:
+                    texts = [str(item.value) for item in ast.walk(value) if isinstance(item, ast.Constant)]
+                    found[name.split("_")[0]].update(fold(" ".join(texts)).split())
+    return Names(frozenset(found["first"]), frozenset(found["last"]))
 
 
 def frequency_of(key: str) -> int:
@@ -71,7 +87,7 @@ def _read_dictionary(language: str) -> Iterator[list[bytes]]:
     """Folded words and their counts, alternating, a block at a time. The JSON has one entry a line."""
     plain = bytes(ord(k) if len(k := fold(chr(n))) == 1 and k.isascii() else n for n in range(256))
     with gzip.open(_folder_of("spellchecker") / "resources" / f"{language}.json.gz") as file:
-        while block := file.read(1 << 17) + file.readline():
+        while block := file.read(1 << 16) + file.readline():
             latin = block.decode().replace("ß", "ss").encode("latin-1", "replace")
             yield latin.translate(plain.replace(b":", b" "), b'{}", ').split()
 

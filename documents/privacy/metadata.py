@@ -8,6 +8,7 @@ from documents.privacy.spans import Span
 from documents.privacy.vocabulary import ORGANISATIONS
 from documents.privacy.words import Role, Words
 
+STANDARD_KEYS = ("Author", "Title", "Subject", "Keywords", "Producer", "Creator")
 SOFTWARE_KEYS = ("producer", "creator")
 _PERSON_KEY = re.compile(
     r"author|autor|(?:modified|saved|created)[ _]?by|manager|owner|signer|user", re.IGNORECASE

@@ -15,7 +15,7 @@ _CODE = re.compile(r"\d[A-Za-z\d]*")
 _PLATE = re.compile(r"(?<![^\W_])([A-Z]{3})([ -]?)\d([A-Z\d])\d\d(?![^\W_]|[.,/-]\d)", re.IGNORECASE)
 _PLATE_LABEL = re.compile(r"placa|plate", re.IGNORECASE)
 _NOT_PLATES = frozenset(
-    "iso nbr iec din lei ano cep nfe cod art jan fev feb mar abr apr mai may jun jul ago aug set sep out oct nov dez dec".split()
+    ["iso", "nbr", "iec", "din", "lei", "ano", "cep", "nfe", "cod", "art", "jan", "fev", "feb", "mar", "abr", "apr", "mai", "may", "jun", "jul", "ago", "aug", "set", "sep", "out", "oct", "nov", "dez", "dec"]
 )
 _CHASSIS = re.compile(r"(?<![^\W_])(?=\d{0,16}[A-Z])[A-Z\d]{17}(?![^\W_])", re.IGNORECASE)
 _LABELLED_CHASSIS = re.compile(

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from documents.privacy.names import LONGEST_NAME, has_namesake, is_fixed_wording
+from documents.privacy.extent import LONGEST_NAME
+from documents.privacy.organisations import has_namesake, is_fixed_wording, precedes_company
 from documents.privacy.spans import Span
-from documents.privacy.vocabulary import ORGANISATIONS
-from documents.privacy.words import Role, Word, Words
-
-_LINKS = (Role.PARTICLE, Role.INITIAL)
+from documents.privacy.words import LINKS, Role, Word, Words
 
 
 class People:
@@ -17,7 +15,7 @@ class People:
         self.distinctive: set[str] = set()
         self.pairs: set[tuple[str, str]] = set()
         for name in names:
-            parts = [word for word in Words(name).items if word.role not in _LINKS][:LONGEST_NAME]
+            parts = [word for word in Words(name).items if word.role not in LINKS][:LONGEST_NAME]
             self.distinctive.update(word.key for word in parts if _is_distinctive(word))
             # Any two of a name's words, in order, stand for it: "Rosa Coelho" for "Rosa Leite Coelho".
             self.pairs.update((a.key, b.key) for at, a in enumerate(parts) for b in parts[at + 1 :])
@@ -44,12 +42,11 @@ def _are_neighbours(words: Words, one: int, other: int) -> bool:
     return (
         one >= 0
         and other - one <= 3
-        and all(word.role in _LINKS for word in words.items[one + 1 : other])
+        and all(word.role in LINKS for word in words.items[one + 1 : other])
         and not any(gap.strip().strip("._-'’") for gap in words.gaps[one + 1 : other + 1])
     )
 
 
 def _names_something_else(words: Words, index: int) -> bool:
     """A Paulo in the document leaves São Paulo alone."""
-    before_company = words.key(index + 1) in ORGANISATIONS and words.spaced(index + 1)
-    return has_namesake(words, index) or (before_company and not words.ends_label(index + 1))
+    return has_namesake(words, index) or precedes_company(words, index + 1)

@@ -6,8 +6,14 @@ from typing import NamedTuple
 from core.redacted import NAME_MASK, RedactedLine, RedactedText, Summary
 from documents.privacy.finder import Search
 from documents.privacy.lexicon import fold
-from documents.privacy.masking import mask_parts
-from documents.privacy.metadata import SOFTWARE_KEYS, names_author, search_metadata, without_versions
+from documents.privacy.masking import mask_parts, redact_text
+from documents.privacy.metadata import (
+    SOFTWARE_KEYS,
+    STANDARD_KEYS,
+    names_author,
+    search_metadata,
+    without_versions,
+)
 from documents.privacy.repeats import People
 from documents.privacy.spans import Kind, Span
 from documents.privacy.words import Words
@@ -40,7 +46,10 @@ def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[st
         if text.strip()
     )
     metadata = tuple(
-        (key, RedactedText(NAME_MASK) if names_author(key) else mask_parts(text, spans, [(0, len(text))])[0])
+        (
+            _redact_key(key),
+            RedactedText(NAME_MASK) if names_author(key) else mask_parts(text, spans, [(0, len(text))])[0],
+        )
         for key, text, spans in entries
     )
     return Summary(lines, metadata, reading.pictures)
@@ -54,6 +63,11 @@ def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[s
             if kind != "digits" and (printed := " ".join(text[start:end].split())):
                 terms.setdefault(fold(printed), Term(printed, kind))
     return list(terms.values())
+
+
+def _redact_key(key: str) -> str:
+    """Beyond the standard keys, a PDF's maker can write anything in one."""
+    return key if key in STANDARD_KEYS else str(redact_text(key))
 
 
 def _search_reading(reading: Reading, added: Sequence[str], released: Sequence[str]) -> list[_Found]:

@@ -5,7 +5,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PARTICLES = _words("de da do das dos di du del della dal dalla van von der den la le el al bin ibn ben y")
+PORTUGUESE_PARTICLES = _words("de da do das dos")
+PARTICLES = PORTUGUESE_PARTICLES | _words("di du del della dal dalla van von der den la le el al bin ibn ben")
+GENERATIONS = _words("filho filha neto neta junior jr sobrinho sobrinha")
 
 # Field labels whose value is usually a person.
 LABELS = _words("""
@@ -54,16 +56,16 @@ THINGS = _words("""
     fantasia banco produto plano arquivo seguradora empresa cobertura evento estadio municipio cidade
     company product bank file plan insurer carrier
 """)
-# Words that stand before a person in running text.
-TITLES = _words("""
-    sr sra srs srta senhor senhora senhores dr dra doutor doutora prof profa professor professora dona eng
-    min ministro ministra ministros rel des desembargador desembargadora desembargadores juiz juiza
+# Words that stand before a person in running text: nearly always, and often.
+HONORIFICS = _words("sr sra srta dr dra prof profa min mr mrs herr herrn frau mme mlle")
+TITLES = HONORIFICS | _words("""
+    srs senhor senhora senhores doutor doutora professor professora dona eng ministro ministra ministros
+    rel des desembargador desembargadora desembargadores juiz juiza
     conselheiro conselheira deputado deputada senador senadora vereador prefeito prefeita governador
     presidente diretor diretora gerente secretario secretaria servidor servidora delegado delegada
     promotor promotora defensor defensora acusado acusada denunciado denunciada soldado sargento tenente
     capitao coronel medico medica fiscal tesoureiro supervisor coordenador coordenadora assessor arbitro
-    prezado prezada ola eu nomear exonerar designar dispensar mr mrs ms miss dear hello hi herr herrn frau
-    monsieur madame mme mlle
+    prezado prezada ola eu nomear exonerar designar dispensar ms miss dear hello hi monsieur madame
 """)
 # Words that follow a person.
 IDENTIFIERS = _words("""
@@ -71,9 +73,10 @@ IDENTIFIERS = _words("""
     brasileira casado casada solteiro solteira residente ssn
 """)
 # A name that follows one of these is an institution's or a place's.
-NAMESAKES = _words("""
+SAINTS = _words("sao santa santo san saint")
+NAMESAKES = SAINTS | _words("""
     fundacao instituto hospital escola colegio universidade faculdade estadio arena aeroporto edificio
-    condominio teatro museu parque jardim vila lei sao santa santo san saint praia
+    condominio teatro museu parque jardim vila lei praia
 """)
 # Unlisted words beside one of these are an organisation's name.
 ORGANISATIONS = _words("""
@@ -84,6 +87,7 @@ ORGANISATIONS = _words("""
     inc llc ltd limited plc corp corporation company insurance assurance bank group holdings services gmbh
     ag kg sarl sas versicherung
 """)
+INSURERS = _words("seguros seguradora cia companhia previdencia insurance assurance")
 STREETS = _words("""
     rua avenida av avda alameda al travessa trav tv praca pca rodovia rod estrada estr largo viela beco
     ladeira servidao r rue calle boulevard bd chemin allee impasse avenue
@@ -103,7 +107,7 @@ WEAK_NAMES = _words("""
     brasil brazil portugal franca america europa argentina italia bahia parana amazonas acre para goias
     ceara paraiba pernambuco piaui maranhao roraima rondonia amapa tocantins sergipe alagoas brasilia
     salvador vitoria fortaleza natal recife belem palmas macapa teresina lisboa porto paris london berlin
-    india janeiro abril maio april may june august jan mar nascimento real
+    india hong kong january janeiro marco abril maio april may june august jan mar nascimento real
 """)
 FIXED_PAIRS = frozenset(
     tuple(pair.split("-"))
@@ -130,17 +134,22 @@ _FORM_WORDS = _words("""
     conta tipo classe bonus item dados informacoes condicoes gerais observacoes descricao local pessoa
     fisica juridica masculino feminino divorciado divorciada viuvo viuva cargo funcao renda assunto ementa
     acordao voto relatorio vogal turma pagina pag auto automovel residencial sucursal filial cpfs me mei epp
+    nosso nossa irmao esposa esposo marido companheiro companheira enteado enteada tio tia avo outro
+    outros outra titularidade situacao status plano tempo prazo periodo quantidade
     proprio propria mesmo mesma informado indeterminado nenhum pdf docx xls xlsx odt rtf txt www http https
     date birth dob phone mobile city state zip postcode country number policy invoice amount premium code
     id tax vat description details information page period vehicle account occupation gender
-    datum telefon rechnung nummer facture
+    iban bic datum telefon rechnung nummer facture
 """)
 _BRANDS = _words("""
     bradesco itau unibanco santander caixa sicoob sicredi nubank banrisul mapfre allianz sulamerica zurich
     sompo hdi liberty chubb axa generali mitsui sumitomo icatu metlife prudential unimed suhai yelum youse
     fiat volkswagen vw chevrolet toyota hyundai renault nissan peugeot citroen jeep bmw audi kia mitsubishi
-    microsoft adobe acrobat excel word powerpoint google mastercard visa
+    exmo exma ilmo ilma covid microsoft adobe acrobat excel word powerpoint google mastercard visa
 """)
+# Fixed words that some people also bear, when another word of the name comes first.
+OCCASIONAL_NAMES = _words("pessoa brasileiro pais cidade mei min page holder driver street an in")
+FIELD_WORDS = LABELS | ADDRESS_LABELS | THINGS | _FORM_WORDS
 FIXED_WORDS = (
     LABELS | TITLES | IDENTIFIERS | ORGANISATIONS | ADDRESS_LABELS | THINGS | _GRAMMAR | _FORM_WORDS | _BRANDS
 ) | _words("completo principal social civil legal rua avenida av rodovia travessa street road avenue")

@@ -7,11 +7,22 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from documents.privacy import vocabulary
-from documents.privacy.lexicon import FOREIGN_NAMES, LOCAL_NAMES, fold, frequency_of, load_names
+from documents.privacy.lexicon import (
+    FOREIGN_NAMES,
+    LOCAL_NAMES,
+    fold,
+    frequency_of,
+    load_commonest_names,
+    load_names,
+)
 
 # Combining accents, soft hyphens and zero-width characters stay inside their word; ª and º end it.
 WORD = re.compile(r"([^\W\d_ªº²³¹]+(?:[\u0300-\u036f\u00ad\u200b-\u200d\ufffe\x02]+[^\W\d_ªº²³¹]*)*)")
 LONGEST_WORD = 40
+# Endings of ordinary words. The Portuguese dictionary is European and lacks many Brazilian ones.
+_DERIVED = re.compile(
+    r"(?:(?:cao|coe|mento|dade|encia|[ao]ri[ao]|agem|mente|tiv[ao]|ense|avel|ivel|[cr]ial|onal|[ai]d[ao]|tion|ment|ung)s?)$"
+)
 
 # Dictionary counts above which a word is no longer rare, and above which it is everyday.
 RARE = 300
@@ -26,6 +37,9 @@ class Role(Enum):
     PARTICLE = auto()
     INITIAL = auto()
     FIXED = auto()  # never part of a name
+
+
+LINKS = (Role.PARTICLE, Role.INITIAL)
 
 
 class Word(NamedTuple):
@@ -62,7 +76,8 @@ class Words:
         return 0 < index < self.count and gap.isspace() and "\n" not in gap and "\t" not in gap
 
     def ends_label(self, index: int) -> bool:
-        return self.gaps[index + 1].lstrip(" .)").startswith(":")
+        gap = self.gaps[index + 1]
+        return ":" in gap and gap.lstrip(" .)").startswith(":")
 
 
 @lru_cache(maxsize=20_000)
@@ -84,11 +99,16 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
     local, foreign = load_names(LOCAL_NAMES), load_names(FOREIGN_NAMES)
     frequency = frequency_of(key)
     if key in vocabulary.WEAK_NAMES:
-        return Role.AMBIGUOUS, 0.75, False
-    given = key in local.given or key in foreign.given
+        return Role.AMBIGUOUS, 1.0, False
+    commonest = load_commonest_names()
+    given = key in local.given or key in foreign.given or key in commonest.given
     if len(key) < 3:
         listed = given or key in local.family or key in foreign.family
         return (Role.AMBIGUOUS, 0.5, False) if listed else (Role.ORDINARY, 0.0, False)
+    if key in commonest.given or key in commonest.family or key in vocabulary.GENERATIONS:
+        if frequency < (EVERYDAY if key in commonest.given else RARE * 2):
+            return Role.NAME, 2.0, given
+        return Role.AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, given
     if key in local.given or key in local.family:
         if frequency < (EVERYDAY if key in local.given and key in foreign.given else RARE * 2):
             return Role.NAME, 2.0, given
@@ -97,14 +117,29 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
         if frequency < RARE:
             return Role.NAME, 1.75 if given or not frequency else 1.25, given
         return Role.AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.5, given
-    if frequency:
-        return Role.ORDINARY, 0.5 if frequency < RARE else 0.0, False
-    if _is_compound(key) or (key.isascii() and not set(key) & set("aeiouy")):
+    if frequency >= RARE:
+        return Role.ORDINARY, 0.0, False
+    if _is_compound(key):
+        return Role.ORDINARY, 0.25 if _is_derived(key) else 0.5, False
+    if _is_derived(key) or (key.isascii() and not set(key) & set("aeiouy")):
         return Role.ORDINARY, 0.25, False
+    if frequency:
+        # The dictionaries hold some proper names, which give themselves away by having no plural.
+        return (Role.ORDINARY, 0.5, False) if _is_inflected(key) else (Role.UNKNOWN, 1.0, False)
     return Role.UNKNOWN, 1.25 if len(key) > 3 else 0.75, False
+
+
+def _is_derived(key: str) -> bool:
+    return len(key) >= 7 and bool(_DERIVED.search(key))
+
+
+def _is_inflected(key: str) -> bool:
+    others = [key + "s", key + "es", key + "en"]
+    others += [key.removesuffix(ending) for ending in ("s", "es", "en", "ed", "m") if key.endswith(ending)]
+    return any(map(frequency_of, others))
 
 
 def _is_compound(key: str) -> bool:
     """Long words made of two known ones, as in German, are ordinary."""
-    cuts = range(5, len(key) - 3) if len(key) >= 12 else ()
+    cuts = range(5, len(key) - 4) if len(key) >= 10 else ()
     return any(frequency_of(key[:cut]) and frequency_of(key[cut:]) for cut in cuts)

@@ -1,0 +1,227 @@
+"""Decide where a name begins and ends, so that all of it goes and the label beside it stays."""
+
+from documents.privacy.cues import Cue, is_identified
+from documents.privacy.organisations import is_fixed_wording
+from documents.privacy.vocabulary import (
+    FIELD_WORDS,
+    GENERATIONS,
+    NAMESAKES,
+    OCCASIONAL_NAMES,
+    ORGANISATIONS,
+    PORTUGUESE_PARTICLES,
+)
+from documents.privacy.words import LINKS, Role, Word, Words
+
+LONGEST_NAME = 14
+JOINERS = frozenset(("-", "'", "’", "`", "´", "_", "."))
+APOSTROPHES = ("'", "’")
+
+
+def find_start(words: Words, first: int, limit: int) -> int:
+    """Take in the initials before a name, and a given name that is only known as a rare word."""
+    while first > limit:
+        before, word, gap = words.items[first - 1], words.items[first], words.gaps[first]
+        if before.role is Role.INITIAL:
+            belongs = gap in APOSTROPHES or (before.upper and gap in (".", ". "))
+            belongs = belongs and words.gaps[first - 1][-1:] != "/" and words.key(first - 2) != "s"
+        else:
+            belongs = before.role is Role.ORDINARY and before.weight >= 0.5
+            if word.given:
+                # A capital in the middle of a sentence.
+                belongs = (
+                    belongs
+                    and before.capitalised
+                    and words.spaced(first - 1)
+                    and not words.items[first - 2].capitalised
+                )
+            belongs = (
+                belongs and words.spaced(first) and same_case(before, word) and before.key not in NAMESAKES
+            )
+        if not belongs:
+            break
+        first -= 1
+    return first
+
+
+def find_end(words: Words, first: int, cue: Cue) -> int:
+    """The index after the last word of the run that begins at `first`."""
+    head, end = words.items[first], first + 1
+    doubtful = 0
+    for index in range(first + 1, min(first + LONGEST_NAME, words.count)):
+        word, gap = words.items[index], words.gaps[index]
+        if not _is_joined(words, index) or is_fixed_wording(words, index):
+            break
+        if word.role in LINKS:
+            if not _is_link(words, first, index):
+                break
+            if _closes_name(words, head, index, cue):
+                end = index + 1
+            continue
+        if word.role is Role.FIXED and not _is_occasional_name(words, head, index):
+            break
+        if word.role is Role.FIXED or ("-" in gap and "\n" in gap):
+            end = index + 1
+            continue
+        below = any("\n" in gap for gap in words.gaps[end : index + 1])
+        if _opens_label(words, index, cue, below) or not _continues(words, head, index, cue, below):
+            break
+        if word.role is Role.ORDINARY:
+            # An ordinary word is taken for its own sake, or when more of the name follows it.
+            doubtful += 1
+            if doubtful > 2:
+                break
+            if not _is_surname(words, index, cue, doubtful):
+                continue
+        elif doubtful and word.weight < 1.25 and cue < Cue.FIELD:
+            break
+        doubtful, end = 0, index + 1
+    return end
+
+
+def ends_cell(words: Words, index: int) -> bool:
+    if not words.spaced(index + 1) or is_identified(words, index + 1) or words.ends_label(index + 1):
+        return True
+    word, after = words.items[index], words.items[index + 1]
+    return (
+        after.capitalised
+        and after.key in FIELD_WORDS
+        and (not same_case(word, after) or words.ends_label(min(index + 2, words.count - 1)))
+    )
+
+
+def same_case(one: Word, other: Word) -> bool:
+    return one.capitalised == other.capitalised and (one.upper == other.upper or len(one.key) == 1)
+
+
+def _is_joined(words: Words, index: int) -> bool:
+    gap = words.gaps[index]
+    if gap == " " or not gap or gap in JOINERS:
+        return True
+    if gap.isspace():
+        return "\t" not in gap and gap.count("\n") < 2
+    if gap[0] == "." and gap[1:].isspace():
+        return words.items[index - 1].role is Role.INITIAL
+    return gap[0] == "-" and gap[1:].isspace() and "\n" in gap
+
+
+def _is_link(words: Words, first: int, index: int) -> bool:
+    """Whether a particle or a single letter can stand inside the name."""
+    word, after = words.items[index], words.gaps[index + 1][:1]
+    if word.role is Role.PARTICLE:
+        return True
+    if words.gaps[index] in APOSTROPHES or after in ("/", "$", "º", "°"):
+        return False
+    if word.key in ("e", "y") and after != ".":
+        # "Costa e Silva" is one person, "Ana e Pedro" two.
+        following = words.items[min(index + 1, words.count - 1)]
+        return (
+            index > first + 1
+            and following.weight >= 1.25
+            and following.role is not Role.UNKNOWN
+            and not following.given
+        )
+    return (
+        word.upper
+        or after in (".", *APOSTROPHES)
+        or not (words.items[first].capitalised or (word.key in "ao" and words.keys[index - 1] != "la"))
+    )
+
+
+def _closes_name(words: Words, head: Word, index: int, cue: Cue) -> bool:
+    """A last initial, or a surname that is elsewhere a particle, as in "Minh Le"."""
+    word = words.items[index]
+    if words.gaps[index] != " " or not ends_cell(words, index) or words.ends_label(index):
+        return False
+    if word.role is Role.INITIAL:
+        return word.upper and words.gaps[index + 1][:1] == "."
+    return cue > Cue.NONE and word.key not in PORTUGUESE_PARTICLES and same_case(head, word)
+
+
+def _is_occasional_name(words: Words, head: Word, index: int) -> bool:
+    word = words.items[index]
+    if word.key not in OCCASIONAL_NAMES or not words.spaced(index) or not same_case(head, word):
+        return False
+    if words.ends_label(index) or words.gaps[index + 1].strip()[:1].isdigit():
+        return is_identified(words, index + 1)
+    if ends_cell(words, index):
+        return True
+    return len(word.key) > 2 and (
+        words.items[index + 1].weight > 1 or words.keys[index + 1] in PORTUGUESE_PARTICLES
+    )
+
+
+def _opens_label(words: Words, index: int, cue: Cue, below: bool) -> bool:
+    """Whether the word begins the next label, as in "Tempo de habilitação:" and "Nosso número:"."""
+    word = words.items[index]
+    surname = word.role is Role.NAME or (word.role is Role.AMBIGUOUS and word.weight >= 1.25)
+    if words.ends_label(index):
+        return below or not (word.role is Role.NAME or (word.weight >= 1.25 and cue < Cue.FIELD))
+    if surname or not words.spaced(index + 1):
+        return False
+    second = words.items[index + 1]
+    sentence_case = word.capitalised and not word.upper and not second.capitalised
+    if not (sentence_case or (second.role is not Role.FIXED and same_case(word, second))):
+        return False
+    if word.weight >= 0.5 and second.role is Role.ORDINARY and not sentence_case:
+        return False
+    if word.role is not Role.ORDINARY and second.key not in PORTUGUESE_PARTICLES:
+        return False
+    for later in range(index + 1, index + 5):
+        if not words.spaced(later) or words.items[later].capitalised > word.capitalised:
+            break
+        if words.ends_label(later):
+            return word.role is Role.ORDINARY or later == index + 2
+        if words.items[later].weight >= 1:
+            break
+    return False
+
+
+def _continues(words: Words, head: Word, index: int, cue: Cue, below: bool) -> bool:
+    word = words.items[index]
+    if head.capitalised and not word.capitalised:
+        return not below and (word.weight >= 2 or (cue is Cue.FIELD and word.role is Role.UNKNOWN))
+    if word.role is Role.ORDINARY:
+        if not same_case(head, word) or not (head.capitalised or cue > Cue.NONE):
+            return False
+        after_particle = words.items[index - 1].role is Role.PARTICLE
+        return not below or (word.weight >= 0.5 and after_particle) or (_is_whole_cell(words, index, cue))
+    if not below:
+        return True
+    # In the next line, a name goes on only with words that don't open a phrase of their own.
+    if not same_case(head, word):
+        return False
+    if word.role is Role.NAME or word.key in GENERATIONS or not words.spaced(index + 1):
+        return True
+    after = words.items[index + 1]
+    if after.key in ORGANISATIONS:
+        return False
+    return after.role is not Role.ORDINARY or after.weight > 0 or not same_case(word, after)
+
+
+def _is_whole_cell(words: Words, index: int, cue: Cue) -> bool:
+    """A word alone in its line completes a name that a CPF follows, or that has one word so far."""
+    if words.items[index].weight >= 0.5 and words.key(index + 1) == "cpf":
+        return True
+    return is_identified(words, index + 1) or (
+        cue is Cue.FIELD and words.ends_label(index - 2) and ends_cell(words, index)
+    )
+
+
+def _is_surname(words: Words, index: int, cue: Cue, doubtful: int) -> bool:
+    """An ordinary word belongs to the name if it is rare, or the last of a cell, as in "Eros Grau,"."""
+    word, last = words.items[index], ends_cell(words, index)
+    if last and (cue is Cue.FIELD or is_identified(words, index + 1)):
+        return True
+    if doubtful > 1:
+        return False
+    if word.weight >= 0.5:
+        return word.capitalised or last or words.items[index + 1].capitalised
+    if last:
+        alone = not words.spaced(index - 1) and cue > Cue.NONE
+        return (
+            alone
+            or cue is Cue.LABEL
+            or (word.capitalised and not words.gaps[index + 1].strip()[:1].isdigit())
+        )
+    after = words.items[index + 1]
+    return word.capitalised and not after.capitalised and after.role is not Role.PARTICLE

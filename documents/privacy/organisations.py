@@ -1,0 +1,77 @@
+"""Tell the names of companies and places, which templates are recognised by, from those of people."""
+
+from documents.privacy.cues import Cue, is_identified
+from documents.privacy.vocabulary import FIXED_PAIRS, INSURERS, NAMESAKES, ORGANISATIONS, SAINTS
+from documents.privacy.words import LINKS, Role, Words
+
+# These also serve as field labels and job titles, so they often follow a person.
+_ALSO_LABELS = frozenset(("seguradora", "corretora", "banco", "empresa", "company", "bank"))
+
+
+def is_fixed_wording(words: Words, index: int) -> bool:
+    """Whether a word that could be a name is here a label, or part of a well-known place or company."""
+    key, before, after = words.keys[index], words.key(index - 1), words.key(index + 1)
+    if ((key, after) in FIXED_PAIRS and words.gaps[index + 1].isspace()) or (before, key) in FIXED_PAIRS:
+        return words.key(index + 2) not in ("de", "da") or words.items[index].role is not Role.NAME
+    if (key, after) == ("s", "a") and words.gaps[index + 1].strip() in (".", "/"):
+        return words.key(index + 2) in ORGANISATIONS or not _precedes_name(words, index + 1)
+    if key == "sao":
+        return before != "de"
+    if key == "nascimento" and before != "do":
+        gap = words.gaps[index + 1]
+        return gap.strip()[2:3] == "/" or words.ends_label(index) or words.key(index - 2) == "data"
+    return False
+
+
+def _precedes_name(words: Words, index: int) -> bool:
+    return (
+        words.gaps[index + 1] in (". ", " ") and index + 1 < words.count and words.items[index + 1].weight > 1
+    )
+
+
+def has_namesake(words: Words, first: int) -> bool:
+    """Whether the word belongs to a place named after someone, as in "Hospital Albert Einstein"."""
+    if words.items[first].given or not words.items[first - 1].given or words.key(first - 2) in SAINTS:
+        return words.key(first - 1) in NAMESAKES and words.spaced(first)
+    return words.key(first - 2) in NAMESAKES and words.spaced(first - 1) and words.spaced(first)
+
+
+def is_organisation(words: Words, first: int, end: int, cue: Cue) -> bool:
+    """Whether the words from `first` to before `end` are part of an organisation's name.
+
+    A broker's firm that bears a person's whole name gives that person away, so it is not spared.
+    """
+    run = [word for word in words.items[first:end] if word.role not in LINKS]
+    if words.key(end) not in ORGANISATIONS and is_identified(words, end):
+        return False
+    if any(word.given and word.role is Role.NAME for word in run[:-1]):
+        return (
+            cue is Cue.NONE and len(run) == 2 and words.key(end) in INSURERS and precedes_company(words, end)
+        )
+    before = first - 2 if words.items[first - 1].role is Role.PARTICLE else first - 1
+    if words.key(before) in ORGANISATIONS and words.spaced(first) and cue < Cue.LABEL:
+        return True
+    if words.keys[end - 1] == "sa":
+        return not any(word.role is Role.NAME for word in run) and words.key(end - 2) != "de"
+    return precedes_company(words, end)
+
+
+def precedes_company(words: Words, end: int) -> bool:
+    """Whether a word such as "Ltda" or "Seguros", and not the next label, stands at `end`."""
+    key, after = words.key(end), words.key(end + 1)
+    if words.gaps[end].strip(" ") == "&":
+        return True
+    if not words.spaced(end) or words.ends_label(end):
+        return False
+    if key in _ALSO_LABELS and words.spaced(end + 1):
+        return words.items[end + 1].role in LINKS or after in ORGANISATIONS or after == "sa"
+    return key in ORGANISATIONS or (key, after) == ("s", "a")
+
+
+def before_insurer(words: Words, first: int, end: int) -> int:
+    """Where the person ends in a table row such as "Ana Lima Aurora Seguros"."""
+    last = words.items[end - 1]
+    if end - first < 3 or words.key(end) not in INSURERS or not precedes_company(words, end):
+        return end
+    surname = last.role is Role.NAME and not last.given
+    return end if surname or words.items[end - 2].role in LINKS else end - 1

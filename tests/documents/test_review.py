@@ -1,0 +1,138 @@
+import pytest
+
+from core.errors import ConflictError
+from core.jobs import drain
+from core.models import AuditEntry
+from documents.intake import receive_document
+from documents.review import change_terms, correct_class, undo_decision
+from documents.samples import text_pdf
+from models_registry.models import Example
+from tests.factories import HOME, LIFE, POLICY, POLICY_TWIN, sample_file, teach, upload, upload_bytes
+
+pytestmark = pytest.mark.django_db
+
+
+def shown(document):
+    drain("read")
+    document.refresh_from_db()
+    return document.status, document.template_class and document.template_class.path
+
+
+def example_text(document):
+    return str(Example.objects.get(document_id=document.pk).summary)
+
+
+def test_one_correction_teaches_the_next_upload(staff):
+    teach(HOME)
+    correct_class(upload(seed=1), POLICY, by=staff)
+    assert shown(upload(seed=2))[1] == POLICY
+
+
+def test_waiting_documents_are_scored_again_and_predictions_only_grow(staff):
+    first, waiting = upload(seed=1), upload(seed=2)
+    correct_class(first, POLICY, by=staff)
+    assert shown(waiting)[1] == POLICY
+    assert [p.template_class_id for p in waiting.predictions.order_by("version")] == [
+        None,
+        first.template_class_id,
+    ]
+
+
+def test_undo_withdraws_the_example_and_what_it_decided(staff):
+    first = upload(seed=1)
+    decision = correct_class(first, "wrong/class", by=staff)
+    follower = upload_bytes(sample_file(seed=1).read() + b"\n")
+    assert shown(follower) == ("accepted", "wrong/class")
+    undo_decision(decision, by=staff)
+    assert not Example.objects.exists()
+    assert shown(first) == shown(follower) == ("unknown", None)
+    with pytest.raises(ConflictError):
+        undo_decision(decision, by=staff)
+
+
+def test_undoing_a_second_decision_brings_back_the_first(staff):
+    document = upload()
+    first = correct_class(document, "a", by=staff)
+    undo_decision(correct_class(document, "b", by=staff), by=staff)
+    assert shown(document) == ("confirmed", "a")
+    assert Example.objects.get().template_class.path == "a"
+    assert list(document.decisions.filter(standing=True)) == [first]
+
+
+def test_unreviewed_uploads_and_confirmed_certainties_do_not_grow_the_base(staff):
+    teach(seeds=[0])
+    for seed in range(1, 21):
+        upload(seed=seed)
+    sure = upload_bytes(sample_file(seed=0).read() + b"\n")
+    assert sure.status == "accepted"
+    assert not correct_class(sure, POLICY, by=staff).enrolled
+    assert Example.objects.count() == 1
+
+
+def test_an_unrelated_pdf_is_unknown():
+    teach(POLICY)
+    teach(HOME)
+    recipe = [
+        "Bata os ovos com o açúcar até dobrar de volume,",
+        "junte a farinha peneirada e asse em forno médio.",
+    ]
+    assert upload_bytes(text_pdf(recipe)).status == "unknown"
+
+
+def test_a_small_class_is_recognised_beside_a_large_neighbour():
+    teach(POLICY, range(100, 160))
+    teach(POLICY_TWIN, range(100, 103))
+    assert {shown(upload(POLICY_TWIN, seed))[1] for seed in range(5)} == {POLICY_TWIN}
+
+
+def test_a_stale_version_is_refused_and_creates_no_class(staff):
+    document = upload()
+    seen = document.version
+    correct_class(document, "a", by=staff, version=seen)
+    with pytest.raises(ConflictError):
+        correct_class(document, "b", by=staff, version=seen, rescored_is_fresh=True)
+    assert shown(document) == ("confirmed", "a")
+
+
+def test_a_decision_records_the_prediction_that_the_reviewer_saw(staff):
+    document = upload(seed=1)
+    seen = document.version
+    teach()
+    assert shown(document)[1] == POLICY
+    decision = correct_class(document, POLICY, by=staff, version=seen, rescored_is_fresh=True)
+    assert decision.prediction.template_class is None
+
+
+def test_an_unreadable_file_can_be_classed_and_teaches_nothing(staff):
+    document = upload_bytes(b"not a pdf")
+    assert not correct_class(document, LIFE, by=staff).enrolled
+    assert shown(document) == ("confirmed", LIFE)
+
+
+def test_a_decision_made_before_reading_stands_and_is_enrolled_later(staff):
+    document, _ = receive_document(sample_file(), by=staff)
+    correct_class(document, POLICY, by=staff)
+    assert shown(document) == ("confirmed", POLICY)
+    assert Example.objects.get().document_id == document.pk
+
+
+def test_changing_terms_derives_the_example_again(staff):
+    document = upload_bytes(
+        text_pdf(["Segurado: Joana Prado Neves", "cobertura do projeto zabumba em vigor"])
+    )
+    correct_class(document, POLICY, by=staff, redact=["ZABUMBA"])
+    assert "zabumba" not in example_text(document)
+    assert "Joana" not in example_text(document)
+    change_terms(document, added=[], released=["Joana Prado Neves"], by=staff)
+    assert "zabumba" in example_text(document)
+    assert "Joana" in example_text(document)
+
+
+def test_the_audit_log_says_who_decided_what(staff):
+    document = upload()
+    undo_decision(correct_class(document, POLICY, by=staff), by=staff)
+    entries = AuditEntry.objects.filter(subject=document.pk, actor=staff).order_by("id")
+    assert [(e.action, e.details["template"]) for e in entries] == [
+        ("class_corrected", POLICY),
+        ("decision_undone", POLICY),
+    ]

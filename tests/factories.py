@@ -1,0 +1,41 @@
+"""Documents and summaries for tests, made the way the product makes them."""
+
+from django.core.files.base import ContentFile
+
+from core.jobs import drain
+from documents.folders import learn_document
+from documents.intake import Details, receive_document
+from documents.privacy import summarise
+from documents.reading import Line, Reading
+from documents.samples import make_sample
+
+POLICY = "aurora/apolice-auto/v1"
+POLICY_TWIN = "aurora/apolice-auto/v2"
+HOME = "boreal/apolice-residencial/v1"
+LIFE = "cerrado/apolice-vida/v1"
+
+
+def sample_file(path=POLICY, seed=0, **options):
+    sample = make_sample(path, seed, **options)
+    return ContentFile(sample.data, sample.filename)
+
+
+def upload_bytes(data, name="file.pdf"):
+    """Store, run the jobs, and return the document with its result."""
+    document, _ = receive_document(ContentFile(data, name), by=None)
+    drain("read")
+    document.refresh_from_db()
+    return document
+
+
+def upload(path=POLICY, seed=0, **options):
+    sample = make_sample(path, seed, **options)
+    return upload_bytes(sample.data, sample.filename)
+
+
+def teach(path=POLICY, seeds=(900,)):
+    return [learn_document(sample_file(path, seed), path, Details(), by=None) for seed in seeds]
+
+
+def summary_of(text):
+    return summarise(Reading(tuple(Line(line) for line in text.splitlines())))

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 import django_rq
 from django.db import Error as DatabaseError
@@ -46,7 +46,7 @@ def listen(queues: Sequence[str], stop: threading.Event) -> None:
     """Run an RQ worker until it is told to stop. While Redis is away, poll instead."""
     while not stop.is_set():
         try:
-            worker = django_rq.get_worker(*queues)
+            worker = cast(RedisWorker, django_rq.get_worker(*queues))
             worker.work(logging_level="WARNING")
             if worker.told_to_stop:
                 return

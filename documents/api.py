@@ -67,7 +67,7 @@ def upload_document(
     request: ApiRequest,
     file: File[UploadedFile],
     form: Form[UploadIn],
-    wait: float = Query(0, ge=0, description=f"Seconds to wait for the result, up to {LONGEST_WAIT}."),  # type: ignore[type-arg]
+    wait: float = Query(0, ge=0, description=f"Seconds to wait for the result, up to {LONGEST_WAIT}."),
 ) -> Status:
     """Store a PDF. The answer is 202 while it is queued and 200 once it has a result."""
     details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date))

@@ -39,7 +39,7 @@ def base_state() -> BaseState:
 
 @transaction.atomic
 def enrol(document_id: uuid.UUID, template_class: TemplateClass, summary: Summary) -> Example | None:
-    """Make the document an example of the class, in place of its earlier one. Wordless text is not enrolled."""
+    """Make the document an example, in place of its earlier one. A wordless text is not enrolled."""
     if not isinstance(summary, Summary):
         raise TypeError("The registry takes only what documents.privacy has redacted.")
     withdraw(document_id)

@@ -29,7 +29,7 @@ def checksums(features: Iterable[str]) -> Hashes:
 
 
 def minhash(features: Hashes, count: int, seed: int) -> Hashes:
-    """For each of `count` functions (ax + b) mod p, in 64-bit arithmetic, the least value over the features."""
+    """For each of `count` functions (ax + b) mod p, in 64-bit arithmetic, the features' least value."""
     if not len(features):
         raise ValueError("An empty text has no signature: it would equal every other empty text.")
     a, b = _coefficients(count, seed)

@@ -63,7 +63,7 @@ class PublishedMatcher:
             return Match(Verdict.NO_MATCH)
         tied = np.flatnonzero(shared == shared.max()).tolist()
         twins = self._twins(query, tied) if shared.max() == self.hashes else []
-        rows = {}  # The best row of each class, the winner first.
+        rows: dict[int, int] = {}  # The best row of each class, the winner first.
         for row in [self._break_tie(query, twins or tied), *np.argsort(-shared, kind="stable").tolist()]:
             if len(rows) == 3 or not shared[row]:
                 break

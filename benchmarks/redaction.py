@@ -28,19 +28,14 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in file]
 
 
-def recase_names(text: str, persons: list[list[int]], recase: Callable[[str], str]) -> str:
-    for start, end in persons:
-        if len(name := recase(text[start:end])) == end - start:
-            text = text[:start] + name + text[end:]
-    return text
-
-
-def score(rows: Iterable[dict[str, Any]], recase: Callable[[str], str] = str, whole: bool = False) -> Score:
+def score(rows: Iterable[dict[str, Any]], recase: Callable[[str], str] = str) -> Score:
     """Count words of two letters or more; a name's word is found only if all of it is masked."""
     found = names = masked = others = 0
     for row in rows:
         persons = row["persons"]
-        text = recase_names(row["text"], [[0, len(row["text"])]] if whole else persons, recase)
+        text = recase(row["text"])
+        if len(text) != len(row["text"]):  # A ligature was expanded, so the marks no longer fit.
+            text = row["text"]
         hidden = {at for start, end, _ in find_spans(text) for at in range(start, end)}
         for word in WORD.finditer(text):
             places = range(*word.span())
@@ -62,7 +57,7 @@ def main() -> None:
     for path in parser.parse_args().files:
         rows = read_rows(path)
         for case, recase in CASES.items():
-            recall, over = score(rows, recase, whole=True)
+            recall, over = score(rows, recase)
             print(f"| {path.name.split('.')[0]} | {case} | {recall:.1%} | {over:.1%} |")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from documents.privacy.spans import Span
 from documents.privacy.vocabulary import (
+    ADDRESS_FIELDS,
     ADDRESS_LABELS,
     ADDRESS_PARTS,
     LABELS,
@@ -17,10 +18,8 @@ from documents.privacy.words import Role, Words
 LONGEST_STREET = 9
 _GERMAN_STREETS = ("strasse", "str", "weg", "platz", "allee", "gasse")
 _CUE_WORDS = STREETS | STREET_ENDINGS | ADDRESS_LABELS
-_NEXT_FIELDS = (LABELS | ADDRESS_LABELS) | frozenset(
-    ["cep", "cpf", "cnpj", "bairro", "cidade", "municipio", "uf", "complemento", "telefone", "tel", "fone", "email", "city", "zip", "phone"]
-)
-_NUMBER = re.compile(r"[ ,.º°:#-]{0,5}\d{1,5}(?:\.\d{3})?(?![\d/]|[.,-]\d)[º°ª]?")
+_NEXT_FIELDS = LABELS | ADDRESS_LABELS | ADDRESS_FIELDS
+_NUMBER = re.compile(r"[ ,.º°:#-]{0,5}\d{1,5}(?:\.\d{3})?(?![\d/]|[.,-]\d)[º°ª]?(?:, \d\d?[º°])?")
 _NUMBER_BEFORE = re.compile(r"(?<![\d.,/-])\d{1,5},? \Z")
 
 
@@ -120,7 +119,8 @@ def _last_street_word(words: Words, first: int) -> int:
         )
         if index > first and not (words.spaced(index) or abbreviated or gap in ("-", "'", "’")):
             break
-        if words.ends_label(index) or key in _NEXT_FIELDS or (index > first and key in ADDRESS_PARTS):
+        next_field = key in _NEXT_FIELDS and words.items[index - 1].role is not Role.PARTICLE
+        if words.ends_label(index) or next_field or (index > first and key in ADDRESS_PARTS):
             break
         if words.items[index].role is not Role.PARTICLE:
             last = index

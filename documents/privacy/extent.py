@@ -63,7 +63,7 @@ def find_end(words: Words, first: int, cue: Cue) -> int:
             end = index + 1
             continue
         below = any("\n" in gap for gap in words.gaps[end : index + 1])
-        if _opens_label(words, index, cue, below) or not _continues(words, head, index, cue, below):
+        if opens_label(words, index, cue, below) or not _continues(words, head, index, cue, below):
             break
         if word.role is Role.ORDINARY:
             # An ordinary word is taken for its own sake, or when more of the name follows it.
@@ -150,7 +150,7 @@ def _is_occasional_name(words: Words, head: Word, index: int) -> bool:
     )
 
 
-def _opens_label(words: Words, index: int, cue: Cue, below: bool) -> bool:
+def opens_label(words: Words, index: int, cue: Cue, below: bool) -> bool:
     """Whether the word begins the next label, as in "Tempo de habilitação:" and "Nosso número:"."""
     word = words.items[index]
     surname = word.role is Role.NAME or (word.role is Role.AMBIGUOUS and word.weight >= 1.25)

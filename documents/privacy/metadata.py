@@ -19,7 +19,8 @@ _MOMENT = re.compile(
         D:\d{8,14}(?:Z|[+-]\d\d'?\d\d'?)?
       | (?:19|20)\d\d[-/.]\d\d[-/.]\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?
       | \d\d?/\d\d?/\d\d(?:\d\d)? | \d\d[-.]\d\d[-.](?:19|20)\d\d
-      | \d\d?(?:\ de)?\ (?:jan|fe[vb]|mar|a[bp]r|ma[iy]|ju[nl]|ago|aug|se[tp]|o[uc]t|nov|de[zc])\w{0,6}(?:\ de)?\ \d{4}
+      | \d\d?(?:\ de)?\ (?:jan|fe[vb]|mar|a[bp]r|ma[iy]|ju[nl]|ago|aug|se[tp]|o[uc]t|nov|de[zc])
+        \w{0,6}(?:\ de)?\ \d{4}
       | \d\d?:\d\d(?::\d\d)?(?:\ ?[AP]M)?
     )(?!\d)""",
     re.VERBOSE | re.IGNORECASE,

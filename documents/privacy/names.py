@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from documents.privacy.cells import find_cell
 from documents.privacy.cues import Cue, find_cues, is_identified
 from documents.privacy.extent import ends_cell, find_end, find_start, same_case
 from documents.privacy.lexicon import frequency_of
 from documents.privacy.organisations import before_insurer, has_namesake, is_fixed_wording, is_organisation
 from documents.privacy.spans import Span
-from documents.privacy.vocabulary import NAMESAKES, PORTUGUESE_PARTICLES
+from documents.privacy.vocabulary import GENERATIONS, NAMESAKES, PORTUGUESE_PARTICLES
 from documents.privacy.words import LINKS, RARE, Role, Words
 
 # The evidence that a run needs, by cue. A listed name gives 2, an unknown word 1.25.
@@ -23,9 +24,11 @@ def find_names(words: Words) -> Iterator[Span]:
         if first < done or (word.weight < 0.5 and first not in cues):
             continue
         cue = cues.get(first, Cue.NONE)
-        if not _can_begin(words, first, cue):
+        end = find_cell(words, first, cue) if cue >= Cue.LABEL else first
+        if _can_begin(words, first, cue):
+            end = max(end, find_end(words, first, cue))
+        if end == first:
             continue
-        end = find_end(words, first, cue)
         if cue > Cue.NONE or word.given:
             end = before_insurer(words, first, end)
         if _is_person(words, first, end, cue):
@@ -92,6 +95,8 @@ def _is_person(words: Words, first: int, end: int, cue: Cue) -> bool:
 def _stands_alone(words: Words, index: int, cue: Cue) -> bool:
     """Whether one word is enough to name a person."""
     word = words.items[index]
+    if word.key in GENERATIONS:
+        return False
     if word.role is Role.NAME:
         sure = word.capitalised and word.weight > 1.5 and len(word.key) > 3
         return cue > Cue.NONE or (sure and (not word.upper or frequency_of(word.key) < RARE))

@@ -17,10 +17,18 @@ def is_fixed_wording(words: Words, index: int) -> bool:
         return words.key(index + 2) in ORGANISATIONS or not _precedes_name(words, index + 1)
     if key == "sao":
         return before != "de"
-    if key == "nascimento" and before != "do":
+    if key == "nascimento" and before != "do" and not _is_first_name(words, index - 1):
         gap = words.gaps[index + 1]
         return gap.strip()[2:3] == "/" or words.ends_label(index) or words.key(index - 2) == "data"
     return False
+
+
+def _is_first_name(words: Words, index: int) -> bool:
+    return (
+        index >= 0
+        and words.items[index].given
+        and not (words.spaced(index) and words.items[index - 1].weight >= 1)
+    )
 
 
 def _precedes_name(words: Words, index: int) -> bool:

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from functools import cache
 
 from documents.privacy.spans import Span
+from documents.privacy.vocabulary import NOT_PLATES
 
 _MAILBOX = re.compile(r"[\w\u0300-\u036f.%+'-]{1,128}(?:\n?| )\Z")
 _DOMAIN = re.compile(
-    r"(?:\n?[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}| [\w-]{1,63}(?:\.[\w-]{1,63}){1,8})(?:\.\n(?:com|br|org|net|gov)\b(?:\.br)?)?"
+    r"(?:\n?[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}| [\w-]{1,63}(?:\.[\w-]{1,63}){1,8})"
+    r"(?:\.\n(?:com|br|org|net|gov)\b(?:\.br)?)?"
 )
 # Searching from the first digit is several times faster than trying every letter.
 _CODE = re.compile(r"\d[A-Za-z\d]*")
 _PLATE = re.compile(r"(?<![^\W_])([A-Z]{3})([ -]?)\d([A-Z\d])\d\d(?![^\W_]|[.,/-]\d)", re.IGNORECASE)
 _PLATE_LABEL = re.compile(r"placa|plate", re.IGNORECASE)
-_NOT_PLATES = frozenset(
-    ["iso", "nbr", "iec", "din", "lei", "ano", "cep", "nfe", "cod", "art", "jan", "fev", "feb", "mar", "abr", "apr", "mai", "may", "jun", "jul", "ago", "aug", "set", "sep", "out", "oct", "nov", "dez", "dec"]
-)
 _CHASSIS = re.compile(r"(?<![^\W_])(?=\d{0,16}[A-Z])[A-Z\d]{17}(?![^\W_])", re.IGNORECASE)
 _LABELLED_CHASSIS = re.compile(
     r"(?:chassis?|\bvin)\b[\s:.nº°]{0,8}((?:[A-Z\d]{1,12}[ .-]){0,4}?[A-Z\d]{0,16}\d{4,8})(?![^\W_])",
@@ -26,11 +25,12 @@ _LABELLED_CHASSIS = re.compile(
 
 def find_emails(text: str) -> Iterator[Span]:
     for at in re.finditer("@", text):
-        mailbox = _MAILBOX.search(text, _mailbox_start(text, at.start()), at.start())
         domain = _DOMAIN.match(text, at.end())
-        if mailbox and domain and ("." in domain[0] or not mailbox[0][-1].isspace()):
-            if any(map(str.isalpha, domain[0])):
-                yield Span(mailbox.start(), domain.end(), "email")
+        if not domain or not any(map(str.isalpha, domain[0])):
+            continue
+        mailbox = _MAILBOX.search(text, _mailbox_start(text, at.start()), at.start())
+        if mailbox and ("." in domain[0] or not mailbox[0][-1].isspace()):
+            yield Span(mailbox.start(), domain.end(), "email")
 
 
 def _mailbox_start(text: str, at: int) -> int:
@@ -45,14 +45,14 @@ def find_vehicles(text: str) -> Iterator[Span]:
             plate = _PLATE.search(text, max(0, start - 4), end + 2)
             if plate and _is_plate(plate):
                 yield Span(*plate.span(), "plate")
-        elif 4 < end - start <= 17 and (chassis := _CHASSIS.match(text, max(0, end - 17))):
-            if chassis[0][-4:].isdigit():
-                yield Span(*chassis.span(), "chassis")
+        elif 4 < end - start <= 17 and code[0][-4:].isdigit() and _CHASSIS.match(text, max(0, end - 17)):
+            yield Span(max(0, end - 17), end, "chassis")
     for match in _LABELLED_CHASSIS.finditer(text):
         groups = re.split("[ .-]", match[1])
-        if 9 <= sum(map(len, groups)) <= 18 and all(len(g) < 4 or not g.isalpha() for g in groups):
-            if not "".join(groups).isdigit():
-                yield Span(*match.span(1), "chassis")
+        number = "".join(groups)
+        has_word = any(len(group) > 3 and group.isalpha() for group in groups)
+        if 9 <= len(number) <= 18 and not number.isdigit() and not has_word:
+            yield Span(*match.span(1), "chassis")
 
 
 def _is_plate(match: re.Match[str]) -> bool:
@@ -60,12 +60,12 @@ def _is_plate(match: re.Match[str]) -> bool:
     letters, separator, fifth = match.groups()
     if not separator or (fifth.isalpha() and (letters.isupper() or separator == "-")):
         return True
-    if separator == "-" and letters.lower() not in _NOT_PLATES:
+    if separator == "-" and letters.lower() not in NOT_PLATES:
         return True
     nearby = _PLATE_LABEL.search(match.string, max(0, match.start() - 80), match.start())
-    return bool(nearby) and (
-        match.start() - nearby.end() < 5 or (letters.isupper() and letters.lower() not in _NOT_PLATES)
-    )
+    if nearby is None:
+        return False
+    return match.start() - nearby.end() < 5 or (letters.isupper() and letters.lower() not in NOT_PLATES)
 
 
 def find_digits(text: str, start: int, end: int) -> list[Span]:

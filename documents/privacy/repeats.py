@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from documents.privacy.extent import LONGEST_NAME
 from documents.privacy.organisations import has_namesake, is_fixed_wording, precedes_company
 from documents.privacy.spans import Span
+from documents.privacy.vocabulary import GENERATIONS
 from documents.privacy.words import LINKS, Role, Word, Words
 
 
@@ -35,7 +36,7 @@ class People:
 
 
 def _is_distinctive(word: Word) -> bool:
-    return word.role in (Role.NAME, Role.UNKNOWN) and word.weight > 1
+    return word.role in (Role.NAME, Role.UNKNOWN) and word.weight > 1 and word.key not in GENERATIONS
 
 
 def _are_neighbours(words: Words, one: int, other: int) -> bool:

@@ -92,6 +92,9 @@ STREETS = _words("""
     rua avenida av avda alameda al travessa trav tv praca pca rodovia rod estrada estr largo viela beco
     ladeira servidao r rue calle boulevard bd chemin allee impasse avenue
 """)
+ADDRESS_FIELDS = _words(
+    "cep cpf cnpj bairro cidade municipio uf complemento telefone tel fone email city zip"
+)
 STREET_ENDINGS = _words("""
     street st road rd avenue ave lane ln drive dr way boulevard blvd court ct place close crescent square
     terrace highway parkway
@@ -100,6 +103,10 @@ ADDRESS_LABELS = _words("endereco logradouro address anschrift adresse morada")
 ADDRESS_PARTS = _words("""
     n no nr num numero s sn apto apt ap apartamento bloco bl casa sala andar lote lt quadra qd conjunto
     conj cj km fundos torre loja suite unit
+""")
+NOT_PLATES = _words("""
+    iso nbr iec din lei ano cep nfe cod art jan fev feb mar abr apr mai may jun jul ago aug set sep out oct
+    nov dez dec
 """)
 
 # Names too, but mostly places and months: they continue a name and are weak evidence of one.
@@ -148,7 +155,7 @@ _BRANDS = _words("""
     exmo exma ilmo ilma covid microsoft adobe acrobat excel word powerpoint google mastercard visa
 """)
 # Fixed words that some people also bear, when another word of the name comes first.
-OCCASIONAL_NAMES = _words("pessoa brasileiro pais cidade mei min page holder driver street an in")
+OCCASIONAL_NAMES = _words("pessoa brasileiro pais cidade mei min page holder driver street renault an in")
 FIELD_WORDS = LABELS | ADDRESS_LABELS | THINGS | _FORM_WORDS
 FIXED_WORDS = (
     LABELS | TITLES | IDENTIFIERS | ORGANISATIONS | ADDRESS_LABELS | THINGS | _GRAMMAR | _FORM_WORDS | _BRANDS

@@ -102,10 +102,11 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
         return Role.AMBIGUOUS, 1.0, False
     commonest = load_commonest_names()
     given = key in local.given or key in foreign.given or key in commonest.given
-    if len(key) < 3:
+    if len(key) < 3 and key.isascii():
         listed = given or key in local.family or key in foreign.family
         return (Role.AMBIGUOUS, 0.5, False) if listed else (Role.ORDINARY, 0.0, False)
     if key in commonest.given or key in commonest.family or key in vocabulary.GENERATIONS:
+        given = key in commonest.given
         if frequency < (EVERYDAY if key in commonest.given else RARE * 2):
             return Role.NAME, 2.0, given
         return Role.AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, given
@@ -126,7 +127,7 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
     if frequency:
         # The dictionaries hold some proper names, which give themselves away by having no plural.
         return (Role.ORDINARY, 0.5, False) if _is_inflected(key) else (Role.UNKNOWN, 1.0, False)
-    return Role.UNKNOWN, 1.25 if len(key) > 3 else 0.75, False
+    return Role.UNKNOWN, 1.25 if len(key) > 3 or not key.isascii() else 0.75, False
 
 
 def _is_derived(key: str) -> bool:

@@ -1,1 +1,26 @@
-urlpatterns: list = []
+from django.urls import path
+
+from documents.views import classes, decisions, detail, home, images, listing, terms, upload
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("upload/", upload.upload, name="upload"),
+    path("documents/", listing.documents, name="documents"),
+    path("documents/rows/", listing.finished_rows, name="finished-rows"),
+    path("documents/<uuid:pk>/", detail.document, name="document"),
+    path("documents/<uuid:pk>/ready/", detail.ready, name="ready"),
+    path("documents/<uuid:pk>/describe/", detail.describe, name="describe"),
+    path("documents/<uuid:pk>/retry/", detail.retry, name="retry"),
+    path("documents/<uuid:pk>/unlock/", detail.unlock, name="unlock"),
+    path("documents/<uuid:pk>/download/", detail.download, name="download"),
+    path("documents/<uuid:pk>/thumbnail/", images.thumbnail, name="thumbnail"),
+    path("documents/<uuid:pk>/pages/<int:number>/", images.page, name="page"),
+    path("documents/<uuid:pk>/terms/", terms.terms, name="terms"),
+    path("documents/<uuid:pk>/terms/change/", terms.change, name="change-terms"),
+    path("documents/<uuid:pk>/decide/", decisions.decide, name="decide"),
+    path("decisions/<int:pk>/undo/", decisions.undo, name="undo"),
+    path("review/", decisions.review, name="review"),
+    path("classes/", classes.classes, name="classes"),
+    path("classes/search/", classes.search, name="class-search"),
+    path("matrix/", classes.matrix, name="matrix"),
+]

@@ -1,0 +1,70 @@
+"""What the pages' forms and addresses may carry."""
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from core.dates import parse_date
+from core.errors import RefusedError
+from documents.intake import Details
+from documents.listing import WAITING
+from documents.models import Status
+from models_registry.models import TemplateClass
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"})
+
+    def to_python(self, value: str | None) -> object:  # type: ignore[override]
+        try:
+            return parse_date(value or "")
+        except RefusedError as error:
+            raise forms.ValidationError(error.message) from error
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(label=_("File name or external id"), required=False, max_length=255)
+    status = forms.ChoiceField(
+        label=_("Status"),
+        required=False,
+        choices=[("", _("Any")), (WAITING, _("Waiting for a person")), *Status.choices],
+    )
+    template = forms.ModelChoiceField(
+        TemplateClass.objects.all(), label=_("Template"), required=False, empty_label=_("Any")
+    )
+    unit = forms.CharField(label=_("Unit"), required=False, max_length=200)
+    date_from = DayField(label=_("Dated from"), required=False)
+    date_to = DayField(label=_("Dated until"), required=False)
+    uploaded_from = DayField(label=_("Uploaded from"), required=False)
+    uploaded_to = DayField(label=_("Uploaded until"), required=False)
+    # A cell of the confusion matrix. `reviewed` alone is its "no suggestion" cell.
+    reviewed = forms.ModelChoiceField(
+        TemplateClass.objects.all(), label=_("Reviewed as"), required=False, widget=forms.HiddenInput
+    )
+    predicted = forms.ModelChoiceField(
+        TemplateClass.objects.all(), label=_("Suggested"), required=False, widget=forms.HiddenInput
+    )
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if not isinstance(field.field, DayField)]
+
+    def date_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if isinstance(field.field, DayField)]
+
+    def has_dates(self) -> bool:
+        return any(field.data for field in self.date_fields())
+
+
+class DecisionForm(forms.Form):
+    choice = forms.CharField(error_messages={"required": _("Choose a template, or type a new one.")})
+    version = forms.IntegerField(min_value=1, max_value=2**31 - 1)
+
+
+def posted_details(data: QueryDict) -> Details:
+    """Raises RefusedError for a date that is none."""
+    return Details(
+        source_path=data.get("source_path", ""),
+        external_id=data.get("external_id", ""),
+        unit=data.get("unit", ""),
+        date=parse_date(data.get("date", "")),
+    )

@@ -1,0 +1,87 @@
+"""One document's page, and what can be done there besides deciding."""
+
+import uuid
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from core.access import EVERYONE, REVIEWERS, Request, allow
+from documents.choices import suggested_choices
+from documents.downloads import original_response
+from documents.forms import posted_details
+from documents.intake import describe_document, retry_document, unlock_document
+from documents.models import NEEDS_A_PERSON, Document, Status
+from documents.queue import other_reviewer, waiting_documents
+from documents.reading import MAX_PAGES, Problem
+from documents.views.common import showing_refusal, take_last_decision
+
+WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
+
+
+@allow(EVERYONE)
+@require_safe
+def document(request: Request, pk: uuid.UUID) -> HttpResponse:
+    shown = get_object_or_404(Document.objects.select_related("template_class", "uploaded_by"), pk=pk)
+    choices = suggested_choices(shown)
+    context = {
+        "document": shown,
+        "pages": range(1, min(shown.page_count, MAX_PAGES) + 1),
+        "choices": choices,
+        "nearest": choices[0] if choices and choices[0].example else None,
+        "decisions": shown.decisions.select_related("by", "template_class").order_by("-version"),
+        "last_decision": take_last_decision(request),
+        "other_reviewer": other_reviewer(shown, request.user),
+        "waiting": waiting_documents().count() if shown.status in NEEDS_A_PERSON else 0,
+        "can_retry": shown.reason in WORTH_RETRYING,
+        # Classing a locked file replaces its reason, but it can still be unlocked.
+        "locked": not shown.unlocked and shown.predictions.filter(reason=Problem.PASSWORD_NEEDED).exists(),
+    }
+    return render(request, "documents/document.html", context)
+
+
+@allow(EVERYONE)
+@require_safe
+def ready(request: Request, pk: uuid.UUID) -> HttpResponse:
+    """Polled by a queued document's page, which reloads once there is a result."""
+    queued = get_object_or_404(Document, pk=pk).status == Status.QUEUED
+    return HttpResponse(status=204) if queued else HttpResponseClientRefresh()
+
+
+@allow(EVERYONE)
+@require_safe
+def download(request: Request, pk: uuid.UUID) -> HttpResponseBase:
+    with showing_refusal(request):
+        return original_response(get_object_or_404(Document, pk=pk))
+    return redirect("document", pk)
+
+
+@allow(REVIEWERS)
+@require_POST
+def describe(request: Request, pk: uuid.UUID) -> HttpResponse:
+    with showing_refusal(request):
+        describe_document(get_object_or_404(Document, pk=pk), posted_details(request.POST), by=request.user)
+        messages.success(request, _("The details were saved."))
+    return redirect("document", pk)
+
+
+@allow(REVIEWERS)
+@require_POST
+def retry(request: Request, pk: uuid.UUID) -> HttpResponse:
+    with showing_refusal(request):
+        retry_document(get_object_or_404(Document, pk=pk))
+    return redirect("document", pk)
+
+
+@allow(REVIEWERS)
+@require_POST
+@sensitive_post_parameters("password")
+def unlock(request: Request, pk: uuid.UUID) -> HttpResponse:
+    with showing_refusal(request):
+        unlock_document(get_object_or_404(Document, pk=pk), request.POST.get("password", ""), by=request.user)
+    return redirect("document", pk)

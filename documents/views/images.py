@@ -1,0 +1,40 @@
+import uuid
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.templatetags.static import static
+from django.views.decorators.http import require_safe
+
+from core.access import EVERYONE, Request, allow
+from documents.files import PAGE_WIDTH, THUMBNAIL_WIDTH, page_image
+from documents.models import Document
+from documents.reading import PREVIEW_TYPE, ReaderUnavailableError, UnreadableError
+
+
+@allow(EVERYONE)
+@require_safe
+def thumbnail(request: Request, pk: uuid.UUID) -> HttpResponse:
+    document = get_object_or_404(Document, pk=pk)
+    return _image(document, 1, THUMBNAIL_WIDTH) if document.page_count else _placeholder()
+
+
+@allow(EVERYONE)
+@require_safe
+def page(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
+    document = get_object_or_404(Document, pk=pk)
+    if not 1 <= number <= document.page_count:
+        raise Http404
+    return _image(document, number, PAGE_WIDTH)
+
+
+def _image(document: Document, number: int, width: int) -> HttpResponse:
+    try:
+        image = page_image(document, number, width)
+    except (UnreadableError, ReaderUnavailableError, OSError):
+        return _placeholder()
+    return HttpResponse(image, content_type=PREVIEW_TYPE, headers={"Cache-Control": "private, max-age=3600"})
+
+
+def _placeholder() -> HttpResponse:
+    # A redirect is not cached, so the real page shows once it can be drawn.
+    return redirect(static("no-preview.svg"))

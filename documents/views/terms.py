@@ -1,0 +1,56 @@
+"""The panel that shows, and changes, what is redacted from a document's example."""
+
+import uuid
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST, require_safe
+
+from core.access import EVERYONE, REVIEWERS, Request, allow
+from core.errors import RefusedError
+from documents.models import Document
+from documents.privacy import list_terms
+from documents.review import change_terms
+from documents.teaching import stored_reading
+
+KINDS = {
+    "name": _("name"),
+    "email": _("e-mail address"),
+    "address": _("address"),
+    "plate": _("number plate"),
+    "chassis": _("chassis number"),
+}
+
+
+@allow(EVERYONE)
+@require_safe
+def terms(request: Request, pk: uuid.UUID) -> HttpResponse:
+    return _panel(request, get_object_or_404(Document, pk=pk))
+
+
+@allow(REVIEWERS)
+@require_POST
+def change(request: Request, pk: uuid.UUID) -> HttpResponse:
+    """Takes one term: to `add`, to `release`, or to `reset` to what automatic redaction does with it."""
+    document = get_object_or_404(Document, pk=pk)
+    add, release, reset = (request.POST.get(name, "") for name in ("add", "release", "reset"))
+    added = [term for term in document.added_terms if term not in (release, reset)]
+    released = [term for term in document.released_terms if term not in (add, reset)]
+    try:
+        change_terms(document, added=[*added, add], released=[*released, release], by=request.user)
+    except RefusedError as error:
+        return _panel(request, document, error.message)
+    return _panel(request, document)
+
+
+def _panel(request: Request, document: Document, error: str = "") -> HttpResponse:
+    reading = stored_reading(document)
+    found = list_terms(reading, document.added_terms, document.released_terms) if reading else []
+    context = {
+        "document": document,
+        "readable": reading is not None and not reading.problem,
+        "terms": [(term, KINDS.get(term.kind, "")) for term in found if term.kind != "term"],
+        "error": error,
+    }
+    return render(request, "documents/_terms.html", context)

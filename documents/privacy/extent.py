@@ -20,26 +20,25 @@ APOSTROPHES = ("'", "’")
 def find_start(words: Words, first: int, limit: int) -> int:
     """Take in the initials before a name, and a given name that is only known as a rare word."""
     while first > limit:
-        before, word, gap = words.items[first - 1], words.items[first], words.gaps[first]
-        if before.role is Role.INITIAL:
+        word, gap, index = words.items[first], words.gaps[first], first - 1
+        if (
+            index > limit
+            and words.keys[index] in PORTUGUESE_PARTICLES
+            and word.capitalised
+            and not word.given
+        ):
+            index -= 1
+        before = words.items[index]
+        if before.role is Role.INITIAL and index == first - 1:
             belongs = gap in APOSTROPHES or (before.upper and gap in (".", ". "))
-            belongs = belongs and words.gaps[first - 1][-1:] != "/" and words.key(first - 2) != "s"
+            belongs = belongs and words.gaps[index][-1:] != "/" and words.key(index - 1) != "s"
         else:
-            belongs = before.role is Role.ORDINARY and before.weight >= 0.5
-            if word.given:
-                # A capital in the middle of a sentence.
-                belongs = (
-                    belongs
-                    and before.capitalised
-                    and words.spaced(first - 1)
-                    and not words.items[first - 2].capitalised
-                )
-            belongs = (
-                belongs and words.spaced(first) and same_case(before, word) and before.key not in NAMESAKES
-            )
+            rare = before.role is Role.ORDINARY and before.weight >= 0.5 and before.key not in NAMESAKES
+            adjacent = words.spaced(first) and words.spaced(index + 1) and same_case(before, word)
+            belongs = rare and adjacent and (before.capitalised or not word.given)
         if not belongs:
             break
-        first -= 1
+        first = index
     return first
 
 
@@ -114,12 +113,8 @@ def _is_link(words: Words, first: int, index: int) -> bool:
     if word.key in ("e", "y") and after != ".":
         # "Costa e Silva" is one person, "Ana e Pedro" two.
         following = words.items[min(index + 1, words.count - 1)]
-        return (
-            index > first + 1
-            and following.weight >= 1.25
-            and following.role is not Role.UNKNOWN
-            and not following.given
-        )
+        listed = following.role is not Role.UNKNOWN and following.weight >= 1.25
+        return (listed and not following.given) or following.key == "sa"
     return (
         word.upper
         or after in (".", *APOSTROPHES)

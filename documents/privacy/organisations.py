@@ -1,7 +1,15 @@
 """Tell the names of companies and places, which templates are recognised by, from those of people."""
 
 from documents.privacy.cues import Cue, is_identified
-from documents.privacy.vocabulary import FIXED_PAIRS, INSURERS, NAMESAKES, ORGANISATIONS, SAINTS
+from documents.privacy.vocabulary import (
+    FIXED_PAIRS,
+    INSURERS,
+    LABELS,
+    NAMESAKES,
+    ORGANISATIONS,
+    PARTICLES,
+    SAINTS,
+)
 from documents.privacy.words import LINKS, Role, Words
 
 # These also serve as field labels and job titles, so they often follow a person.
@@ -11,8 +19,10 @@ _ALSO_LABELS = frozenset(("seguradora", "corretora", "banco", "empresa", "compan
 def is_fixed_wording(words: Words, index: int) -> bool:
     """Whether a word that could be a name is here a label, or part of a well-known place or company."""
     key, before, after = words.keys[index], words.key(index - 1), words.key(index + 1)
-    if ((key, after) in FIXED_PAIRS and words.gaps[index + 1].isspace()) or (before, key) in FIXED_PAIRS:
-        return words.key(index + 2) not in ("de", "da") or words.items[index].role is not Role.NAME
+    if (key, after) in FIXED_PAIRS and words.gaps[index + 1].isspace():
+        return not _is_namesake_of_place(words, index)
+    if (before, key) in FIXED_PAIRS and words.gaps[index].isspace():
+        return not _is_namesake_of_place(words, index - 1)
     if (key, after) == ("s", "a") and words.gaps[index + 1].strip() in (".", "/"):
         return words.key(index + 2) in ORGANISATIONS or not _precedes_name(words, index + 1)
     if key == "sao":
@@ -21,6 +31,16 @@ def is_fixed_wording(words: Words, index: int) -> bool:
         gap = words.gaps[index + 1]
         return gap.strip()[2:3] == "/" or words.ends_label(index) or words.key(index - 2) == "data"
     return False
+
+
+def _is_namesake_of_place(words: Words, index: int) -> bool:
+    """João Pessoa is a city, unless a label announces him or more of his name follows."""
+    if not (words.items[index].given and words.items[index].role is Role.NAME):
+        return False
+    more = words.spaced(index + 2) and (
+        words.items[index + 2].weight > 1 or words.keys[index + 2] in PARTICLES
+    )
+    return more or words.key(index - 1) in LABELS
 
 
 def _is_first_name(words: Words, index: int) -> bool:
@@ -53,9 +73,11 @@ def is_organisation(words: Words, first: int, end: int, cue: Cue) -> bool:
     if words.key(end) not in ORGANISATIONS and is_identified(words, end):
         return False
     if any(word.given and word.role is Role.NAME for word in run[:-1]):
-        return (
-            cue is Cue.NONE and len(run) == 2 and words.key(end) in INSURERS and precedes_company(words, end)
+        no_surname = run[-1].weight < 1.25
+        insurer = words.key(end) in INSURERS and (
+            cue is Cue.NONE or no_surname or words.key(end) == "seguros"
         )
+        return len(run) == 2 and (insurer or no_surname) and precedes_company(words, end)
     before = first - 2 if words.items[first - 1].role is Role.PARTICLE else first - 1
     if words.key(before) in ORGANISATIONS and words.spaced(first) and cue < Cue.LABEL:
         return True

@@ -1,1 +1,22 @@
-urlpatterns: list = []
+from django.urls import path
+from django.views.decorators.http import require_POST
+from django.views.i18n import set_language
+
+from core.views import audit, jobs, signin, tokens, users
+
+urlpatterns = [
+    path("setup/", signin.setup, name="setup"),
+    path("sign-in/", signin.sign_in, name="sign-in"),
+    path("sign-out/", signin.sign_out, name="sign-out"),
+    path("password/", signin.change_password, name="password"),
+    path("language/", require_POST(set_language), name="set_language"),
+    path("users/", users.list_users, name="users"),
+    path("users/new/", users.add_user, name="user-new"),
+    path("users/<int:pk>/", users.edit_user, name="user"),
+    path("users/<int:pk>/password/", users.set_user_password, name="user-password"),
+    path("tokens/", tokens.list_tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", tokens.revoke, name="token-revoke"),
+    path("audit/", audit.list_entries, name="audit"),
+    path("jobs/", jobs.list_jobs, name="jobs"),
+    path("jobs/<int:pk>/retry/", jobs.retry, name="job-retry"),
+]

@@ -1,0 +1,106 @@
+"""Forms only validate. What they hold is stored by `accounts` and `tokens`."""
+
+from datetime import date, datetime, time
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.audit import LABELS
+from core.models import AuditEntry, Role, User
+
+NO_ACTOR = "none"
+ROLES_HELP = _(
+    "Staff review templates. Archivists decide how long documents are kept. "
+    "Administrators do both, and manage users."
+)
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": _("The username or password is wrong, or the account is deactivated."),
+    }
+
+
+class FirstAdminForm(UserCreationForm):
+    class Meta(UserCreationForm.Meta):  # type: ignore[name-defined]
+        model = User
+
+
+class NewUserForm(UserCreationForm):
+    class Meta(UserCreationForm.Meta):  # type: ignore[name-defined]
+        model = User
+        fields = ["username", "role"]
+        help_texts = {"role": ROLES_HELP}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        first, second = self.fields["password1"], self.fields["password2"]
+        first.required = second.required = bool(self.data.get("password1") or self.data.get("password2"))
+        second.help_text = _("Leave both passwords empty for a program that only uses API tokens.")
+
+
+class AccessForm(forms.Form):
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices, help_text=ROLES_HELP)
+    active = forms.BooleanField(
+        label=_("Active"),
+        required=False,
+        help_text=_("A deactivated user cannot sign in or use API tokens. Their decisions are kept."),
+    )
+
+
+class TokenForm(forms.Form):
+    user = forms.ModelChoiceField(
+        User.objects.filter(is_active=True).order_by("username"), label=_("Acts as user")
+    )
+    label = forms.CharField(
+        label=_("Label"), max_length=100, widget=forms.TextInput({"placeholder": _("What will use it")})
+    )
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"})
+    # Days at the calendar's ends overflow when they are converted to UTC.
+    default_validators = [MinValueValidator(date(1900, 1, 1)), MaxValueValidator(date(2999, 12, 31))]
+
+
+def _actors() -> list[tuple[Any, Any]]:
+    users = User.objects.order_by("username").values_list("pk", "username")
+    return [("", _("Anyone")), (NO_ACTOR, _("System or command line")), *users]
+
+
+def _actions() -> list[tuple[str, Any]]:
+    return [("", _("Any action")), *sorted(LABELS.items(), key=lambda item: str(item[1]))]
+
+
+class AuditFilterForm(forms.Form):
+    actor = forms.ChoiceField(label=_("Who"), choices=_actors, required=False)
+    action = forms.ChoiceField(label=_("Action"), choices=_actions, required=False)
+    subject = forms.CharField(label=_("Subject’s id"), max_length=64, required=False)
+    since = DayField(label=_("From"), required=False)
+    until = DayField(label=_("To"), required=False)
+
+    def clean_until(self) -> date | None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data["until"]
+        if since and until and until < since:
+            raise forms.ValidationError(_("The last day is before the first."))
+        return until
+
+    def entries(self) -> QuerySet[AuditEntry]:
+        """A filter that is not understood matches nothing, so that it cannot pass for a wider answer."""
+        if not self.is_valid():
+            return AuditEntry.objects.none()
+        chosen = self.cleaned_data
+        lookups = {name: chosen[name] for name in ("action", "subject") if chosen[name]}
+        if chosen["actor"]:
+            lookups["actor"] = None if chosen["actor"] == NO_ACTOR else chosen["actor"]
+        if chosen["since"]:
+            lookups["at__gte"] = timezone.make_aware(datetime.combine(chosen["since"], time.min))
+        if chosen["until"]:
+            lookups["at__lte"] = timezone.make_aware(datetime.combine(chosen["until"], time.max))
+        return AuditEntry.objects.filter(**lookups).select_related("actor")

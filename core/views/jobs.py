@@ -1,0 +1,54 @@
+"""Administrators watch the queues and retry what failed."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Min, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST, require_safe
+
+from core.access import ADMINS, Request, allow
+from core.jobs import KINDS, WORKER_LOST, retry_job
+from core.models import Job
+
+QUEUE_LABELS = {
+    "read": gettext_lazy("Reading and matching"),
+    "ocr": gettext_lazy("Text recognition"),
+    "train": gettext_lazy("Training"),
+}
+
+
+@allow(ADMINS)
+@require_safe
+def list_jobs(request: Request) -> HttpResponse:
+    failed = Job.objects.filter(state=Job.State.FAILED).order_by("-id")
+    page = Paginator(failed, 50).get_page(request.GET.get("page"))
+    context = {
+        "queues": [_summary(queue) for queue in settings.QUEUES],
+        "page": page,
+        "failed": [(job, KINDS.get(job.kind)) for job in page],
+        "worker_lost": WORKER_LOST,
+    }
+    return render(request, "core/jobs.html", context)
+
+
+@allow(ADMINS)
+@require_POST
+def retry(request: Request, pk: int) -> HttpResponse:
+    if job := Job.objects.filter(pk=pk, state=Job.State.FAILED, kind__in=KINDS).first():
+        retry_job(job)
+        messages.success(request, _("The job is back in its queue."))
+    else:
+        messages.info(request, _("That job can no longer be retried. It may be back in its queue already."))
+    return redirect("jobs")
+
+
+def _summary(queue: str) -> dict[str, object]:
+    figures = Job.objects.filter(queue=queue).aggregate(
+        oldest=Min("created_at", filter=Q(state=Job.State.WAITING)),
+        **{state: Count("pk", filter=Q(state=state)) for state in Job.State.values},
+    )
+    return {"name": queue, "label": QUEUE_LABELS.get(queue, queue), **figures}

@@ -1,0 +1,18 @@
+import pytest
+from django.utils import translation
+
+
+@pytest.fixture
+def as_admin(client, admin):
+    """A browser signed in as the only administrator."""
+    admin.set_password("ipê amarelo 71")
+    admin.save()
+    client.force_login(admin, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@pytest.fixture(autouse=True)
+def language_restored():
+    """A request leaves its language active in the thread."""
+    yield
+    translation.deactivate()

@@ -1,0 +1,37 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from core.jobs import KINDS
+from core.models import Job
+
+
+def add_job(state, hours=0, **fields):
+    fields = {"kind": min(KINDS), "queue": "read", **fields}
+    return Job.objects.create(state=state, created_at=timezone.now() - timedelta(hours=hours), **fields)
+
+
+def test_each_queue_shows_its_counts_and_longest_wait(as_admin):
+    for state, hours in [("waiting", 1), ("waiting", 3), ("running", 9)]:
+        add_job(state, hours)
+    add_job("failed", queue="ocr")
+    response = as_admin.get("/jobs/")
+    counts = {q["name"]: (q["waiting"], q["running"], q["failed"]) for q in response.context["queues"]}
+    assert counts == {"read": (2, 1, 0), "ocr": (0, 0, 1), "train": (0, 0, 0)}
+    assert "3\xa0hours" in response.text
+
+
+def test_a_failed_job_is_listed_and_retried_once(as_admin):
+    job = add_job("failed", error="MemoryError", attempts=3)
+    url = f"/jobs/{job.pk}/retry/"
+    page = as_admin.get("/jobs/").text
+    assert all(text in page for text in (str(KINDS[job.kind].label), "MemoryError", url))
+    as_admin.post(url)
+    assert "can no longer be retried" in as_admin.post(url, follow=True).text
+    assert Job.objects.values_list("kind", "state", "attempts").get() == (job.kind, "waiting", 0)
+
+
+def test_a_job_of_an_unknown_kind_is_kept(as_admin):
+    job = add_job("failed", kind="retired")
+    assert "Unknown to this version" in as_admin.post(f"/jobs/{job.pk}/retry/", follow=True).text
+    assert Job.objects.get().state == "failed"

@@ -1,0 +1,152 @@
+"""Every route, present and future, checks the role."""
+
+import inspect
+import re
+from dataclasses import dataclass
+
+import pytest
+from django.contrib.admindocs.views import simplify_regex
+from django.urls import URLResolver, get_resolver, resolve
+from ninja.operation import PathView
+
+from core.models import Role, User
+from core.tokens import issue_token
+
+STAFF, ARCHIVIST, ADMIN = Role.STAFF, Role.ARCHIVIST, Role.ADMIN
+
+PUBLIC = {
+    "healthz",
+    "setup",
+    "sign-in",
+    "set_language",
+    "api:api-root",
+    "api:openapi-json",
+    "api:openapi-view",
+}
+
+# Any route that is not named here must be for administrators only.
+OPEN_TO = {
+    (STAFF, ARCHIVIST, ADMIN): {
+        "password",
+        "sign-out",
+        "home",
+        "upload",
+        "documents",
+        "finished-rows",
+        "document",
+        "ready",
+        "download",
+        "thumbnail",
+        "page",
+        "terms",
+        "classes",
+        "api:get_document",
+        "api:get_file",
+        "api:upload_document",
+    },
+    (STAFF, ADMIN): {
+        "review",
+        "decide",
+        "undo",
+        "describe",
+        "retry",
+        "unlock",
+        "change-terms",
+        "class-search",
+        "api:review_document",
+    },
+}
+
+
+@dataclass
+class Route:
+    name: str
+    url: str
+    methods: list[str]
+    roles: set[Role]
+    is_api: bool = False
+
+
+def fill(match):
+    return "00000000-0000-4000-8000-000000000000" if match[0].startswith("<uuid:") else "999"
+
+
+def api_routes(view, namespace, url):
+    owner = inspect.getclosurevars(view).nonlocals.get("self") if inspect.isfunction(view) else None
+    for operation in owner.operations if isinstance(owner, PathView) else ():
+        declared = [getattr(auth, "allowed_roles", ()) for auth in operation.auth_callbacks]
+        roles = set().union(*declared) if all(declared) else set()
+        yield Route(namespace + operation.view_func.__name__, url, operation.methods, roles, is_api=True)
+
+
+def walk(patterns, prefix="", namespace=""):
+    for entry in patterns:
+        pattern = prefix + str(entry.pattern)
+        if isinstance(entry, URLResolver):
+            inner = f"{namespace}{entry.namespace}:" if entry.namespace else namespace
+            yield from walk(entry.url_patterns, pattern, inner)
+            continue
+        url = re.sub(r"<[^>]+>", fill, simplify_regex(pattern))
+        roles = set(getattr(entry.callback, "allowed_roles", ()))
+        page = Route(namespace + (entry.name or pattern), url, ["GET", "POST"], roles)
+        yield from list(api_routes(entry.callback, namespace, url)) or [page]
+
+
+ROUTES = list({(route.name, route.url): route for route in walk(get_resolver().url_patterns)}.values())
+each_guarded_route = pytest.mark.parametrize(
+    "route", [route for route in ROUTES if route.name not in PUBLIC], ids=lambda route: route.name
+)
+
+
+def request(client, route, method, user=None):
+    resolve(route.url)  # An address that matches no route would pass for an allowed request.
+    headers = {}
+    if user and route.is_api:
+        headers["Authorization"] = f"Bearer {issue_token(user)}"
+    elif user:
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client.generic(method, route.url, headers=headers)
+
+
+def asks_for_sign_in(response):
+    return response.status_code == 401 or response.get("Location", "").startswith("/sign-in/?next=")
+
+
+def test_only_the_listed_routes_declare_no_roles():
+    assert {route.name for route in ROUTES if not route.roles} == PUBLIC
+
+
+def test_only_the_listed_routes_are_open_to_others_than_administrators():
+    declared = {route.name: route.roles for route in ROUTES if route.roles - {ADMIN}}
+    assert declared == {name: set(roles) for roles, names in OPEN_TO.items() for name in names}
+
+
+@each_guarded_route
+def test_a_visitor_is_asked_to_sign_in(client, db, route):
+    for method in route.methods:
+        response = request(client, route, method)
+        assert response.status_code == (401 if route.is_api else 302), method
+        assert route.is_api or response["Location"].startswith("/sign-in/"), method
+
+
+@each_guarded_route
+def test_a_deactivated_administrator_is_asked_to_sign_in(client, db, route):
+    user = User.objects.create_user("former", role=ADMIN, is_active=False)
+    for method in route.methods:
+        assert request(client, route, method, user).status_code == (401 if route.is_api else 302), method
+
+
+@each_guarded_route
+@pytest.mark.parametrize("role", Role.values)
+def test_a_role_is_refused_exactly_where_it_is_not_declared(client, db, route, role):
+    user = User.objects.create_user("someone", role=role)
+    for method in route.methods:
+        response = request(client, route, method, user)
+        assert not asks_for_sign_in(response), method
+        assert response.status_code < 500, method
+        assert (response.status_code == 403) == (role not in route.roles), method
+
+
+@each_guarded_route
+def test_a_method_that_a_route_does_not_take_is_refused(client, admin, route):
+    assert request(client, route, "TRACE", admin).status_code == 405

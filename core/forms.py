@@ -14,6 +14,7 @@ from core.audit import LABELS
 from core.models import AuditEntry, Role, User
 
 NO_ACTOR = "none"
+SHORT_ID_LENGTH = 8  # As much of a document's id as the log shows.
 ROLES_HELP = _(
     "Staff review templates. Archivists decide how long documents are kept. "
     "Administrators do both, and manage users."
@@ -28,14 +29,14 @@ class SignInForm(AuthenticationForm):
 
 
 class FirstAdminForm(UserCreationForm):
-    class Meta(UserCreationForm.Meta):  # type: ignore[name-defined]
+    class Meta(UserCreationForm.Meta):
         model = User
 
 
 class NewUserForm(UserCreationForm):
-    class Meta(UserCreationForm.Meta):  # type: ignore[name-defined]
+    class Meta(UserCreationForm.Meta):
         model = User
-        fields = ["username", "role"]
+        fields = ("username", "role")
         help_texts = {"role": ROLES_HELP}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -97,6 +98,8 @@ class AuditFilterForm(forms.Form):
             return AuditEntry.objects.none()
         chosen = self.cleaned_data
         lookups = {name: chosen[name] for name in ("action", "subject") if chosen[name]}
+        if len(chosen["subject"]) == SHORT_ID_LENGTH:
+            lookups["subject__startswith"] = lookups.pop("subject")
         if chosen["actor"]:
             lookups["actor"] = None if chosen["actor"] == NO_ACTOR else chosen["actor"]
         if chosen["since"]:

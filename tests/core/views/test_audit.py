@@ -75,3 +75,8 @@ def test_details_read_as_words_and_stay_text(as_admin):
 def test_a_documents_id_links_to_it(as_admin):
     entry = AuditEntry.objects.create(action="any", subject=str(uuid.uuid4()))
     assert f'href="{reverse("document", args=[entry.subject])}"' in as_admin.get("/audit/").text
+
+
+def test_a_document_is_found_by_the_short_id_that_the_log_shows(as_admin, entries):
+    entry = AuditEntry.objects.create(action="any", subject=str(uuid.uuid4()))
+    assert subjects(as_admin, subject=entry.subject[:8]) == [entry.subject]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from documents.privacy.addresses import find_addresses
 from documents.privacy.names import find_names
-from documents.privacy.patterns import find_digits, find_emails, find_vehicles
+from documents.privacy.patterns import find_digits, find_emails, find_home_folders, find_vehicles
 from documents.privacy.repeats import People
 from documents.privacy.spans import Span, merge_spans
 from documents.privacy.terms import find_terms
@@ -32,7 +32,7 @@ class Search:
         self.text = text = words.text
         self.kept = merge_spans(find_terms(text, released))
         self.certain = [*find_emails(text), *find_terms(text, added)]
-        self.things = merge_spans([*find_addresses(words), *find_vehicles(text)])
+        self.things = merge_spans([*find_addresses(words), *find_vehicles(text), *find_home_folders(text)])
         self.people = merge_spans([*find_names(words), *names])
 
     def names(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""What can be told by its shape: e-mail addresses, number plates, chassis numbers and digits."""
+"""What can be told by its shape: e-mail addresses, number plates, chassis numbers, home folders, digits."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,14 @@ _LABELLED_CHASSIS = re.compile(
     r"(?:chassis?|\bvin)\b[\s:.nº°]{0,8}((?:[A-Z\d]{1,12}[ .-]){0,4}?[A-Z\d]{0,16}\d{4,8})(?![^\W_])",
     re.IGNORECASE,
 )
+# Browsers and editors put a file's path in its title or footer, and a home folder is named after its owner.
+_HOME_FOLDER = re.compile(
+    r"[\\/](?:(?i:users|usu[aá]rios|documents and settings)|(?<![\w]/)home)[\\/]{1,2}([^\\/\n]{1,64})[\\/]"
+)
+
+
+def find_home_folders(text: str) -> Iterator[Span]:
+    return (Span(*match.span(1), "name") for match in _HOME_FOLDER.finditer(text))
 
 
 def find_emails(text: str) -> Iterator[Span]:

@@ -80,3 +80,11 @@ def test_terms_are_listed_once_each_with_those_of_the_metadata():
         Term("ouro", "term"),
         Term("jprado", "name"),
     ]
+
+
+@pytest.mark.parametrize(
+    "path", ["file:///C:/Users/{}/Temp/page.htm", "C:\\Users\\{}\\page.doc", "/home/{}/page"]
+)
+def test_a_home_folder_does_not_name_its_owner(path):
+    summary = summarise(reading(path.format("zq.wrtz"), Title=path.format("zq.wrtz")))
+    assert (summary.text, summary.metadata[0][1]) == (path.format("█"), path.format("█"))

@@ -40,6 +40,7 @@ def change(request: Request, pk: uuid.UUID) -> HttpResponse:
     try:
         change_terms(document, added=[*added, add], released=[*released, release], by=request.user)
     except RefusedError as error:
+        document.refresh_from_db()
         return _panel(request, document, error.message)
     return _panel(request, document)
 

@@ -38,7 +38,7 @@ def allow(roles: tuple[Role, ...]) -> Callable[[View], View]:
                 if request.headers.get("HX-Request"):
                     # A fragment must not be replaced by the whole sign-in page.
                     return HttpResponse(status=401, headers={"HX-Redirect": reverse("sign-in")})
-                return redirect_to_login(request.get_full_path())
+                return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
             if request.user.role not in roles:
                 raise PermissionDenied
             return view(request, *args, **kwargs)

@@ -135,7 +135,7 @@ def sweep() -> None:
 
 @transaction.atomic
 def retry_job(job: Job) -> None:
-    if Job.objects.filter(pk=job.pk, state=Job.State.FAILED).exists():
+    if job.kind in KINDS and Job.objects.filter(pk=job.pk, state=Job.State.FAILED).delete()[0]:
         KINDS[job.kind].enqueue(job.subject)
 
 

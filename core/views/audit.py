@@ -18,6 +18,8 @@ from core.models import AuditEntry, Role
 PAGE_SIZE = 50
 DETAIL_LABELS = {
     "active": _("Active"),
+    "added": _("Terms added"),
+    "released": _("Terms released"),
     "enrolled": _("Kept as an example"),
     "fields": _("Fields"),
     "role": _("Role"),

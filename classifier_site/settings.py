@@ -7,6 +7,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from classifier_site.secret import kept_secret
+from models_registry.layout.spot_checks import UNIFORM_SHARE
 
 env = environ.Env()
 
@@ -123,6 +124,8 @@ STORAGES = {
 }
 
 MAX_UPLOAD_BYTES = env.int("TRIAGEM_MAX_UPLOAD_MB", 100) * 1024 * 1024
+# A new installation's share; administrators change it on their page.
+SPOT_CHECK_SHARE = env.float("TRIAGEM_SPOT_CHECK_SHARE", UNIFORM_SHARE)
 
 REDIS_URL = env.str("REDIS_URL", "")
 QUEUES = ("read", "ocr", "train")

@@ -87,6 +87,8 @@ class Prediction(models.Model):
     confidence = models.FloatField()
     # Best first: {"class_id", "document_id" (of the class's nearest example), "similarity"}.
     candidates = models.JSONField(default=list)
+    spot_check = models.CharField(max_length=8, blank=True)  # A SpotCheck value, if it was drawn for one.
+    deviation = models.PositiveBigIntegerField(null=True, db_index=True)
     scheme = models.CharField(max_length=40, blank=True)
     read_ms = models.FloatField(null=True)  # None when the document was only scored again.
     match_ms = models.FloatField(null=True)

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 
 from core.redacted import Summary
-from models_registry.layout.match import Match, Matcher, Verdict, distinct_words
-from models_registry.layout.published import PublishedMatcher
+from models_registry.layout.match import Caution, Match, Matcher, Verdict, distinct_words
+from models_registry.layout.methods import DEFAULT_HASHES, PROFILE, make_matcher
 from models_registry.models import BaseState, Example, Scheme, Signature, TemplateClass
 
 PREPROCESSING = 1
@@ -32,9 +33,15 @@ def base_state() -> BaseState:
     state = BaseState.objects.select_related("scheme").filter(pk=1).first()
     if state is None:
         with transaction.atomic():
-            scheme = Scheme.objects.create(method="published", hashes=20, seed=1, preprocessing=PREPROCESSING)
-            state = BaseState.objects.get_or_create(pk=1, defaults={"scheme": scheme})[0]
+            defaults = {"scheme": new_scheme(PROFILE), "spot_check_share": settings.SPOT_CHECK_SHARE}
+            state = BaseState.objects.get_or_create(pk=1, defaults=defaults)[0]
     return state
+
+
+def new_scheme(method: str) -> Scheme:
+    return Scheme.objects.create(
+        method=method, hashes=DEFAULT_HASHES[method], seed=1, preprocessing=PREPROCESSING
+    )
 
 
 @transaction.atomic
@@ -45,26 +52,28 @@ def enrol(document_id: uuid.UUID, template_class: TemplateClass, summary: Summar
     withdraw(document_id)
     if not distinct_words(summary):
         return None
-    state = _advance()
-    fingerprint = _matcher(state.scheme).fingerprint(summary)
+    state = advance()
     example = Example.objects.create(
         document_id=document_id, template_class=template_class, summary=summary.to_json()
     )
-    Signature.objects.create(
-        example=example,
-        scheme=state.scheme,
-        revision=state.revision,
-        values=fingerprint.signature.astype("<u4").tobytes(),
-        detail=fingerprint.detail,
-    )
+    for scheme in filter(None, [state.scheme, state.building]):
+        sign(example, summary, scheme, state.revision)
     return example
+
+
+def sign(example: Example, summary: Summary, scheme: Scheme, revision: int) -> None:
+    fingerprint = _matcher(scheme).fingerprint(summary)
+    values = fingerprint.signature.astype("<u4").tobytes()
+    Signature.objects.create(
+        example=example, scheme=scheme, revision=revision, values=values, detail=fingerprint.detail
+    )
 
 
 @transaction.atomic
 def withdraw(document_id: uuid.UUID) -> bool:
     if not Example.objects.filter(document_id=document_id).delete()[0]:
         return False
-    _advance(reload=True)
+    advance(reload=True)
     return True
 
 
@@ -74,11 +83,15 @@ def match(summary: Summary) -> tuple[Match, BaseState]:
     if not distinct_words(summary):
         return Match(Verdict.TOO_LITTLE_TEXT), state
     with _lock:
-        return _catch_up(state).match(summary), state
+        matcher = _catch_up(state)
+        return matcher.match(matcher.fingerprint(summary), Caution(state.caution)), state
 
 
-def _advance(*, reload: bool = False) -> BaseState:
-    """The row lock makes revisions commit in order, so a reader that has seen one has seen all before it."""
+def advance(*, reload: bool = False) -> BaseState:
+    """Announce a change, inside its transaction; with `reload`, one that is more than an addition.
+
+    The row lock makes revisions commit in order, so a reader that has seen one has seen all before it.
+    """
     state = BaseState.objects.select_for_update().get(pk=base_state().pk)
     state.revision += 1
     if reload:
@@ -107,4 +120,4 @@ def _matcher(scheme: Scheme) -> Matcher:
         rows = scheme.signatures.filter(example_id__in=examples).values_list("example_id", "detail")
         return {example: bytes(detail) for example, detail in rows}
 
-    return PublishedMatcher(fetch_details, scheme.hashes, scheme.seed)
+    return make_matcher(scheme.method, fetch_details, scheme.hashes, scheme.seed)

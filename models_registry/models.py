@@ -2,6 +2,10 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import User
+from models_registry.layout.match import Caution
 
 
 class TemplateClass(models.Model):
@@ -38,6 +42,9 @@ class BaseState(models.Model):
     """The one row by which a process notices that another has changed the base."""
 
     scheme = models.ForeignKey(Scheme, models.PROTECT, related_name="+")
+    building = models.ForeignKey(Scheme, models.PROTECT, null=True, related_name="+")  # During a rebuild.
+    caution = models.CharField(max_length=10, default=Caution.BALANCED.value)
+    spot_check_share = models.FloatField(default=0)
     revision = models.PositiveBigIntegerField(default=0)  # Grows with every change.
     epoch = models.UUIDField(default=uuid.uuid4)  # Changes with anything but an addition.
 
@@ -70,3 +77,28 @@ class Signature(models.Model):
 
     def __str__(self) -> str:
         return f"{self.example_id} in {self.scheme_id}"
+
+
+class Evaluation(models.Model):
+    """One background run of a report, kept as history. Its result holds figures and ids, never text."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+
+    kind = models.CharField(max_length=32, db_index=True)
+    options = models.JSONField(default=dict)
+    state = models.CharField(max_length=8, choices=State, default=State.WAITING)
+    progress = models.FloatField(default=0)  # From 0 to 1.
+    result = models.JSONField(null=True)
+    started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 
 os.environ["TRIAGEM_DATA_DIR"] = tempfile.mkdtemp(prefix="triagem-tests-")
+os.environ["TRIAGEM_SPOT_CHECK_SHARE"] = "0"  # Lots would make results vary.
 os.environ.pop("REDIS_URL", None)
 atexit.register(shutil.rmtree, os.environ["TRIAGEM_DATA_DIR"], ignore_errors=True)
 

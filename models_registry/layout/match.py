@@ -12,6 +12,15 @@ FEWEST_WORDS = 12
 """With fewer distinct words, a document gets a best candidate but is never accepted."""
 
 
+class Caution(StrEnum):
+    """How sure a matcher must be to accept. Each matcher has its own threshold for each level."""
+
+    BOLD = "bold"
+    RELAXED = "relaxed"
+    BALANCED = "balanced"
+    STRICT = "strict"
+
+
 class Verdict(StrEnum):
     """The values are public reason codes."""
 
@@ -32,10 +41,11 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    """A signature, which stays in memory, and the detail that is fetched only to settle close calls."""
+    """A signature, which stays in memory, and the detail that is fetched only for the nearest examples."""
 
     signature: Hashes
     detail: bytes
+    words: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +62,8 @@ class Match:
     verdict: Verdict
     confidence: float = 0.0
     candidates: tuple[Candidate, ...] = ()
+    deviation: int | None = None
+    """Tends to be equal for documents that lack the same fixed wording of the same class."""
 
 
 FetchDetails = Callable[[Sequence[int]], Mapping[int, bytes]]
@@ -62,10 +74,11 @@ class Matcher(Protocol):
 
     def add(self, example: int, label: int, signature: Hashes) -> None: ...
 
-    def match(self, summary: Summary) -> Match: ...
+    def match(self, query: Fingerprint, caution: Caution = Caution.BALANCED) -> Match: ...
 
 
 def distinct_words(summary: Summary) -> int:
     """Masks and punctuation do not count. In a script without spaces, each character does."""
-    words = {word for word in summary.text.split() if any(char.isalpha() for char in word)}
-    return len(words) + len({char for char in summary.text if char >= "\u2e80" and char.isalpha()})
+    text = summary.text
+    words = [word for word in set(text.split()) if any(map(str.isalpha, word))]
+    return len(words) + sum(char >= "\u2e80" and char.isalpha() for char in set(text))

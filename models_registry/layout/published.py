@@ -9,6 +9,7 @@ from core.redacted import Summary
 from models_registry.layout.match import (
     FEWEST_WORDS,
     Candidate,
+    Caution,
     FetchDetails,
     Fingerprint,
     Match,
@@ -18,7 +19,8 @@ from models_registry.layout.match import (
 from models_registry.layout.minhash import Hashes, checksums, minhash, shingles
 
 SUMMARY_BYTES = 6000
-ACCEPT_FROM = 0.7
+# The paper always answers. These shares of equal values add a point at which to ask.
+ACCEPT_FROM = {Caution.BOLD: 0.5, Caution.RELAXED: 0.6, Caution.BALANCED: 0.7, Caution.STRICT: 0.9}
 UNKNOWN_BELOW = 0.15
 
 
@@ -43,9 +45,8 @@ class PublishedMatcher:
 
     def fingerprint(self, summary: Summary) -> Fingerprint:
         text = published_summary(summary)
-        return Fingerprint(
-            minhash(checksums(shingles(text.split(), 3)), self.hashes, self.seed), text.encode()
-        )
+        signature = minhash(checksums(shingles(text.split(), 3)), self.hashes, self.seed)
+        return Fingerprint(signature, text.encode(), distinct_words(summary))
 
     def add(self, example: int, label: int, signature: Hashes) -> None:
         if len(self.examples) == len(self.signatures):
@@ -54,10 +55,9 @@ class PublishedMatcher:
         self.examples.append(example)
         self.labels.append(label)
 
-    def match(self, summary: Summary) -> Match:
+    def match(self, query: Fingerprint, caution: Caution = Caution.BALANCED) -> Match:
         if not self.examples:
             return Match(Verdict.EMPTY_BASE)
-        query = self.fingerprint(summary)
         shared = (self.signatures[: len(self.examples)] == query.signature).sum(axis=1)
         if not shared.any():
             return Match(Verdict.NO_MATCH)
@@ -76,12 +76,12 @@ class PublishedMatcher:
         rivals = len({self.labels[row] for row in twins or tied})
         if similarity < UNKNOWN_BELOW:
             verdict = Verdict.NO_MATCH
-        elif distinct_words(summary) < FEWEST_WORDS:
+        elif query.words < FEWEST_WORDS:
             verdict = Verdict.TOO_LITTLE_TEXT
         elif rivals > 1:
             verdict = Verdict.CONFLICTING_LABELS if twins else Verdict.CLOSE_CLASSES
         else:
-            verdict = Verdict.MATCHED if similarity >= ACCEPT_FROM else Verdict.WEAK_MATCH
+            verdict = Verdict.MATCHED if similarity >= ACCEPT_FROM[caution] else Verdict.WEAK_MATCH
         return Match(verdict, similarity / rivals, candidates)
 
     def _twins(self, query: Fingerprint, rows: list[int]) -> list[int]:

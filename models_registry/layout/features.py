@@ -1,0 +1,102 @@
+"""What the default matcher sees of a document: six kinds of feature, none of them from the metadata."""
+
+import re
+from enum import IntEnum
+
+import numpy as np
+
+from core.redacted import NAME_MASK, RedactedLine, Summary
+from core.text import fold
+from models_registry.layout.minhash import Hashes, checksums, shingles
+
+MOST_WORDS = 900
+GRID = 6  # Points.
+CHANNEL_SHIFT = 29  # A feature's top three bits name its channel.
+
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d_]{2,}")
+
+Worded = list[tuple[RedactedLine, list[str]]]
+
+
+class Channel(IntEnum):
+    WORDING = 0
+    LETTERHEAD = 1
+    TITLE = 2
+    PLACES = 3
+    TYPE = 4
+    PICTURES = 5
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def describe(summary: Summary) -> dict[Channel, set[str]]:
+    lines = [(line, words) for line in summary.lines if (words := words_of(line.text))]
+    page = lines[0][0].page if lines else 1
+    downwards = sorted(
+        (pair for pair in lines if pair[0].page == page), key=lambda pair: (round(pair[0].y / 4), pair[0].x)
+    )
+    upper = downwards[: max(12, len(downwards) // 3)]
+    return {
+        Channel.WORDING: _wording(lines),
+        Channel.LETTERHEAD: _openings(downwards[:2]),
+        Channel.TITLE: _openings(sorted(upper, key=lambda pair: -round(pair[0].size))[:2]),
+        Channel.PLACES: _places(downwards),
+        Channel.TYPE: _type(downwards),
+        Channel.PICTURES: _pictures(summary, page),
+    }
+
+
+def hashed(described: dict[Channel, set[str]]) -> list[Hashes]:
+    """Each channel's sorted hashes. Having no feature of a kind, such as no picture, is itself a feature."""
+    return [
+        np.unique(checksums(described[channel] or [""]) >> 3) | np.uint32(channel << CHANNEL_SHIFT)
+        for channel in Channel
+    ]
+
+
+def _wording(lines: Worded) -> set[str]:
+    """Words and pairs of words. A pair never spans lines, whose order depends on the PDF's maker."""
+    features: set[str] = set()
+    count = 0
+    for _, words in lines:
+        features.update(words, shingles(words, 2))
+        count += len(words)
+        if count > MOST_WORDS:
+            break
+    return features
+
+
+def _openings(lines: Worded) -> set[str]:
+    return {pair for _, words in lines for pair in shingles(words[:10], 2)}
+
+
+def _places(downwards: Worded) -> set[str]:
+    """Where lines begin. Heights count only near the top, since rows of any number push the rest down."""
+    features = set()
+    for order, (line, words) in enumerate(downwards):
+        if NAME_MASK not in line.text:  # A name's length moves a centred line.
+            features.add(f"{words[0]} {round(line.x / GRID)}")
+            if order < 20:
+                features.add(f"{words[0]} {round(line.x / GRID)} {round(line.y / GRID)}")
+    return features
+
+
+def _type(downwards: Worded) -> set[str]:
+    features = set()
+    for line, words in downwards:
+        if not line.text.startswith(NAME_MASK):
+            family = "".join(filter(str.isalpha, line.font.lower()))[:5]
+            features.update([f"{words[0]} {round(line.size)}", f"{family} {round(line.size)}"])
+    return features
+
+
+def _pictures(summary: Summary, page: int) -> set[str]:
+    """Size and place outlast the digest when another program saves the file."""
+    features = set()
+    for picture in summary.pictures:
+        if picture.page == page:
+            box = " ".join(str(round(edge / GRID)) for edge in picture.box)
+            features.update([picture.digest, f"{picture.width}x{picture.height}", box])
+    return features

@@ -1,0 +1,85 @@
+"""The default matcher: MinHash finds the neighbours, and their features decide."""
+
+import numpy as np
+
+from core.redacted import Summary
+from models_registry.layout.confidence import confidence
+from models_registry.layout.features import describe, hashed
+from models_registry.layout.index import SignatureIndex
+from models_registry.layout.match import (
+    FEWEST_WORDS,
+    Caution,
+    FetchDetails,
+    Fingerprint,
+    Match,
+    Verdict,
+    distinct_words,
+)
+from models_registry.layout.minhash import Hashes, minhash
+from models_registry.layout.neighbourhood import Neighbourhood
+
+CHANNEL_HASHES = (56, 20, 12, 20, 8, 12)
+CLASSES_COMPARED = 6
+EXAMPLES_COMPARED = 10
+RIVALS_EXAMPLES = 3
+ACCEPT_FROM = {Caution.BOLD: 0.75, Caution.RELAXED: 0.88, Caution.BALANCED: 0.94, Caution.STRICT: 0.98}
+UNKNOWN_BELOW = 0.2  # Of the wording.
+CLOSE_FROM = 0.8
+
+
+class ProfileMatcher:
+    hashes = sum(CHANNEL_HASHES)
+
+    def __init__(self, fetch_details: FetchDetails, seed: int = 1, *, scan_all: bool = False) -> None:
+        self.fetch_details = fetch_details
+        self.seed = seed
+        self.scan_all = scan_all
+        self.index = SignatureIndex(self.hashes)
+
+    def fingerprint(self, summary: Summary) -> Fingerprint:
+        channels = hashed(describe(summary))
+        parts = [
+            minhash(features, count, self.seed)
+            for features, count in zip(channels, CHANNEL_HASHES, strict=True)
+        ]
+        detail = np.concatenate(channels).astype("<u4").tobytes()
+        return Fingerprint(np.concatenate(parts), detail, distinct_words(summary))
+
+    def add(self, example: int, label: int, signature: Hashes) -> None:
+        self.index.add(example, label, signature)
+
+    def neighbourhood(self, query: Fingerprint) -> Neighbourhood | None:
+        nearest = self.index.nearest(
+            query.signature, CLASSES_COMPARED, EXAMPLES_COMPARED, scan_all=self.scan_all
+        )
+        for label in list(nearest)[2:]:  # These seldom win, and mostly show what classes have in common.
+            del nearest[label][RIVALS_EXAMPLES:]
+        details = self.fetch_details([example for examples in nearest.values() for example in examples])
+        classes = {
+            label: members
+            for label, examples in nearest.items()
+            # Another process may have withdrawn an example since the index was read.
+            if (members := {key: np.frombuffer(details[key], "<u4") for key in examples if key in details})
+        }
+        return Neighbourhood(np.frombuffer(query.detail, "<u4"), classes) if classes else None
+
+    def match(self, query: Fingerprint, caution: Caution = Caution.BALANCED) -> Match:
+        near = self.neighbourhood(query)
+        if near is None:
+            return Match(Verdict.EMPTY_BASE)
+        twins = near.twins()
+        ranking = list(dict.fromkeys([*twins, *near.ranking]))
+        candidates = tuple(near.candidate(label) for label in ranking[:3])
+        evidence = near.evidence()
+        chance = 1 / len(twins) if twins else confidence(evidence)
+        if chance < 0.5 and near.shared_wording(ranking[0]) < UNKNOWN_BELOW:
+            verdict = Verdict.NO_MATCH
+        elif query.words < FEWEST_WORDS:
+            verdict, chance = Verdict.TOO_LITTLE_TEXT, min(chance, 0.5)
+        elif len(twins) > 1:
+            verdict = Verdict.CONFLICTING_LABELS
+        elif chance >= ACCEPT_FROM[caution]:
+            verdict = Verdict.MATCHED
+        else:
+            verdict = Verdict.CLOSE_CLASSES if evidence.rivalry >= CLOSE_FROM else Verdict.WEAK_MATCH
+        return Match(verdict, chance, candidates, None if twins else near.deviation())

@@ -19,4 +19,6 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("", include("core.urls")),
     path("", include("documents.urls")),
+    path("", include("documents.reports.urls")),
+    path("", include("documents.base.urls")),
 ]

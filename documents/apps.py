@@ -7,4 +7,5 @@ class DocumentsConfig(AppConfig):
     name = "documents"
 
     def ready(self) -> None:
-        import_module("documents.jobs")
+        for module in ("documents.jobs", "documents.reports.jobs", "documents.base.jobs"):
+            import_module(module)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from core.errors import RefusedError
 from documents.models import Document, Status
-from models_registry.classes import search_classes, slug_of, split_path
+from models_registry.classes import existing_levels, search_classes, split_path
 from models_registry.models import TemplateClass
 
 MOST_CANDIDATES = 3
@@ -56,7 +56,7 @@ def typed_choices(text: str) -> Typed:
         names = split_path(text)
     except RefusedError as error:
         return Typed([], [], [], error.message)
-    known = _existing_levels(names)
+    known = existing_levels(names)
     new, found = names[len(known) :], search_classes(text)
     if new:
         # A path such as "Acme / v1" beside "Acme / v10" may mean either, so the reviewer must say which.
@@ -64,14 +64,3 @@ def typed_choices(text: str) -> Typed:
     else:
         matches = [Choice(known[-1], True), *(Choice(node, False) for node in found if node != known[-1])]
     return Typed(matches, [node.name for node in known], new)
-
-
-def _existing_levels(names: list[str]) -> list[TemplateClass]:
-    levels: list[TemplateClass] = []
-    for slug in map(slug_of, names):
-        children = TemplateClass.objects.filter(parent=levels[-1] if levels else None)
-        found = [c for c in children if c.slug == slug] or [c for c in children if slug_of(c.name) == slug]
-        if not found:
-            break
-        levels.append(found[0])
-    return levels

@@ -11,7 +11,9 @@ from core.redacted import Summary
 from documents.models import UNSURE, Document, Extraction, Prediction, Status
 from documents.privacy import summarise
 from documents.reading import Reading, read_pdf
+from documents.reasons import SPOT_CHECK
 from models_registry.base import base_state, match
+from models_registry.layout.spot_checks import SAME_DEVIATIONS, SpotCheck, draw_spot_check
 from models_registry.models import Example
 
 
@@ -31,6 +33,7 @@ class Outcome:
     scheme: str = ""
     revision: int = 0
     milliseconds: float | None = None
+    deviation: int | None = None
 
     @property
     def class_id(self) -> int | None:
@@ -67,6 +70,7 @@ def score(summary: Summary) -> Outcome:
         str(state.scheme),
         state.revision,
         (time.perf_counter() - started) * 1000,
+        found.deviation,
     )
 
 
@@ -79,7 +83,11 @@ def keep_extract(document: Document, extracted: Extract) -> None:
 
 def record_outcome(document: Document, outcome: Outcome, read_ms: float | None = None) -> None:
     """Show an outcome on a document whose row the caller has locked."""
-    document.status, document.reason = outcome.status, outcome.reason
+    newly_accepted = outcome.status == Status.ACCEPTED and document.status != Status.ACCEPTED
+    check = _draw_spot_check(document, outcome) if newly_accepted else None
+    document.status, document.reason = (
+        (Status.REVIEW, SPOT_CHECK) if check else (outcome.status, outcome.reason)
+    )
     document.template_class_id, document.confidence = outcome.class_id, outcome.confidence
     document.base_revision = outcome.revision
     document.version += 1
@@ -87,11 +95,13 @@ def record_outcome(document: Document, outcome: Outcome, read_ms: float | None =
     Prediction.objects.create(
         document=document,
         version=document.version,
-        status=outcome.status,
-        reason=outcome.reason,
+        status=document.status,
+        reason=document.reason,
         template_class_id=outcome.class_id,
         confidence=outcome.confidence,
         candidates=outcome.candidates,
+        spot_check=check or "",
+        deviation=outcome.deviation if newly_accepted and check is not SpotCheck.UNIFORM else None,
         scheme=outcome.scheme,
         read_ms=read_ms,
         match_ms=outcome.milliseconds,
@@ -99,18 +109,42 @@ def record_outcome(document: Document, outcome: Outcome, read_ms: float | None =
 
 
 def outdated_documents() -> QuerySet[Document]:
-    """Documents whose result may change because the base has."""
+    """Documents whose result may change because the base has. A spot check stays until it is answered."""
     unsure = Document.objects.filter(status__in=UNSURE, base_revision__lt=base_state().revision)
-    return unsure | Document.objects.filter(status=Status.ACCEPTED, base_revision=0)
+    return unsure.exclude(reason=SPOT_CHECK) | Document.objects.filter(
+        status=Status.ACCEPTED, base_revision=0
+    )
 
 
-def score_again(document: Document) -> None:
-    """Bring a result up to date, unless a person or another process gets there first."""
+def score_again(document: Document, *, only_if_moved: bool = False) -> None:
+    """Bring a result up to date, unless a person or another process gets there first.
+
+    With `only_if_moved`, the result stays unless another class has become the best.
+    """
     outcome = score(Summary.from_json(document.extraction.summary))
+    if only_if_moved and outcome.class_id == document.template_class_id:
+        return
     with transaction.atomic():
         unchanged = Document.objects.filter(pk=document.pk, version=document.version)
         if unchanged.update(base_revision=outcome.revision):
             document.refresh_from_db()
-            shown = (document.status, document.reason, document.template_class_id, document.confidence)
-            if shown != (outcome.status, outcome.reason, outcome.class_id, outcome.confidence):
+            if _is_news(document, outcome):
                 record_outcome(document, outcome)
+
+
+def _is_news(document: Document, outcome: Outcome) -> bool:
+    """Most corrections move every waiting document's confidence a little, which is not worth a prediction."""
+    if (document.reason, document.template_class_id) != (outcome.reason, outcome.class_id):
+        return True
+    shown = document.predictions.latest("version").candidates
+    return abs(document.confidence - outcome.confidence) >= 0.05 or any(
+        old["document_id"] != new["document_id"]
+        for old, new in zip(shown[:1], outcome.candidates, strict=False)
+    )
+
+
+def _draw_spot_check(document: Document, outcome: Outcome) -> SpotCheck | None:
+    alike = Prediction.objects.filter(template_class_id=outcome.class_id, deviation=outcome.deviation)
+    same_deviations = 0 if outcome.deviation is None else alike[: SAME_DEVIATIONS + 1].count()
+    lot = document.pk.int % 2**32 / 2**32  # The id is random, and scoring again draws no second lot.
+    return draw_spot_check(lot, base_state().spot_check_share, same_deviations)

@@ -18,6 +18,7 @@ from documents.teaching import enrol_document
 from models_registry.base import base_state
 
 RESCORE_BATCH = 100  # Then the job goes to the back of the queue, behind new uploads.
+LOOK_BACK_OVER = 500
 
 
 def _read(claim: Claim) -> None:
@@ -53,5 +54,13 @@ def _rescore(claim: Claim) -> None:
             RESCORE.enqueue()
 
 
+def _look_back(claim: Claim) -> None:
+    """A document was taken for this class wrongly, so others that were accepted into it may have been too."""
+    accepted = Document.objects.filter(status=Status.ACCEPTED, template_class=claim.subject)
+    for document in accepted.order_by("-uploaded_at")[:LOOK_BACK_OVER]:
+        score_again(document, only_if_moved=True)
+
+
 READ = JobKind("read", _("Read a document"), _read, on_failure=_show_failure)
 RESCORE = JobKind("rescore", _("Score waiting documents again"), _rescore)
+LOOK_BACK = JobKind("look_back", _("Check a template's recent documents"), _look_back, priority=-1)

@@ -2,13 +2,17 @@
 
 from django.utils.translation import gettext_lazy as _
 
+SPOT_CHECK = "spot_check"
+
 MESSAGES = {
     "queued": _("Waiting to be read."),
     "matched": _("It matches a known template."),
     "weak_match": _("It resembles a known template, but not closely enough."),
+    "single_example": _("The template has only one example so far, and this differs from it."),
     "close_classes": _("More than one template fits it about equally well."),
     "conflicting_labels": _("Documents just like it were given different templates."),
     "too_little_text": _("It has too little text to be sure."),
+    SPOT_CHECK: _("It matches a known template, and was drawn for a routine check."),
     "no_match": _("It is like no known template."),
     "empty_base": _("No template has been taught yet."),
     "confirmed": _("A person confirmed the suggested template."),

@@ -11,10 +11,12 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
-from documents.jobs import READ, RESCORE
+from documents.jobs import LOOK_BACK, READ, RESCORE
 from documents.models import UNSURE, Decision, Document, Status
+from documents.reasons import SPOT_CHECK
 from documents.teaching import enrol_document, withdraw_document
 from models_registry.classes import ensure_class
+from models_registry.layout.spot_checks import SpotCheck
 from models_registry.models import Example, TemplateClass
 
 DECIDED = {
@@ -27,6 +29,7 @@ TERMS_CHANGED = Action("terms_changed", gettext_lazy("Changed what is redacted")
 
 MOST_TERMS = 100
 LONGEST_TERM = 200
+_SETTLED = (Status.ACCEPTED, Status.CONFIRMED)
 _RESTORED = ("status", "reason", "template_class_id", "confidence")
 
 
@@ -55,10 +58,8 @@ def correct_class(
     seen = document.predictions.filter(version__lte=version or document.version).order_by("version").last()
     agrees = seen is not None and seen.template_class_id == chosen.pk
     had_example = Example.objects.filter(document_id=document.pk).exists()
-    was_sure = document.template_class_id == chosen.pk and document.status in (
-        Status.ACCEPTED,
-        Status.CONFIRMED,
-    )
+    drawn_by_lot = document.reason == SPOT_CHECK and seen is not None and seen.spot_check == SpotCheck.UNIFORM
+    was_sure = document.template_class_id == chosen.pk and (drawn_by_lot or document.status in _SETTLED)
     before = {name: getattr(document, name) for name in _RESTORED} | {"enrolled": had_example}
 
     document.added_terms = _cleaned([*document.added_terms, *redact])
@@ -70,6 +71,8 @@ def correct_class(
     if not was_sure or (teach and not had_example) or (redact and had_example):
         enrolled = enrol_document(document)
         RESCORE.enqueue()
+        if seen and not agrees and seen.status in (Status.ACCEPTED, Status.REVIEW):
+            LOOK_BACK.enqueue(seen.template_class_id)
 
     document.decisions.update(standing=False)
     DECIDED[document.reason].record(by, document.pk, template=chosen.path, enrolled=enrolled)

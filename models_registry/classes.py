@@ -48,6 +48,16 @@ def ensure_class(path: str, display_names: Sequence[str] = ()) -> TemplateClass:
     return node
 
 
+def existing_levels(names: Sequence[str]) -> list[TemplateClass]:
+    """The classes along a path, as far as they exist."""
+    levels: list[TemplateClass] = []
+    for name in names:
+        if not (node := _child(levels[-1] if levels else None, name)):
+            break
+        levels.append(node)
+    return levels
+
+
 def within(template_class: TemplateClass, field: str = "template_class") -> Q:
     """A filter for rows whose `field` is the class or lies below it."""
     return Q(**{field: template_class}) | Q(**{f"{field}__path__startswith": f"{template_class.path}/"})

@@ -14,6 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from documents.choices import suggested_choices
 from documents.downloads import original_response
+from documents.evidence import CHANNEL_NAMES, explain_suggestion
 from documents.forms import posted_details
 from documents.intake import describe_document, retry_document, unlock_document
 from documents.models import NEEDS_A_PERSON, Document, Status
@@ -29,11 +30,14 @@ WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
 def document(request: Request, pk: uuid.UUID) -> HttpResponse:
     shown = get_object_or_404(Document.objects.select_related("template_class", "uploaded_by"), pk=pk)
     choices = suggested_choices(shown)
+    why = explain_suggestion(shown)
     context = {
         "document": shown,
         "pages": range(1, min(shown.page_count, MAX_PAGES) + 1),
         "choices": choices,
         "nearest": choices[0] if choices and choices[0].example else None,
+        "why": why,
+        "differing": [CHANNEL_NAMES[channel] for channel in why.differing] if why else [],
         "decisions": shown.decisions.select_related("by", "template_class").order_by("-version"),
         "last_decision": take_last_decision(request),
         "other_reviewer": other_reviewer(shown, request.user),

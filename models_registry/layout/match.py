@@ -26,6 +26,7 @@ class Verdict(StrEnum):
 
     MATCHED = "matched"
     WEAK_MATCH = "weak_match"
+    SINGLE_EXAMPLE = "single_example"
     CLOSE_CLASSES = "close_classes"
     CONFLICTING_LABELS = "conflicting_labels"
     TOO_LITTLE_TEXT = "too_little_text"

@@ -17,7 +17,7 @@ CHANNEL_WEIGHTS = np.array([4, 2, 1, 2, 1, 1]) / 11
 
 @dataclass(frozen=True)
 class Evidence:
-    """How a document departs from its best class. Shares from 0 to 1; the arrays have one for each channel."""
+    """How a document departs from its best class. The arrays hold a share for each channel."""
 
     examples: int
     lost: Floats

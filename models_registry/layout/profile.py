@@ -1,10 +1,12 @@
 """The default matcher: MinHash finds the neighbours, and their features decide."""
 
+import zlib
+
 import numpy as np
 
 from core.redacted import Summary
 from models_registry.layout.confidence import confidence
-from models_registry.layout.features import describe, hashed
+from models_registry.layout.features import Channel, describe, hashed
 from models_registry.layout.index import SignatureIndex
 from models_registry.layout.match import (
     FEWEST_WORDS,
@@ -18,17 +20,19 @@ from models_registry.layout.match import (
 from models_registry.layout.minhash import Hashes, minhash
 from models_registry.layout.neighbourhood import Neighbourhood
 
-CHANNEL_HASHES = (56, 20, 12, 20, 8, 12)
+CHANNEL_HASHES = (55, 20, 12, 20, 8, 12)
 CLASSES_COMPARED = 6
 EXAMPLES_COMPARED = 10
 RIVALS_EXAMPLES = 3
-ACCEPT_FROM = {Caution.BOLD: 0.75, Caution.RELAXED: 0.88, Caution.BALANCED: 0.94, Caution.STRICT: 0.98}
+ACCEPT_FROM = {Caution.BOLD: 0.7, Caution.RELAXED: 0.85, Caution.BALANCED: 0.93, Caution.STRICT: 0.98}
+# One example cannot tell a new version from new values, so the wording that may be lost against it is capped.
+PROBATION = {Caution.BOLD: 1.0, Caution.RELAXED: 0.25, Caution.BALANCED: 0.14, Caution.STRICT: 0.0}
 UNKNOWN_BELOW = 0.2  # Of the wording.
 CLOSE_FROM = 0.8
 
 
 class ProfileMatcher:
-    hashes = sum(CHANNEL_HASHES)
+    hashes = sum(CHANNEL_HASHES) + 1
 
     def __init__(self, fetch_details: FetchDetails, seed: int = 1, *, scan_all: bool = False) -> None:
         self.fetch_details = fetch_details
@@ -43,7 +47,9 @@ class ProfileMatcher:
             for features, count in zip(channels, CHANNEL_HASHES, strict=True)
         ]
         detail = np.concatenate(channels).astype("<u4").tobytes()
-        return Fingerprint(np.concatenate(parts), detail, distinct_words(summary))
+        # The last value is a checksum of all the features, so a known document always finds itself first.
+        signature = np.concatenate([*parts, np.array([zlib.crc32(detail)], np.uint32)])
+        return Fingerprint(signature, detail, distinct_words(summary))
 
     def add(self, example: int, label: int, signature: Hashes) -> None:
         self.index.add(example, label, signature)
@@ -78,8 +84,10 @@ class ProfileMatcher:
             verdict, chance = Verdict.TOO_LITTLE_TEXT, min(chance, 0.5)
         elif len(twins) > 1:
             verdict = Verdict.CONFLICTING_LABELS
-        elif chance >= ACCEPT_FROM[caution]:
-            verdict = Verdict.MATCHED
-        else:
+        elif chance < ACCEPT_FROM[caution]:
             verdict = Verdict.CLOSE_CLASSES if evidence.rivalry >= CLOSE_FROM else Verdict.WEAK_MATCH
+        elif not twins and evidence.examples == 1 and evidence.lost[Channel.WORDING] > PROBATION[caution]:
+            verdict = Verdict.SINGLE_EXAMPLE
+        else:
+            verdict = Verdict.MATCHED
         return Match(verdict, chance, candidates, None if twins else near.deviation())

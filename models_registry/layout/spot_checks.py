@@ -3,12 +3,12 @@
 from enum import StrEnum
 
 UNIFORM_SHARE = 0.01
-SAME_DEVIATIONS = 5
+SAME_DEVIATIONS = 8
 
 
 class SpotCheck(StrEnum):
     UNIFORM = "uniform"
-    """Drawn by lot, so the answers estimate the error rate. The product was sure: confirming teaches nothing."""
+    """Drawn by lot, so the answers estimate the error rate. Confirming one teaches nothing."""
 
     AIMED = "aimed"
     """Several accepted documents lack the same fixed wording, which is how a quiet new version shows."""

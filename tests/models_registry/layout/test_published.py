@@ -20,9 +20,13 @@ def base(examples, signature=None):
     return matcher
 
 
+def query(text):
+    return base([]).fingerprint(summary_of(text))
+
+
 def tied_with(text):
     """A signature that differs from the text's in one value, to give every example."""
-    signature = base([]).fingerprint(summary_of(text)).signature
+    signature = query(text).signature
     signature[0] += 1
     return signature
 
@@ -41,19 +45,19 @@ def test_the_summary_stops_at_6000_bytes():
 
 
 def test_a_tie_goes_to_the_class_with_most_tied_examples():
-    found = base([(1, TEXT), (2, "outro texto"), (2, "mais um")], tied_with(TEXT)).match(summary_of(TEXT))
+    found = base([(1, TEXT), (2, "outro texto"), (2, "mais um")], tied_with(TEXT)).match(query(TEXT))
     assert (found.candidates[0].label, found.verdict) == (2, Verdict.CLOSE_CLASSES)
 
 
 def test_a_remaining_tie_goes_to_jaro():
     examples = [(1, "xyz kkk"), (2, TEXT + " anual"), (3, "www qqq")]
-    assert base(examples, tied_with(TEXT)).match(summary_of(TEXT)).candidates[0].label == 2
+    assert base(examples, tied_with(TEXT)).match(query(TEXT)).candidates[0].label == 2
 
 
 def test_one_text_in_two_classes_is_a_conflict():
-    assert base([(1, TEXT), (2, TEXT)]).match(summary_of(TEXT)).verdict is Verdict.CONFLICTING_LABELS
+    assert base([(1, TEXT), (2, TEXT)]).match(query(TEXT)).verdict is Verdict.CONFLICTING_LABELS
 
 
 def test_a_few_words_give_a_candidate_but_no_acceptance():
-    found = base([(1, "hello world")]).match(summary_of("hello world"))
+    found = base([(1, "hello world")]).match(query("hello world"))
     assert (found.candidates[0].label, found.verdict.status) == (1, "review")

@@ -1,0 +1,3 @@
+"""The kinds of report that run in the background."""
+
+import documents.reports.runs  # noqa: F401

@@ -82,9 +82,14 @@ def match(summary: Summary) -> tuple[Match, BaseState]:
     state = base_state()
     if not distinct_words(summary):
         return Match(Verdict.TOO_LITTLE_TEXT), state
-    with _lock:
-        matcher = _catch_up(state)
-        return matcher.match(matcher.fingerprint(summary), Caution(state.caution)), state
+    while True:
+        with _lock:
+            matcher = _catch_up(state)
+            found = matcher.match(matcher.fingerprint(summary), Caution(state.caution))
+        # A rebuild that ended meanwhile may have deleted the signatures from under this match.
+        if BaseState.objects.filter(scheme=state.scheme_id).exists():
+            return found, state
+        state = base_state()
 
 
 def advance(*, reload: bool = False) -> BaseState:

@@ -56,7 +56,9 @@ def show_number(value: float) -> str:
 
 
 def show_share(fraction: float) -> str:
-    return f"{show_number(round(fraction * 100, 1))}%"
+    """To one decimal. Only the whole reads as 100%."""
+    percent = round(fraction * 100, 1)
+    return f"{show_number(min(percent, 99.9) if fraction < 1 else percent)}%"
 
 
 def bar_chart(

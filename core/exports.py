@@ -65,7 +65,6 @@ def _write_csv(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
         return str(value).replace(".", mark) if isinstance(value, float | Decimal) else value
 
     text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    # Text is always quoted, so that a reader that expects the other separator finds no cell inside it.
     writer = csv.writer(text, delimiter=";" if mark == "," else ",", quoting=csv.QUOTE_ALL)
     writer.writerows([field(_plain(value)) for value in row] for row in chain([header], rows))
     text.detach()

@@ -37,13 +37,6 @@ class FilterForm(forms.Form):
     date_to = DayField(label=_("Dated until"), required=False)
     uploaded_from = DayField(label=_("Uploaded from"), required=False)
     uploaded_to = DayField(label=_("Uploaded until"), required=False)
-    # A cell of the confusion matrix. `reviewed` alone is its "no suggestion" cell.
-    reviewed = forms.ModelChoiceField(
-        TemplateClass.objects.all(), label=_("Reviewed as"), required=False, widget=forms.HiddenInput
-    )
-    predicted = forms.ModelChoiceField(
-        TemplateClass.objects.all(), label=_("Suggested"), required=False, widget=forms.HiddenInput
-    )
 
     def main_fields(self) -> list[forms.BoundField]:
         return [field for field in self.visible_fields() if not isinstance(field.field, DayField)]

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from documents.confusion import judged_decisions
 from documents.models import NEEDS_A_PERSON, Document, Status
 from models_registry.classes import within
 from models_registry.models import Example, TemplateClass
@@ -44,11 +43,6 @@ def find_documents(filters: Mapping[str, Any]) -> QuerySet[Document]:
         found = found.filter(status__in=NEEDS_A_PERSON if status == WAITING else [status])
     if node := filters.get("template"):
         found = found.filter(_CLASSED, within(node))
-    if reviewed := filters.get("reviewed"):
-        cell = judged_decisions().filter(template_class=reviewed)
-        predicted = filters.get("predicted")
-        cell = cell.filter(Q(suggested=predicted.pk) if predicted else Q(suggested__isnull=True))
-        found = found.filter(pk__in=cell.values("document"))
     return found.select_related("template_class").order_by("-uploaded_at", "pk")
 
 

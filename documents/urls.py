@@ -22,5 +22,4 @@ urlpatterns = [
     path("review/", decisions.review, name="review"),
     path("classes/", classes.classes, name="classes"),
     path("classes/search/", classes.search, name="class-search"),
-    path("matrix/", classes.matrix, name="matrix"),
 ]

@@ -2,9 +2,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from core.access import ADMINS, EVERYONE, REVIEWERS, Request, allow
+from core.access import EVERYONE, REVIEWERS, Request, allow
 from documents.choices import typed_choices
-from documents.confusion import confusion_matrix
 from documents.listing import class_tree
 
 
@@ -20,9 +19,3 @@ def search(request: Request) -> HttpResponse:
     text = request.GET.get("q", "")
     context = {"text": text, "typed": typed_choices(text) if text.strip() else None}
     return render(request, "documents/_typed.html", context)
-
-
-@allow(ADMINS)
-@require_safe
-def matrix(request: Request) -> HttpResponse:
-    return render(request, "documents/matrix.html", {"matrix": confusion_matrix()})

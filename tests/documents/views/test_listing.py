@@ -33,7 +33,7 @@ def test_filters_select_their_documents(client):
 
 
 @pytest.mark.parametrize(
-    "query", ["status=x", "template=x", f"template={10**30}", "date_to=2020-13-01", "q=%00", "reviewed=0"]
+    "query", ["status=x", "template=x", f"template={10**30}", "date_to=2020-13-01", "q=%00", "template=0"]
 )
 def test_a_bad_filter_is_named_and_lists_nothing(client, query):
     stored("a")
@@ -60,19 +60,3 @@ def test_the_tree_counts_what_is_below_each_class(client):
     stored("c", "acme-two")
     tree = [(b.node.path, b.documents) for b in client.get("/classes/").context["branches"]]
     assert tree == [("acme", 2), ("acme/auto", 1), ("acme/vida", 1), ("acme-two", 1)]
-
-
-def test_the_matrix_counts_standing_decisions_and_its_cells_list_them(client, admin, arrive, decide):
-    decide(arrive(0), "a")
-    decide(arrive(1), "a")
-    decide(arrive(2), "b")
-    decide(arrive(3, data=b"unreadable"), "a")
-    undone = arrive(4, "duna/endosso/v1")
-    decide(undone, "b")
-    client.post(f"/decisions/{undone.decisions.get().pk}/undo/")
-    client.force_login(admin)
-    rows = client.get("/matrix/").context["matrix"].rows
-    assert [[cell.count for cell in cells] for _, cells in rows] == [[1, 0, 1], [1, 0, 0]]
-    a, b = ensure_class("a").pk, ensure_class("b").pk
-    assert listed(client, reviewed=b, predicted=a) == ["2.pdf"]
-    assert listed(client, reviewed=a) == ["0.pdf"]

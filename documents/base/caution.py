@@ -46,7 +46,7 @@ def measure_trade(report: Callable[[float], None]) -> dict[str, Any]:
     for done, pk in enumerate(sample):
         report(0.1 * done / len(sample))
         for stored, label in confirmed.filter(pk=pk).values_list("summary", "document__template_class"):
-            if distinct_words(summary := Summary.from_json(stored)):
+            if stored and distinct_words(summary := Summary.from_json(stored)):
                 fingerprints.append(fingerprint(summary))
                 labels.append(label)
 

@@ -49,7 +49,13 @@ def current_rebuild() -> Evaluation | None:
 def start_rebuild(method: str, *, by: User | None) -> Evaluation:
     scheme = rebuilding.begin(method)
     options = {"method": method, "scheme": scheme.pk, "upgrade": rebuilding.is_outdated(base_state().scheme)}
-    place = {"last_document": None, "last_example": 0, "documents": 0, "examples": 0, "unread": []}
+    place: dict[str, object] = {
+        "last_document": None,
+        "last_example": 0,
+        "documents": 0,
+        "examples": 0,
+        "unread": [],
+    }
     run = Evaluation.objects.create(kind=KIND, options=options, result=place, started_by=by)
     Job.objects.filter(kind=REBUILD.name, state=Job.State.FAILED).delete()
     REBUILD.enqueue(run.pk)

@@ -82,6 +82,7 @@ def test_a_mislabel_is_shown_until_it_is_corrected(client, admin):
 def test_a_rebuild_is_started_and_cancelled_from_its_page(client):
     assert "Choose one of" in client.post("/base/rebuilds/", {"method": "other"}, follow=True).text
     assert "Cancel the rebuild" in client.post("/base/rebuilds/", {"method": "published"}, follow=True).text
+    assert "<progress" in client.get(f"/runs/{rebuild.current_rebuild().pk}/progress/").text
     client.post(f"/base/rebuilds/{rebuild.current_rebuild().pk}/cancel/")
     assert [row[2:5] for row in table(client, "/base/rebuilds/export/csv/")] == [
         ["admin", "published", "Cancelled"]

@@ -13,6 +13,7 @@ from classifier_site.supervisor import supervised_workers
 from core.accounts import setup_key
 from core.commands import TriagemCommand
 from core.jobs import KINDS
+from documents.base.rebuild import rebuild_if_outdated
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 THREADS = 24  # A request that waits for its result holds one.
@@ -46,6 +47,7 @@ class Command(TriagemCommand):
             # A file somewhat over the limit still reaches Django, which explains the refusal.
             max_request_body_size=2 * settings.MAX_UPLOAD_BYTES,
         )
+        rebuild_if_outdated()
         queues = ["read"] * options["workers"]
         if queues:
             queues += sorted({kind.queue for kind in KINDS.values()} - {"read"})

@@ -21,4 +21,5 @@ urlpatterns = [
     path("", include("documents.urls")),
     path("", include("documents.reports.urls")),
     path("", include("documents.base.urls")),
+    path("retention/", include("documents.retention.urls")),
 ]

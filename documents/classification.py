@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.redacted import Summary
+from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Extraction, Prediction, Status
 from documents.privacy import summarise
 from documents.reading import Reading, read_pdf
@@ -106,6 +107,7 @@ def record_outcome(document: Document, outcome: Outcome, read_ms: float | None =
         read_ms=read_ms,
         match_ms=outcome.milliseconds,
     )
+    after_classification(document)
 
 
 def outdated_documents() -> QuerySet[Document]:

@@ -13,6 +13,7 @@ from documents.classification import (
     score_again,
 )
 from documents.files import readable_bytes
+from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Status
 from documents.teaching import enrol_document
 from models_registry.base import base_state
@@ -34,7 +35,9 @@ def _read(claim: Claim) -> None:
             record_outcome(document, outcome, extracted.milliseconds)
             if outcome.status in UNSURE and outcome.revision < base_state().revision:
                 RESCORE.enqueue()
-        elif enrol_document(document):  # A person classed it before it could be read.
+            return
+        after_classification(document)  # A person classed it before it could be read.
+        if enrol_document(document):
             document.decisions.filter(standing=True).update(enrolled=True)
             RESCORE.enqueue()
 

@@ -11,6 +11,7 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
+from documents.hooks import after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
 from documents.models import UNSURE, Decision, Document, Status
 from documents.reasons import SPOT_CHECK
@@ -74,6 +75,7 @@ def correct_class(
         if seen and not agrees and seen.status in (Status.ACCEPTED, Status.REVIEW):
             LOOK_BACK.enqueue(seen.template_class_id)
 
+    after_classification(document)
     document.decisions.update(standing=False)
     DECIDED[document.reason].record(by, document.pk, template=chosen.path, enrolled=enrolled)
     return document.decisions.create(
@@ -109,6 +111,7 @@ def undo_decision(decision: Decision, *, by: User) -> Document:
     else:
         withdraw_document(document)
     RESCORE.enqueue()
+    after_classification(document)
     UNDONE.record(by, document.pk, template=decision.template_class.path)
     return document
 
@@ -122,6 +125,7 @@ def change_terms(document: Document, *, added: Sequence[str], released: Sequence
     if Example.objects.filter(document_id=document.pk).exists():
         enrol_document(document)
         RESCORE.enqueue()
+    after_classification(document)
     TERMS_CHANGED.record(
         by, document.pk, added=len(document.added_terms), released=len(document.released_terms)
     )

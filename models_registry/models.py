@@ -102,3 +102,17 @@ class Evaluation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"
+
+
+class TrainingText(models.Model):
+    """A redacted text with a person's label. To the registry, a label and a document are opaque ids."""
+
+    key = models.CharField(max_length=64, unique=True)  # The same row imported again has the same key.
+    document_id = models.UUIDField(null=True, unique=True)  # None for imported history.
+    label = models.PositiveBigIntegerField(db_index=True)
+    text = models.TextField()
+    date = models.DateField(null=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,148 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import User
+from documents.models import Document
+from models_registry.models import TemplateClass
+
+
+class Edition(models.Model):
+    """One published version of a schedule. Codes mean nothing outside their edition."""
+
+    name = models.CharField(_("name"), max_length=200, unique=True)
+    retired = models.BooleanField(default=False)  # Its rules are no longer suggested or chosen.
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Destination(models.TextChoices):
+    ELIMINATION = "elimination", _("Elimination")
+    PERMANENT = "permanent", _("Permanent custody")
+
+
+class Rule(models.Model):
+    """A row of a schedule.
+
+    A phase lasts its months from its event. With an event and no months, it ends on the event; months that
+    are not known are None, never 0.
+    """
+
+    edition = models.ForeignKey(Edition, models.PROTECT, related_name="rules")
+    parent = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="children")
+    code = models.CharField(_("code"), max_length=200)
+    subject = models.CharField(_("subject"), max_length=1000)
+    full_path = models.TextField()  # The subjects from the top down, with " > " between.
+    heading = models.BooleanField(_("heading only"), default=False)
+    current_months = models.PositiveSmallIntegerField(null=True, blank=True)
+    current_event = models.CharField(max_length=500, blank=True)
+    intermediate_months = models.PositiveSmallIntegerField(null=True, blank=True)
+    intermediate_event = models.CharField(max_length=500, blank=True)
+    destination = models.CharField(_("destination"), max_length=12, choices=Destination, blank=True)
+    notes = models.TextField(_("notes"), blank=True)
+    scope_note = models.TextField(_("scope note"), blank=True)
+    # A period or the destination is missing or was not understood. Such a rule never leads to disposal.
+    to_complete = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["edition_id", "code"]
+        constraints = [models.UniqueConstraint(fields=["edition", "code"], name="one_code_an_edition")]
+
+    def __str__(self) -> str:
+        return self.code if self.code == self.subject else f"{self.code} {self.subject}"
+
+
+class RuleChange(models.Model):
+    rule = models.ForeignKey(Rule, models.CASCADE, related_name="changes")
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    changes = models.JSONField()  # {field: [before, after]}
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.rule_id} at {self.at}"
+
+
+class Equivalence(models.Model):
+    """Where a rule's records go in a new edition, once a person has reviewed it."""
+
+    old = models.ForeignKey(Rule, models.CASCADE, related_name="equivalences")
+    edition = models.ForeignKey(Edition, models.CASCADE, related_name="+")
+    new = models.ForeignKey(Rule, models.CASCADE, null=True, related_name="+")
+    reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    applied_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["old", "edition"], name="one_equivalence_an_edition")]
+
+    def __str__(self) -> str:
+        return f"{self.old_id} to {self.new_id}"
+
+
+class ClassRule(models.Model):
+    """An archivist's standing approval of a rule for a template class and those below it."""
+
+    template_class = models.OneToOneField(TemplateClass, models.PROTECT, related_name="+")
+    rule = models.ForeignKey(Rule, models.PROTECT, related_name="+")
+    approved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    approved_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.template_class_id}: {self.rule_id}"
+
+
+class Source(models.TextChoices):
+    CLASS_RULE = "class_rule", _("The rule approved for its template")
+    MODEL = "model", _("The trained model")
+    SIMILAR = "similar", _("Similar confirmed records")
+    SCOPE_NOTES = "scope_notes", _("The schedule's own wording")
+    FALLBACK = "fallback", _("Nothing fitted, so the longest usual period")
+
+
+class Record(models.Model):
+    """A document's place in the schedule. `rule` is set only by a person, or by a rule approved for its class."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="record")
+    version = models.PositiveIntegerField(default=1)  # Grows with every decision and undo.
+    created_at = models.DateTimeField(default=timezone.now)
+
+    rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="records")
+    by_class_rule = models.BooleanField(default=False)
+    confirmed_at = models.DateTimeField(null=True)
+
+    suggested = models.ForeignKey(Rule, models.SET_NULL, null=True, related_name="+")
+    source = models.CharField(max_length=12, choices=Source, blank=True)
+    confidence = models.FloatField(null=True)  # None where the source gives no probability.
+    # {"alternatives": [[rule id, confidence or None]], "words": [...], "model": id, "cautious": bool}
+    evidence = models.JSONField(default=dict)
+    suggested_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["rule", "created_at"])]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class RetentionDecision(models.Model):
+    record = models.ForeignKey(Record, models.CASCADE, related_name="decisions")
+    rule = models.ForeignKey(Rule, models.PROTECT, related_name="+")
+    suggested = models.ForeignKey(Rule, models.SET_NULL, null=True, related_name="+")
+    source = models.CharField(max_length=12, choices=Source, blank=True)
+    reason = models.TextField(blank=True)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    batch = models.UUIDField(db_index=True)  # Decisions made together are undone together.
+    before = models.JSONField()  # What undo restores.
+    standing = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.record_id}: {self.rule_id}"

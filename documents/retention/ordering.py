@@ -1,0 +1,47 @@
+"""Which of two rules keeps a record for less time."""
+
+from core.text import fold
+from documents.retention.models import Destination, Rule
+
+# Events that only mark a record's own moves, so they start the clock when any other rule's would.
+ROUTINE_EVENTS = ("", "arquivamento", "transferencia")
+
+
+def is_shorter(rule: Rule, other: Rule) -> bool | None:
+    """Whether `rule` is too short for a record that belongs under `other`; None if that cannot be told.
+
+    It is when a permanent record is given elimination, or a record fewer months from the same events.
+    """
+    if rule.pk == other.pk and rule.pk is not None or rule.destination == Destination.PERMANENT:
+        return False
+    if other.destination == Destination.PERMANENT:
+        return True if rule.destination == Destination.ELIMINATION else None
+    ours, theirs = _months(rule), _months(other)
+    if ours is None or theirs is None or _events(rule) != _events(other):
+        return None
+    return ours < theirs
+
+
+def may_be_shorter(rule: Rule, other: Rule) -> bool:
+    """For asking a person why. It also holds where the two cannot be compared but `rule` may well end first."""
+    if (shorter := is_shorter(rule, other)) is not None:
+        return shorter
+    if other.destination == Destination.PERMANENT:
+        return True
+    ours, theirs = _months(rule), _months(other)
+    if ours is None or theirs is None:
+        return False
+    return ours < theirs or bool(_events(other) - _events(rule))
+
+
+def _months(rule: Rule) -> int | None:
+    """A phase that ends on an event adds no months to it. Without months or an event, it is not known."""
+    if rule.current_months is None and not _events(rule):
+        return None
+    return (rule.current_months or 0) + (rule.intermediate_months or 0)
+
+
+def _events(rule: Rule) -> set[str]:
+    return {" ".join(fold(event).split()) for event in (rule.current_event, rule.intermediate_event)} - set(
+        ROUTINE_EVENTS
+    )

@@ -1,0 +1,8 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("documents.retention.views.urls")),
+    path("", include("documents.retention.schedule.urls")),
+    path("", include("documents.retention.history.urls")),
+    path("", include("documents.retention.modelling.urls")),
+]

@@ -1,0 +1,6 @@
+from django import template
+
+from documents.retention.schedule.periods import describe_rule
+
+register = template.Library()
+register.filter(describe_rule)

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
+from documents.reading import MAX_PAGES, Reading
 from documents.reasons import message_for
 from models_registry.models import TemplateClass
 
@@ -63,6 +64,14 @@ class Document(models.Model):
     @property
     def message(self) -> str:
         return message_for(self.reason)
+
+    def shown_pages(self) -> range:
+        return range(1, min(self.page_count, MAX_PAGES) + 1)
+
+    def shown_lines(self) -> list[str]:
+        """The text that stands in for pages where there are none."""
+        stored = Extraction.objects.filter(document=self).values_list("reading", flat=True).first()
+        return [line.text for line in Reading.from_json(stored).lines] if stored else []
 
 
 class Extraction(models.Model):

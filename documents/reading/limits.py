@@ -13,6 +13,10 @@ MAX_PICTURES = 30
 MAX_PAGE_OBJECTS = 20_000
 MAX_PAGE_ANNOTATIONS = 2_000
 
+MAX_TEXT_CHARACTERS = 20_000
+"""How much is read of a file without pages, or of a table's cell."""
+MAX_XML_BYTES = 64 * 2**20
+
 MAX_PREVIEW_PIXELS = 8_000_000
 MAX_PREVIEW_SIDE = 8_000
 

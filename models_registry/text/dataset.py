@@ -1,0 +1,48 @@
+"""Whether there is enough to learn from, and which texts to keep for validation."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+MIN_TEXTS = 20
+MIN_LABELS = 2
+
+
+class TooLittleDataError(ValueError):
+    """Carries the counts, so that the interface can explain them in the reader's language."""
+
+    def __init__(self, texts: int, labels: int) -> None:
+        super().__init__(texts, labels)
+        self.texts = texts
+        self.labels = labels
+
+    def __str__(self) -> str:
+        return (
+            f"Training needs {MIN_TEXTS} texts and {MIN_LABELS} labels; "
+            f"it has {self.texts} and {self.labels}."
+        )
+
+
+def check_enough(labels: Sequence[int]) -> None:
+    """Raise TooLittleDataError unless texts with these labels, one each, can train a model."""
+    if len(labels) < MIN_TEXTS or len(set(labels)) < MIN_LABELS:
+        raise TooLittleDataError(len(labels), len(set(labels)))
+
+
+def split_validation(targets: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Positions to learn from and to validate on. Every label keeps a text to learn from."""
+    wanted = min(len(targets) // 5, max(300, len(targets) // 10))
+    order = np.random.default_rng(seed).permutation(len(targets))
+    # A text's place within its label, from 0 to 1: taking the highest gives each label its share.
+    sizes, seen = Counter(targets.tolist()), Counter[int]()
+    places = np.zeros(len(targets))
+    for at in order:
+        label = int(targets[at])
+        places[at] = (seen[label] + 0.5) / sizes[label] if seen[label] else 0
+        seen[label] += 1
+    held = min(wanted, np.count_nonzero(places))
+    if not held:
+        raise TooLittleDataError(len(targets), len(sizes))
+    ranked = order[np.argsort(-places[order], kind="stable")]
+    return np.sort(ranked[held:]), np.sort(ranked[:held])

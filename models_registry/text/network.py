@@ -1,0 +1,77 @@
+"""The LSTM's forward pass in NumPy, so that serving needs no TensorFlow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+PADDING = 0
+BATCH = 128
+# An LSTM's outputs lie between -1 and 1, so a padded step lowered by this never wins the pooling.
+PADDING_PENALTY = 2.0
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Turns words into rows of the embedding. Unknown words are dropped."""
+
+    words: list[str]
+    length: int
+    pooled: bool
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {word: at for at, word in enumerate(self.words, start=1)}
+
+    def encode(self, words: Sequence[str]) -> np.ndarray:
+        return np.array([self.ids[word] for word in words if word in self.ids][: self.length], np.int32)
+
+    def pad(self, rows: Sequence[np.ndarray]) -> np.ndarray:
+        """Pooling ignores padding at the end; a network that answers from its last step needs it first."""
+        width = max(1, *map(len, rows)) if self.pooled else self.length
+        batch = np.full((len(rows), width), PADDING, np.int32)
+        for line, row in zip(batch, rows, strict=True):
+            start = 0 if self.pooled else width - len(row)
+            line[start : start + len(row)] = row
+        return batch
+
+
+@dataclass(frozen=True)
+class Network:
+    encoder: Encoder
+    # In Keras's order: the embedding; each LSTM's kernel, recurrent kernel and bias; the output's two.
+    weights: list[np.ndarray]
+
+    def scores(self, documents: Sequence[Sequence[str]]) -> np.ndarray:
+        """Logits, one row a document."""
+        rows = [self.encoder.encode(words) for words in documents]
+        scores = np.zeros((len(rows), len(self.weights[-1])), np.float32)
+        order = np.argsort([len(row) for row in rows])
+        for start in range(0, len(rows), BATCH):
+            batch = order[start : start + BATCH]
+            scores[batch] = self.forward(self.encoder.pad([rows[at] for at in batch]))
+        return scores
+
+    def forward(self, ids: np.ndarray) -> np.ndarray:
+        embedding, *layers, kernel, bias = self.weights
+        steps = embedding[ids.T]
+        for at in range(0, len(layers), 3):
+            steps = _lstm(steps, *layers[at : at + 3])
+        if self.encoder.pooled:
+            return (steps - PADDING_PENALTY * (ids.T == PADDING)[:, :, None]).max(axis=0) @ kernel + bias
+        return steps[-1] @ kernel + bias
+
+
+def _lstm(steps: np.ndarray, kernel: np.ndarray, recurrent: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    outputs = np.empty((*steps.shape[:2], len(recurrent)), np.float32)
+    state = cell = np.zeros(outputs.shape[1:], np.float32)
+    for at, step in enumerate(steps):
+        admit, keep, candidate, emit = np.split(step @ kernel + state @ recurrent + bias, 4, axis=1)
+        cell = _sigmoid(keep) * cell + _sigmoid(admit) * np.tanh(candidate)
+        outputs[at] = state = _sigmoid(emit) * np.tanh(cell)
+    return outputs
+
+
+def _sigmoid(values: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * values)  # This form cannot overflow.

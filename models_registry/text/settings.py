@@ -1,0 +1,36 @@
+"""What a person may choose about a training run."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Self
+
+ARCHITECTURES = ("blend", "published")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`blend` is a small LSTM beside a linear model; `published` is method B's 2 x 256 network alone."""
+
+    architecture: str = "blend"
+    seed: int = 0
+    max_epochs: int = 50
+
+    def __post_init__(self) -> None:
+        if self.architecture not in ARCHITECTURES:
+            raise ValueError(f"The architecture must be one of: {', '.join(ARCHITECTURES)}.")
+        if self.max_epochs < 1:
+            raise ValueError("Training needs at least one epoch.")
+        if not 0 <= self.seed < 2**32:
+            raise ValueError("The seed must be from 0 to 4294967295.")
+
+    @classmethod
+    def small(cls) -> Self:
+        """A real model that trains in seconds."""
+        return cls(max_epochs=2)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls(**json.loads(text))

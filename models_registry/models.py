@@ -116,3 +116,48 @@ class TrainingText(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class ModelVersion(models.Model):
+    """One training of a retention model, and what it left. Its figures hold ids, never text."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        RUNNING = "running", _("Training")
+        DONE = "done", _("Trained")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    state = models.CharField(max_length=9, choices=State, default=State.WAITING)
+    automatic = models.BooleanField(default=False)
+    started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    settings = models.JSONField()  # The seed is among them.
+    fingerprint = models.CharField(max_length=64, blank=True)  # Of the labelled texts that it learned from.
+    trained_on = models.PositiveIntegerField(default=0)
+    curves = models.JSONField(default=list)  # An entry an epoch.
+    figures = models.JSONField(null=True)  # On the held-out texts of the day; None if there were none.
+    verdict = models.JSONField(default=dict)  # Why it did or did not go live by itself.
+    problem = models.CharField(max_length=20, blank=True)  # Why it failed.
+    file = models.CharField(max_length=100, blank=True)  # A name in the default storage.
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    promoted_at = models.DateTimeField(null=True)  # A rollback clears it, and returns to the latest left.
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"version {self.pk}"
+
+
+class ModelState(models.Model):
+    """The one row that says which retention model serves, and how."""
+
+    live = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="+")
+    cautious = models.BooleanField(default=True)
+    retrain_after = models.PositiveIntegerField(default=200)  # New decisions; 0 means never.
+    counting_since = models.DateTimeField(null=True)  # When a training last began, however it ended.
+
+    def __str__(self) -> str:
+        return f"serving {self.live_id}"

@@ -1,0 +1,158 @@
+"""Training as a durable job: starting it, running it, and deciding whether its model goes live."""
+
+import logging
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError
+from core.jobs import Claim, JobKind, LeaseLostError, sweep
+from core.models import User
+from documents.retention import jobs as retention_jobs
+from documents.retention.modelling.comparison import COMPARISON
+from documents.retention.modelling.readiness import check_ready, shortage
+from documents.retention.modelling.scoring import judge, score_model, split_texts
+from models_registry import versions
+from models_registry.holdout import Labelled
+from models_registry.models import ModelState, ModelVersion, TrainingText
+from models_registry.text.model import TextModel
+from models_registry.text.settings import Settings
+from models_registry.training_process import Epoch, Problem, TrainingError, train_apart
+from models_registry.versions import UNDER_WAY, State
+
+__all__ = ["COMPARISON", "TRAIN", "cancel_training", "new_decisions", "start_training", "train_if_due"]
+
+logger = logging.getLogger(__name__)
+
+STARTED = Action("training_started", gettext_lazy("Started training a retention model"))
+CANCELLED = Action("training_cancelled", gettext_lazy("Cancelled a training"))
+
+
+def under_way() -> ModelVersion | None:
+    return ModelVersion.objects.filter(state__in=UNDER_WAY).first()
+
+
+def start_training(settings: Settings, *, by: User | None, automatic: bool = False) -> ModelVersion:
+    check_ready()
+    sweep()  # A training whose process died must not stand in the way.
+    with transaction.atomic():
+        versions.locked_state()
+        if under_way():
+            raise ConflictError("training", _("A training is already under way."))
+        version = ModelVersion.objects.create(settings=asdict(settings), started_by=by, automatic=automatic)
+        ModelState.objects.update(counting_since=version.created_at)
+        STARTED.record(by, version.pk, automatic=automatic, **version.settings)
+        TRAIN.enqueue(version.pk)
+    return version
+
+
+@transaction.atomic
+def cancel_training(version: ModelVersion, *, by: User | None) -> None:
+    TRAIN.cancel(version.pk)
+    row = ModelVersion.objects.filter(pk=version.pk, state__in=UNDER_WAY)
+    if not row.update(state=State.CANCELLED, finished_at=timezone.now()):
+        raise ConflictError("ended", _("That training has already ended."))
+    CANCELLED.record(by, version.pk)
+
+
+def new_decisions(state: ModelState) -> int:
+    """Texts labelled since the last training began. Counting from a failed one too keeps it from looping."""
+    since = {"created_at__gt": state.counting_since} if state.counting_since else {}
+    return TrainingText.objects.filter(**since).count()
+
+
+def train_if_due() -> ModelVersion | None:
+    """Start a training after enough new decisions, or once when the live model cannot be used."""
+    state = versions.model_state()
+    latest = ModelVersion.objects.values_list("state", flat=True).first()
+    if not state.retrain_after or latest in UNDER_WAY:
+        return None
+    replacing = state.live is not None and latest == State.DONE and versions.usable(state.live) is None
+    if replacing or new_decisions(state) >= state.retrain_after:
+        # The live version's recipe, but never a quick trial's few epochs.
+        kept = {key: state.live.settings[key] for key in ("architecture", "seed")} if state.live else {}
+        with suppress(RefusedError):
+            return start_training(Settings(**kept), by=None, automatic=True)
+    return None
+
+
+def _run(claim: Claim) -> None:
+    if (version := _begin(claim)) is None:
+        return
+    row = ModelVersion.objects.filter(pk=version.pk, state=State.RUNNING)
+
+    def on_tick() -> None:
+        if not claim.held().exists():
+            raise LeaseLostError
+
+    def on_epoch(epoch: Epoch) -> None:
+        version.curves.append(epoch)
+        row.update(curves=version.curves)
+
+    learning, held_out = split_texts()
+    row.update(fingerprint=learning.fingerprint(), trained_on=len(learning.texts))
+    try:
+        if shortage(learning.labels):
+            raise TrainingError(Problem.TOO_LITTLE_DATA)
+        data = train_apart(learning.texts, learning.labels, version.settings, on_epoch, on_tick)
+    except TrainingError as error:
+        logger.warning("Training %s failed: %s %s", version.pk, error.problem, error.detail)
+        with claim.completing():
+            _fail(claim.subject, error.problem)
+    else:
+        _register(claim, version, data, held_out)
+
+
+@transaction.atomic
+def _begin(claim: Claim) -> ModelVersion | None:
+    """A failed version comes here again when its job is retried."""
+    versions.locked_state()
+    if ModelVersion.objects.filter(state__in=UNDER_WAY).exclude(pk=claim.subject).exists():
+        return None
+    row, now = ModelVersion.objects.filter(pk=claim.subject), timezone.now()
+    fresh = {"state": State.RUNNING, "started_at": now, "finished_at": None, "problem": "", "curves": []}
+    if not row.filter(state__in=(State.WAITING, State.FAILED)).update(**fresh):
+        return None
+    ModelState.objects.update(counting_since=now)
+    return row.get()
+
+
+def _register(claim: Claim, version: ModelVersion, data: bytes, held_out: Labelled) -> None:
+    figures = score_model(TextModel.from_bytes(data), held_out)
+    state = versions.model_state()
+    verdict: dict[str, Any] = {"outcome": "first"}
+    if live := versions.usable(state.live):
+        verdict = judge(figures, score_model(live, held_out), state.cautious) | {"against": state.live_id}
+    name = versions.store_file(version, data)
+    try:
+        with claim.completing():
+            if versions.locked_state().live_id != state.live_id:
+                verdict = {"outcome": "overtaken"}  # An administrator's choice of a moment ago stands.
+            ModelVersion.objects.filter(pk=version.pk).update(
+                state=State.DONE, file=name, figures=figures, verdict=verdict, finished_at=timezone.now()
+            )
+            if verdict["outcome"] in ("first", "no_worse"):
+                version.refresh_from_db()
+                versions.promote(version, by=None)
+                retention_jobs.refresh_suggestions()
+    except Exception:
+        default_storage.delete(name)
+        raise
+
+
+def _fail(subject: str, problem: Problem = Problem.KILLED) -> None:
+    row = ModelVersion.objects.filter(pk=subject, state__in=UNDER_WAY)
+    row.update(state=State.FAILED, problem=problem, finished_at=timezone.now())
+
+
+# One attempt: what killed a training would most likely kill it again, an hour later.
+TRAIN = JobKind(
+    "train", gettext_lazy("Train a retention model"), _run, queue="train", max_attempts=1, on_failure=_fail
+)

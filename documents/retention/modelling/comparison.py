@@ -1,0 +1,32 @@
+"""Two versions scored on the same held-out texts, in the background."""
+
+from django.utils.translation import gettext_lazy
+
+from documents.reports.runs import Options, Progress, ReportKind, Result
+from documents.retention.modelling.scoring import as_served, score_model, split_texts
+from models_registry.models import Evaluation, ModelVersion
+from models_registry.versions import usable
+
+
+def compare_versions(options: Options, progress: Progress) -> Result:
+    """A side is None when its version has gone or cannot be read, or nothing is held out."""
+    held_out, sides = split_texts()[1], []
+    for done, pk in enumerate(options["versions"]):
+        progress(done / 2)
+        model = usable(ModelVersion.objects.filter(pk=pk).first())
+        figures = score_model(model, held_out) if model else None
+        sides.append(as_served(figures, options["cautious"]) if figures else None)
+    return {"sides": sides}
+
+
+def _describe(run: Evaluation) -> str:
+    return " · ".join(map(str, run.options["versions"]))
+
+
+COMPARISON = ReportKind(
+    "model_comparison",
+    gettext_lazy("Comparison of retention models"),
+    compare_versions,
+    page="model-comparison",
+    describe=_describe,
+)

@@ -1,0 +1,85 @@
+"""How versions do on the held-out texts, under the rules as they are now."""
+
+from typing import Any
+
+import numpy as np
+
+from documents.retention.modelling.labels import by_rule, current_rules, distinct, order_of
+from models_registry.holdout import Labelled, split
+from models_registry.models import TrainingText
+from models_registry.text.caution import choose
+from models_registry.text.metrics import score
+from models_registry.text.model import TextModel
+
+Figures = dict[str, Any]
+
+
+def stored_meaning() -> dict[int, int]:
+    """Today's rule for each label that a stored text has."""
+    labels = TrainingText.objects.values_list("label", flat=True).distinct()
+    return {label: rule.pk for label, rule in current_rules(labels).items()}
+
+
+def split_texts() -> tuple[Labelled, Labelled]:
+    """The texts to learn from, and those held out."""
+    return split(stored_meaning())
+
+
+def score_model(model: TextModel, held_out: Labelled) -> dict[str, Figures] | None:
+    """Figures with caution `off` and `on`. A text of a rule that the model never saw counts as an error."""
+    meaning = current_rules({*model.labels, *held_out.labels})
+    kept = [at for at, label in enumerate(held_out.labels) if label in meaning]
+    if not kept:
+        return None
+    rules = distinct(meaning)
+    columns = {rule.pk: at for at, rule in enumerate(rules)}
+    truth = np.array([columns[meaning[held_out.labels[at]].pk] for at in kept])
+    raw = model.probabilities([held_out.texts[at] for at in kept])
+    probabilities = by_rule(raw, model.labels, meaning, rules)
+    shorter, unknown = order_of(rules)
+    # As in serving, only the model's own rules can be chosen.
+    own = np.unique([columns[meaning[label].pk] for label in model.labels if label in meaning])
+    if not len(own):
+        return None
+
+    def figures(cautious: bool) -> Figures:
+        chosen = own[choose(probabilities[:, own], shorter[np.ix_(own, own)], cautious)]
+        scores = score(probabilities, chosen, truth, shorter)
+        confusion, per_label = np.array(scores.pop("confusion")), scores.pop("per_label")
+        return scores | {
+            "incomparable": int(unknown[chosen, truth].sum()),
+            "rules": [{"rule": rule.pk, **one} for rule, one in zip(rules, per_label, strict=True)],
+            # True rule, chosen rule, texts, and whether that is too short (None where it cannot be told).
+            "confusion": [
+                [
+                    rules[t].pk,
+                    rules[c].pk,
+                    int(confusion[t, c]),
+                    None if unknown[c, t] else bool(shorter[c, t]),
+                ]
+                for t, c in np.argwhere(confusion)
+            ],
+        }
+
+    return {"off": figures(False), "on": figures(True)}
+
+
+def as_served(figures: dict[str, Figures], cautious: bool) -> Figures:
+    return figures["on" if cautious else "off"]
+
+
+def judge(new: dict[str, Figures] | None, live: dict[str, Figures] | None, cautious: bool) -> dict[str, Any]:
+    """Whether a new version is no worse than the live one, both scored on the same texts."""
+    if new is None:
+        return {"outcome": "untested"}
+    if live is None:  # None of its rules is left in the schedule.
+        return {"outcome": "first"}
+    ours, theirs = as_served(new, cautious), as_served(live, cautious)
+    no_worse = ours["accuracy"] >= theirs["accuracy"] and ours["too_short"] <= theirs["too_short"]
+    both = {name: [ours[name], theirs[name]] for name in ("accuracy", "too_short", "incomparable")}
+    return {
+        "outcome": "no_worse" if no_worse else "worse",
+        "count": ours["count"],
+        "cautious": cautious,
+        **both,
+    }

@@ -25,6 +25,10 @@ class User(AbstractUser):
     def reviews_templates(self) -> bool:
         return self.role in (Role.STAFF, Role.ADMIN)
 
+    @property
+    def decides_retention(self) -> bool:
+        return self.role in (Role.ARCHIVIST, Role.ADMIN)
+
 
 class ApiToken(models.Model):
     """Only a token's digest is kept, with a few characters to recognise it by."""

@@ -41,8 +41,8 @@
 
   // The list of terms is replaced at each change; keep the reviewer's place in it.
   let scrolled = 0;
-  terms.addEventListener("htmx:beforeSwap", () => (scrolled = terms.querySelector("ul")?.scrollTop ?? 0));
-  terms.addEventListener("htmx:afterSettle", () => {
+  terms?.addEventListener("htmx:beforeSwap", () => (scrolled = terms.querySelector("ul")?.scrollTop ?? 0));
+  terms?.addEventListener("htmx:afterSettle", () => {
     terms.querySelector("ul")?.scrollTo(0, scrolled);
     if (document.activeElement === document.body) terms.focus({ preventScroll: true });
   });
@@ -50,7 +50,7 @@
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("input:not([type=radio]), textarea, select")) return;
+    if (target.matches("input:not([type=radio], [type=checkbox]), textarea, select")) return;
     const numbered = /^[1-9]$/.test(key) && form.querySelector(`[aria-keyshortcuts="${key}"]`);
     if (numbered) {
       choose(numbered);

@@ -11,3 +11,18 @@ for (const [event, kind] of [["htmx:sendError", "network"], ["htmx:responseError
     notice.hidden = false;
   });
 }
+
+// A letter named in aria-keyshortcuts presses its control, unless the person is typing.
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !/^[a-z?+-]$/.test(event.key)) return;
+  if (event.target.matches("input:not([type=radio], [type=checkbox]), textarea, select")) return;
+  const control = document.querySelector(`[aria-keyshortcuts="${event.key}"]`);
+  if (!control) return;
+  event.preventDefault();
+  control.click();
+});
+
+document.addEventListener("change", ({ target }) => {
+  const name = target.dataset?.selectAll;
+  if (name) for (const box of document.getElementsByName(name)) box.checked = target.checked;
+});

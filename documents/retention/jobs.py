@@ -1,0 +1,56 @@
+"""Suggestions are made in the background, behind classification."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from documents import hooks
+from documents.models import Document
+from documents.retention.records import redacted_texts, update_record, waiting_records
+
+BATCH = 50
+
+
+def _suggest(claim: Claim) -> None:
+    from documents.retention.suggesting import suggest_for_texts  # It imports modules that import this one.
+
+    records = list(waiting_records().filter(suggested_at=None).order_by("created_at")[:BATCH])
+    suggestions = suggest_for_texts(redacted_texts(records)) if records else []
+    with claim.completing():
+        for record, found in zip(records, suggestions, strict=True):
+            waiting_records().filter(pk=record.pk).update(
+                suggested=found.rule,
+                source=found.source,
+                confidence=found.confidence,
+                evidence={
+                    "alternatives": found.alternatives,
+                    "words": found.words,
+                    "model": found.model_id,
+                    "cautious": found.cautious,
+                },
+                suggested_at=timezone.now(),
+            )
+        if len(records) == BATCH:
+            SUGGEST.enqueue()
+
+
+SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2)
+
+
+@transaction.atomic
+def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) -> None:
+    """Suggest again for waiting records, the first `limit` in the queue. They show the old one meanwhile."""
+    records = waiting_records().exclude(source="model") if keep_models else waiting_records()
+    waiting_records().filter(pk__in=records.order_by("created_at").values("pk")[:limit]).update(
+        suggested_at=None
+    )
+    SUGGEST.enqueue()
+
+
+def _follow(document: Document) -> None:
+    if update_record(document).rule_id is None:
+        SUGGEST.enqueue()
+
+
+hooks.AFTER_CLASSIFICATION.append(_follow)

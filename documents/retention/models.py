@@ -99,7 +99,6 @@ class ClassRule(models.Model):
 
 
 class Source(models.TextChoices):
-    CLASS_RULE = "class_rule", _("The rule approved for its template")
     MODEL = "model", _("The trained model")
     SIMILAR = "similar", _("Similar confirmed records")
     SCOPE_NOTES = "scope_notes", _("The schedule's own wording")
@@ -107,7 +106,7 @@ class Source(models.TextChoices):
 
 
 class Record(models.Model):
-    """A document's place in the schedule. `rule` is set only by a person, or by a rule approved for its class."""
+    """A document's place in the schedule. Only a person, or an approval for its class, sets `rule`."""
 
     document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="record")
     version = models.PositiveIntegerField(default=1)  # Grows with every decision and undo.

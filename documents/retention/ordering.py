@@ -12,7 +12,7 @@ def is_shorter(rule: Rule, other: Rule) -> bool | None:
 
     It is when a permanent record is given elimination, or a record fewer months from the same events.
     """
-    if rule.pk == other.pk and rule.pk is not None or rule.destination == Destination.PERMANENT:
+    if rule == other or rule.destination == Destination.PERMANENT:
         return False
     if other.destination == Destination.PERMANENT:
         return True if rule.destination == Destination.ELIMINATION else None
@@ -23,7 +23,7 @@ def is_shorter(rule: Rule, other: Rule) -> bool | None:
 
 
 def may_be_shorter(rule: Rule, other: Rule) -> bool:
-    """For asking a person why. It also holds where the two cannot be compared but `rule` may well end first."""
+    """For asking a person why: also where the two cannot be compared, but `rule` may well end first."""
     if (shorter := is_shorter(rule, other)) is not None:
         return shorter
     if other.destination == Destination.PERMANENT:

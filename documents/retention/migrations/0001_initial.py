@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('by_class_rule', models.BooleanField(default=False)),
                 ('confirmed_at', models.DateTimeField(null=True)),
-                ('source', models.CharField(blank=True, choices=[('class_rule', 'The rule approved for its template'), ('model', 'The trained model'), ('similar', 'Similar confirmed records'), ('scope_notes', "The schedule's own wording"), ('fallback', 'Nothing fitted, so the longest usual period')], max_length=12)),
+                ('source', models.CharField(blank=True, choices=[('model', 'The trained model'), ('similar', 'Similar confirmed records'), ('scope_notes', "The schedule's own wording"), ('fallback', 'Nothing fitted, so the longest usual period')], max_length=12)),
                 ('confidence', models.FloatField(null=True)),
                 ('evidence', models.JSONField(default=dict)),
                 ('suggested_at', models.DateTimeField(null=True)),
@@ -70,7 +70,7 @@ class Migration(migrations.Migration):
             name='RetentionDecision',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(blank=True, choices=[('class_rule', 'The rule approved for its template'), ('model', 'The trained model'), ('similar', 'Similar confirmed records'), ('scope_notes', "The schedule's own wording"), ('fallback', 'Nothing fitted, so the longest usual period')], max_length=12)),
+                ('source', models.CharField(blank=True, choices=[('model', 'The trained model'), ('similar', 'Similar confirmed records'), ('scope_notes', "The schedule's own wording"), ('fallback', 'Nothing fitted, so the longest usual period')], max_length=12)),
                 ('reason', models.TextField(blank=True)),
                 ('batch', models.UUIDField(db_index=True)),
                 ('before', models.JSONField()),

@@ -1,1 +1,13 @@
-urlpatterns: list = []
+from django.urls import path
+
+from documents.retention.views import lists, queue
+
+urlpatterns = [
+    path("queue/", queue.next_record, name="retention"),
+    path("queue/<uuid:pk>/", queue.record, name="record"),
+    path("queue/rules/", queue.search, name="record-rule-search"),
+    path("queue/undo/<uuid:batch>/", queue.undo, name="retention-undo"),
+    path("records/", lists.records, name="records"),
+    path("templates/", lists.class_rules, name="class-rules"),
+    path("templates/<int:pk>/withdraw/", lists.withdraw, name="class-rule-withdraw"),
+]

@@ -1,0 +1,44 @@
+from playwright.sync_api import expect
+
+from documents.samples import make_sample
+
+
+def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
+    page = admin_page
+    upload(*(make_sample("duna/apolice-auto/v1", seed) for seed in range(3)))
+    expect(page.get_by_text("Unknown template")).to_have_count(3)
+
+    def press(key):
+        page.wait_for_load_state()
+        with page.expect_navigation():
+            page.keyboard.press(key)
+
+    page.goto("/retention/records/")
+    for _ in range(300):
+        if page.get_by_role("cell", name="own wording").count() == 3:
+            break
+        page.wait_for_timeout(200)
+        page.reload()
+    page.goto("/retention/queue/")
+    first = page.url
+    press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("is kept under")
+    press("u")
+    assert page.url == first
+
+    page.keyboard.press("/")
+    page.keyboard.type("2 anos")
+    expect(page.locator("#typed :checked + span")).to_contain_text("2 anos")
+    press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Give a reason")
+    expect(page.get_by_label("Why is the shorter")).to_be_focused()
+    page.keyboard.type("Cópia de trabalho")
+    press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("kept under 2 anos")
+
+    page.get_by_role("link", name="2 waiting").click()
+    page.get_by_label("Select all").check()
+    page.get_by_role("button", name="Confirm the suggestions").click()
+    expect(page.get_by_role("status")).to_contain_text("2 records were confirmed")
+    page.goto("/retention/queue/")
+    expect(page.get_by_role("heading", name="No record is waiting")).to_be_visible()

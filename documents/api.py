@@ -7,15 +7,18 @@ from uuid import UUID
 
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from ninja.responses import codes_4xx
 
 from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.dates import parse_date
+from core.errors import RefusedError
 from documents.downloads import original_response
 from documents.intake import Details, receive_document
 from documents.models import Document
+from documents.reading import Kind
 from documents.results import document_result
 from documents.review import correct_class
 
@@ -28,13 +31,14 @@ class DocumentOut(Schema):
     id: UUID
     version: int
     file: str
-    status: Literal["queued", "accepted", "review", "unknown", "unreadable", "confirmed"]
+    status: Literal["queued", "accepted", "review", "unknown", "unreadable", "confirmed", "retention_only"]
     path: str | None = Field(alias="class", description="The confirmed class, or else the best candidate.")
     class_id: int | None
     class_name: str | None
     confidence: float
     reason: str = Field(description="A stable code; `message` is its translated text.")
     message: str
+    kind: Kind
     sha256: str
     size: int
     page_count: int
@@ -54,6 +58,7 @@ class UploadIn(Schema):
     unit: str = ""
     date: str = Field("", description="The document's own date: 2025-12-31 or 31/12/2025.")
     source_path: str = ""
+    retention_only: bool = Field(False, description="Skip template matching and review.")
 
 
 class ReviewIn(Schema):
@@ -69,21 +74,19 @@ def upload_document(
     form: Form[UploadIn],
     wait: float = Query(0, ge=0, description=f"Seconds to wait for the result, up to {LONGEST_WAIT}."),
 ) -> Status:
-    """Store a PDF. The answer is 202 while it is queued and 200 once it has a result."""
+    """Store a file. The answer is 202 while it is queued and 200 once it has a result."""
     details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date))
-    document, duplicate = receive_document(file, details, by=request.auth)
+    document, duplicate = receive_document(file, details, by=request.auth, retention_only=form.retention_only)
     deadline = time.monotonic() + min(wait, LONGEST_WAIT)
     while document.status == "queued" and time.monotonic() < deadline:
         time.sleep(0.05)
         document.refresh_from_db()
-    return Status(
-        202 if document.status == "queued" else 200, {**document_result(document), "duplicate": duplicate}
-    )
+    return Status(202 if document.status == "queued" else 200, {**_shown(document), "duplicate": duplicate})
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})
 def get_document(request: ApiRequest, id: str) -> dict[str, Any]:
-    return document_result(find_document(id))
+    return _shown(find_document(id))
 
 
 @router.get("/documents/{id}/file")
@@ -96,8 +99,14 @@ def get_file(request: ApiRequest, id: str) -> FileResponse:
 def review_document(request: ApiRequest, id: str, review: ReviewIn) -> dict[str, Any]:
     """Confirm or correct the class. The next classification, in any process, uses the correction."""
     document = find_document(id)
+    if document.kind != Kind.PDF:
+        raise RefusedError("no_template", _("Only a PDF can have a template."))
     correct_class(document, review.path, by=request.auth, version=review.version, redact=review.redact or ())
-    return document_result(document)
+    return _shown(document)
+
+
+def _shown(document: Document) -> dict[str, Any]:
+    return {**document_result(document), "kind": document.kind}
 
 
 def find_document(id: str) -> Document:

@@ -11,7 +11,7 @@ from core.redacted import Summary
 from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Extraction, Prediction, Status
 from documents.privacy import summarise
-from documents.reading import Reading, read_pdf
+from documents.reading import Kind, Reading, read_file
 from documents.reasons import SPOT_CHECK
 from models_registry.base import base_state, match
 from models_registry.layout.spot_checks import SAME_DEVIATIONS, SpotCheck, draw_spot_check
@@ -41,9 +41,9 @@ class Outcome:
         return self.candidates[0]["class_id"] if self.candidates else None
 
 
-def extract(data: bytes, password: str | None = None) -> Extract:
+def extract(data: bytes, password: str | None = None, kind: Kind = Kind.PDF) -> Extract:
     started = time.perf_counter()
-    reading = read_pdf(data, password)
+    reading = read_file(data, kind, password)
     summary = None if reading.problem else summarise(reading)
     return Extract(reading, summary, (time.perf_counter() - started) * 1000)
 
@@ -107,6 +107,14 @@ def record_outcome(document: Document, outcome: Outcome, read_ms: float | None =
         read_ms=read_ms,
         match_ms=outcome.milliseconds,
     )
+    after_classification(document)
+
+
+def set_aside(document: Document, problem: str | None) -> None:
+    """End the way of a document for retention only. Nothing was predicted, so no report counts it."""
+    document.status, document.reason = Status.RETENTION_ONLY, str(problem or Status.RETENTION_ONLY)
+    document.version += 1
+    document.save()
     after_classification(document)
 
 

@@ -19,14 +19,19 @@ from core.errors import ConflictError, RefusedError, TooLargeError, UnavailableE
 from core.models import User
 from core.text import storable
 from documents.files import original_name, stored_bytes, unlocked_name
-from documents.jobs import READ
+from documents.jobs import READ, READ_BACKLOG
 from documents.models import Document, Status
-from documents.reading import Problem, UnreadableError, unlock_pdf
+from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
 
 RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
 UNLOCKED = Action("document_unlocked", gettext_lazy("Unlocked a document"))
+
+_MISNAMED = (
+    Problem.NOT_A_PDF,
+    Problem.WRONG_CONTENT,
+)  # The same bytes under their right name are read again.
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,9 @@ def check_size(size: int) -> None:
         raise TooLargeError("file_too_large", message % {"limit": settings.MAX_UPLOAD_BYTES // 2**20})
 
 
-def receive_document(file: File, details: Details | None = None, *, by: User | None) -> tuple[Document, bool]:
+def receive_document(
+    file: File, details: Details | None = None, *, by: User | None, retention_only: bool = False
+) -> tuple[Document, bool]:
     """Store a file and queue its reading. The flag is true for bytes that were already stored."""
     check_size(file.size)
     values = (details or Details()).cleaned()
@@ -65,16 +72,26 @@ def receive_document(file: File, details: Details | None = None, *, by: User | N
         digest.update(chunk)
     sha256 = digest.hexdigest()
     filename = storable((file.name or "").replace("\\", "/").rpartition("/")[2])[-255:] or "document.pdf"
-    _store(original_name(sha256), file)
+    file.seek(0)
+    kind = kind_of(filename, file.read(HEAD_BYTES))
+    form = {
+        "filename": filename,
+        "kind": kind.value,
+        "retention_only": retention_only or kind is not Kind.PDF,
+    }
+    store_file(original_name(sha256), file)
     try:
         with transaction.atomic():
             document, created = Document.objects.get_or_create(
-                sha256=sha256, defaults={"size": file.size, "filename": filename, "uploaded_by": by, **values}
+                sha256=sha256, defaults={"size": file.size, "uploaded_by": by, **form, **values}
             )
             if created:
-                READ.enqueue(document.pk)
+                (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
                 RECEIVED.record(by, document.pk)
             else:
+                if document.reason in _MISNAMED and kind not in (Kind.PDF, document.kind):
+                    Document.objects.filter(pk=document.pk).update(**form)
+                    _queue_again(document)
                 _set_details(
                     document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by
                 )
@@ -83,7 +100,7 @@ def receive_document(file: File, details: Details | None = None, *, by: User | N
             default_storage.delete(original_name(sha256))
         raise
     # A failed upload of the same bytes, at the same moment, may have taken the file away.
-    _store(original_name(sha256), file)
+    store_file(original_name(sha256), file)
     return document, not created
 
 
@@ -100,7 +117,7 @@ def unlock_document(document: Document, password: str, *, by: User) -> None:
         if error.problem is Problem.PASSWORD_NEEDED:
             raise RefusedError("wrong_password", _("That password does not open the PDF.")) from None
         raise RefusedError(error.problem, message_for(error.problem)) from None
-    _store(unlocked_name(document), ContentFile(decrypted))
+    store_file(unlocked_name(document), ContentFile(decrypted))
     with transaction.atomic():
         Document.objects.filter(pk=document.pk).update(unlocked=True)
         UNLOCKED.record(by, document.pk)
@@ -109,13 +126,15 @@ def unlock_document(document: Document, password: str, *, by: User) -> None:
 
 @transaction.atomic
 def retry_document(document: Document) -> None:
-    if document.status != Status.UNREADABLE:
+    if not document.is_unreadable:
         raise ConflictError("not_unreadable", _("This document has already been read."))
     _queue_again(document)
 
 
 def _queue_again(document: Document) -> None:
-    unreadable = Document.objects.filter(pk=document.pk, status=Status.UNREADABLE)
+    unreadable = Document.objects.filter(
+        pk=document.pk, status__in=(Status.UNREADABLE, Status.RETENTION_ONLY)
+    )
     unreadable.update(status=Status.QUEUED, reason="queued", version=F("version") + 1)
     READ.enqueue(document.pk)
     document.refresh_from_db()
@@ -128,7 +147,7 @@ def _set_details(document: Document, changes: dict[str, object], by: User | None
         document.refresh_from_db()
 
 
-def _store(name: str, file: File) -> None:
+def store_file(name: str, file: File) -> None:
     try:
         if not default_storage.exists(name):
             default_storage.save(name, file)

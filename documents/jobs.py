@@ -11,10 +11,12 @@ from documents.classification import (
     outdated_documents,
     record_outcome,
     score_again,
+    set_aside,
 )
 from documents.files import readable_bytes
 from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Status
+from documents.reading import Kind
 from documents.teaching import enrol_document
 from models_registry.base import base_state
 
@@ -26,12 +28,15 @@ def _read(claim: Claim) -> None:
     document = Document.objects.filter(pk=claim.subject).first()
     if document is None:
         return
-    extracted = extract(readable_bytes(document))
-    outcome = classify(extracted)
+    extracted = extract(readable_bytes(document), kind=Kind(document.kind))
+    outcome = None if document.retention_only else classify(extracted)
     with claim.completing():
         document = Document.objects.select_for_update().get(pk=claim.subject)
         keep_extract(document, extracted)
         if document.status != Status.CONFIRMED:
+            if outcome is None:
+                set_aside(document, extracted.reading.problem)
+                return
             record_outcome(document, outcome, extracted.milliseconds)
             if outcome.status in UNSURE and outcome.revision < base_state().revision:
                 RESCORE.enqueue()
@@ -44,7 +49,11 @@ def _read(claim: Claim) -> None:
 
 def _show_failure(subject: str) -> None:
     waiting = Document.objects.select_for_update().filter(pk=subject, status=Status.QUEUED)
-    if document := waiting.first():
+    if (document := waiting.first()) is None:
+        return
+    if document.retention_only:
+        set_aside(document, "processing_failed")
+    else:
         record_outcome(document, Outcome(Status.UNREADABLE, "processing_failed"))
 
 
@@ -65,5 +74,9 @@ def _look_back(claim: Claim) -> None:
 
 
 READ = JobKind("read", _("Read a document"), _read, on_failure=_show_failure)
+# A backlog of thousands must not hold up the day's uploads.
+READ_BACKLOG = JobKind(
+    "read_backlog", _("Read a document for retention"), _read, priority=-1, on_failure=_show_failure
+)
 RESCORE = JobKind("rescore", _("Score waiting documents again"), _rescore)
 LOOK_BACK = JobKind("look_back", _("Check a template's recent documents"), _look_back, priority=-1)

@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
-from documents.reading import MAX_PAGES, Reading
+from documents.reading import MAX_PAGES, Kind, Reading
 from documents.reasons import message_for
 from models_registry.models import TemplateClass
 
@@ -17,6 +17,7 @@ class Status(models.TextChoices):
     UNKNOWN = "unknown", _("Unknown template")
     UNREADABLE = "unreadable", _("Unreadable")
     CONFIRMED = "confirmed", _("Confirmed")
+    RETENTION_ONLY = "retention_only", _("Retention only")  # Read or not: its reason says which.
 
 
 UNSURE = (Status.REVIEW, Status.UNKNOWN)
@@ -28,6 +29,8 @@ class Document(models.Model):
     sha256 = models.CharField(max_length=64, unique=True)
     size = models.PositiveBigIntegerField()
     filename = models.CharField(max_length=255)
+    kind = models.CharField(max_length=4, choices=[(k.value, k.name) for k in Kind], default=Kind.PDF.value)
+    retention_only = models.BooleanField(default=False)  # It skips matching and review, as all but PDFs do.
     source_path = models.CharField(_("source path"), max_length=1024, blank=True)
     external_id = models.CharField(_("external id"), max_length=200, blank=True, db_index=True)
     unit = models.CharField(_("unit"), max_length=200, blank=True, db_index=True)
@@ -37,7 +40,7 @@ class Document(models.Model):
     page_count = models.PositiveIntegerField(default=0)
     unlocked = models.BooleanField(default=False)  # A decrypted working copy is stored beside the original.
 
-    status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     reason = models.CharField(max_length=32, default="queued")
     # The class that a person chose, or else the best candidate.
     template_class = models.ForeignKey(TemplateClass, models.PROTECT, null=True, related_name="documents")
@@ -65,6 +68,11 @@ class Document(models.Model):
     def message(self) -> str:
         return message_for(self.reason)
 
+    @property
+    def is_unreadable(self) -> bool:
+        aside = self.status == Status.RETENTION_ONLY
+        return self.status == Status.UNREADABLE or (aside and self.reason != Status.RETENTION_ONLY)
+
     def shown_pages(self) -> range:
         return range(1, min(self.page_count, MAX_PAGES) + 1)
 
@@ -90,7 +98,7 @@ class Prediction(models.Model):
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="predictions")
     version = models.PositiveIntegerField()  # The document's version that first showed it.
-    status = models.CharField(max_length=12, choices=Status)
+    status = models.CharField(max_length=16, choices=Status)
     reason = models.CharField(max_length=32)
     template_class = models.ForeignKey(TemplateClass, models.PROTECT, null=True, related_name="+")
     confidence = models.FloatField()

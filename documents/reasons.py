@@ -18,6 +18,7 @@ MESSAGES = {
     "confirmed": _("A person confirmed the suggested template."),
     "corrected": _("A person chose the template."),
     "taught": _("It was given as an example of its template."),
+    "retention_only": _("It is kept for retention only, so it needs no template."),
     "empty_file": _("The file is empty."),
     "not_a_pdf": _("The file is not a PDF."),
     "damaged": _("The PDF is damaged or incomplete."),
@@ -27,7 +28,9 @@ MESSAGES = {
     "no_text_layer": _("The PDF has no text layer. It is probably a scan."),
     "unusable_text": _("The PDF has too little usable text: its fonts do not say which letters they draw."),
     "too_many_pages": _("The PDF has more than 5,000 pages."),
-    "too_complex": _("Reading the PDF took more time or memory than is allowed."),
+    "too_complex": _("Reading the file took more time or memory than is allowed."),
+    "wrong_content": _("The file is damaged, locked with a password, or not what its name says."),
+    "no_text": _("The file has no text."),
     "processing_failed": _("Processing failed several times. Try again, or choose the template yourself."),
 }
 

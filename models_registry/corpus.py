@@ -2,9 +2,17 @@
 
 import datetime
 import uuid
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from core.redacted import RedactedText
 from models_registry.models import TrainingText
+
+
+class ImportedText(NamedTuple):
+    key: str
+    text: RedactedText
+    date: datetime.date | None
 
 
 def keep_text(document_id: uuid.UUID, text: RedactedText, label: int, date: datetime.date | None) -> None:
@@ -20,3 +28,20 @@ def keep_text(document_id: uuid.UUID, text: RedactedText, label: int, date: date
 
 def forget_text(document_id: uuid.UUID) -> None:
     TrainingText.objects.filter(document_id=document_id).delete()
+
+
+def imported_labels() -> dict[str, int]:
+    """The label of each imported text, by its key."""
+    return dict(TrainingText.objects.filter(document_id=None).values_list("key", "label"))
+
+
+def add_imported(texts: Sequence[tuple[ImportedText, int]], batch: datetime.datetime) -> None:
+    """Keep texts with their labels. They share the time `batch`, by which they can be taken back."""
+    if not all(isinstance(imported.text, RedactedText) for imported, _label in texts):
+        raise TypeError("The registry takes only what documents.privacy has redacted.")
+    rows = [TrainingText(**imported._asdict(), label=label, created_at=batch) for imported, label in texts]
+    TrainingText.objects.bulk_create(rows, batch_size=500, ignore_conflicts=True)
+
+
+def forget_imported(batch: datetime.datetime) -> int:
+    return TrainingText.objects.filter(document_id=None, created_at=batch).delete()[0]

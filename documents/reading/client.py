@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from documents.reading.kinds import Kind
 from documents.reading.limits import HEAD_BYTES
 from documents.reading.pool import Pool
 from documents.reading.result import Problem, Reading, UnreadableError
@@ -27,6 +28,16 @@ def read_pdf(data: bytes, password: str | None = None) -> Reading:
         return Reading.from_json(json.loads(_run("read", data, password=password)))
     except UnreadableError as error:
         return Reading(problem=error.problem)
+
+
+def read_file(data: bytes, kind: Kind, password: str | None = None) -> Reading:
+    """As `read_pdf`, for any kind of file."""
+    if kind is Kind.PDF or not data:
+        return read_pdf(data, password)
+    try:
+        return Reading.from_json(json.loads(_pool.run("read_text", data, {"kind": kind})))
+    except UnreadableError as error:
+        return Reading(problem=Problem.WRONG_CONTENT if error.problem is Problem.DAMAGED else error.problem)
 
 
 def render_page(data: bytes, page: int, width: int) -> bytes:

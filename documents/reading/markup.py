@@ -12,9 +12,10 @@ _BLOCK_NAMES = (
     "h1|h2|h3|h4|h5|h6|header|hr|html|li|main|nav|ol|p|pre|section|table|tr|ul"
 )
 _BLOCKS = frozenset(_BLOCK_NAMES.split("|"))
+_OTHER_NAMES = "a|b|i|u|em|strong|span|font|img|td|style|script"
 # Known names only: plain text has "<ana@example.org>" and "a < b".
 _MARKUP = re.compile(
-    rf"<(?:!doctype html|/?(?:{_BLOCK_NAMES}|a|b|i|u|em|strong|span|font|img|td|style|script)(?:/?>|\s[^<>]*>))",
+    rf"<(?:!doctype html|/?(?:{_BLOCK_NAMES}|{_OTHER_NAMES})(?:/?>|\s[^<>]*>))",
     re.IGNORECASE,
 )
 

@@ -10,8 +10,10 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from documents.reading.document import read_document
+from documents.reading.kinds import Kind
 from documents.reading.limits import MAX_PREVIEW_PIXELS, MAX_PREVIEW_SIDE
 from documents.reading.result import Problem, UnreadableError
+from documents.reading.unpaged import read_unpaged
 
 
 @contextmanager
@@ -32,6 +34,10 @@ def open_document(data: bytes, password: str | None = None) -> Iterator[pdfium.P
 def read(data: bytes, password: str | None) -> bytes:
     with open_document(data, password) as document:
         return json.dumps(read_document(document, data, password).to_json()).encode()
+
+
+def read_text(data: bytes, kind: str) -> bytes:
+    return json.dumps(read_unpaged(data, Kind(kind)).to_json()).encode()
 
 
 def render(data: bytes, number: int, width: int) -> bytes:
@@ -58,4 +64,9 @@ def unlock(data: bytes, password: str) -> bytes:
         return output.getvalue()
 
 
-OPERATIONS: dict[str, Callable[..., bytes]] = {"read": read, "render": render, "unlock": unlock}
+OPERATIONS: dict[str, Callable[..., bytes]] = {
+    "read": read,
+    "read_text": read_text,
+    "render": render,
+    "unlock": unlock,
+}

@@ -20,6 +20,8 @@ class Problem(StrEnum):
     UNUSABLE_TEXT = "unusable_text"
     TOO_MANY_PAGES = "too_many_pages"
     TOO_COMPLEX = "too_complex"
+    WRONG_CONTENT = "wrong_content"
+    NO_TEXT = "no_text"
 
 
 class UnreadableError(Exception):

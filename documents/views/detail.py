@@ -17,9 +17,9 @@ from documents.downloads import original_response
 from documents.evidence import CHANNEL_NAMES, explain_suggestion
 from documents.forms import posted_details
 from documents.intake import describe_document, retry_document, unlock_document
-from documents.models import NEEDS_A_PERSON, Document, Status
+from documents.models import NEEDS_A_PERSON, Document, Extraction, Status
 from documents.queue import other_reviewer, waiting_documents
-from documents.reading import MAX_PAGES, Problem
+from documents.reading import Problem
 from documents.views.common import showing_refusal, take_last_decision
 
 WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
@@ -31,9 +31,9 @@ def document(request: Request, pk: uuid.UUID) -> HttpResponse:
     shown = get_object_or_404(Document.objects.select_related("template_class", "uploaded_by"), pk=pk)
     choices = suggested_choices(shown)
     why = explain_suggestion(shown)
+    needs_password = Extraction.objects.filter(document=shown, reading__problem=Problem.PASSWORD_NEEDED.value)
     context = {
         "document": shown,
-        "pages": range(1, min(shown.page_count, MAX_PAGES) + 1),
         "choices": choices,
         "nearest": choices[0] if choices and choices[0].example else None,
         "why": why,
@@ -44,7 +44,7 @@ def document(request: Request, pk: uuid.UUID) -> HttpResponse:
         "waiting": waiting_documents().count() if shown.status in NEEDS_A_PERSON else 0,
         "can_retry": shown.reason in WORTH_RETRYING,
         # Classing a locked file replaces its reason, but it can still be unlocked.
-        "locked": not shown.unlocked and shown.predictions.filter(reason=Problem.PASSWORD_NEEDED).exists(),
+        "locked": not shown.unlocked and needs_password.exists(),
     }
     return render(request, "documents/document.html", context)
 

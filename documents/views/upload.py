@@ -23,7 +23,12 @@ def upload(request: Request) -> HttpResponse:
         files = request.FILES.getlist("file")
         if len(files) != 1:
             raise RefusedError("one_file", _("Send one file in each request."))
-        document, duplicate = receive_document(files[0], posted_details(request.POST), by=request.user)
+        document, duplicate = receive_document(
+            files[0],
+            posted_details(request.POST),
+            by=request.user,
+            retention_only=request.POST.get("retention_only") == "on",
+        )
     except RefusedError as error:
         return HttpResponse(error.message, status=error.status, content_type="text/plain; charset=utf-8")
     context = {"document": document, "duplicate": duplicate, "sent_name": files[0].name}

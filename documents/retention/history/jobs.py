@@ -1,0 +1,74 @@
+"""Imports in the background."""
+
+import time
+from typing import Any
+
+from django.db import transaction
+from django.utils import translation
+from django.utils.translation import gettext_lazy
+
+from core.errors import ConflictError, RefusedError
+from core.jobs import Claim, JobKind, LeaseLostError
+from documents.files import stored_bytes
+from documents.retention.history.imports import (
+    State,
+    all_imports,
+    delete_table,
+    discard_import,
+    is_draft,
+    run_import,
+)
+from models_registry.models import Evaluation
+
+PROGRESS_SECONDS = 0.5
+
+
+@transaction.atomic
+def start_import(run: Evaluation, choices: dict[str, Any]) -> None:
+    """Queue a draft. `choices` are its `columns`, and optionally a `label_map` and an `edition`."""
+    run.refresh_from_db(from_queryset=Evaluation.objects.select_for_update())
+    if not is_draft(run):
+        raise ConflictError("already_started", translation.gettext("This import has already started."))
+    run.options |= {**choices, "language": translation.get_language()}
+    run.save(update_fields=["options"])
+    IMPORT.enqueue(run.pk)
+
+
+@transaction.atomic
+def cancel_import(run: Evaluation) -> None:
+    IMPORT.cancel(run.pk)
+    discard_import(run)
+
+
+def _import(claim: Claim) -> None:
+    row = all_imports().filter(pk=claim.subject, state__in=(State.WAITING, State.RUNNING))
+    if (run := row.first()) is None:
+        return
+    row.update(state=State.RUNNING, progress=0)
+    written = time.monotonic()
+
+    def progress(share: float) -> None:
+        nonlocal written
+        if time.monotonic() - written >= PROGRESS_SECONDS:
+            if not claim.held().exists():
+                raise LeaseLostError
+            row.update(progress=share)
+            written = time.monotonic()
+
+    try:
+        with translation.override(run.options["language"]):
+            run_import(run, stored_bytes(run.options["stored"]), progress, claim.completing)
+    except RefusedError as refusal:
+        row.update(state=State.FAILED, result={"message": refusal.message})
+    delete_table(run)
+
+
+def _fail(subject: str) -> None:
+    for run in all_imports().filter(pk=subject):
+        all_imports().filter(pk=subject).exclude(state=State.DONE).update(state=State.FAILED)
+        delete_table(run)
+
+
+IMPORT = JobKind(
+    "import_table", gettext_lazy("Import a table"), _import, queue="train", max_attempts=2, on_failure=_fail
+)

@@ -1,0 +1,33 @@
+"""The kinds of file that can be read."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    PDF = "pdf"
+    HTML = "html"
+    DOCX = "docx"
+    ODT = "odt"
+    TEXT = "text"
+
+
+MEDIA_TYPES = {
+    Kind.PDF: "application/pdf",
+    Kind.HTML: "text/html",
+    Kind.DOCX: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    Kind.ODT: "application/vnd.oasis.opendocument.text",
+    Kind.TEXT: "text/plain",
+}
+_SUFFIXES = {
+    **dict.fromkeys(("html", "htm", "xhtml"), Kind.HTML),
+    **dict.fromkeys(("txt", "text", "md"), Kind.TEXT),
+    "docx": Kind.DOCX,
+    "odt": Kind.ODT,
+}
+
+
+def kind_of(filename: str, head: bytes) -> Kind:
+    """A PDF is one under any name. Other kinds need their suffix; the rest is tried as a PDF."""
+    if head.lstrip().startswith(b"%PDF-"):
+        return Kind.PDF
+    return _SUFFIXES.get(filename.rpartition(".")[2].lower(), Kind.PDF)

@@ -1,0 +1,27 @@
+"""Reading the kinds of file that have no fixed pages."""
+
+from zipfile import BadZipFile
+from zlib import error as zlib_error
+
+from core.decoding import decode_text
+from documents.reading.kinds import Kind
+from documents.reading.markup import html_lines
+from documents.reading.office import office_lines
+from documents.reading.plain import clean_lines
+from documents.reading.result import Line, Problem, Reading, UnreadableError
+
+
+def read_unpaged(data: bytes, kind: Kind) -> Reading:
+    lines = tuple(Line(text) for text in clean_lines(_raw_lines(data, kind)))
+    return Reading(lines) if lines else Reading(problem=Problem.NO_TEXT)
+
+
+def _raw_lines(data: bytes, kind: Kind) -> list[str]:
+    if kind in (Kind.DOCX, Kind.ODT):
+        try:
+            return office_lines(data)
+        except (BadZipFile, zlib_error, EOFError, SyntaxError, ValueError, NotImplementedError):
+            raise UnreadableError(Problem.WRONG_CONTENT) from None
+    if (text := decode_text(data)) is None:
+        raise UnreadableError(Problem.WRONG_CONTENT)
+    return html_lines(text) if kind is Kind.HTML else text.splitlines()

@@ -1,0 +1,43 @@
+"""An unlabelled table's rows become documents for retention only."""
+
+import html
+import re
+from typing import Any
+
+from django.core.files.base import ContentFile
+
+from core.errors import RefusedError
+from core.models import User
+from core.tables import Table
+from documents.intake import Details, receive_document
+from documents.reading.markup import looks_like_html
+from documents.retention.history.rows import CAUSES, Columns, Progress, Tally, usable_rows
+
+
+def import_backlog(
+    table: Table, columns: Columns, filename: str, progress: Progress, *, by: User | None
+) -> dict[str, Any]:
+    tally = Tally(len(table.rows))
+    for row, _text, date in usable_rows(table, columns, tally, progress):
+        external_id, unit = row[columns.get("id", "")], row[columns.get("unit", "")]
+        details = Details(f"{filename}:{row.number}", external_id, unit, date)
+        name = re.sub(r"[^\w.-]+", "-", external_id or f"{filename.partition('.')[0]}-{row.number}")[:200]
+        page = _as_page(row[columns["text"]], external_id or f"{date or ''} {unit}")
+        try:
+            _document, duplicate = receive_document(ContentFile(page, f"{name}.html"), details, by=by)
+        except RefusedError as refusal:
+            if refusal.code not in CAUSES:
+                raise
+            tally.skip(row, refusal.code)
+        else:
+            tally.added += not duplicate
+            tally.already_there += duplicate
+    return tally.report()
+
+
+def _as_page(cell: str, identity: str) -> bytes:
+    """Equal bytes are one document, so the page carries what tells its row from one of equal text."""
+    cell = re.sub(r"\r+\n?", "\n", cell)
+    body = cell if looks_like_html(cell) else f"<pre>{html.escape(cell)}</pre>"
+    head = f'<!doctype html>\n<meta charset="utf-8">\n<meta name="row" content="{html.escape(identity)}">'
+    return f"{head}\n{body}\n".encode()

@@ -1,0 +1,121 @@
+"""An import from upload to removal. Each is an `Evaluation` row; one without columns is still a draft."""
+
+import datetime
+import uuid
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError
+from core.models import User
+from core.tables import read_table
+from core.text import storable
+from documents.intake import check_size, store_file
+from documents.retention.history.backlog import import_backlog
+from documents.retention.history.labelled import prepare_history, store_history
+from documents.retention.history.labels import Resolver
+from documents.retention.history.rows import Progress, read_columns
+from documents.retention.jobs import refresh_suggestions
+from models_registry.corpus import forget_imported
+from models_registry.models import Evaluation
+
+HISTORY, BACKLOG = "history_import", "backlog_import"
+DRAFT_LASTS = datetime.timedelta(days=1)
+State = Evaluation.State
+
+IMPORTED = {
+    HISTORY: Action("history_imported", gettext_lazy("Imported labelled history")),
+    BACKLOG: Action("backlog_imported", gettext_lazy("Imported a backlog")),
+}
+REMOVED = Action("history_removed", gettext_lazy("Removed an import of history"))
+
+
+def all_imports() -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(kind__in=IMPORTED).select_related("started_by")
+
+
+def is_draft(run: Evaluation) -> bool:
+    return "columns" not in run.options
+
+
+def receive_table(file: File, kind: str, *, by: User) -> Evaluation:
+    """Keep an uploaded table until its import ends."""
+    check_size(file.size)
+    data, filename = file.read(), storable(file.name or "")
+    read_table(data, filename)
+    stored = f"imports/{uuid.uuid4()}"
+    with transaction.atomic():
+        run = Evaluation.objects.create(
+            kind=kind, options={"file": filename, "stored": stored}, started_by=by
+        )
+        store_file(stored, ContentFile(data))
+    return run
+
+
+def delete_table(run: Evaluation) -> None:
+    """An uploaded table is not redacted, so it stays no longer than it is needed."""
+    if "stored" in run.options:
+        default_storage.delete(run.options["stored"])
+
+
+def discard_import(run: Evaluation) -> None:
+    """Drop an import that has no result. A worker stops at its next report of progress."""
+    all_imports().filter(pk=run.pk).exclude(state=State.DONE).delete()
+    delete_table(run)
+
+
+def discard_old_drafts() -> None:
+    for run in all_imports().filter(state=State.WAITING, created_at__lt=timezone.now() - DRAFT_LASTS):
+        if is_draft(run):
+            discard_import(run)
+
+
+def run_import(
+    run: Evaluation,
+    data: bytes,
+    progress: Progress,
+    storing: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+) -> None:
+    """Import the table as `run.options` say, and save the run with its report. History is all or nothing."""
+    options, columns = run.options, run.options["columns"]
+    table = read_columns(data, options["file"], columns)
+    if run.kind == BACKLOG:
+        report = import_backlog(table, columns, options["file"], progress, by=run.started_by)
+        with storing():
+            _finish(run, report)
+        return
+    resolver = Resolver(options.get("label_map", {}), options.get("edition"))
+    prepared = prepare_history(table, columns, resolver, progress)
+    with storing():
+        _finish(run, store_history(prepared))
+        if prepared.tally.added:
+            refresh_suggestions()
+
+
+@transaction.atomic
+def remove_import(run: Evaluation, *, by: User) -> int:
+    """Take back the texts that an import added. Its rules stay, for records may have them by now."""
+    run.refresh_from_db(from_queryset=Evaluation.objects.select_for_update())
+    if run.kind != HISTORY or run.state != State.DONE or "removed" in run.result:
+        raise ConflictError("not_removable", _("This import has nothing to remove."))
+    removed = run.result["removed"] = forget_imported(datetime.datetime.fromisoformat(run.result["batch"]))
+    run.save(update_fields=["result"])
+    REMOVED.record(by, run.pk, texts=removed)
+    refresh_suggestions()
+    return removed
+
+
+def _finish(run: Evaluation, report: dict[str, Any]) -> None:
+    run.state, run.progress, run.result, run.finished_at = State.DONE, 1, report, timezone.now()
+    run.save()
+    IMPORTED[run.kind].record(run.started_by, run.pk, added=report["added"])

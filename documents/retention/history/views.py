@@ -1,0 +1,125 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from core.access import ARCHIVISTS, Request, allow
+from core.errors import RefusedError
+from core.tables import read_table
+from documents.files import stored_bytes
+from documents.retention.history.forms import ColumnsForm, UploadForm
+from documents.retention.history.imports import (
+    State,
+    all_imports,
+    discard_old_drafts,
+    is_draft,
+    receive_table,
+    remove_import,
+)
+from documents.retention.history.jobs import cancel_import, start_import
+from documents.retention.history.labelled import resolve_labels
+from documents.retention.history.labels import Resolver
+from documents.retention.history.rows import describe_skipped, read_columns
+from documents.retention.history.texts import cell_text
+from documents.retention.models import Rule
+from documents.views.common import showing_refusal
+from models_registry.models import Evaluation, TrainingText
+
+PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 30, 200
+
+
+@allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
+def history(request: Request) -> HttpResponse:
+    discard_old_drafts()
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            run = receive_table(form.cleaned_data["file"], form.cleaned_data["kind"], by=request.user)
+            return redirect("history-import", run.pk)
+        except RefusedError as error:
+            form.add_error("file", error.message)
+    counts = TrainingText.objects.values_list("label").annotate(texts=Count("pk")).order_by("-texts")
+    context = {
+        "form": form,
+        "page": Paginator(all_imports(), 10).get_page(request.GET.get("page")),
+        "by_rule": _with_rules(list(counts)),
+    }
+    return render(request, "retention/history/history.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
+def one_import(request: Request, pk: int) -> HttpResponse:
+    run = get_object_or_404(all_imports(), pk=pk)
+    if is_draft(run):
+        return _choose_columns(request, run)
+    result = run.result or {}
+    context = {
+        "run": run,
+        "result": result,
+        "by_rule": _with_rules(result.get("by_rule", [])),
+        "skipped": describe_skipped(result.get("skipped", [])),
+    }
+    return render(request, "retention/history/import.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_safe
+def progress(request: Request, pk: int) -> HttpResponse:
+    if run := all_imports().filter(pk=pk, state__in=(State.WAITING, State.RUNNING)).first():
+        return render(request, "retention/history/_progress.html", {"run": run})
+    return HttpResponseClientRefresh()
+
+
+@allow(ARCHIVISTS)
+@require_POST
+def cancel(request: Request, pk: int) -> HttpResponse:
+    cancel_import(get_object_or_404(all_imports(), pk=pk))
+    return redirect("history")
+
+
+@allow(ARCHIVISTS)
+@require_POST
+def remove(request: Request, pk: int) -> HttpResponse:
+    with showing_refusal(request):
+        remove_import(get_object_or_404(all_imports(), pk=pk), by=request.user)
+    return redirect("history-import", pk)
+
+
+def _choose_columns(request: Request, run: Evaluation) -> HttpResponse:
+    try:
+        data = stored_bytes(run.options["stored"])
+    except OSError:
+        cancel_import(run)
+        messages.error(request, _("The uploaded file is no longer stored. Upload it again."))
+        return redirect("history")
+    table = read_table(data, run.options["file"])
+    form = ColumnsForm(table, run.kind, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        choices = form.choices()
+        try:
+            # A refusal here can be mended on the form; one in the background costs another upload.
+            chosen = read_columns(data, run.options["file"], choices["columns"])
+            if label := choices["columns"].get("label"):
+                resolve_labels(chosen, label, Resolver(choices["label_map"], choices["edition"]))
+            start_import(run, choices)
+            return redirect("history-import", run.pk)
+        except RefusedError as error:
+            form.add_error(None, error.message)
+    columns = table.columns[:PREVIEW_COLUMNS]
+    sample = [
+        (row.number, [cell_text(row[column], PREVIEW_CHARACTERS) for column in columns])
+        for row in table.rows[:PREVIEW_ROWS]
+    ]
+    context = {"run": run, "form": form, "columns": columns, "sample": sample, "total": len(table.rows)}
+    return render(request, "retention/history/columns.html", context)
+
+
+def _with_rules(counts: list[tuple[int, int]]) -> list[tuple[Rule, int]]:
+    rules = Rule.objects.select_related("edition").in_bulk([pk for pk, _count in counts])
+    return [(rules[pk], count) for pk, count in counts if pk in rules]

@@ -31,7 +31,7 @@ _INSURANCE = {
 
 @transaction.atomic
 def ensure_defaults(apps: Any = installed_apps) -> Any:
-    """Add whichever default rules are missing, and return their edition. A migration passes its own `apps`."""
+    """Add whichever default rules are missing, and return their edition. A migration passes `apps`."""
     edition, _ = apps.get_model("retention", "Edition").objects.get_or_create(name=DEFAULT_EDITION)
     rules = {code: {"subject": code, "to_complete": True, **phase} for code, phase in _PERIODS.items()}
     for code, values in (rules | {INSURANCE_CODE: _INSURANCE}).items():

@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from core.commands import TriagemCommand, printable
+from core.tables import read_sheets
+from documents.retention.schedule.editing import FIELDS
+from documents.retention.schedule.importing import compare, find_edition, import_schedule, totals
+from documents.retention.schedule.reading import read_schedule
+from documents.retention.schedule.rows import Row
+
+
+class Command(TriagemCommand):
+    help = "Import a retention schedule from CSV or XLSX."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        action = parser.add_subparsers(dest="action", required=True).add_parser("import", help=self.help)
+        action.add_argument("file", type=Path, metavar="FILE")
+        action.add_argument("--edition", metavar="NAME", help="new or existing; by default the file's name")
+        action.add_argument("--sheet", default="", metavar="NAME", help="by default the first with periods")
+        action.add_argument("--update", action="store_true", help="replace stored rules that differ")
+        action.add_argument("--dry-run", action="store_true", help="store nothing")
+        action.add_argument("--json", action="store_true", help="print every row as it was understood")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        file = options["file"]
+        try:
+            data = file.read_bytes()
+        except OSError as error:
+            raise CommandError(f"{file}: {error.strerror}") from error
+        table = read_schedule(read_sheets(data, file.name), options["sheet"])
+        edition = find_edition(options["edition"] or file.stem)
+        if options["dry_run"]:
+            compare(table, edition, options["update"])
+        else:
+            import_schedule(table, edition.name, None, options["update"])
+        if options["json"]:
+            about = {"edition": edition.name, "sheet": table.sheet, "dry_run": options["dry_run"]}
+            details = {"columns": table.columns, "remarks": table.remarks, "rows": [*map(_json, table.rows)]}
+            self.write_json(about | totals(table) | details)
+            return
+        for remark in table.remarks:
+            self.say(remark)
+        for row in table.rows:
+            if row.problems:
+                self.say(f"Row {row.number} ({row.rule.code[:40]}): {' '.join(row.problems)}")
+            if row.outcome == "differs":
+                self.say(
+                    f"Row {row.number} ({row.rule.code}): the stored rule differs. --update replaces it."
+                )
+        counts = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in totals(table).items())
+        self.stdout.write(printable(f"{edition.name}: {counts}{' (dry run)' * options['dry_run']}"))
+
+
+def _json(row: Row) -> dict[str, object]:
+    values = {name: getattr(row.rule, name) for name in (*FIELDS, "full_path") if name != "parent_id"}
+    return {"row": row.number, "outcome": row.outcome, "problems": row.problems, **values}

@@ -1,0 +1,95 @@
+"""Storing a schedule that has been read."""
+
+from collections import Counter
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError
+from core.models import User
+from core.text import storable
+from documents.retention import jobs
+from documents.retention.models import Edition, Rule
+from documents.retention.schedule.editing import FIELDS, change_rule, path_of
+from documents.retention.schedule.hierarchy import parent_code
+from documents.retention.schedule.reading import Table
+
+IMPORTED = Action("schedule.imported", gettext_lazy("Imported a retention schedule"))
+OUTCOMES = ("added", "updated", "unchanged", "differs", "skipped")
+MAX_NAME = 200
+
+
+def find_edition(name: str) -> Edition:
+    """The edition of that name, or a new one that is not saved yet."""
+    name = " ".join(storable(name).split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise RefusedError("bad_name", _("An edition needs a name of up to 200 characters."))
+    same = (edition for edition in Edition.objects.all() if edition.name.casefold() == name.casefold())
+    edition = next(same, Edition(name=name))
+    if edition.retired:
+        raise ConflictError("edition_retired", _("A retired edition cannot be changed."))
+    return edition
+
+
+def compare(table: Table, edition: Edition, update: bool) -> dict[str, Rule]:
+    """Set each row's outcome, and return the edition's rules by code.
+
+    A stored rule is replaced only on request, as an archivist may have completed it since.
+    """
+    stored = {rule.code: rule for rule in edition.rules.all()} if edition.pk else {}
+    for row in table.kept:
+        if rule := stored.get(row.rule.code):
+            same = _values(rule) == _values(row.rule)
+            row.outcome = "unchanged" if same else "updated" if update else "differs"
+    return stored
+
+
+def totals(table: Table) -> dict[str, int]:
+    outcomes = Counter(row.outcome for row in table.rows)
+    return {name: outcomes[name] for name in OUTCOMES} | {
+        "usable": sum(not row.rule.heading for row in table.kept),
+        "headings": sum(row.rule.heading for row in table.kept),
+        "to_complete": sum(row.rule.to_complete for row in table.kept),
+    }
+
+
+def import_schedule(table: Table, name: str, by: User | None, update: bool = False) -> Edition:
+    """Store all of the table or none of it."""
+    with transaction.atomic():
+        edition = find_edition(name)
+        edition.save()
+        stored = compare(table, edition, update)
+        rows = {row.rule.code: row for row in table.kept}
+
+        def store(code: str) -> Rule | None:
+            if code in rows and code not in stored:
+                row = rows[code]
+                above = row.parent or ""
+                if "parent" not in table.layout.fields:
+                    # A supplement's rules go under those that the edition already has.
+                    above = max(above, parent_code(code, earlier), key=lambda c: (len(c), c))
+                rule = Rule(edition=edition, parent=store(above), **_values(row.rule))
+                rule.full_path = path_of(rule)
+                rule.save()
+                stored[code] = rule
+            return stored.get(code)
+
+        earlier = set(stored)
+        for code in rows:
+            store(code)
+        for code, row in rows.items():
+            if row.outcome == "updated":
+                change_rule(stored[code], _values(row.rule), by)
+        counts = totals(table)
+        if changed := counts["added"] + counts["updated"]:
+            IMPORTED.record(by, edition.pk, added=counts["added"], updated=counts["updated"])
+    if changed:
+        jobs.refresh_suggestions()
+    return edition
+
+
+def _values(rule: Rule) -> dict[str, Any]:
+    return {name: getattr(rule, name) for name in FIELDS if name != "parent_id"}

@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from core.access import ARCHIVISTS, Request, allow
+from core.errors import RefusedError
+from core.text import storable
+from documents.retention.models import Edition
+from documents.retention.schedule.editing import count_uses
+from documents.retention.schedule.editions import equivalence_lines, move_records, set_equivalence
+from documents.retention.schedule.proposals import propose_from_table
+from documents.retention.schedule.views.common import pick, uploaded_sheets
+from documents.views.common import showing_refusal
+
+
+@allow(ARCHIVISTS)
+def equivalences(request: Request, pk: int) -> HttpResponseBase:
+    old = get_object_or_404(Edition, pk=pk)
+    editions = Edition.objects.filter(retired=False).exclude(pk=pk)
+    new = pick(editions, request.GET["to"]) if "to" in request.GET else editions.first()
+    context: dict[str, Any] = {"old": old, "new": new, "editions": editions}
+    if new and request.method == "POST":
+        anchor = ""
+        with showing_refusal(request):
+            if "rule" in request.POST:
+                anchor = _choose(request, old, new)
+            elif "move" in request.POST:
+                done = _(
+                    "Moved records: %(records)d. Template classes: %(classes)d. Training texts: %(texts)d."
+                )
+                messages.success(request, done % move_records(old, new, request.user))
+            else:
+                _upload(request, old, new)
+        return redirect(f"{request.path}?to={new.pk}{anchor}")
+    if new:
+        lines = equivalence_lines(old, new)
+        reviewed = sum(line.reviewed_by is not None for line in lines)
+        context |= {"lines": lines, "reviewed": reviewed, "rules": new.rules.filter(heading=False)}
+    return render(request, "retention/schedule/move.html", context)
+
+
+def _choose(request: Request, old: Edition, new: Edition) -> str:
+    """Only the rule that the page showed can be approved. A typed code is first shown beside the old rule."""
+    rule = pick(old.rules.all(), request.POST["rule"])
+    if "approve" in request.POST:
+        set_equivalence(rule, pick(new.rules.all(), request.POST["approve"]), request.user)
+    elif target := new.rules.filter(code=storable(request.POST.get("code", ""))).first():
+        set_equivalence(rule, target, None)
+    else:
+        raise RefusedError("bad_rule", _("The new edition has no rule with that code."))
+    return f"#rule-{rule.pk}"
+
+
+def _upload(request: Request, old: Edition, new: Edition) -> None:
+    count, split = propose_from_table(uploaded_sheets(request), old, new, request.user)
+    messages.success(request, _("Rules that the table has a proposal for: %(count)d.") % {"count": count})
+    used = old.rules.filter(pk__in=count_uses(old.rules.values("pk"))).values_list("code", flat=True)
+    if parts := "; ".join(f"{code} → {', '.join(split[code])}" for code in used if code in split):
+        warning = _("The table splits these codes, and the longest period is proposed for each: %(parts)s.")
+        messages.warning(request, warning % {"parts": parts})

@@ -33,7 +33,7 @@ def is_held_out(text: str) -> bool:
 
 
 def split(meaning: dict[int, int]) -> tuple[Labelled, Labelled]:
-    """The texts to learn from and those held out, oldest first, under the labels that `meaning` gives them."""
+    """The texts to learn from and those held out, under the labels that `meaning` gives them."""
     learning, held_out = Labelled(), Labelled()
     for text, label in TrainingText.objects.order_by("id").values_list("text", "label").iterator():
         if label in meaning:

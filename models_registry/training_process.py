@@ -82,7 +82,7 @@ def train_apart(
 
 
 def _spawn() -> subprocess.Popen[bytes]:
-    """A new interpreter, because TensorFlow can hang after a fork. -P keeps the current folder off its path."""
+    """A new interpreter, as TensorFlow can hang after a fork. -P keeps the current folder off its path."""
     path = [str(Path(__file__).resolve().parent.parent), os.environ.get("PYTHONPATH")]
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "models_registry.training_child"],

@@ -12,7 +12,7 @@ PERIOD = ("current_months", "current_event", "intermediate_months", "intermediat
 
 
 def current_rules(labels: Iterable[int]) -> dict[int, Rule]:
-    """The rule that can be chosen for each label. A retired one follows its applied equivalences, or is left out."""
+    """Each label's usable rule. A retired one follows its applied equivalences, or is left out."""
     applied = Equivalence.objects.filter(
         applied_at__isnull=False, new__isnull=False, old__edition__retired=True
     )
@@ -31,7 +31,7 @@ def current_rules(labels: Iterable[int]) -> dict[int, Rule]:
 def by_rule(
     probabilities: np.ndarray, labels: Sequence[int], meaning: dict[int, Rule], rules: Sequence[Rule]
 ) -> np.ndarray:
-    """A column for each of `rules`. What a left-out label had is not shared out: that would feign confidence."""
+    """A column a rule. What a left-out label had is not shared out: that would feign confidence."""
     columns = {rule.pk: at for at, rule in enumerate(rules)}
     merged = np.zeros((len(probabilities), len(rules)))
     for at, label in enumerate(labels):

@@ -45,7 +45,7 @@ def advise(
     chosen = choose(probabilities, order_of(rules)[0], state.cautious if cautious is None else cautious)
     advice: list[Advice | None] = []
     for text, own, row, at in zip(texts, raw, probabilities, chosen, strict=True):
-        # With no known word the odds are even. With its likeliest rule gone, a text would get any that remains.
+        # No known word gives even odds. With its likeliest rule gone, a text would get any that is left.
         if own.min() == own.max() or labels[own.argmax()] not in meaning:
             advice.append(None)
             continue

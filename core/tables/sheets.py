@@ -83,12 +83,15 @@ def _gunzip(data: bytes, name: str) -> bytes:
     return expanded
 
 
-def _collect(rows: Iterable[list[str]], cells: int = 0) -> list[list[str]]:
-    """Spreadsheets format rows far below the data, so empty rows at the end neither count nor stay."""
+def _collect(rows: Iterable[list[str]], cells: int = 0, quoted: bool = False) -> list[list[str]]:
+    """Spreadsheets format rows far below the data, so empty rows at the end neither count nor stay.
+
+    In a CSV, a lone `""` is an empty cell that someone wrote on purpose.
+    """
     kept: list[list[str]] = []
     for number, row in enumerate(rows, 1):
         cells += len(row) or 1
-        filled = any(row)
+        filled = any(row) or (quoted and len(row) == 1)
         if cells > MAX_CELLS or (filled and number > MAX_ROWS):
             message = _("A table may have %(rows)d rows and %(cells)d cells. Split the file.")
             raise TooLargeError("too_many_rows", message % {"rows": MAX_ROWS, "cells": MAX_CELLS})
@@ -106,7 +109,7 @@ def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
         delimiter, text = stated[1], text[stated.end() :]
     else:
         delimiter = max(delimiters, key=lambda candidate: _regularity(text, candidate))
-    return Sheet(name, _collect(_parse(text, delimiter)), delimiter)
+    return Sheet(name, _collect(_parse(text, delimiter), quoted=True), delimiter)
 
 
 def _parse(text: str, delimiter: str) -> Iterator[list[str]]:

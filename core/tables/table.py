@@ -116,6 +116,7 @@ def _table(sheet: Sheet, top: int, required: Sequence[str]) -> Table:
     rows = [
         Row(number, cells, places, bool(sheet.delimiter and "".join(cells[len(header) :]).strip()))
         for number, cells in enumerate(sheet.rows[top + 1 :], top + 2)
-        if any(map(str.strip, cells)) and cells != header  # Printed reports repeat their header.
+        if (any(map(str.strip, cells)) or (sheet.delimiter and len(cells) == len(header) == 1))
+        and cells != header  # Printed reports repeat their header.
     ]
     return Table(sheet.name, _names(header), rows)

@@ -93,7 +93,7 @@ def usable_rows(
             tally.skip(row, "extra_cells" if row.overflows else EMPTY)
             continue
         try:
-            date = parse_date(row[columns.get("date", "")])
+            date = parse_date(row[columns.get("date", "")].replace("/", "-"))
         except RefusedError:
             tally.skip(row, "invalid_date")
         else:

@@ -1,0 +1,138 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.urls import reverse
+
+from core.errors import RefusedError
+from core.tables import read_sheets
+from documents.retention.models import Edition
+from documents.retention.schedule.defaults import ensure_defaults
+from documents.retention.schedule.editing import change_rule, create_rule
+from documents.retention.schedule.exporting import export_rows
+from documents.retention.schedule.hierarchy import parent_code
+from documents.retention.schedule.importing import import_schedule, totals
+from documents.retention.schedule.reading import read_schedule
+
+
+def test_rows_become_a_tree(edition):
+    assert list(edition.rules.values_list("full_path", "heading", "intermediate_months", "destination")) == [
+        ("Frota", True, None, ""),
+        ("Frota > Multas de trânsito", False, 96, "elimination"),
+        ("Frota > Licenças", False, None, "permanent"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "parent"), [("310.12", "310.1"), ("311", "310"), ("310", ""), ("1.10", "1"), ("1.1.4", "1.1")]
+)
+def test_a_codes_parent(code, parent):
+    assert parent_code(code, {"310", "310.1", "1", "1.1"}) == parent
+
+
+@pytest.mark.parametrize(
+    "terms", ["2 anos;muito;E", "2 anos;*;E", ";5 anos;E", "0 anos;;E", "2 anos;;Microfilmar"]
+)
+def test_a_doubtful_row_is_reported_and_left_to_complete(load, terms):
+    edition, table = load(f"1;Good;1 ano;;E\n\n2;Doubtful;{terms}\n")
+    assert [row.number for row in table.rows if row.problems] == [4]
+    assert list(edition.rules.values_list("to_complete", "intermediate_months"))[1] in [
+        (True, None),
+        (True, 60),
+    ]
+
+
+def test_a_phase_under_an_unknown_header_is_not_dropped_silently(load):
+    edition, table = load("1;A;1 ano;9 anos;E\n", header="Code;Title;Current;Depósito;Disposition\n")
+    assert edition.rules.get().to_complete
+    assert "Depósito" in table.rows[0].problems[0]
+
+
+def test_a_merged_header_with_units(load):
+    header = (
+        "Tabela\nCódigo;Assunto;Prazos (anos);;Destinação;\n;;Corrente;Intermediário;Eliminação;Permanente\n"
+    )
+    rule = load("1;A;2;3;;X\n", header=header)[0].rules.get()
+    assert (rule.current_months, rule.intermediate_months, rule.destination) == (24, 36, "permanent")
+
+
+def test_a_code_given_twice_with_other_terms_is_left_to_complete(load):
+    edition, table = load("1;A;1 ano;;E\n1;A;9 anos;;E\n")
+    assert (edition.rules.get().to_complete, totals(table)["skipped"]) == (True, 1)
+
+
+def test_a_table_without_a_header_is_refused(load):
+    with pytest.raises(RefusedError, match="header row"):
+        load("1;A;1 ano;;E\n", header="")
+
+
+def test_a_stored_rule_is_replaced_only_on_request(load, edition):
+    row = "110;Multas;9 anos;;E\n"
+    assert totals(load(row)[1])["differs"] == 1
+    assert edition.rules.get(code="110").current_months == 24
+    load(row, update=True)
+    assert edition.rules.get(code="110").changes.get().changes["current_months"] == [24, 108]
+
+
+def test_a_supplement_goes_under_stored_rules(load, edition):
+    load("110.1;Recursos;1 ano;;E\n")
+    assert edition.rules.get(code="110.1").full_path == "Frota > Multas de trânsito > Recursos"
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_an_export_imports_unchanged(client, archivist, edition, format):
+    change_rule(edition.rules.get(code="110"), {"notes": '=1+1\n"b"', "to_complete": True}, None)
+    create_rule(edition, {"code": "111", "subject": "-Solta", "current_event": "Venda"}, None)
+    client.force_login(archivist)
+    for source in (edition, ensure_defaults()):
+        data = client.get(reverse("schedule-export", args=[source.pk, format])).getvalue()
+        table = read_schedule(read_sheets(data, f"export.{format}"))
+        assert export_rows(import_schedule(table, f"Copy {source.pk}", None)) == export_rows(source)
+        import_schedule(table, source.name, None)
+        assert {row.outcome for row in table.rows} == {"unchanged"}
+
+
+def test_the_page_stores_only_what_was_previewed(client, archivist):
+    client.force_login(archivist)
+    url, file = (
+        reverse("schedule-import"),
+        SimpleUploadedFile("New.csv", b"code,subject,retention\n1,A,1 year"),
+    )
+    preview = client.post(url, {"file": file}).context
+    form = {"carried": preview["carried"], "confirm": preview["choices"]}
+    client.post(url, form | {"edition": "Other"})
+    assert not Edition.objects.filter(name__in=["New", "Other"]).exists()
+    client.post(url, form | {"edition": "New"})
+    assert Edition.objects.get(name="New").rules.get().current_months == 12
+
+
+def test_a_dry_run_stores_nothing(db, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("core.commands.prepare_database", lambda: None)
+    (tmp_path / "New.csv").write_text("code,subject,retention\n1,A,1 year")
+    call_command("schedule", "import", str(tmp_path / "New.csv"), "--dry-run", "--json")
+    assert json.loads(capsys.readouterr().out)["rows"][0]["current_months"] == 12
+    assert not Edition.objects.filter(name="New").exists()
+
+
+def real(shared_data, name):
+    return read_schedule(read_sheets((shared_data / "schedules" / name).read_bytes(), name))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("portaria174-2024_sei.csv", (684, 363, 157)), ("res14-2001_supp.csv", (380, 299, 3))],
+)
+def test_real_tables_are_read(shared_data, name, expected):
+    counts = totals(real(shared_data, name))
+    assert (counts["added"], counts["usable"], counts["to_complete"]) == expected
+
+
+def test_the_official_workbook_agrees_with_its_csv(db, shared_data):
+    def rows(name):
+        edition = import_schedule(real(shared_data, name), name, None)
+        return [[" ".join(cell.split()) for cell in row] for row in export_rows(edition)]
+
+    workbook = rows("DePara_Res14_Por174.xlsx")
+    assert len(workbook) == 519
+    assert workbook == rows("portaria174-2024_an.csv")

@@ -106,7 +106,8 @@ def _reporting_epochs(command: TriagemCommand, pk: int) -> Iterator[None]:
 
 
 def _result(version: ModelVersion) -> dict[str, Any]:
-    plain, cautious = (version.figures[side] if version.figures else {} for side in ("off", "on"))
+    figures: dict[str, Any] = version.figures or {"off": {}, "on": {}}
+    plain, cautious = figures["off"], figures["on"]
     return {
         "version": version.pk,
         "live": model_state().live_id == version.pk,

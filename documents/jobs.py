@@ -68,7 +68,7 @@ def _rescore(claim: Claim) -> None:
 
 def _look_back(claim: Claim) -> None:
     """A document was taken for this class wrongly, so others that were accepted into it may have been too."""
-    accepted = Document.objects.filter(status=Status.ACCEPTED, template_class=claim.subject)
+    accepted = Document.objects.filter(status=Status.ACCEPTED, template_class=int(claim.subject))
     for document in accepted.order_by("-uploaded_at")[:LOOK_BACK_OVER]:
         score_again(document, only_if_moved=True)
 

@@ -55,7 +55,7 @@ def store_history(prepared: Prepared) -> dict[str, Any]:
     texts = [(text, rule) for text, rule in prepared.texts if text.key not in known]
     tally.added = len(texts)
     tally.already_there += len(prepared.texts) - len(texts)
-    new_rules = []
+    new_rules: list[int] = []
     for _text, rule in texts:
         if rule.pk is None:
             rule.pk = rule.edition.rules.filter(code=rule.code).values_list("pk", flat=True).first()

@@ -29,7 +29,7 @@ from documents.retention.models import Rule
 from documents.views.common import showing_refusal
 from models_registry.models import Evaluation, TrainingText
 
-PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 30, 200
+PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 30, 100
 
 
 @allow(ARCHIVISTS)

@@ -18,6 +18,7 @@ install: $(INSTALLED)
 
 test: lint
 	$(BIN)/pytest $(ARGS)
+	$(BIN)/python -m tests.on_postgres -m django_db $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

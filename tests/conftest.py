@@ -41,3 +41,11 @@ def archivist(db):
 @pytest.fixture
 def admin(db):
     return User.objects.create_user("admin", role=Role.ADMIN)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `-m django_db` selects every test that uses the database, also through a fixture."""
+    for item in items:
+        if "db" in item.fixturenames and not item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.django_db)

@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +22,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def program(name):
     """A program's path. Its absence skips the test, except in CI."""
-    path = shutil.which(name)
+    debian_postgres = map(str, Path("/usr/lib/postgresql").glob("*/bin"))
+    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *debian_postgres]))
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return path
@@ -60,6 +62,42 @@ def redis_server(folder, port=None):
     with running(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         assert any("Ready to accept connections" in line for line in process.stdout)
         yield f"redis://127.0.0.1:{port}/0"
+
+
+class Postgres:
+    """A throwaway cluster on loopback. PostgreSQL refuses to run as root, so root runs it as nobody."""
+
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"postgres://triagem@127.0.0.1:{self.port}/postgres"
+        self.user = "nobody" if os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(folder, self.user)
+        self._run(
+            "initdb", "--username=triagem", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync"
+        )
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync=off"
+        self._run("pg_ctl", "start", "--wait", "--log", "log", "--options", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def _run(self, name, *args):
+        command = [program(name), *args, "--pgdata", "cluster"]
+        subprocess.run(command, cwd=self.folder, user=self.user, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def postgres_server():
+    with tempfile.TemporaryDirectory() as folder:
+        server = Postgres(folder)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
 
 
 @dataclass

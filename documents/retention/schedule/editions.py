@@ -13,7 +13,7 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.retention import jobs
-from documents.retention.models import ClassRule, Edition, Equivalence, Record, Rule
+from documents.retention.models import ClassRule, Destination, Edition, Equivalence, Record, Rule
 from documents.retention.ordering import may_be_shorter
 from documents.retention.schedule.editing import count_uses
 from documents.retention.schedule.hierarchy import code_order
@@ -40,7 +40,7 @@ class Line:
 
     @property
     def shorter(self) -> bool:
-        return self.new is not None and may_be_shorter(self.new, self.old)
+        return self.new is not None and _may_shorten(self.old, self.new)
 
 
 def equivalence_lines(old: Edition, new: Edition) -> list[Line]:
@@ -67,7 +67,7 @@ def set_equivalence(old: Rule, new: Rule, reviewed_by: User | None) -> None:
     values = {"new": new, "reviewed_by": reviewed_by, "applied_at": None}
     Equivalence.objects.update_or_create(old=old, edition=new.edition, defaults=values)
     if reviewed_by:
-        REVIEWED.record(reviewed_by, old.pk, to=new.pk, may_be_shorter=may_be_shorter(new, old))
+        REVIEWED.record(reviewed_by, old.pk, to=new.pk, may_be_shorter=_may_shorten(old, new))
 
 
 def move_records(old: Edition, new: Edition, by: User | None) -> Counter[str]:
@@ -106,3 +106,8 @@ def set_retired(edition: Edition, retired: bool, by: User | None) -> None:
         if Edition.objects.filter(pk=edition.pk, retired=not retired).update(retired=retired):
             (RETIRED if retired else RESTORED).record(by, edition.pk)
     jobs.refresh_suggestions()
+
+
+def _may_shorten(old: Rule, new: Rule) -> bool:
+    """What a rule to complete lacks may be its longest phase."""
+    return may_be_shorter(new, old) or (old.to_complete and new.destination == Destination.ELIMINATION)

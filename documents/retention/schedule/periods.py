@@ -3,17 +3,16 @@
 import math
 import re
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from core.errors import RefusedError
 from core.text import fold, storable
+from documents.retention.models import Rule
+from documents.retention.ordering import ROUTINE_EVENTS
 from documents.retention.schedule.numbers import NUMBER, read_number
-
-if TYPE_CHECKING:
-    from documents.retention.models import Rule
 
 # Schedules go up to 100 years, but some systems hold 130 for personnel files. Beyond this it is a typo.
 MAX_YEARS = 150
@@ -141,14 +140,17 @@ def describe_period(months: int | None, event: str) -> str:
         return _("While in force")
     if not event or _WHILE.match(fold(event)) or _UNTIL.match(fold(event)):
         return event
+    if fold(event) in ROUTINE_EVENTS:
+        return _("An unknown period from “%(event)s”") % {"event": event}
     return _("Until “%(event)s”") % {"event": event}
 
 
-def describe_rule(rule: "Rule") -> str:
+def describe_rule(rule: Rule) -> str:
     if rule.heading:
         return _("Heading only")
     words = describe_period(rule.current_months, rule.current_event) or _("Current phase not set")
     if later := describe_period(rule.intermediate_months, rule.intermediate_event):
+        later = later[0].lower() + later[1:]
         words = _("%(current)s, then %(intermediate)s") % {"current": words, "intermediate": later}
     return f"{words} · {rule.get_destination_display() or _('No destination')}"
 

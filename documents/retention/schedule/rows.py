@@ -51,6 +51,10 @@ def read_row(number: int, cells: dict[str, str], layout: Layout) -> Row:
         row.outcome = "skipped"
         row.problems.append(_("Its code or subject is too long.") if code else _("It has no code."))
         return row
+    if sum(map(bool, cells.values())) == 1:
+        row.outcome = "skipped"
+        row.problems.append(_("Only its code’s cell is filled, as in a title or a footnote."))
+        return row
     rule.current_months, rule.current_event = _phase(row, "current", cells, layout)
     rule.intermediate_months, rule.intermediate_event = _phase(row, "intermediate", cells, layout)
     rule.destination = _destination(row, cells)

@@ -64,3 +64,10 @@ def test_an_edition_is_retired_only_after_its_uses_move(old, new, archivist):
     set_retired(old.edition, True, archivist)
     old.edition.refresh_from_db()
     assert old.edition.retired
+
+
+def test_leaving_a_rule_to_complete_for_elimination_is_warned_of(old, new):
+    change_rule(old, {"intermediate_months": None}, None)
+    assert not equivalence_lines(old.edition, new)[0].shorter
+    change_rule(old, {"to_complete": True}, None)
+    assert equivalence_lines(old.edition, new)[0].shorter

@@ -136,3 +136,8 @@ def test_the_official_workbook_agrees_with_its_csv(db, shared_data):
     workbook = rows("DePara_Res14_Por174.xlsx")
     assert len(workbook) == 519
     assert workbook == rows("portaria174-2024_an.csv")
+
+
+def test_a_footnote_is_left_out_and_reported(load):
+    edition, table = load("1;A;1 ano;;E\nFonte: arquivo central\n")
+    assert (edition.rules.count(), [row.number for row in table.rows if row.problems]) == (1, [3])

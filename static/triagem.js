@@ -26,3 +26,5 @@ document.addEventListener("change", ({ target }) => {
   const name = target.dataset?.selectAll;
   if (name) for (const box of document.getElementsByName(name)) box.checked = target.checked;
 });
+
+document.querySelector(".sidebar details:has([aria-current])")?.setAttribute("open", "");

@@ -7,6 +7,7 @@ from django.core.management import CommandError, CommandParser
 from core.commands import TriagemCommand
 from documents.demo import fill_demo
 from documents.models import Document
+from documents.retention.demo import fill_retention_demo
 
 
 class Command(TriagemCommand):
@@ -19,6 +20,7 @@ class Command(TriagemCommand):
         folder = options["uploads"] or settings.DATA_DIR / "demo-uploads"
         try:
             fill_demo(folder)
+            fill_retention_demo(folder)
         except OSError as error:
             raise CommandError(f"Cannot write {error.filename}: {error.strerror}.") from error
         self.stdout.write(f"Stored {Document.objects.count()} sample documents.")

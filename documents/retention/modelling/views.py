@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ADMINS, Request, allow
+from core.charts import show_share
 from documents.reports.tables import export
 from documents.retention.modelling import display
 from documents.retention.modelling.comparison import COMPARISON
@@ -95,10 +96,12 @@ def comparison(request: Request) -> HttpResponseBase:
 
 
 def _described(version: ModelVersion, cautious: bool) -> dict[str, Any]:
+    figures = as_served(version.figures, cautious) if version.figures else None
     return {
         "version": version,
         "architecture": ARCHITECTURES.get(version.settings["architecture"], "–"),
-        "figures": as_served(version.figures, cautious) if version.figures else None,
+        "figures": figures,
+        "accuracy": show_share(figures["accuracy"]) if figures else "–",
         "outcome": display.outcome(version),
     }
 

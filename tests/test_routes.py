@@ -44,6 +44,13 @@ OPEN_TO = {
         "api:get_file",
         "api:upload_document",
     },
+    (ARCHIVIST, ADMIN): {
+        *("retention", "record", "record-rule-search", "retention-undo", "records"),
+        *("class-rules", "class-rule-withdraw"),
+        *("schedule", "schedule-import", "schedule-export", "schedule-retire", "schedule-move"),
+        *("rule-new", "rule", "rule-delete"),
+        *("history", "history-import", "history-progress", "history-cancel", "history-remove"),
+    },
     (STAFF, ADMIN): {
         "review",
         "decide",

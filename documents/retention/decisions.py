@@ -85,7 +85,9 @@ def undo_retention(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUI
             standing=False, undone_at=timezone.now()
         ):
             continue
-        earlier = record.decisions.filter(undone_at=None).order_by("pk").last()
+        # A rule of an edition that has been retired since is not brought back.
+        restorable = usable_rules().filter(pk=decision.before["rule_id"]).exists()
+        earlier = record.decisions.filter(undone_at=None).order_by("pk").last() if restorable else None
         record.rule_id = decision.before["rule_id"] if earlier else None
         record.confirmed_at = earlier.created_at if earlier else None
         record.version += 1

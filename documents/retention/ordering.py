@@ -30,7 +30,7 @@ def may_be_shorter(rule: Rule, other: Rule) -> bool:
         return True
     ours, theirs = _months(rule), _months(other)
     if ours is None or theirs is None:
-        return False
+        return ours is not None
     return ours < theirs or bool(_events(other) - _events(rule))
 
 
@@ -38,10 +38,14 @@ def _months(rule: Rule) -> int | None:
     """A phase that ends on an event adds no months to it. Without months or an event, it is not known."""
     if rule.current_months is None and not _events(rule):
         return None
+    if rule.intermediate_months is None and _plain(rule.intermediate_event) in ROUTINE_EVENTS[1:]:
+        return None  # The phase has a start, and its length is only in a note.
     return (rule.current_months or 0) + (rule.intermediate_months or 0)
 
 
 def _events(rule: Rule) -> set[str]:
-    return {" ".join(fold(event).split()) for event in (rule.current_event, rule.intermediate_event)} - set(
-        ROUTINE_EVENTS
-    )
+    return {_plain(rule.current_event), _plain(rule.intermediate_event)} - set(ROUTINE_EVENTS)
+
+
+def _plain(event: str) -> str:
+    return " ".join(fold(event).split())

@@ -25,6 +25,7 @@ def rule(months=None, event="", more=None, destination="elimination"):
         (rule(None, END), rule(60), None, True),
         (rule(60, END), rule(24), None, False),
         (rule(), rule(60), None, False),
+        (rule(60), Rule(current_months=12, intermediate_event="Transferência"), None, True),
         (rule(60, destination=""), rule(12, destination="permanent"), None, True),
     ],
 )

@@ -19,14 +19,14 @@ class TooLittleDataError(ValueError):
 
     def __str__(self) -> str:
         return (
-            f"Training needs {MIN_TEXTS} texts and {MIN_LABELS} labels; "
-            f"it has {self.texts} and {self.labels}."
+            f"Training needs {MIN_TEXTS} texts and {MIN_LABELS} labels, one of them with two texts or more. "
+            f"Texts: {self.texts}; labels: {self.labels}."
         )
 
 
 def check_enough(labels: Sequence[int]) -> None:
     """Raise TooLittleDataError unless texts with these labels, one each, can train a model."""
-    if len(labels) < MIN_TEXTS or len(set(labels)) < MIN_LABELS:
+    if len(labels) < MIN_TEXTS or not MIN_LABELS <= len(set(labels)) < len(labels):
         raise TooLittleDataError(len(labels), len(set(labels)))
 
 
@@ -42,7 +42,5 @@ def split_validation(targets: np.ndarray, seed: int) -> tuple[np.ndarray, np.nda
         places[at] = (seen[label] + 0.5) / sizes[label] if seen[label] else 0
         seen[label] += 1
     held = min(wanted, np.count_nonzero(places))
-    if not held:
-        raise TooLittleDataError(len(targets), len(sizes))
     ranked = order[np.argsort(-places[order], kind="stable")]
     return np.sort(ranked[held:]), np.sort(ranked[:held])

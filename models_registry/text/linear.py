@@ -1,4 +1,4 @@
-"""The linear half of the blend, as it is served: TF-IDF of words and word pairs times a weight matrix."""
+"""The linear half of the blend, as it is served: TF-IDF features times a weight matrix."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,26 +8,49 @@ from itertools import pairwise
 
 import numpy as np
 
+FRAGMENT_LETTERS = 5
+OPENING_WORDS = 40
+# The length of each view's part of the vector, in the order of `list_views`.
+VIEW_WEIGHTS = (0.63, 0.63, 0.45)
 
-def list_terms(words: Sequence[str]) -> list[str]:
+
+def list_views(words: Sequence[str]) -> tuple[list[str], ...]:
+    """Words and pairs; fragments, which survive OCR and inflection; the opening, with the subject."""
+    fragments = [
+        marked[at : at + FRAGMENT_LETTERS]
+        for marked in (f"<{word}>" for word in words)
+        for at in range(max(1, len(marked) - FRAGMENT_LETTERS + 1))
+    ]
+    return _with_pairs(words), fragments, _with_pairs(words[:OPENING_WORDS])
+
+
+def _with_pairs(words: Sequence[str]) -> list[str]:
     return [*words, *map(" ".join, pairwise(words))]
 
 
 @dataclass(frozen=True)
 class Vectoriser:
-    terms: list[str]
+    terms: list[list[str]]  # For each view. Columns run through all of them in turn.
     idf: np.ndarray
 
     @cached_property
-    def ids(self) -> dict[str, int]:
-        return {term: at for at, term in enumerate(self.terms)}
+    def ids(self) -> list[dict[str, int]]:
+        starts = np.cumsum([0, *map(len, self.terms)]).tolist()
+        return [
+            {term: at for at, term in enumerate(terms, start)}
+            for terms, start in zip(self.terms, starts, strict=False)
+        ]
 
     def vector(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The columns and values of a document's sparse vector, of length 1."""
-        counts = Counter(self.ids[term] for term in list_terms(words) if term in self.ids)
-        columns = np.array(list(counts), np.int32)
-        values = (1 + np.log(np.array(list(counts.values()), np.float32))) * self.idf[columns]
-        return columns, values / (np.linalg.norm(values) or 1)
+        """The columns and values of a document's sparse vector."""
+        columns, values = [], []
+        for terms, ids, weight in zip(list_views(words), self.ids, VIEW_WEIGHTS, strict=True):
+            counts = Counter(map(ids.get, terms))
+            counts.pop(None, None)
+            columns.append(np.array(list(counts), np.int32))
+            part = (1 + np.log(np.array(list(counts.values()), np.float32))) * self.idf[columns[-1]]
+            values.append(weight * part / (np.linalg.norm(part) or 1))
+        return np.concatenate(columns), np.concatenate(values)
 
 
 @dataclass(frozen=True)

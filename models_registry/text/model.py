@@ -53,7 +53,7 @@ class TextModel:
         return [candidates[at] for at in np.argsort(-losses, kind="stable")[:count] if losses[at] > 0]
 
     def _known(self, words: Sequence[str]) -> list[str]:
-        known = self.linear.vectoriser.ids if self.linear else self.network.encoder.ids
+        known = self.linear.vectoriser.ids[0] if self.linear else self.network.encoder.ids
         return [word for word in dict.fromkeys(words) if word in known]
 
     def _scores(self, documents: Sequence[Sequence[str]]) -> np.ndarray:

@@ -20,6 +20,8 @@ Documents = Sequence[Sequence[str]]
 OnEpoch = Callable[[dict], None]
 MAX_BATCH, MIN_BATCH, MIN_STEPS = 64, 4, 30
 ENOUGH_WORDS = 8
+# The scales of the LSTM and the linear model that calibration starts from.
+USUAL_BLEND = [0.4, 2.5]
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,8 @@ def train(
     network = _fit_network(learning, targets[learn], validation, targets[held], settings, on_epoch)
     scores, usual, linear = [network.scores(validation)], [1.0], None
     if settings.architecture == "blend":
-        scores.append(fit_linear(learning, targets[learn], settings.seed).scores(validation))
-        usual = [0.4, 2.5]
-        linear = fit_linear(documents, targets, settings.seed)
+        linear, linear_scores = fit_linear(documents, targets, learn, held, settings.seed)
+        scores, usual = [*scores, linear_scores], USUAL_BLEND
     enough = min(ENOUGH_WORDS, int(np.percentile([len(set(words)) for words in documents], 10)))
     return TextModel(names.tolist(), network, linear, fit_scales(scores, targets[held], usual), enough)
 

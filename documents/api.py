@@ -7,14 +7,12 @@ from uuid import UUID
 
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from ninja.responses import codes_4xx
 
 from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.dates import parse_date
-from core.errors import RefusedError
 from documents.downloads import original_response
 from documents.intake import Details, receive_document
 from documents.models import Document
@@ -99,8 +97,6 @@ def get_file(request: ApiRequest, id: str) -> FileResponse:
 def review_document(request: ApiRequest, id: str, review: ReviewIn) -> dict[str, Any]:
     """Confirm or correct the class. The next classification, in any process, uses the correction."""
     document = find_document(id)
-    if document.kind != Kind.PDF:
-        raise RefusedError("no_template", _("Only a PDF can have a template."))
     correct_class(document, review.path, by=request.auth, version=review.version, redact=review.redact or ())
     return _shown(document)
 

@@ -14,6 +14,7 @@ from core.text import storable
 from documents.hooks import after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
 from documents.models import UNSURE, Decision, Document, Status
+from documents.reading import Kind
 from documents.reasons import SPOT_CHECK
 from documents.teaching import enrol_document, withdraw_document
 from models_registry.classes import ensure_class
@@ -51,6 +52,8 @@ def correct_class(
     only if a person made it. Confirming what the product had accepted enrols nothing, unless `teach` is set.
     """
     document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+    if document.kind != Kind.PDF:
+        raise RefusedError("no_template", _("Only a PDF can have a template."))
     if version is not None and _is_stale(document, version, rescored_is_fresh):
         raise ConflictError(
             "stale_version", _("This document changed after you opened it. Look at it again.")

@@ -34,6 +34,11 @@ def may_be_shorter(rule: Rule, other: Rule) -> bool:
     return ours < theirs or bool(_events(other) - _events(rule))
 
 
+def length_of(rule: Rule) -> tuple[bool, bool, int]:
+    """A key that sorts rules from short to long: by months, then those that await an event, then for ever."""
+    return rule.destination == Destination.PERMANENT, bool(_events(rule)), _months(rule) or 0
+
+
 def _months(rule: Rule) -> int | None:
     """A phase that ends on an event adds no months to it. Without months or an event, it is not known."""
     if rule.current_months is None and not _events(rule):

@@ -8,7 +8,8 @@ from django.db.models import Count
 
 from documents.retention.likeness import Lookalikes, Ranking
 from documents.retention.modelling.serving import advise
-from documents.retention.models import Destination, Rule, Source
+from documents.retention.models import Rule, Source
+from documents.retention.ordering import length_of
 from documents.retention.schedule.rules import usable_rules
 from models_registry.models import TrainingText
 
@@ -31,11 +32,15 @@ class Suggestion:
     cautious: bool = False
 
 
-def suggest_for_texts(texts: Sequence[str], *, cautious: bool | None = None) -> list[Suggestion]:
+def suggest_for_texts(
+    texts: Sequence[str], *, cautious: bool | None = None, explain: bool = True
+) -> list[Suggestion]:
     """One suggestion for each redacted text."""
     first_day = _FirstDay()
     suggestions = []
-    for text, advice in zip(texts, advise(texts, cautious=cautious) or [None] * len(texts), strict=True):
+    for text, advice in zip(
+        texts, advise(texts, cautious=cautious, explain=explain) or [None] * len(texts), strict=True
+    ):
         if advice and (rule := first_day.rules.get(advice.rule_id)):
             details = (
                 list(advice.alternatives)[:ALTERNATIVES],
@@ -84,7 +89,7 @@ class _FirstDay:
         used = [self.rules[row["label"]] for row in counts if row["label"] in self.rules]
         first = min((rule.edition_id for rule in self.rules.values()), default=None)
         return max(
-            used or [r for r in self.rules.values() if r.edition_id == first], key=_length, default=None
+            used or [r for r in self.rules.values() if r.edition_id == first], key=length_of, default=None
         )
 
     def _from(self, source: Source, ranked: list[tuple[int, float | None]], words: list[str]) -> Suggestion:
@@ -102,9 +107,3 @@ def _lookalikes(labelled: tuple[tuple[int, str], ...]) -> Lookalikes:
 
 def _unscored(ranking: Ranking | None) -> list[tuple[int, float | None]]:
     return [(label, None) for label, _ in ranking.labels] if ranking else []
-
-
-def _length(rule: Rule) -> tuple[bool, int]:
-    return rule.destination == Destination.PERMANENT, (rule.current_months or 0) + (
-        rule.intermediate_months or 0
-    )

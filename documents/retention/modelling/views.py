@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.access import ADMINS, Request, allow
 from core.charts import show_share
 from documents.reports.tables import export
-from documents.retention.modelling import display
+from documents.retention.modelling import display, errors
 from documents.retention.modelling.comparison import COMPARISON
 from documents.retention.modelling.forms import ARCHITECTURES, SettingsForm, TrainingForm
 from documents.retention.modelling.jobs import new_decisions, under_way
@@ -44,6 +44,7 @@ def models(request: Request) -> HttpResponse:
         "charts": display.curves(training) if training else [],
         "obstacle": "" if training else obstacle(),
         "new_decisions": new_decisions(state),
+        "agreement": errors.agreement(),
         "training_form": TrainingForm(),
         "settings_form": SettingsForm(initial=vars(state)),
     }
@@ -73,7 +74,10 @@ def version(request: Request, pk: int) -> HttpResponseBase:
         )
     if "format" in request.GET:
         return export(request, f"model-{pk}", tables)
-    context = {"state": state, "tables": tables, "charts": display.curves(shown)}
+    context: dict[str, Any] = {"state": state, "tables": tables, "charts": display.curves(shown)}
+    if shown.figures:
+        served = as_served(shown.figures, state.cautious)
+        context |= {"matrix": errors.period_matrix(served), "reliability": errors.reliability_plot(served)}
     return render(request, "retention/models_version.html", context | _described(shown, state.cautious))
 
 

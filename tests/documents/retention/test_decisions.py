@@ -45,9 +45,9 @@ def test_on_the_first_day_a_policy_is_suggested_the_insurance_rule():
     assert "apolice" in record.evidence["words"]
 
 
-def test_an_unreadable_file_is_suggested_a_long_period():
+def test_an_unreadable_file_is_suggested_the_longest_period():
     record = record_of(upload_bytes(b"no pdf"))
-    assert (record.source, record.suggested.code) == ("fallback", "7 anos")
+    assert (record.source, record.suggested.destination) == ("fallback", "elimination")
 
 
 def test_a_decision_becomes_the_suggestion_for_similar_waiting_records(archivist):

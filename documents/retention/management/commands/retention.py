@@ -34,7 +34,7 @@ class Command(TriagemCommand):
         texts = read_texts(options["file"], options["text_column"])
         cautious = False if options["no_caution"] else None
         for start in range(0, len(texts), BATCH):
-            for found in suggest_for_texts(texts[start : start + BATCH], cautious=cautious):
+            for found in suggest_for_texts(texts[start : start + BATCH], cautious=cautious, explain=False):
                 if found.rule is None:
                     raise CommandError("The schedule has no rule that can be suggested.")
                 line = {

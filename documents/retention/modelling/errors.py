@@ -1,0 +1,71 @@
+"""Where suggestions go wrong: on the held-out texts, and in archivists' eyes."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Q
+from django.utils.translation import gettext as _
+
+from core.charts import Chart, line_chart, show_share
+from documents.reports.tables import Share, Table
+from documents.retention.modelling.scoring import Figures
+from documents.retention.models import RetentionDecision, Rule, Source
+from documents.retention.ordering import is_shorter, length_of
+
+MOST_RULES_DRAWN = 60
+
+
+@dataclass(frozen=True)
+class Cell:
+    count: int
+    right: bool
+    too_short: bool
+
+
+@dataclass(frozen=True)
+class PeriodMatrix:
+    """Confirmed rules down and suggested ones across, both from the shortest period to the longest."""
+
+    rules: list[Rule]
+    rows: list[tuple[Rule, list[Cell], int]]  # With each row's too-short errors.
+    too_short: int
+
+
+def period_matrix(figures: Figures) -> PeriodMatrix:
+    """With very many rules, only those with most texts are drawn."""
+    counts = {(true, chosen): (count, short) for true, chosen, count, short in figures["confusion"]}
+    used = {pk for pair in counts for pk in pair}
+    largest = [
+        one["rule"]
+        for one in sorted(figures["rules"], key=lambda one: -one["support"])
+        if one["rule"] in used
+    ]
+    rules = sorted(Rule.objects.filter(pk__in=largest[:MOST_RULES_DRAWN]), key=length_of)
+    rows = []
+    for true in rules:
+        cells = []
+        for chosen in rules:
+            count, short = counts.get((true.pk, chosen.pk), (0, is_shorter(chosen, true)))
+            cells.append(Cell(count, chosen == true, bool(short)))
+        rows.append((true, cells, sum(cell.count for cell in cells if cell.too_short)))
+    return PeriodMatrix(rules, rows, figures["too_short"])
+
+
+def reliability_plot(figures: Figures) -> Chart:
+    bins = figures["reliability"]
+    series = {
+        _("Right"): [one["accuracy"] for one in bins],
+        _("Confidence"): [one["confidence"] for one in bins],
+    }
+    labels = [f"{one['confidence']:.0%}" for one in bins]
+    return line_chart(_("Reliability"), labels, series, x_title=_("Confidence"), show=show_share, top=1)
+
+
+def agreement() -> Table:
+    """Standing decisions against the suggestion that the archivist saw, by its source."""
+    decided = RetentionDecision.objects.filter(standing=True, suggested__isnull=False).exclude(source="")
+    counts = decided.values_list("source").annotate(
+        Count("pk"), agreed=Count("pk", filter=Q(rule=F("suggested")))
+    )
+    rows = [[Source(source).label, total, agreed, Share(agreed / total)] for source, total, agreed in counts]
+    header = [_("Suggested by"), _("Decisions"), _("Agreed"), _("Share")]
+    return Table(_("How often archivists agree"), header, rows)

@@ -70,7 +70,7 @@ def test_a_shorter_period_needs_a_reason_and_bulk_is_all_or_nothing(archivist):
 
 def test_shortening_a_confirmed_rule_needs_a_reason_and_undo_restores_it(archivist):
     record = written(HOLIDAY)
-    first = confirm_retention(record, rule("7 anos"), by=archivist)
+    first = confirm_retention(record, rule("7 anos"), by=archivist, reason="Não é seguro.")
     with pytest.raises(RefusedError):
         confirm_retention(record, rule("6 anos"), by=archivist)
     undo_retention(confirm_retention(record, rule("6 anos"), by=archivist, reason="Engano."), by=archivist)

@@ -66,6 +66,7 @@ class TextModel:
             "labels": self.labels,
             "enough_words": self.enough_words,
             "encoder": {"words": encoder.words, "length": encoder.length, "pooled": encoder.pooled},
+            "cell": [self.network.layer, self.network.activation],
             "layers": len(self.network.weights),
             "terms": self.linear.vectoriser.terms if self.linear else None,
         }
@@ -89,5 +90,5 @@ class TextModel:
             linear = None
             if header["terms"] is not None:
                 linear = Linear(Vectoriser(header["terms"], arrays["idf"]), arrays["weights"], arrays["bias"])
-            network = Network(Encoder(**header["encoder"]), weights)
+            network = Network(Encoder(**header["encoder"]), weights, *header["cell"])
             return cls(header["labels"], network, linear, arrays["scales"], header["enough_words"])

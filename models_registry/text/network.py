@@ -1,6 +1,6 @@
 """The LSTM's forward pass in NumPy, so that serving needs no TensorFlow."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,8 +40,10 @@ class Encoder:
 @dataclass(frozen=True)
 class Network:
     encoder: Encoder
-    # In Keras's order: the embedding; each LSTM's kernel, recurrent kernel and bias; the output's two.
+    # In Keras's order: the embedding; each layer's kernels and bias; the output's two.
     weights: list[np.ndarray]
+    layer: str = "lstm"  # Or "bidirectional" or "convolution".
+    activation: str = "tanh"
 
     def scores(self, documents: Sequence[Sequence[str]]) -> np.ndarray:
         """Logits, one row a document."""
@@ -56,20 +58,46 @@ class Network:
     def forward(self, ids: np.ndarray) -> np.ndarray:
         embedding, *layers, kernel, bias = self.weights
         steps = embedding[ids.T]
-        for at in range(0, len(layers), 3):
-            steps = _lstm(steps, *layers[at : at + 3])
+        squash = np.tanh if self.activation == "tanh" else _relu
+        size = {"lstm": 3, "bidirectional": 6, "convolution": 2}[self.layer]
+        for at in range(0, len(layers), size):
+            own = layers[at : at + size]
+            if self.layer == "convolution":
+                steps = _convolve(steps, *own)
+            elif self.layer == "lstm":
+                steps = _lstm(steps, squash, *own)
+            else:
+                backwards = _lstm(steps[::-1], squash, *own[3:])
+                # The last layer answers with each direction's final state.
+                backwards = backwards if at + size == len(layers) else backwards[::-1]
+                steps = np.concatenate([_lstm(steps, squash, *own[:3]), backwards], axis=2)
         if self.encoder.pooled:
             return (steps - PADDING_PENALTY * (ids.T == PADDING)[:, :, None]).max(axis=0) @ kernel + bias
         return steps[-1] @ kernel + bias
 
 
-def _lstm(steps: np.ndarray, kernel: np.ndarray, recurrent: np.ndarray, bias: np.ndarray) -> np.ndarray:
+def _convolve(steps: np.ndarray, kernel: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    padded = np.pad(steps, [(len(kernel) - 1, 0), (0, 0), (0, 0)])
+    return np.tanh(sum(padded[at : at + len(steps)] @ part for at, part in enumerate(kernel)) + bias)
+
+
+def _relu(values: np.ndarray) -> np.ndarray:
+    return np.maximum(values, 0)
+
+
+def _lstm(
+    steps: np.ndarray,
+    squash: Callable[[np.ndarray], np.ndarray],
+    kernel: np.ndarray,
+    recurrent: np.ndarray,
+    bias: np.ndarray,
+) -> np.ndarray:
     outputs = np.empty((*steps.shape[:2], len(recurrent)), np.float32)
     state = cell = np.zeros(outputs.shape[1:], np.float32)
     for at, step in enumerate(steps):
         admit, keep, candidate, emit = np.split(step @ kernel + state @ recurrent + bias, 4, axis=1)
-        cell = _sigmoid(keep) * cell + _sigmoid(admit) * np.tanh(candidate)
-        outputs[at] = state = _sigmoid(emit) * np.tanh(cell)
+        cell = _sigmoid(keep) * cell + _sigmoid(admit) * squash(candidate)
+        outputs[at] = state = _sigmoid(emit) * squash(cell)
     return outputs
 
 

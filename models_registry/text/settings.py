@@ -4,12 +4,20 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Self
 
-ARCHITECTURES = ("blend", "published")
+ARCHITECTURES = (
+    "blend",
+    "published",
+    "lstm-256-relu",
+    "lstm-256-tanh",
+    "lstm-2x128-tanh",
+    "bilstm-2x128-relu",
+    "convolutional",
+)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`blend` is a small LSTM beside a linear model; `published` is method B's 2 x 256 network alone."""
+    """`blend` is a small LSTM beside a linear model. The rest are networks alone: `published` is 2 x 256."""
 
     architecture: str = "blend"
     seed: int = 0

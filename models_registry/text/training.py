@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import keras
 import numpy as np
@@ -33,12 +33,23 @@ class Recipe:
     dropout: float
     learning_rate: float
     patience: int
+    layer: str = "lstm"
+    activation: str = "tanh"
 
 
 RECIPES = {
     "blend": Recipe(20_000, 64, (64,), pooled=True, dropout=0.3, learning_rate=0.005, patience=1),
     "published": Recipe(50_000, 100, (256, 256), pooled=False, dropout=0, learning_rate=0.001, patience=3),
 }
+_METHOD_B = RECIPES["published"]
+RECIPES |= {
+    "lstm-256-relu": replace(_METHOD_B, units=(256,), activation="relu"),
+    "lstm-256-tanh": replace(_METHOD_B, units=(256,)),
+    "lstm-2x128-tanh": replace(_METHOD_B, units=(128, 128)),
+    "bilstm-2x128-relu": replace(_METHOD_B, units=(128, 128), layer="bidirectional", activation="relu"),
+    "convolutional": replace(_METHOD_B, units=(128,), layer="convolution", pooled=True, dropout=0.3),
+}
+WINDOW = 5  # The words that a convolution sees at once.
 
 
 def train(
@@ -68,13 +79,18 @@ def build_network(recipe: Recipe, words: int, labels: int) -> keras.Model:
     ids = keras.Input((None,), dtype="int32")
     steps = keras.layers.Embedding(words + 1, recipe.dimensions)(ids)
     steps = keras.layers.Dropout(recipe.dropout)(steps)
-    for units in recipe.units:
-        steps = keras.layers.LSTM(units, return_sequences=True)(steps)
+    for depth, units in enumerate(recipe.units, 1):
+        if recipe.layer == "convolution":
+            steps = keras.layers.Conv1D(units, WINDOW, padding="causal", activation="tanh")(steps)
+        else:
+            every_step = recipe.pooled or depth < len(recipe.units)
+            lstm = keras.layers.LSTM(units, recipe.activation, return_sequences=every_step)
+            steps = (keras.layers.Bidirectional(lstm) if recipe.layer == "bidirectional" else lstm)(steps)
     if recipe.pooled:
         padded = keras.ops.expand_dims(keras.ops.cast(keras.ops.equal(ids, PADDING), "float32"), -1)
         summary = keras.ops.max(steps - PADDING_PENALTY * padded, axis=1)
     else:
-        summary = steps[:, -1]
+        summary = steps
     return keras.Model(ids, keras.layers.Dense(labels)(keras.layers.Dropout(recipe.dropout)(summary)))
 
 
@@ -94,7 +110,9 @@ def _fit_network(
     encoder = Encoder([word for word, _ in counts.most_common(recipe.words)], length, recipe.pooled)
     rows = [encoder.encode(words) for words in documents]
     model = build_network(recipe, len(encoder.words), int(targets.max()) + 1)
-    optimiser = keras.optimizers.Adam(recipe.learning_rate)
+    optimiser = keras.optimizers.Adam(
+        recipe.learning_rate, clipnorm=1 if recipe.activation == "relu" else None
+    )
     optimiser.build(model.trainable_variables)
 
     @tf.function(input_signature=[tf.TensorSpec((None, None), tf.int32), tf.TensorSpec((None,), tf.int64)])
@@ -105,12 +123,16 @@ def _fit_network(
         optimiser.apply(tape.gradient(loss, model.trainable_variables))
         return logits
 
-    best, best_loss, best_epoch = Network(encoder, model.get_weights()), np.inf, 0
+    best, best_loss, best_epoch = (
+        Network(encoder, model.get_weights(), recipe.layer, recipe.activation),
+        np.inf,
+        0,
+    )
     seen = np.zeros((len(rows), int(targets.max()) + 1), np.float32)
     for epoch in range(1, settings.max_epochs + 1):
         for batch in _batches(rows, recipe.pooled, random):
             seen[batch] = step(encoder.pad([rows[at] for at in batch]), targets[batch])
-        network = Network(encoder, model.get_weights())
+        network = Network(encoder, model.get_weights(), recipe.layer, recipe.activation)
         loss, accuracy = _measure(seen, targets)
         val_loss, val_accuracy = _measure(network.scores(validation), validation_targets)
         figures = {"loss": loss, "val_loss": val_loss, "accuracy": accuracy, "val_accuracy": val_accuracy}

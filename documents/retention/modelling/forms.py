@@ -6,6 +6,11 @@ from models_registry.text.settings import Settings
 ARCHITECTURES = {
     "blend": _("LSTM with a linear model"),
     "published": _("Published 2 × 256 LSTM (slow)"),
+    "lstm-256-relu": _("Published 1 × 256 LSTM, relu"),
+    "lstm-256-tanh": _("Published 1 × 256 LSTM, tanh"),
+    "lstm-2x128-tanh": _("Published 2 × 128 LSTM, tanh"),
+    "bilstm-2x128-relu": _("Published bidirectional 2 × 128 LSTM, relu"),
+    "convolutional": _("Convolutional network"),
 }
 
 

@@ -104,13 +104,14 @@ def test_the_numpy_forward_pass_matches_keras(architecture):
     encoder = Encoder(["aa", "bb", "cc", "dd"], 6, recipe.pooled)
     documents = [["aa", "dd", "cc"] * 3, ["bb"], ["cc", "unknown", "aa"]]
     expected = np.array(keras_model(encoder.pad([encoder.encode(words) for words in documents])))
-    scores = Network(encoder, keras_model.get_weights()).scores(documents)
+    scores = Network(encoder, keras_model.get_weights(), recipe.layer, recipe.activation).scores(documents)
     assert scores == pytest.approx(expected, abs=1e-5)
 
 
-def test_the_published_network_trains_and_is_stored_without_a_linear_part():
+@pytest.mark.parametrize("architecture", ["published", "bilstm-2x128-relu", "convolutional"])
+def test_a_preset_trains_and_is_stored_without_a_linear_part(architecture):
     labels = [40, 7] * 15
-    model = train(write(labels), labels, Settings("published", max_epochs=1))
+    model = train(write(labels), labels, Settings(architecture, max_epochs=1))
     stored = TextModel.from_bytes(model.to_bytes())
     assert stored.linear is None
     assert stored.probabilities(write([7])).tolist() == model.probabilities(write([7])).tolist()

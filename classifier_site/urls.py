@@ -3,6 +3,7 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 
 from classifier_site.api import api
+from documents.apps import PARTS
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
@@ -19,7 +20,6 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("", include("core.urls")),
     path("", include("documents.urls")),
-    path("", include("documents.reports.urls")),
-    path("", include("documents.base.urls")),
+    *(path("", include(f"documents.{part}.urls")) for part in PARTS),
     path("retention/", include("documents.retention.urls")),
 ]

@@ -2,10 +2,14 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
+# Sub-packages with jobs and pages of their own.
+PARTS = ("base", "bundles", "groups", "inflow", "reports", "scans", "search", "taxonomy")
+
 
 class DocumentsConfig(AppConfig):
     name = "documents"
 
     def ready(self) -> None:
-        for module in ("documents.jobs", "documents.reports.jobs", "documents.base.jobs"):
-            import_module(module)
+        import_module("documents.jobs")
+        for part in PARTS:
+            import_module(f"documents.{part}.jobs")

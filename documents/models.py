@@ -49,6 +49,12 @@ class Document(models.Model):
     # The base that it was last scored against; 0 on an accepted document asks for it to be scored again.
     base_revision = models.PositiveBigIntegerField(default=0)
 
+    scanned = models.BooleanField(default=False)  # Its text came from OCR.
+    group = models.UUIDField(null=True, db_index=True)  # Shared by waiting documents that are alike.
+    # The first pages of the several documents that it seems to hold; None until it has been checked.
+    bundle_starts = models.JSONField(null=True)
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="parts")  # Its bundle.
+
     claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     claimed_until = models.DateTimeField(null=True)
 

@@ -8,15 +8,20 @@ import time
 from pathlib import Path
 from typing import Any
 
-from documents.reading import protocol
+from documents.reading import bundles, operations, pages, protocol, recognition, words
 from documents.reading.limits import MEMORY_HEADROOM_BYTES
-from documents.reading.operations import OPERATIONS
 from documents.reading.result import Problem, UnreadableError
 
 try:
     import resource
 except ImportError:  # Windows
     resource = None  # type: ignore[assignment]
+
+OPERATIONS = {
+    name: operation
+    for module in (operations, bundles, pages, recognition, words)
+    for name, operation in module.OPERATIONS.items()
+}
 
 
 def serve(parent: int) -> None:

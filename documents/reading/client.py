@@ -25,7 +25,7 @@ def looks_like_pdf(head: bytes) -> bool:
 def read_pdf(data: bytes, password: str | None = None) -> Reading:
     """Read the start of a document. A bad file sets `problem`; it never raises."""
     try:
-        return Reading.from_json(json.loads(_run("read", data, password=password)))
+        return Reading.from_json(json.loads(run_on_pdf("read", data, password=password)))
     except UnreadableError as error:
         return Reading(problem=error.problem)
 
@@ -44,18 +44,19 @@ def render_page(data: bytes, page: int, width: int) -> bytes:
     """Draw a page (from 1) at `width` pixels, or narrower where the pixel limits demand it."""
     if width < 1:
         raise ValueError("A preview is at least one pixel wide.")
-    return _run("render", data, number=page, width=width)
+    return run_on_pdf("render", data, number=page, width=width)
 
 
 def unlock_pdf(data: bytes, password: str) -> bytes:
     """Make a copy that opens without a password."""
-    return _run("unlock", data, password=password)
+    return run_on_pdf("unlock", data, password=password)
 
 
-def _run(operation: str, data: bytes, **arguments: Any) -> bytes:
+def run_on_pdf(operation: str, data: bytes, *, seconds: float | None = None, **arguments: Any) -> bytes:
+    """Run one of the child's operations. Raises UnreadableError."""
     if not data:
         raise UnreadableError(Problem.EMPTY_FILE)
     if not looks_like_pdf(data):
         raise UnreadableError(Problem.NOT_A_PDF)
     # PDFium itself skips only 1,024 bytes of junk.
-    return _pool.run(operation, data[data.index(_HEADER) :], arguments)
+    return _pool.run(operation, data[data.index(_HEADER) :], arguments, seconds)

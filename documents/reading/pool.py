@@ -77,7 +77,7 @@ class Pool:
     def run(
         self, operation: str, data: bytes, arguments: dict[str, Any], seconds: float | None = None
     ) -> bytes:
-        """Run one of `operations.OPERATIONS` on a file. Raise UnreadableError if the file defeats it."""
+        """Run one of `child.OPERATIONS` on a file. Raise UnreadableError if the file defeats it."""
         request = {"operation": operation, "arguments": arguments}
         with self._slots:
             # A child can die through no fault of the file, so a death earns one more try in a fresh child.

@@ -8,7 +8,7 @@ import random
 TOPICS = {
     "Enquanto vigora": (
         "Norma interna",
-        "Fica aprovado o regimento do comitê|A presente instrução revoga as disposições anteriores|"
+        "Fica aprovado o regimento do comitê|A presente instrução revoga as anteriores|"
         "O manual de procedimentos passa a valer na data da publicação|As alçadas de aprovação seguem o anexo",
     ),
     "1 ano": (

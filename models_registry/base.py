@@ -111,6 +111,7 @@ def _catch_up(state: BaseState) -> Matcher:
         _loaded = _Loaded(_matcher(state.scheme), state.epoch)
     if _loaded.revision < state.revision:
         added = state.scheme.signatures.filter(revision__gt=_loaded.revision, revision__lte=state.revision)
+        added = added.filter(example__template_class__archived=False)
         rows = list(
             added.order_by("revision").values_list("example_id", "example__template_class_id", "values")
         )

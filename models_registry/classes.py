@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
 from core.text import fold, storable
-from models_registry.models import TemplateClass
+from models_registry.models import ClassAlias, TemplateClass
 
 MOST_LEVELS = 6
 LONGEST_NAME = 100
@@ -38,21 +38,34 @@ def split_path(path: str) -> list[str]:
 
 @transaction.atomic
 def ensure_class(path: str, display_names: Sequence[str] = ()) -> TemplateClass:
-    """Find the class at a path of slugs or names, creating what is missing."""
+    """Find the class at a path of slugs or names, creating what is missing. Old paths are followed."""
     node = None
     for level, name in enumerate(split_path(path)):
-        node = _child(node, name) or _create(
+        node = _step(node, name) or create_class(
             node, slug_of(name), display_names[level] if display_names else name
         )
     assert node is not None
+    refuse_archived(node)
     return node
 
 
+def class_by_id(pk: int) -> TemplateClass | None:
+    """The class with this id, or the one that it was merged into."""
+    node = TemplateClass.with_merged.filter(pk=pk).first()
+    return node and (node.merged_into or node)
+
+
+def refuse_archived(node: TemplateClass) -> None:
+    if node.archived:
+        message = _("The template “%(name)s” is archived. Restore it on its page, or choose another.")
+        raise RefusedError("archived_class", message % {"name": node})
+
+
 def existing_levels(names: Sequence[str]) -> list[TemplateClass]:
-    """The classes along a path, as far as they exist."""
+    """The classes along a path, as far as they exist and are not archived."""
     levels: list[TemplateClass] = []
     for name in names:
-        if not (node := _child(levels[-1] if levels else None, name)):
+        if not (node := _step(levels[-1] if levels else None, name)) or node.archived:
             break
         levels.append(node)
     return levels
@@ -66,21 +79,38 @@ def within(template_class: TemplateClass, field: str = "template_class") -> Q:
 def search_classes(query: str, limit: int = 8) -> list[TemplateClass]:
     """Classes whose path or names hold every typed word, whatever the case and accents. Leaves come first."""
     words = re.findall(r"[^\W_]+", fold(query))
-    classes = list(TemplateClass.objects.all())
+    classes = list(TemplateClass.objects.filter(archived=False))
     parents = {node.parent_id for node in classes}
     found = [node for node in classes if all(word in fold(f"{node.path} {node.full_name}") for word in words)]
     return sorted(found, key=lambda node: node.pk in parents)[:limit]
 
 
-def _child(parent: TemplateClass | None, name: str) -> TemplateClass | None:
+def child_named(parent: TemplateClass | None, name: str) -> TemplateClass | None:
     siblings = TemplateClass.objects.filter(parent=parent)
     slug = slug_of(name)
     return siblings.filter(slug=slug).first() or next((c for c in siblings if slug_of(c.name) == slug), None)
 
 
-def _create(parent: TemplateClass | None, slug: str, name: str) -> TemplateClass:
+def check_depth(path: str) -> None:
+    if path.count("/") >= MOST_LEVELS:
+        message = _("A template's path has at most %(levels)d parts of %(length)d characters.")
+        raise RefusedError("invalid_class", message % {"levels": MOST_LEVELS, "length": LONGEST_NAME})
+
+
+def create_class(parent: TemplateClass | None, slug: str, name: str) -> TemplateClass:
+    if parent:
+        refuse_archived(parent)
+        check_depth(f"{parent.path}/{slug}")
     full_name = f"{parent.full_name} / {name}" if parent else name
     return TemplateClass.objects.get_or_create(
         path=f"{parent.path}/{slug}" if parent else slug,
         defaults={"parent": parent, "slug": slug, "name": name, "full_name": full_name},
     )[0]
+
+
+def _step(parent: TemplateClass | None, name: str) -> TemplateClass | None:
+    """A class that stands there now comes before one that used to."""
+    if child := child_named(parent, name):
+        return child
+    alias = ClassAlias.objects.filter(parent=parent, slug=slug_of(name)).order_by("pk").last()
+    return alias.template_class if alias else None

@@ -8,6 +8,11 @@ from core.models import User
 from models_registry.layout.match import Caution
 
 
+class UnmergedClasses(models.Manager["TemplateClass"]):
+    def get_queryset(self) -> models.QuerySet["TemplateClass"]:
+        return super().get_queryset().filter(merged_into=None)
+
+
 class TemplateClass(models.Model):
     """A node of the tree insurer / type / version. A document can belong to any node."""
 
@@ -17,12 +22,30 @@ class TemplateClass(models.Model):
     path = models.CharField(max_length=700, unique=True)
     full_name = models.CharField(max_length=700)
     created_at = models.DateTimeField(default=timezone.now)
+    archived = models.BooleanField(default=False)  # Neither matched nor offered; so is all below it.
+    # A merged class leaves the tree, and its row stays so that its id still leads somewhere.
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+
+    objects = UnmergedClasses()
+    with_merged = models.Manager["TemplateClass"]()
 
     class Meta:
         ordering = ["path"]
 
     def __str__(self) -> str:
         return self.full_name
+
+
+class ClassAlias(models.Model):
+    """A place in the tree that a class has left. It is one step of a path, so it serves all paths below."""
+
+    parent = models.ForeignKey(TemplateClass, models.CASCADE, null=True, related_name="+")
+    slug = models.CharField(max_length=100, db_index=True)
+    template_class = models.ForeignKey(TemplateClass, models.CASCADE, related_name="aliases")
+    path = models.CharField(max_length=700)  # As it was, to be shown.
+
+    def __str__(self) -> str:
+        return self.path
 
 
 class Scheme(models.Model):

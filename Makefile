@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+CATALOGUE := classifier_site/locale/pt_BR/LC_MESSAGES/django
 
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA
 
-.PHONY: run demo install test lint requirements
+.PHONY: run demo install test lint messages requirements
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: install
@@ -14,7 +15,7 @@ run: install
 demo: install
 	@$(BIN)/triagem demo $(ARGS)
 
-install: $(INSTALLED)
+install: $(INSTALLED) $(CATALOGUE).mo
 
 test: lint
 	$(BIN)/pytest $(ARGS)
@@ -25,6 +26,14 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs gettext. Its guesses (fuzzy entries) are emptied, and the date is dropped so that a rerun changes nothing.
+messages: $(INSTALLED)
+	$(BIN)/python -m django makemessages --settings tests.settings --locale pt_BR \
+		--no-location --no-wrap --no-obsolete --ignore tests --ignore build --ignore data
+	msgattrib --clear-fuzzy --empty --clear-previous --no-wrap $(CATALOGUE).po --output-file $(CATALOGUE).new
+	grep -v '^"POT-Creation-Date:' $(CATALOGUE).new > $(CATALOGUE).po
+	@rm $(CATALOGUE).new
 
 # Keeps the pins that still fit; ARGS=--upgrade moves them all.
 requirements: | $(BIN)/pip
@@ -37,6 +46,10 @@ $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	@touch $@
+
+# Installing runs hatch_build.py, which compiles the catalogue.
+$(CATALOGUE).mo: $(CATALOGUE).po | $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
 
 # The target is pip because a failed `venv` leaves a python behind, which would pass for a finished one.
 $(BIN)/pip:

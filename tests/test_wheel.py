@@ -1,4 +1,4 @@
-"""Installed outside the checkout, `triagem serve` runs with its templates and static files."""
+"""Installed outside the checkout, `triagem serve` runs with its templates, static files and translations."""
 
 import os
 import re
@@ -59,9 +59,10 @@ def install(source, folder):
     return home / "bin"
 
 
-def fetch(url):
+def fetch(url, language="en"):
     """The content type and the body. Any status but success raises."""
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=30) as response:
+    request = urllib.request.Request(url, headers={"Accept-Language": language})
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as response:
         return response.headers.get_content_type(), response.read()
 
 
@@ -104,14 +105,17 @@ def serving(triagem, folder):
 
 
 @pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_an_installed_copy_serves_a_page_and_its_static_files(source, tmp_path):
+def test_an_installed_copy_serves_a_page_its_static_files_and_its_translation(source, tmp_path):
     commands = install(source(tmp_path), tmp_path)
 
     with serving(commands / "triagem", tmp_path) as address:
         content_type, page = fetch(f"{address}/sign-in/")
         links = re.findall(r"""(?:href|src)=["'](/static/[^"'#]+)""", page.decode())
         files = {link: fetch(address + link) for link in links}
+        _, translated = fetch(f"{address}/sign-in/", language="pt-BR")
 
     assert content_type == "text/html"
+    # Django translates some words itself; this sentence is only in Triagem's catalogue.
+    assert "Pular para o conteúdo" in translated.decode()
     assert files["/static/triagem.css"][0] == "text/css"
     assert [link for link, (kind, body) in files.items() if kind == "text/html" or not body] == []

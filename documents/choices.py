@@ -48,7 +48,7 @@ def suggested_choices(document: Document) -> list[Choice]:
     ]
     if own and own.pk not in classes:
         choices.append(Choice(own, selected=True))
-    return choices
+    return [choice for choice in choices if not choice.node.archived]
 
 
 def typed_choices(text: str) -> Typed:

@@ -1,5 +1,6 @@
 """People's decisions on a document's class."""
 
+import uuid
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -45,16 +46,19 @@ def correct_class(
     rescored_is_fresh: bool = False,
     redact: Sequence[str] = (),
     teach: bool = False,
+    group: uuid.UUID | None = None,
+    enrol: bool = True,
 ) -> Decision:
     """Confirm or correct a document's class. A path that is new creates its class.
 
     `version` is the one that the person saw. A later one makes the decision stale; with `rescored_is_fresh`,
     only if a person made it. Confirming what the product had accepted enrols nothing, unless `teach` is set.
+    A decision made for a whole `group` is recorded as such, and only a few of its members `enrol`.
     """
     document.refresh_from_db(from_queryset=Document.objects.select_for_update())
     if document.kind != Kind.PDF:
         raise RefusedError("no_template", _("Only a PDF can have a template."))
-    if version is not None and _is_stale(document, version, rescored_is_fresh):
+    if version is not None and is_stale(document, version, rescored_is_fresh):
         raise ConflictError(
             "stale_version", _("This document changed after you opened it. Look at it again.")
         )
@@ -65,6 +69,7 @@ def correct_class(
     drawn_by_lot = document.reason == SPOT_CHECK and seen is not None and seen.spot_check == SpotCheck.UNIFORM
     was_sure = document.template_class_id == chosen.pk and (drawn_by_lot or document.status in _SETTLED)
     before = {name: getattr(document, name) for name in _RESTORED} | {"enrolled": had_example}
+    before |= {"group": str(document.group) if document.group else None, "with_group": group is not None}
 
     document.added_terms = _cleaned([*document.added_terms, *redact])
     document.status, document.template_class, document.confidence = Status.CONFIRMED, chosen, 1.0
@@ -72,7 +77,7 @@ def correct_class(
     document.version += 1
     document.save()
     enrolled = had_example
-    if not was_sure or (teach and not had_example) or (redact and had_example):
+    if enrol and (not was_sure or (teach and not had_example) or (redact and had_example)):
         enrolled = enrol_document(document)
         RESCORE.enqueue()
         if seen and not agrees and seen.status in (Status.ACCEPTED, Status.REVIEW):
@@ -80,7 +85,8 @@ def correct_class(
 
     after_classification(document)
     document.decisions.update(standing=False)
-    DECIDED[document.reason].record(by, document.pk, template=chosen.path, enrolled=enrolled)
+    how = {"group": str(group)} if group else {}
+    DECIDED[document.reason].record(by, document.pk, template=chosen.path, enrolled=enrolled, **how)
     return document.decisions.create(
         version=document.version,
         by=by,
@@ -103,6 +109,7 @@ def undo_decision(decision: Decision, *, by: User) -> Document:
         setattr(document, name, decision.before[name])
     document.version += 1
     document.base_revision = 0
+    document.group = uuid.UUID(group) if (group := decision.before.get("group")) else None
     document.save()
     if document.status == Status.CONFIRMED:
         earlier = document.decisions.filter(undone_at=None).latest("version")
@@ -134,7 +141,7 @@ def change_terms(document: Document, *, added: Sequence[str], released: Sequence
     )
 
 
-def _is_stale(document: Document, version: int, rescored_is_fresh: bool) -> bool:
+def is_stale(document: Document, version: int, rescored_is_fresh: bool) -> bool:
     if not rescored_is_fresh or version > document.version:
         return version != document.version
     return document.decisions.filter(version__gt=version, standing=True).exists()

@@ -32,7 +32,11 @@
   search.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const options = radios(typed).length ? radios(typed) : radios();
-    if (event.key === "Escape") search.blur();
+    if (event.key === "Enter" && event.repeat) event.preventDefault();
+    if (event.key === "Escape") {
+      event.preventDefault(); // The browser would empty the box, and the choice with it.
+      search.blur();
+    }
     if (!step || !options.length) return;
     event.preventDefault();
     const from = options.indexOf(chosen());
@@ -51,10 +55,11 @@
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (target.matches("input:not([type=radio], [type=checkbox]), textarea, select")) return;
+    if (target.closest("dialog")) return;
     const numbered = /^[1-9]$/.test(key) && form.querySelector(`[aria-keyshortcuts="${key}"]`);
     if (numbered) {
       choose(numbered);
-      numbered.focus();
+      if (!target.closest(".member")) numbered.focus();
     } else if (key === "/") {
       event.preventDefault();
       search.focus();
@@ -66,3 +71,13 @@
     }
   });
 })();
+
+// Dialogs. While one is open, the page's keys rest.
+for (const button of document.querySelectorAll("[data-opens]")) {
+  button.addEventListener("click", () => document.getElementById(button.dataset.opens).showModal());
+}
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("keydown", (event) => event.stopPropagation());
+  // Focus left on the opening button would take the next Enter.
+  dialog.addEventListener("close", () => document.activeElement.matches("[data-opens]") && document.activeElement.blur());
+}

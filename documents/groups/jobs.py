@@ -1,0 +1,30 @@
+"""Keeping the groups in step with classification."""
+
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from documents.groups.grouping import can_be_grouped, group_arrivals
+from documents.hooks import AFTER_CLASSIFICATION
+from documents.models import Document
+
+BATCH = 200
+
+
+def _group(claim: Claim) -> None:
+    if group_arrivals(BATCH) == BATCH:
+        with claim.completing():
+            GROUP.enqueue()
+
+
+def _follow(document: Document) -> None:
+    if can_be_grouped(document):
+        if document.group is None:
+            GROUP.enqueue()
+    elif document.group is not None:
+        document.group = None
+        document.save(update_fields=["group"])
+
+
+# Behind reading, so that one run serves a whole upload.
+GROUP = JobKind("group", _("Group waiting documents"), _group, priority=-1)
+AFTER_CLASSIFICATION.append(_follow)

@@ -10,7 +10,9 @@ from core.access import Request
 from core.errors import RefusedError
 from documents.models import Decision
 
-LAST_DECISION = "last_decision"
+DECISIONS, JUST_DECIDED, SKIPPED = "decisions", "just_decided", "skipped"
+MOST_UNDOS = 10
+MOST_SKIPS = 200
 
 
 @contextmanager
@@ -22,10 +24,18 @@ def showing_refusal(request: Request) -> Iterator[None]:
         messages.error(request, error.message)
 
 
-def take_last_decision(request: Request) -> Decision | None:
-    """The decision just made, once, so that the page after it can offer to undo it."""
-    pk = request.session.pop(LAST_DECISION, None)
-    return Decision.objects.filter(pk=pk, standing=True).first() if pk else None
+def remember_decision(request: Request, decision: Decision) -> None:
+    request.session[DECISIONS] = [*request.session.get(DECISIONS, []), decision.pk][-MOST_UNDOS:]
+    request.session[JUST_DECIDED] = True
+
+
+def last_decision(request: Request) -> dict[str, object]:
+    """The context of the undo bar: the latest of the recent decisions that still stands."""
+    recent = Decision.objects.filter(pk__in=request.session.get(DECISIONS, []), standing=True)
+    return {
+        "last_decision": recent.select_related("document", "template_class").order_by("pk").last(),
+        "just_decided": request.session.pop(JUST_DECIDED, False),
+    }
 
 
 def valid_ids(texts: Iterable[str]) -> list[uuid.UUID]:
@@ -34,3 +44,9 @@ def valid_ids(texts: Iterable[str]) -> list[uuid.UUID]:
         with suppress(ValueError):
             ids.append(uuid.UUID(text))
     return ids
+
+
+def skipped_questions(request: Request, *also: uuid.UUID) -> list[uuid.UUID]:
+    """What the reviewer has skipped since signing in, the latest last."""
+    earlier = [key for key in valid_ids(request.session.get(SKIPPED, [])) if key not in also]
+    return [*earlier, *also][-MOST_SKIPS:]

@@ -5,32 +5,51 @@ import uuid
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from core.access import REVIEWERS, Request, allow
 from documents.forms import DecisionForm
-from documents.models import Decision, Document, Status
-from documents.queue import claim_next_document, waiting_documents
+from documents.models import NEEDS_A_PERSON, Decision, Document, Status
+from documents.queue import claim_document, claim_next_document, next_document, question_of, waiting_documents
 from documents.review import correct_class, undo_decision
-from documents.views.common import LAST_DECISION, showing_refusal, take_last_decision, valid_ids
+from documents.views.common import (
+    SKIPPED,
+    last_decision,
+    remember_decision,
+    showing_refusal,
+    skipped_questions,
+    valid_ids,
+)
 
 
 @allow(REVIEWERS)
 @require_GET
 def review(request: Request) -> HttpResponse:
     after = Document.objects.filter(pk__in=valid_ids(request.GET.getlist("after"))).first()
-    if document := claim_next_document(request.user, after):
-        if document == after:
+    if after and after.status in NEEDS_A_PERSON:
+        request.session[SKIPPED] = [str(key) for key in skipped_questions(request, question_of(after))]
+    if document := claim_next_document(request.user, skipped_questions(request)):
+        if after and question_of(document) == question_of(after):
             messages.info(request, _("No other document is waiting for you."))
         return redirect("document", document.pk)
     context = {
-        "last_decision": take_last_decision(request),
+        **last_decision(request),
         "held": waiting_documents().count(),
         "queued": Document.objects.filter(status=Status.QUEUED).count(),
     }
     return render(request, "documents/queue_empty.html", context)
+
+
+@allow(REVIEWERS)
+@require_GET
+def upcoming(request: Request, pk: uuid.UUID) -> HttpResponse:
+    """Has the browser fetch the first page of the document likely to follow this one. Claims nothing."""
+    current = question_of(get_object_or_404(Document, pk=pk))
+    document = next_document(request.user, skipped_questions(request, current))
+    if document is None or question_of(document) == current or not document.page_count:
+        return HttpResponse(status=204)
+    return render(request, "documents/_upcoming.html", {"document": document})
 
 
 @allow(REVIEWERS)
@@ -45,8 +64,8 @@ def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
     choice, version = form.cleaned_data["choice"], form.cleaned_data["version"]
     with showing_refusal(request):
         decision = correct_class(document, choice, by=request.user, version=version, rescored_is_fresh=True)
-        request.session[LAST_DECISION] = decision.pk
-        return redirect(reverse("review", query={"after": str(pk)}))
+        remember_decision(request, decision)
+        return redirect("review")
     return redirect("document", pk)
 
 
@@ -55,6 +74,6 @@ def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
 def undo(request: Request, pk: int) -> HttpResponse:
     decision = get_object_or_404(Decision, pk=pk)
     with showing_refusal(request):
-        undo_decision(decision, by=request.user)
+        claim_document(undo_decision(decision, by=request.user), request.user)
         messages.success(request, _("The decision was undone, and what it taught was withdrawn."))
     return redirect("document", decision.document_id)

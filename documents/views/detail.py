@@ -16,11 +16,12 @@ from documents.choices import suggested_choices
 from documents.downloads import original_response
 from documents.evidence import CHANNEL_NAMES, explain_suggestion
 from documents.forms import posted_details
+from documents.groups.grouping import group_members
 from documents.intake import describe_document, retry_document, unlock_document
 from documents.models import NEEDS_A_PERSON, Document, Extraction, Status
 from documents.queue import other_reviewer, waiting_documents
 from documents.reading import Problem
-from documents.views.common import showing_refusal, take_last_decision
+from documents.views.common import last_decision, showing_refusal
 
 WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
 
@@ -39,7 +40,8 @@ def document(request: Request, pk: uuid.UUID) -> HttpResponse:
         "why": why,
         "differing": [CHANNEL_NAMES[channel] for channel in why.differing] if why else [],
         "decisions": shown.decisions.select_related("by", "template_class").order_by("-version"),
-        "last_decision": take_last_decision(request),
+        **last_decision(request),
+        "group_size": group_members(shown).count(),
         "other_reviewer": other_reviewer(shown, request.user),
         "waiting": waiting_documents().count() if shown.status in NEEDS_A_PERSON else 0,
         "can_retry": shown.reason in WORTH_RETRYING,

@@ -2,10 +2,12 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from documents.choices import suggested_choices
 from documents.models import Decision, Document
 from documents.samples import text_pdf
 from models_registry.classes import ensure_class
-from models_registry.models import Example
+from models_registry.models import Example, TemplateClass
+from tests.factories import HOME
 
 
 def offered(client, **query):
@@ -40,7 +42,7 @@ def test_a_bad_choice_decides_nothing(arrive, decide, choice, error):
 
 
 def test_two_reviewers_get_different_documents_until_a_claim_expires(client, admin, arrive):
-    first, second, colleague = arrive(0), arrive(1), Client()
+    first, second, colleague = arrive(0), arrive(1, HOME), Client()
     colleague.force_login(admin)
     assert [offered(client), offered(colleague), offered(client)] == [first, second, first]
     assert offered(colleague, after=second.pk) == second
@@ -48,10 +50,21 @@ def test_two_reviewers_get_different_documents_until_a_claim_expires(client, adm
     assert offered(colleague, after=second.pk) == first
 
 
-def test_skipping_goes_round_the_queue_with_one_claim(client, arrive):
-    documents = [arrive(seed) for seed in range(3)]
-    assert [offered(client, after=document.pk) for document in documents] == [*documents[1:], documents[0]]
-    assert list(Document.objects.exclude(claimed_by=None)) == documents[:1]
+def test_undo_goes_back_through_the_last_ten_decisions(client, arrive, decide):
+    documents = [arrive(seed, data=b"%%PDF-1.4 broken %d" % seed) for seed in range(11)]
+    response, undone = [decide(document, "a") for document in documents][-1], []
+    while decision := response.context["last_decision"]:
+        response = client.post(f"/decisions/{decision.pk}/undo/", follow=True)
+        undone.append(response.context["document"])
+    assert undone == documents[:0:-1]
+
+
+def test_an_archived_template_is_not_suggested(arrive, decide):
+    decide(arrive(0), "a/b")
+    document = arrive(1)
+    assert [choice.node.path for choice in suggested_choices(document)] == ["a/b"]
+    TemplateClass.objects.update(archived=True)
+    assert suggested_choices(document) == []
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,93 @@
+"""A group's contact sheet."""
+
+import uuid
+
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_POST
+
+from core.access import REVIEWERS, Request, allow
+from core.errors import RefusedError
+from documents.choices import suggested_choices
+from documents.groups.decisions import confirm_group, undo_group
+from documents.groups.grouping import contact_sheet, group_members
+from documents.models import Decision, Document
+from documents.queue import claim_document, other_reviewer
+from documents.views.common import last_decision, remember_decision, showing_refusal, valid_ids
+
+
+@allow(REVIEWERS)
+@require_GET
+def sheet(request: Request, pk: uuid.UUID) -> HttpResponse:
+    return _sheet(request, get_object_or_404(Document, pk=pk), left_out=set())
+
+
+@allow(REVIEWERS)
+@require_POST
+def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
+    document = get_object_or_404(Document, pk=pk)
+    shown, kept = _shown(request.POST), set(valid_ids(request.POST.getlist("keep")))
+    groups, choice = valid_ids(request.POST.getlist("group")), request.POST.get("choice", "")
+    with showing_refusal(request):
+        if not groups or not choice:
+            raise RefusedError("invalid_class", _("Choose a template, or type a new one."))
+        outcome = confirm_group(groups[0], choice, shown=shown, kept=kept, by=request.user)
+        remember_decision(request, outcome.lead)
+        if count := outcome.passed_over:
+            message = ngettext(
+                "%(count)d document had changed since it was shown, and was passed over.",
+                "%(count)d documents had changed since they were shown, and were passed over.",
+                count,
+            )
+            messages.warning(request, message % {"count": count})
+        return redirect("review")
+    return _sheet(request, document, left_out=set(shown) - kept)
+
+
+@allow(REVIEWERS)
+@require_POST
+def undo(request: Request, pk: int) -> HttpResponse:
+    lead = get_object_or_404(Decision, pk=pk, before__has_key="others")
+    with showing_refusal(request):
+        count = undo_group(lead, by=request.user)
+        claim_document(lead.document, request.user)
+        message = ngettext(
+            "The decision on %(count)d document was undone, and what it taught was withdrawn.",
+            "The decision on %(count)d documents was undone, and what it taught was withdrawn.",
+            count,
+        )
+        messages.success(request, message % {"count": count})
+    return redirect("document", lead.document_id)
+
+
+def _sheet(request: Request, document: Document, left_out: set[uuid.UUID]) -> HttpResponse:
+    size = group_members(document).count()
+    if size < 2:
+        messages.info(request, _("No other waiting document is like this one."))
+        return redirect("document", document.pk)
+    claim_document(document, request.user)
+    members = contact_sheet(document)
+    context = {
+        "document": document,
+        "members": members,
+        "left_out": left_out,
+        "waiting": size,
+        "beyond": max(0, size - len(members)),
+        "choices": suggested_choices(document),
+        "other_reviewer": other_reviewer(document, request.user),
+        **last_decision(request),
+    }
+    return render(request, "groups/sheet.html", context)
+
+
+def _shown(data: QueryDict) -> dict[uuid.UUID, int]:
+    """Each value is "id:version"."""
+    shown = {}
+    for value in data.getlist("shown"):
+        pk, _colon, version = value.partition(":")
+        if version.isdecimal() and len(version) < 10:
+            shown.update(dict.fromkeys(valid_ids([pk]), int(version)))
+    return shown

@@ -9,7 +9,7 @@ TOPICS = {
     "Enquanto vigora": (
         "Norma interna",
         "Fica aprovado o regimento do comitê|A presente instrução revoga as anteriores|"
-        "O manual de procedimentos passa a valer na data da publicação|As alçadas de aprovação seguem o anexo",
+        "O manual de procedimentos passa a valer na publicação|As alçadas de aprovação seguem o anexo",
     ),
     "1 ano": (
         "Convite e agenda",

@@ -1,0 +1,46 @@
+"""After a change to the tree, documents follow their class and the nested apps hear of them."""
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from documents.hooks import after_classification
+from documents.models import Document
+from documents.reports.runs import ReportKind
+from documents.taxonomy.history import reassign
+from documents.taxonomy.proposals import propose_groups
+from models_registry.classes import class_by_id, within
+from models_registry.models import TemplateClass
+
+BATCH = 200
+
+
+def announce(node: TemplateClass, after: str = "") -> None:
+    """Run the hooks for the documents in a class: a batch now, and the rest in the background."""
+    documents: QuerySet[Document] = Document.objects.filter(within(node)).select_for_update(of=["self"])
+    batch = list((documents.filter(pk__gt=after) if after else documents).order_by("pk")[:BATCH])
+    for document in batch:
+        after_classification(document)
+    if len(batch) == BATCH:
+        ANNOUNCE.enqueue(f"{node.pk}:{batch[-1].pk}")
+
+
+def _announce(claim: Claim) -> None:
+    pk, _colon, after = claim.subject.partition(":")
+    with claim.completing():
+        if node := class_by_id(int(pk)):
+            announce(node, after)
+
+
+def _gather(claim: Claim) -> None:
+    """A document that was being matched during a merge may have been given the class that has gone."""
+    with claim.completing():
+        for gone in TemplateClass.with_merged.filter(merged_into__isnull=False, documents__isnull=False):
+            if gone.merged_into and gone.documents.exists():
+                reassign(gone, gone.merged_into)
+                announce(gone.merged_into)
+
+
+ANNOUNCE = JobKind("announce_class", _("Update a changed template's documents"), _announce, priority=1)
+GATHER = JobKind("gather_merged", _("Finish a merge of templates"), _gather, priority=-1)
+DIVISION = ReportKind("division", _("Groups for dividing a template"), propose_groups, page="classes")

@@ -1,0 +1,24 @@
+"""Lets a page of `documents` warn of what a change to the class tree does to retention."""
+
+from collections.abc import Sequence
+
+from django import template
+
+from documents.retention.models import ClassRule
+from documents.retention.records import class_rule_for
+from documents.taxonomy.upkeep import Fate
+
+register = template.Library()
+
+
+@register.simple_tag
+def approval_changes(fates: Sequence[Fate]) -> list[dict[str, object]]:
+    """The classes whose documents would come under another approval, or under none."""
+    approvals = {a.template_class_id: a for a in ClassRule.objects.filter(rule__edition__retired=False)}
+    changes: list[dict[str, object]] = []
+    for node, holders in fates:
+        before = class_rule_for(node)
+        after = next((approvals[holder.pk] for holder in holders if holder.pk in approvals), None)
+        if before != after:
+            changes.append({"node": node, "before": before, "after": after})
+    return changes

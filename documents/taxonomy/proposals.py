@@ -1,0 +1,29 @@
+"""The groups that a class could be divided into."""
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from core.redacted import Summary
+from documents.models import Document, Extraction, Status
+from documents.reasons import SPOT_CHECK
+from documents.reports.runs import Options, Progress, Result
+from documents.taxonomy.clustering import cluster
+from models_registry.layout.features import describe, hashed
+
+
+def members(class_id: int) -> QuerySet[Document]:
+    """The documents directly in a class. Those that it was only suggested for are scored again instead."""
+    settled = Q(status__in=(Status.ACCEPTED, Status.CONFIRMED)) | Q(reason=SPOT_CHECK)
+    return Document.objects.filter(settled, template_class=class_id)
+
+
+def propose_groups(options: Options, progress: Progress) -> Result:
+    read = Extraction.objects.filter(document__in=members(options["class"]), summary__isnull=False)
+    total = read.count()
+    ids, features = [], []
+    for pk, summary in read.order_by("pk").values_list("pk", "summary").iterator(chunk_size=200):
+        if summary:
+            ids.append(str(pk))
+            features.append(np.concatenate(hashed(describe(Summary.from_json(summary)))))
+            progress(0.8 * len(ids) / max(total, 1))
+    return {"groups": [[ids[index] for index in group] for group in cluster(features, options["grain"])]}

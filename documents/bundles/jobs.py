@@ -1,0 +1,46 @@
+"""Multi-page PDFs are checked for bundles after they are classified, behind all other work."""
+
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from core.redacted import Summary
+from documents import hooks
+from documents.bundles.detection import propose_starts
+from documents.bundles.sheets import read_sheets
+from documents.files import readable_bytes
+from documents.models import Document
+from documents.reading import UnreadableError
+from models_registry.base import match
+from models_registry.layout.match import Match
+from models_registry.models import Example
+
+
+def _lookup(summary: Summary) -> tuple[Match, int]:
+    found = match(summary)[0]
+    example = Example.objects.filter(pk__in=[candidate.example for candidate in found.candidates[:1]])
+    nearest = Document.objects.filter(pk__in=example.values("document_id"))
+    return found, nearest.values_list("page_count", flat=True).first() or 0
+
+
+def _check(claim: Claim) -> None:
+    unchecked = Document.objects.filter(pk=claim.subject, bundle_starts__isnull=True)
+    if (document := unchecked.first()) is None:
+        return
+    try:
+        starts = propose_starts(read_sheets(readable_bytes(document)), _lookup)
+    except UnreadableError:
+        starts = []
+    with claim.completing():
+        unchecked.update(bundle_starts=starts)
+
+
+CHECK_BUNDLE = JobKind("check_bundle", _("Look for several documents in a PDF"), _check, "ocr", priority=-3)
+
+
+def _follow(document: Document) -> None:
+    unchecked = document.bundle_starts is None and document.page_count > 1
+    if unchecked and not document.retention_only and not document.is_unreadable:
+        CHECK_BUNDLE.enqueue(document.pk)
+
+
+hooks.AFTER_CLASSIFICATION.append(_follow)

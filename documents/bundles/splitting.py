@@ -1,0 +1,82 @@
+"""People's decisions on bundles."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError
+from core.models import User
+from documents.classification import set_aside
+from documents.files import readable_bytes
+from documents.intake import Details, receive_document
+from documents.jobs import RESCORE
+from documents.models import Document
+from documents.reading import UnreadableError
+from documents.reading.client import run_on_pdf
+from documents.reasons import message_for
+from documents.teaching import withdraw_document
+
+SPLIT = Action("bundle_split", gettext_lazy("Split a PDF into documents"))
+DISMISSED = Action("bundle_dismissed", gettext_lazy("Kept a PDF as one document"))
+MOST_PARTS = 300
+
+
+def suspected_bundles() -> QuerySet[Document]:
+    return Document.objects.filter(bundle_starts__1__isnull=False, retention_only=False)
+
+
+def page_ranges(starts: Sequence[int], page_count: int) -> list[tuple[int, int]]:
+    return list(zip(starts, [*(start - 1 for start in starts[1:]), page_count], strict=False))
+
+
+def split_bundle(document: Document, starts: Sequence[int], *, by: User) -> list[Document]:
+    """Make a document of each range, and set the original aside, whole. Doing so twice adds nothing."""
+    starts = sorted({1, *starts})
+    if starts[0] < 1 or starts[-1] > document.page_count or not 1 < len(starts) <= MOST_PARTS:
+        message = _("Mark the first page of each document: from 2 to %(most)d of this PDF's pages.")
+        raise RefusedError("invalid_ranges", message % {"most": MOST_PARTS})
+    files = _cut(document, starts)  # Before the lock, since it is slow.
+    with transaction.atomic():
+        document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+        if parts := list(document.parts.order_by("uploaded_at")):
+            if starts != document.bundle_starts:
+                raise ConflictError("already_split", _("This PDF has already been split at other pages."))
+            return parts
+        for file in files:
+            part, duplicate = receive_document(file, Details(document.source_path, unit=document.unit), by=by)
+            if not duplicate:
+                Document.objects.filter(pk=part.pk).update(parent=document, bundle_starts=[])
+                part.refresh_from_db()
+            parts.append(part)
+        if withdraw_document(document):
+            RESCORE.enqueue()
+        document.decisions.update(standing=False)
+        document.bundle_starts, document.retention_only = starts, True
+        document.template_class, document.confidence = None, 0
+        document.group = document.claimed_by = document.claimed_until = None
+        set_aside(document, None)
+        SPLIT.record(by, document.pk, starts=starts)
+    return parts
+
+
+@transaction.atomic
+def dismiss_bundle(document: Document, *, by: User) -> None:
+    if suspected_bundles().filter(pk=document.pk).update(bundle_starts=[]):
+        DISMISSED.record(by, document.pk)
+
+
+def _cut(document: Document, starts: Sequence[int]) -> list[ContentFile]:
+    data, stem = readable_bytes(document), PurePosixPath(document.filename).stem[:230]
+    try:
+        return [
+            ContentFile(run_on_pdf("cut_pages", data, first=first, last=last), f"{stem} ({first}-{last}).pdf")
+            for first, last in page_ranges(starts, document.page_count)
+        ]
+    except UnreadableError as error:
+        raise RefusedError(error.problem, message_for(error.problem)) from None

@@ -1,0 +1,67 @@
+import uuid
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.templatetags.static import static
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from core.access import REVIEWERS, Request, allow
+from core.errors import RefusedError
+from documents.bundles.splitting import dismiss_bundle, page_ranges, split_bundle, suspected_bundles
+from documents.files import page_image
+from documents.models import Document
+from documents.reading import PREVIEW_TYPE, ReaderUnavailableError, UnreadableError
+
+SHEET_WIDTH = 320
+
+
+@allow(REVIEWERS)
+@require_safe
+def suspected(request: Request) -> HttpResponse:
+    page = Paginator(suspected_bundles().order_by("uploaded_at", "pk"), 50).get_page(request.GET.get("page"))
+    rows = [(document, page_ranges(document.bundle_starts, document.page_count)) for document in page]
+    return render(request, "bundles/suspected.html", {"page": page, "rows": rows})
+
+
+@allow(REVIEWERS)
+@require_http_methods(["GET", "POST"])
+def split(request: Request, pk: uuid.UUID) -> HttpResponse:
+    document = get_object_or_404(Document, pk=pk, page_count__gt=1)
+    starts = document.bundle_starts or []
+    if request.method == "POST":
+        starts = [
+            int(text) if text.isdecimal() else 0 for text in (t[:9] for t in request.POST.getlist("start"))
+        ]
+        try:
+            parts = split_bundle(document, starts, by=request.user)
+        except RefusedError as error:
+            messages.error(request, error.message)
+        else:
+            messages.success(request, _("Split into %(count)d documents.") % {"count": len(parts)})
+    if document.parts.exists():
+        return redirect("document", pk)
+    return render(request, "bundles/split.html", {"document": document, "starts": starts})
+
+
+@allow(REVIEWERS)
+@require_POST
+def dismiss(request: Request, pk: uuid.UUID) -> HttpResponse:
+    dismiss_bundle(get_object_or_404(Document, pk=pk), by=request.user)
+    messages.success(request, _("Kept as one document."))
+    return redirect("bundles") if "to_list" in request.POST else redirect("document", pk)
+
+
+@allow(REVIEWERS)
+@require_safe
+def sheet(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
+    document = get_object_or_404(Document, pk=pk)
+    if not 1 <= number <= document.page_count:
+        raise Http404
+    try:
+        image = page_image(document, number, SHEET_WIDTH)
+    except (UnreadableError, ReaderUnavailableError, OSError):
+        return redirect(static("no-preview.svg"))
+    return HttpResponse(image, content_type=PREVIEW_TYPE, headers={"Cache-Control": "private, max-age=3600"})

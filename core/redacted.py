@@ -45,6 +45,8 @@ class Summary:
     lines: tuple[RedactedLine, ...]
     metadata: tuple[tuple[str, RedactedText], ...] = ()
     pictures: tuple[Picture, ...] = ()
+    scanned: bool = False
+    """Its lines come from OCR."""
 
     def __post_init__(self) -> None:
         texts = [line.text for line in self.lines] + [value for _, value in self.metadata]
@@ -60,6 +62,7 @@ class Summary:
             "lines": [[ln.text, ln.page, ln.x, ln.y, ln.font, ln.size] for ln in self.lines],
             "metadata": [list(pair) for pair in self.metadata],
             "pictures": [asdict(picture) for picture in self.pictures],
+            "scanned": self.scanned,
         }
 
     @classmethod
@@ -69,4 +72,5 @@ class Summary:
             tuple(RedactedLine(RedactedText(text), *rest) for text, *rest in stored["lines"]),
             tuple((key, RedactedText(value)) for key, value in stored["metadata"]),
             tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
+            stored.get("scanned", False),
         )

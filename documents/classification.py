@@ -8,11 +8,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.redacted import Summary
+from documents.files import readable_bytes
 from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Extraction, Prediction, Status
 from documents.privacy import summarise
-from documents.reading import Kind, Reading, read_file
+from documents.reading import Kind, Reading, read_file, recognise_pdf
 from documents.reasons import SPOT_CHECK
+from documents.teaching import stored_reading
 from models_registry.base import base_state, match
 from models_registry.layout.spot_checks import SAME_DEVIATIONS, SpotCheck, draw_spot_check
 from models_registry.models import Example
@@ -43,7 +45,24 @@ class Outcome:
 
 def extract(data: bytes, password: str | None = None, kind: Kind = Kind.PDF) -> Extract:
     started = time.perf_counter()
-    reading = read_file(data, kind, password)
+    return _redacted(read_file(data, kind, password), started)
+
+
+def recognise(data: bytes, reading: Reading, password: str | None = None) -> Extract:
+    """As `extract`, by OCR, for a PDF whose `reading` gave no usable text. It takes seconds a page."""
+    started = time.perf_counter()
+    return _redacted(recognise_pdf(data, reading, password), started)
+
+
+def extract_again(document: Document) -> Extract:
+    """Read and redact a stored document. What OCR has recognised is kept, since it is slow to get."""
+    started = time.perf_counter()
+    if document.scanned and (reading := stored_reading(document)):
+        return _redacted(reading, started)
+    return extract(readable_bytes(document), kind=Kind(document.kind))
+
+
+def _redacted(reading: Reading, started: float) -> Extract:
     summary = None if reading.problem else summarise(reading)
     return Extract(reading, summary, (time.perf_counter() - started) * 1000)
 
@@ -78,8 +97,8 @@ def score(summary: Summary) -> Outcome:
 def keep_extract(document: Document, extracted: Extract) -> None:
     summary = extracted.summary.to_json() if extracted.summary else None
     Extraction(document=document, reading=extracted.reading.to_json(), summary=summary).save()
-    document.page_count = extracted.reading.page_count
-    document.save(update_fields=["page_count"])
+    document.page_count, document.scanned = extracted.reading.page_count, extracted.reading.scanned
+    document.save(update_fields=["page_count", "scanned"])
 
 
 def record_outcome(document: Document, outcome: Outcome, read_ms: float | None = None) -> None:

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 SPOT_CHECK = "spot_check"
+AWAITING_OCR = "awaiting_ocr"
 
 MESSAGES = {
     "queued": _("Waiting to be read."),
@@ -25,8 +26,15 @@ MESSAGES = {
     "password_needed": _("The PDF needs a password."),
     "xfa_form": _("It is a dynamic XFA form, which is not supported. Print it to PDF from Adobe Reader."),
     "portfolio": _("It is a PDF portfolio. Upload the files inside it one by one."),
-    "no_text_layer": _("The PDF has no text layer. It is probably a scan."),
+    "no_text_layer": _("The PDF has no text layer, so it needs text recognition (OCR)."),
     "unusable_text": _("The PDF has too little usable text: its fonts do not say which letters they draw."),
+    AWAITING_OCR: _("It has no usable text, so it is waiting for text recognition (OCR)."),
+    "ocr_unavailable": _(
+        "It needs text recognition (OCR). Install Tesseract with Portuguese and English (on Debian or "
+        "Ubuntu: apt install tesseract-ocr tesseract-ocr-por tesseract-ocr-eng), then try again."
+    ),
+    "ocr_failed": _("Text recognition (OCR) stopped with an error, or ran out of time or memory."),
+    "ocr_no_words": _("Text recognition (OCR) found no words on its first pages."),
     "too_many_pages": _("The PDF has more than 5,000 pages."),
     "too_complex": _("Reading the file took more time or memory than is allowed."),
     "wrong_content": _("The file is damaged, locked with a password, or not what its name says."),

@@ -17,8 +17,7 @@ from core.errors import ConflictError
 from core.jobs import Claim, JobKind, LeaseLostError
 from core.models import Job, User
 from core.redacted import Summary
-from documents.classification import Extract, extract, keep_extract
-from documents.files import readable_bytes
+from documents.classification import Extract, extract_again, keep_extract
 from documents.jobs import RESCORE
 from documents.models import UNSURE, Document
 from documents.privacy import summarise
@@ -200,7 +199,7 @@ class _Batch:
 
 def _read_again(document: Document) -> Extract | None:
     try:
-        extracted = extract(readable_bytes(document))
+        extracted = extract_again(document)
     except OSError:
         return None
     return extracted if extracted.summary else None

@@ -52,7 +52,7 @@ def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[st
         )
         for key, text, spans in entries
     )
-    return Summary(lines, metadata, reading.pictures)
+    return Summary(lines, metadata, reading.pictures, reading.scanned)
 
 
 def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[str] = ()) -> list[Term]:

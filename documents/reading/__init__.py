@@ -6,6 +6,7 @@ from documents.reading.client import (
     looks_like_pdf,
     read_file,
     read_pdf,
+    recognise_pdf,
     render_page,
     unlock_pdf,
 )
@@ -49,6 +50,7 @@ __all__ = [
     "looks_like_pdf",
     "read_file",
     "read_pdf",
+    "recognise_pdf",
     "render_page",
     "unlock_pdf",
 ]

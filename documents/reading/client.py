@@ -1,10 +1,11 @@
 """The calling process's side of each operation."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from documents.reading.kinds import Kind
-from documents.reading.limits import HEAD_BYTES
+from documents.reading.limits import HEAD_BYTES, OCR_SECONDS, TIME_LIMIT_SECONDS
 from documents.reading.pool import Pool
 from documents.reading.result import Problem, Reading, UnreadableError
 
@@ -38,6 +39,18 @@ def read_file(data: bytes, kind: Kind, password: str | None = None) -> Reading:
         return Reading.from_json(json.loads(_pool.run("read_text", data, {"kind": kind})))
     except UnreadableError as error:
         return Reading(problem=Problem.WRONG_CONTENT if error.problem is Problem.DAMAGED else error.problem)
+
+
+def recognise_pdf(data: bytes, reading: Reading, password: str | None = None) -> Reading:
+    """Put what OCR sees in place of a reading's text. A failure sets `problem`; it never raises."""
+    bare = replace(reading, lines=(), pictures=())
+    try:
+        # The child stops Tesseract itself, so it gets longer than Tesseract does.
+        seconds = OCR_SECONDS + TIME_LIMIT_SECONDS
+        reply = run_on_pdf("recognise", data, seconds=seconds, password=password, allowed=OCR_SECONDS)
+    except UnreadableError as error:
+        return replace(bare, problem=error.problem)
+    return replace(bare, lines=Reading.from_json(json.loads(reply)).lines, problem=None, scanned=True)
 
 
 def render_page(data: bytes, page: int, width: int) -> bytes:

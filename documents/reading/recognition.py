@@ -1,1 +1,180 @@
-OPERATIONS: dict = {}
+"""OCR of the first pages with Tesseract. Runs in the child, whose memory limit Tesseract inherits."""
+
+import json
+import math
+import os
+import re
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from io import BytesIO
+from itertools import groupby, pairwise
+from statistics import median
+
+import pypdfium2 as pdfium
+from PIL import Image, ImageOps
+
+from documents.reading import limits
+from documents.reading.cleaning import clean_text
+from documents.reading.operations import open_document
+from documents.reading.result import Line, Problem, Reading, UnreadableError
+
+LANGUAGES = ("por", "eng")
+
+_SURE_FROM = 70  # Of Tesseract's confidence, 0 to 100.
+_NOISE_BELOW = 30
+_WORD = re.compile(r"[^\W\d_]{3}")
+_MOST_SKEW = 5  # Degrees.
+_LONGEST_SIDE = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word with its box in pixels. `line` is the same for the words of one line."""
+
+    text: str
+    line: tuple[str, ...]
+    left: int
+    top: int
+    width: int
+    height: int
+    confidence: float
+
+    @property
+    def is_sure(self) -> bool:
+        """Tesseract reads some sideways text too, but its places would be those of another layout."""
+        return self.confidence >= _SURE_FROM and self.width > self.height and bool(_WORD.search(self.text))
+
+
+class Tesseract:
+    def __init__(self, seconds: float) -> None:
+        self._ends = time.monotonic() + seconds
+        installed = self._run("--list-langs").split()
+        self._languages = "+".join(language for language in LANGUAGES if language in installed)
+        self._sees_orientation = "osd" in installed
+        if not self._languages:
+            raise UnreadableError(Problem.OCR_UNAVAILABLE)
+
+    def words(self, image: Image.Image, dpi: float) -> list[Word]:
+        options = ("-l", self._languages, "-c", "tessedit_create_tsv=1")
+        return parse_words(self._run("-", "-", "--dpi", str(round(dpi)), *options, image=image))
+
+    def turns(self, image: Image.Image, dpi: float) -> list[int]:
+        """The clockwise turns that may set the page upright."""
+        if self._sees_orientation:
+            report = self._run("-", "-", "--dpi", str(round(dpi)), "--psm", "0", image=image, check=False)
+            found = re.search(r"Rotate: (\d+)\s+Orientation confidence: ([\d.]+)", report)
+            if found and float(found[2]) >= 2:
+                return [int(found[1])] if int(found[1]) else []
+        return [180, 90, 270]
+
+    def _run(self, *arguments: str, image: Image.Image | None = None, check: bool = True) -> str:
+        pixels = BytesIO()
+        if image:
+            image.save(pixels, "PPM")
+        try:
+            return subprocess.run(
+                ["tesseract", *arguments],
+                input=pixels.getvalue(),  # Through a pipe, so that no page is left in a temporary file.
+                capture_output=True,
+                check=check,
+                timeout=max(self._ends - time.monotonic(), 0),
+                env={**os.environ, "OMP_THREAD_LIMIT": "1"},
+            ).stdout.decode(errors="replace")
+        except (FileNotFoundError, PermissionError):
+            raise UnreadableError(Problem.OCR_UNAVAILABLE) from None
+        except (subprocess.SubprocessError, OSError):
+            raise UnreadableError(Problem.OCR_FAILED) from None
+
+
+def recognise(data: bytes, password: str | None, allowed: float) -> bytes:
+    tesseract = Tesseract(allowed)
+    lines: list[Line] = []
+    sure = 0
+    with open_document(data, password) as document:
+        document.init_forms()
+        for index in range(min(len(document), limits.MAX_OCR_PAGES)):
+            image, dpi = _draw(document[index])
+            words = _upright_words(tesseract, image, dpi)
+            if found := _count_sure(words):
+                lines += to_lines(words, index + 1, dpi)
+                sure += found
+            if sure >= limits.OCR_ENOUGH_WORDS:
+                break
+    if not lines:
+        raise UnreadableError(Problem.OCR_NO_WORDS)
+    return json.dumps(Reading(tuple(lines)).to_json()).encode()
+
+
+def parse_words(table: str) -> list[Word]:
+    """The words in Tesseract's TSV, which quotes nothing."""
+    words = []
+    for cells in (row.split("\t") for row in table.split("\n")):
+        if len(cells) == 12 and cells[0] == "5" and (text := clean_text(cells[11])):
+            left, top, width, height = map(int, cells[6:10])
+            words.append(Word(text, tuple(cells[1:5]), left, top, width, height, float(cells[10])))
+    return words
+
+
+def to_lines(words: list[Word], page: int, dpi: float) -> list[Line]:
+    """Lines of nothing but doubtful words are dropped: they are logos, rules and specks."""
+    lines = []
+    room, points = limits.MAX_PAGE_CHARACTERS, 72 / dpi
+    for _, group in groupby(words, lambda word: word.line):
+        row = list(group)
+        text = " ".join(word.text for word in row)[:room]
+        if text and max(word.confidence for word in row) >= _NOISE_BELOW:
+            room -= len(text)
+            baseline = median(word.top + word.height for word in row)
+            size = median(word.height for word in row) / 0.75  # Capitals are about that much of an em.
+            x, y, size = (round(value * points, 1) for value in (row[0].left, baseline, size))
+            lines.append(Line(text, page, x, y, "", size))
+    return lines
+
+
+def _draw(page: pdfium.PdfPage) -> tuple[Image.Image, float]:
+    width, height = page.get_size()
+    scale = min(
+        # Some scanners and phones give a page the size of a stamp.
+        max(limits.OCR_DPI / 72, 1_600 / max(width, height)),
+        math.sqrt(limits.MAX_OCR_PIXELS / (width * height)),
+        _LONGEST_SIDE / max(width, height),
+    )
+    return page.render(scale=scale, grayscale=True).to_pil().convert("L"), 72 * scale
+
+
+def _upright_words(tesseract: Tesseract, image: Image.Image, dpi: float) -> list[Word]:
+    """Most pages are upright, so only one that reads badly pays for the search."""
+    best = tesseract.words(_straightened(image), dpi)
+    if best and not _reads_well(best):
+        for turn in tesseract.turns(image, dpi):
+            turned = tesseract.words(_straightened(image.rotate(-turn, expand=True)), dpi)
+            best = max(best, turned, key=_count_sure)
+            if _reads_well(best):
+                break
+    return best
+
+
+def _count_sure(words: list[Word]) -> int:
+    return sum(word.is_sure for word in words)
+
+
+def _reads_well(words: list[Word]) -> bool:
+    return 2 * _count_sure(words) > sum(bool(_WORD.search(word.text)) for word in words)
+
+
+def _straightened(image: Image.Image) -> Image.Image:
+    """Undo a slight skew: lines are level when the ink changes most sharply from one row to the next."""
+    ink = ImageOps.invert(image.reduce(3))
+
+    def sharpness(angle: float) -> tuple[int, float]:
+        rows = ink.rotate(angle).resize((1, ink.height), Image.Resampling.BOX).tobytes()
+        return sum((a - b) ** 2 for a, b in pairwise(rows)), -abs(angle)
+
+    rough = max((step / 2 for step in range(-2 * _MOST_SKEW, 2 * _MOST_SKEW + 1)), key=sharpness)
+    angle = max((rough + step / 10 for step in range(-4, 5)), key=sharpness)
+    return image.rotate(angle, Image.Resampling.BICUBIC, fillcolor=255) if abs(angle) > 0.15 else image
+
+
+OPERATIONS: dict[str, Callable[..., bytes]] = {"recognise": recognise}

@@ -22,6 +22,12 @@ class Problem(StrEnum):
     TOO_COMPLEX = "too_complex"
     WRONG_CONTENT = "wrong_content"
     NO_TEXT = "no_text"
+    OCR_UNAVAILABLE = "ocr_unavailable"
+    OCR_FAILED = "ocr_failed"
+    OCR_NO_WORDS = "ocr_no_words"
+
+
+NEEDS_OCR = (Problem.NO_TEXT_LAYER, Problem.UNUSABLE_TEXT)
 
 
 class UnreadableError(Exception):
@@ -54,6 +60,12 @@ class Reading:
     pictures: tuple[Picture, ...] = ()
     page_count: int = 0
     problem: Problem | None = None
+    scanned: bool = False
+    """Its lines come from OCR, so words may be misread, places are rough and fonts unknown."""
+
+    @property
+    def needs_ocr(self) -> bool:
+        return self.problem in NEEDS_OCR
 
     @property
     def text(self) -> str:
@@ -66,6 +78,7 @@ class Reading:
             "pictures": [asdict(picture) for picture in self.pictures],
             "page_count": self.page_count,
             "problem": self.problem,
+            "scanned": self.scanned,
         }
 
     @classmethod
@@ -76,4 +89,5 @@ class Reading:
             tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
             stored["page_count"],
             Problem(stored["problem"]) if stored["problem"] else None,
+            stored.get("scanned", False),
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.redacted import Summary
-from models_registry.layout.features import Channel, describe, words_of
+from models_registry.layout.features import SCAN_CHANNELS, Channel, describe, words_of
 
 ALIKE_FROM = 0.75
 
@@ -37,11 +37,12 @@ def explain(
     missing = sorted((key for key in theirs if key not in ours), key=rarity)
     added = sorted((key for key in ours if key not in theirs), key=rarity, reverse=True)
     mine, its = describe(document), describe(example)
+    channels = SCAN_CHANNELS if document.scanned or example.scanned else list(Channel)
     return Explanation(
         [ours[key] for key in matched],
         [theirs[key] for key in missing],
         [ours[key] for key in added],
-        [c for c in Channel if len(mine[c] & its[c]) < ALIKE_FROM * len(mine[c] | its[c])],
+        [c for c in channels if len(mine[c] & its[c]) < ALIKE_FROM * len(mine[c] | its[c])],
     )
 
 

@@ -12,6 +12,7 @@ from models_registry.layout.minhash import Hashes, checksums, shingles
 MOST_WORDS = 900
 GRID = 6  # Points.
 CHANNEL_SHIFT = 29  # A feature's top three bits name its channel.
+SCAN_MARK = "scanned"  # A scan's only picture, by which its signature is told from the others.
 
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d_]{2,}")
 
@@ -25,6 +26,10 @@ class Channel(IntEnum):
     PLACES = 3
     TYPE = 4
     PICTURES = 5
+
+
+SCAN_CHANNELS = [Channel.WORDING, Channel.LETTERHEAD, Channel.TITLE]
+"""What a scan can be expected to share with its original."""
 
 
 def words_of(text: str) -> list[str]:
@@ -43,8 +48,8 @@ def describe(summary: Summary) -> dict[Channel, set[str]]:
         Channel.LETTERHEAD: _openings(downwards[:2]),
         Channel.TITLE: _openings(sorted(upper, key=lambda pair: -round(pair[0].size))[:2]),
         Channel.PLACES: _places(downwards),
-        Channel.TYPE: _type(downwards),
-        Channel.PICTURES: _pictures(summary, page),
+        Channel.TYPE: set() if summary.scanned else _type(downwards),
+        Channel.PICTURES: {SCAN_MARK} if summary.scanned else _pictures(summary, page),
     }
 
 

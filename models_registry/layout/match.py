@@ -47,6 +47,7 @@ class Fingerprint:
     signature: Hashes
     detail: bytes
     words: int
+    scanned: bool = False
 
 
 @dataclass(frozen=True, slots=True)

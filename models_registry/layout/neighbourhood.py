@@ -31,6 +31,8 @@ class Evidence:
 
 
 class Neighbourhood:
+    channel_weights = CHANNEL_WEIGHTS
+
     def __init__(self, query: Hashes, classes: Mapping[int, Mapping[int, Hashes]]) -> None:
         """`classes` holds, for each label, the sorted features of each of its nearest examples."""
         self.examples = [example for members in classes.values() for example in members]
@@ -97,4 +99,4 @@ class Neighbourhood:
         weighted = self.channels * weights[:, None].astype(np.float32)
         common = self.table @ (weighted * self.query[:, None])
         union = self.table @ weighted + self.query @ weighted - common
-        return (common / union) @ CHANNEL_WEIGHTS
+        return (common / union) @ self.channel_weights

@@ -46,7 +46,7 @@ class PublishedMatcher:
     def fingerprint(self, summary: Summary) -> Fingerprint:
         text = published_summary(summary)
         signature = minhash(checksums(shingles(text.split(), 3)), self.hashes, self.seed)
-        return Fingerprint(signature, text.encode(), distinct_words(summary))
+        return Fingerprint(signature, text.encode(), distinct_words(summary), summary.scanned)
 
     def add(self, example: int, label: int, signature: Hashes) -> None:
         if len(self.examples) == len(self.signatures):
@@ -80,6 +80,8 @@ class PublishedMatcher:
             verdict = Verdict.TOO_LITTLE_TEXT
         elif rivals > 1:
             verdict = Verdict.CONFLICTING_LABELS if twins else Verdict.CLOSE_CLASSES
+        elif query.scanned:  # This method's thresholds were not measured for scans.
+            verdict = Verdict.WEAK_MATCH
         else:
             verdict = Verdict.MATCHED if similarity >= ACCEPT_FROM[caution] else Verdict.WEAK_MATCH
         return Match(verdict, similarity / rivals, candidates)

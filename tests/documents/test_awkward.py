@@ -27,11 +27,24 @@ def test_twins_are_the_same_template(awkward, taught, twin):
     assert upload_bytes(awkward(twin)).template_class.path == "twins"
 
 
-@pytest.mark.parametrize("name", ["xfa-dynamic-a", "portfolio", "no-tounicode-truetype", "scan-ccitt"])
-def test_a_stock_or_wordless_page_is_never_enrolled(awkward, name):
+@pytest.mark.parametrize("name", ["xfa-dynamic-a", "portfolio"])
+def test_a_stock_page_is_never_enrolled(awkward, name):
     document = upload_bytes(awkward(name))
     assert document.status == "unreadable"
     assert not correct_class(document, "x", by=None).enrolled
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("no-tounicode-truetype", "awaiting_ocr"),
+        ("scan-ccitt", "awaiting_ocr"),
+        ("text-as-outlines", "awaiting_ocr"),
+        ("scan-with-ocr-layer", "empty_base"),
+    ],
+)
+def test_only_a_pdf_without_usable_text_waits_for_ocr(awkward, name, reason):
+    assert upload_bytes(awkward(name)).reason == reason
 
 
 def test_a_signed_pdf_downloads_byte_for_byte(awkward):

@@ -107,7 +107,7 @@ def test_a_cancelled_rebuild_leaves_nothing_even_from_a_worker_in_mid_batch(taug
 def test_a_failed_rebuild_leaves_the_old_base_and_can_be_retried(taught, monkeypatch):
     before = signed()
     with monkeypatch.context() as broken:
-        broken.setattr(rebuild, "extract", lambda data: 1 / 0)
+        broken.setattr(rebuild, "extract_again", lambda document: 1 / 0)
         run = finish(rebuild.start_rebuild("published", by=None))
     assert (run.state, run.options["cancelled"], signed()) == ("failed", False, before)
     jobs.retry_job(Job.objects.get())

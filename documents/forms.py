@@ -7,8 +7,9 @@ from django.utils.translation import gettext_lazy as _
 from core.dates import parse_date
 from core.errors import RefusedError
 from documents.intake import Details
-from documents.listing import WAITING
+from documents.listing import LOCKED, UNINDEXED, WAITING
 from documents.models import Status
+from documents.search.words import MOST_TERMS, parse_query
 from models_registry.models import TemplateClass
 
 
@@ -23,11 +24,22 @@ class DayField(forms.DateField):
 
 
 class FilterForm(forms.Form):
-    q = forms.CharField(label=_("File name or external id"), required=False, max_length=255)
+    q = forms.CharField(
+        label=_("Text, file name or external id"),
+        required=False,
+        max_length=255,
+        widget=forms.TextInput({"type": "search", "placeholder": _('words, "a phrase", prefix*')}),
+    )
     status = forms.ChoiceField(
         label=_("Status"),
         required=False,
-        choices=[("", _("Any")), (WAITING, _("Waiting for a person")), *Status.choices],
+        choices=[
+            ("", _("Any")),
+            (WAITING, _("Waiting for a person")),
+            *Status.choices,
+            (LOCKED, _("Waiting for a password")),
+            (UNINDEXED, _("Not fully indexed")),
+        ],
     )
     template = forms.ModelChoiceField(
         TemplateClass.objects.all(), label=_("Template"), required=False, empty_label=_("Any")
@@ -37,6 +49,16 @@ class FilterForm(forms.Form):
     date_to = DayField(label=_("Dated until"), required=False)
     uploaded_from = DayField(label=_("Uploaded from"), required=False)
     uploaded_to = DayField(label=_("Uploaded until"), required=False)
+
+    def clean_q(self) -> str:
+        query: str = self.cleaned_data["q"]
+        terms = parse_query(query)
+        if query and not terms:
+            raise forms.ValidationError(_("Type at least one letter or digit."))
+        if len(terms) > MOST_TERMS:
+            message = _("Search for at most %(limit)d words, or put a passage in quotation marks.")
+            raise forms.ValidationError(message % {"limit": MOST_TERMS})
+        return query
 
     def main_fields(self) -> list[forms.BoundField]:
         return [field for field in self.visible_fields() if not isinstance(field.field, DayField)]

@@ -1,27 +1,55 @@
 """Finding and counting documents."""
 
+import datetime
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import connection
 from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+from django.utils.formats import number_format
 
+from core.text import fold
 from documents.models import NEEDS_A_PERSON, Document, Status
-from models_registry.classes import within
+from documents.reading import Problem
+from documents.search.engines import holding
+from documents.search.index import unindexed_documents
+from documents.search.words import parse_query
 from models_registry.models import Example, TemplateClass
 
-WAITING = "waiting"
+WAITING, LOCKED, UNINDEXED = "waiting", "locked", "unindexed"
+COUNT_UP_TO = 1000
+MOST_UNITS = 5000
 
 # An unknown document keeps its nearest class, but does not belong to it.
 _CLASSED = ~Q(status=Status.UNKNOWN)
-_LOOKUPS = {
-    "unit": "unit__icontains",
-    "date_from": "date__gte",
-    "date_to": "date__lte",
-    "uploaded_from": "uploaded_at__date__gte",
-    "uploaded_to": "uploaded_at__date__lte",
-}
+# One step through the index for each unit, where DISTINCT would read every document.
+_UNITS = """
+    WITH RECURSIVE units(name) AS (
+        SELECT MIN(unit) FROM documents_document
+        UNION ALL
+        SELECT (SELECT MIN(unit) FROM documents_document WHERE unit > name) FROM units WHERE name IS NOT NULL
+    ) SELECT name FROM units WHERE name IS NOT NULL LIMIT %s
+"""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A count that stops just past `COUNT_UP_TO`, and is then shown as "1,000+"."""
+
+    number: int = 0
+
+    @property
+    def capped(self) -> bool:
+        return self.number > COUNT_UP_TO
+
+    def __bool__(self) -> bool:
+        return self.number > 0
+
+    def __str__(self) -> str:
+        return number_format(min(self.number, COUNT_UP_TO), force_grouping=True) + "+" * self.capped
 
 
 @dataclass(frozen=True)
@@ -34,21 +62,60 @@ class Branch:
     examples: int
 
 
+def tally(rows: QuerySet[Any]) -> Tally:
+    return Tally(rows.order_by()[: COUNT_UP_TO + 1].count())
+
+
 def find_documents(filters: Mapping[str, Any]) -> QuerySet[Document]:
     """Newest first. `filters` are the cleaned values of `forms.FilterForm`."""
-    found = Document.objects.filter(**{to: filters[key] for key, to in _LOOKUPS.items() if filters.get(key)})
-    if text := filters.get("q"):
-        found = found.filter(Q(filename__icontains=text) | Q(external_id__icontains=text))
-    if status := filters.get("status"):
-        found = found.filter(status__in=NEEDS_A_PERSON if status == WAITING else [status])
+    found = _with_status(filters.get("status")).filter(**_date_bounds(filters))
+    if terms := parse_query(filters.get("q") or ""):
+        found = found.filter(pk__in=holding(terms))
     if node := filters.get("template"):
-        found = found.filter(_CLASSED, within(node))
-    return found.select_related("template_class").order_by("-uploaded_at", "pk")
+        below = TemplateClass.objects.filter(path__startswith=f"{node.path}/").values_list("pk", flat=True)
+        found = found.filter(_CLASSED, template_class__in=[node.pk, *below])
+    if unit := filters.get("unit"):
+        found = found.filter(unit__in=_units_like(unit))
+    return found.select_related("template_class").order_by(f"-{sort_key(filters)}", "-pk")
 
 
-def count_by_status() -> dict[str, int]:
-    stored = dict(Document.objects.values_list("status").annotate(Count("pk")))
-    return {status: stored.get(status, 0) for status in Status.values}
+def sort_key(filters: Mapping[str, Any]) -> str:
+    """A list filtered by the documents' own dates is in their order, so that one index serves for both."""
+    return "date" if filters.get("date_from") or filters.get("date_to") else "uploaded_at"
+
+
+def count_by_status() -> dict[str, Tally]:
+    return {status: tally(Document.objects.filter(status=status)) for status in Status.values}
+
+
+def _with_status(status: str | None) -> QuerySet[Document]:
+    if status == UNINDEXED:
+        return unindexed_documents()
+    if status == LOCKED:
+        return Document.objects.filter(reason=Problem.PASSWORD_NEEDED.value)
+    if status:
+        return Document.objects.filter(status__in=NEEDS_A_PERSON if status == WAITING else [status])
+    return Document.objects.all()
+
+
+def _date_bounds(filters: Mapping[str, Any]) -> dict[str, datetime.date]:
+    bounds = {"date__gte": filters.get("date_from"), "date__lte": filters.get("date_to")}
+    for key, lookup, time in (
+        ("uploaded_from", "uploaded_at__gte", datetime.time.min),
+        ("uploaded_to", "uploaded_at__lte", datetime.time.max),
+    ):
+        if day := filters.get(key):
+            # On the calendar's first and last days, the moment in UTC may not exist.
+            day = min(max(day, datetime.date(2, 1, 1)), datetime.date(9998, 1, 1))
+            bounds[lookup] = datetime.datetime.combine(day, time, timezone.get_current_timezone())
+    return {lookup: value for lookup, value in bounds.items() if value}
+
+
+def _units_like(text: str) -> list[str]:
+    """The text itself, and the units that hold it whatever the case and accents."""
+    with connection.cursor() as cursor:
+        cursor.execute(_UNITS, [MOST_UNITS])
+        return list({text, *(name for (name,) in cursor.fetchall() if fold(text) in fold(name))})
 
 
 def class_tree() -> list[Branch]:

@@ -62,9 +62,13 @@ class Document(models.Model):
     released_terms = models.JSONField(default=list)
 
     class Meta:
+        # Each ends in the list's order, so that a filtered page is read straight from it.
         indexes = [
-            models.Index(fields=["status", "uploaded_at"]),
-            models.Index(fields=["template_class", "uploaded_at"]),
+            models.Index(fields=["status", "uploaded_at", "id"]),
+            models.Index(fields=["template_class", "uploaded_at", "id"]),
+            models.Index(fields=["unit", "uploaded_at", "id"]),
+            models.Index(fields=["reason", "uploaded_at", "id"]),
+            models.Index(fields=["date", "id"]),
         ]
 
     def __str__(self) -> str:
@@ -137,3 +141,53 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.document_id} v{self.version}"
+
+
+class Coverage(models.TextChoices):
+    WAITING = "waiting"
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    NO_TEXT = "no_text"
+
+
+class SearchEntry(models.Model):
+    """A document's row in the full-text index. Ids follow the order of upload.
+
+    On SQLite, a migration that rebuilds this table drops the index's triggers and must create them again.
+    """
+
+    document = models.OneToOneField(Document, models.CASCADE, related_name="search_entry")
+    coverage = models.CharField(max_length=8, choices=Coverage, default=Coverage.WAITING, db_index=True)
+    digest = models.CharField(max_length=64, blank=True)  # Of the reading that the pages belong to.
+    next_page = models.PositiveIntegerField(default=1)
+    has_gaps = models.BooleanField(default=False)
+    words = models.TextField()
+
+    def __str__(self) -> str:
+        return str(self.document_id)
+
+
+class Passage(models.Model):
+    """A page as it is printed, for snippets. Page 0 holds searchable text that is on no page."""
+
+    entry = models.ForeignKey(SearchEntry, models.CASCADE, related_name="passages", db_index=False)
+    page = models.PositiveIntegerField()
+    words = models.TextField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "page"], name="one_passage_a_page")]
+
+    def __str__(self) -> str:
+        return f"{self.entry_id} p{self.page}"
+
+
+class BulkDecision(models.Model):
+    """A person's choice of class for more documents than a request has time for. Deleted when done."""
+
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    items = models.JSONField()  # [document id, the version seen, class id]
+    done = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return str(self.pk)

@@ -1,0 +1,1 @@
+"""Finding documents by their text, and acting on a selection of them."""

@@ -3,7 +3,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core.access import EVERYONE, Request, allow
-from documents.listing import count_by_status, find_documents
+from core.models import Job
+from documents.listing import LOCKED, Tally, count_by_status, find_documents, tally
 from documents.models import NEEDS_A_PERSON, Status
 
 
@@ -13,7 +14,9 @@ def home(request: Request) -> HttpResponse:
     counts = count_by_status()
     context = {
         "statuses": [(status, counts[status]) for status in Status],
-        "waiting": sum(counts[status] for status in NEEDS_A_PERSON),
+        "waiting": Tally(sum(counts[status].number for status in NEEDS_A_PERSON)),
+        "locked": tally(find_documents({"status": LOCKED})),
+        "failed": tally(Job.objects.filter(state=Job.State.FAILED)) if request.user.is_admin else None,
         "latest": find_documents({})[:6],
     }
     return render(request, "documents/home.html", context)

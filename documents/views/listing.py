@@ -1,26 +1,30 @@
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from core.access import EVERYONE, Request, allow
 from documents.forms import FilterForm
-from documents.listing import find_documents
-from documents.models import Document, Status
+from documents.listing import find_documents, tally
+from documents.models import Status
+from documents.search.index import unindexed_documents
+from documents.search.paging import Page, find_page
 from documents.views.common import valid_ids
-
-PAGE_SIZE = 50
 
 
 @allow(EVERYONE)
 @require_safe
 def documents(request: Request) -> HttpResponse:
-    form = FilterForm(request.GET)
-    found = find_documents(form.cleaned_data) if form.is_valid() else Document.objects.order_by("pk").none()
+    form, shown_at = FilterForm(request.GET), timezone.now()
+    after, before = (valid_ids(request.GET.getlist(name)) for name in ("after", "before"))
+    edge = next(iter(before or after), None)
     context = {
         "form": form,
+        "page": find_page(form.cleaned_data, edge, forwards=not before) if form.is_valid() else Page(),
         "filtered": bool(form.errors) or any(form.cleaned_data.values()),
-        "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
+        "unindexed": tally(unindexed_documents()),
+        "shown_at": shown_at.isoformat(),
     }
     return render(request, "documents/list.html", context, status=400 if form.errors else 200)
 
@@ -30,4 +34,8 @@ def documents(request: Request) -> HttpResponse:
 def finished_rows(request: Request) -> HttpResponse:
     """New rows for those of the given documents that are no longer queued."""
     asked = find_documents({}).filter(pk__in=valid_ids(request.GET.getlist("id")))
-    return render(request, "documents/_finished.html", {"documents": asked.exclude(status=Status.QUEUED)})
+    context = {
+        "documents": asked.exclude(status=Status.QUEUED),
+        "selectable": (request.htmx.current_url or "").partition("?")[0].endswith(reverse("documents")),
+    }
+    return render(request, "documents/_finished.html", context)

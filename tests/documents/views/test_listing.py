@@ -16,7 +16,9 @@ def stored(name, path="acme/auto", status="accepted", **fields):
 
 
 def listed(client, **filters):
-    return sorted(document.filename for document in client.get("/documents/", filters).context["page"])
+    return sorted(
+        document.filename for document in client.get("/documents/", filters).context["page"].documents
+    )
 
 
 def test_filters_select_their_documents(client):
@@ -38,7 +40,7 @@ def test_filters_select_their_documents(client):
 def test_a_bad_filter_is_named_and_lists_nothing(client, query):
     stored("a")
     response = client.get(f"/documents/?{query}")
-    assert (response.status_code, list(response.context["page"])) == (400, [])
+    assert (response.status_code, response.context["page"].documents) == (400, [])
     assert f'id="id_{query.partition("=")[0]}_error"' in response.text
 
 

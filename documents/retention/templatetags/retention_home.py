@@ -1,0 +1,16 @@
+"""What waits for an archivist, for a home page that may not import this app."""
+
+from django import template
+from django.db.models import Count
+
+from documents.listing import tally
+from documents.retention.models import Edition
+from documents.retention.records import waiting_records
+
+register = template.Library()
+
+
+@register.simple_tag
+def retention_work() -> dict[str, object]:
+    unfinished = Edition.objects.filter(retired=False, rules__to_complete=True)
+    return {"records": tally(waiting_records()), "editions": unfinished.annotate(incomplete=Count("rules"))}

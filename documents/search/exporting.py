@@ -1,0 +1,142 @@
+"""A selection as a table, or as a ZIP of its originals."""
+
+import io
+import json
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import IO
+
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.exports import table_response
+from core.models import User
+from core.text import fold, storable
+from documents.files import original_name
+from documents.models import Document, Status
+from documents.search.selection import in_batches
+
+EXPORTED = Action("documents_exported", gettext_lazy("Exported a list of documents"))
+ZIPPED = Action("document_zipped", gettext_lazy("Downloaded a document in a ZIP file"))
+
+MANIFEST = "manifest.csv"
+UNCLASSED = "(unclassified)"  # No class's slug has brackets.
+LONGEST_NAME_BYTES = 150
+_UNSAFE = re.compile(r'[<>:"/\\|?*\u202a-\u202e\u2066-\u2069]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+
+
+def export_table(selection: QuerySet[Document], format: str, *, by: User) -> HttpResponseBase:
+    response = table_response(_download_name(), _header(), map(_row, in_batches(selection)), format)
+    EXPORTED.record(by, format=format, documents=selection.count())
+    return response
+
+
+def export_zip(selection: QuerySet[Document], *, by: User) -> StreamingHttpResponse:
+    EXPORTED.record(by, format="zip", documents=selection.count())
+    pieces = filter(None, _zipped(selection, by, translation.get_language()))
+    response = StreamingHttpResponse(pieces, content_type="application/zip")
+    response["Content-Disposition"] = f'attachment; filename="{_download_name()}.zip"'
+    return response
+
+
+def safe_name(name: str) -> str:
+    """One part of a path that Windows, macOS and Linux all take as an ordinary name."""
+    path = PurePosixPath(_UNSAFE.sub("_", storable(name)).strip(". ") or "_")
+    stem, suffix = (path.stem, path.suffix) if len(path.suffix) <= 10 else (path.name, "")
+    name = (stem.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore") + suffix).rstrip(". ")
+    return f"_{name}" if _DEVICE.match(name) else name
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what zipfile has written until it is sent."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._pieces.append(bytes(data))
+        return len(data)
+
+    def take(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
+
+
+def _zipped(selection: QuerySet[Document], by: User, language: str) -> Iterator[bytes]:
+    pipe = _Pipe()
+    taken: set[str] = set()
+    with translation.override(language), tempfile.TemporaryFile("w+") as rows:
+        with zipfile.ZipFile(pipe, "w") as archive:
+            for document in in_batches(selection):
+                try:
+                    original = default_storage.open(original_name(document.sha256))
+                except OSError:
+                    name, note = "", _("The stored file cannot be opened.")
+                else:
+                    name, note = _place(document, taken), ""
+                    with original:
+                        ZIPPED.record(by, document.pk)
+                        yield from _add(archive, pipe, name, original, document.size)
+                print(json.dumps([name, *_row(document), note], default=str), file=rows)
+            rows.seek(0)
+            table = table_response(
+                "manifest", [_("Path"), *_header(), _("Note")], map(json.loads, rows), "csv"
+            )
+            with table.file_to_stream as manifest:  # type: ignore[attr-defined]
+                yield from _add(archive, pipe, MANIFEST, manifest)
+        yield pipe.take()
+
+
+def _add(archive: zipfile.ZipFile, pipe: _Pipe, name: str, file: IO[bytes], size: int = 0) -> Iterator[bytes]:
+    member = zipfile.ZipInfo(name, timezone.localtime().timetuple()[:6])
+    member.file_size = size  # It tells zipfile whether ZIP64 is needed.
+    member.compress_type = zipfile.ZIP_DEFLATED  # Some readers refuse streamed members that are only stored.
+    with archive.open(member, "w") as target:
+        while piece := file.read(2**18):
+            target.write(piece)
+            yield pipe.take()
+
+
+def _place(document: Document, taken: set[str]) -> str:
+    """A folder states a class, so a mere candidate gets none."""
+    settled = document.template_class if document.status in (Status.ACCEPTED, Status.CONFIRMED) else None
+    folder = PurePosixPath(*map(safe_name, settled.path.split("/"))) if settled else PurePosixPath(UNCLASSED)
+    path = folder / safe_name(document.filename)
+    if not path.suffix:  # It could otherwise bear the name of a class's folder.
+        path = path.with_suffix(f".{document.kind}")
+    while fold(str(path)) in taken:
+        path = path.with_stem(f"{path.stem} ({document.pk.hex[:8]})")
+    taken.add(fold(str(path)))
+    return str(path)
+
+
+def _download_name() -> str:
+    return f"triagem-{timezone.localdate().isoformat()}"
+
+
+def _header() -> list[str]:
+    return [
+        *(_("Id"), _("File"), _("External id"), _("Template"), _("Confidence"), _("Status"), _("Unit")),
+        *(_("Date"), _("Uploaded"), _("Pages"), _("Bytes"), _("Source path"), "SHA-256"),
+    ]
+
+
+def _row(document: Document) -> list[object]:
+    node = None if document.status == Status.UNKNOWN else document.template_class
+    return [
+        *(document.pk, document.filename, document.external_id),
+        *((node.path, document.confidence) if node else (None, None)),
+        *(document.get_status_display(), document.unit, document.date),
+        timezone.localtime(document.uploaded_at).replace(tzinfo=None, microsecond=0),
+        *(document.page_count, document.size, document.source_path, document.sha256),
+    ]

@@ -1,0 +1,79 @@
+"""What the index holds of each document."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from core.text import storable
+from documents.models import Coverage, Document, Passage, SearchEntry
+from documents.search.engines import fitting, purge_deleted
+from documents.search.words import indexed_words
+
+EXTRA_PAGE = 0
+INCOMPLETE = (Coverage.WAITING, Coverage.PARTIAL, Coverage.NO_TEXT)
+
+
+def unindexed_documents() -> QuerySet[Document]:
+    """Documents with text that a search may miss: not yet indexed, partly indexed or unreadable."""
+    return Document.objects.filter(search_entry__coverage__in=INCOMPLETE)
+
+
+def open_entry(document: Document) -> SearchEntry:
+    """Make a new document findable by its names, before it has been read."""
+    return SearchEntry.objects.create(document=document, words=_names(document))
+
+
+def locked_entry(document: Document) -> SearchEntry | None:
+    """None for a document that has been forgotten."""
+    return SearchEntry.objects.select_for_update().defer("words").filter(document=document).first()
+
+
+@transaction.atomic
+def refresh_names(document: Document) -> None:
+    """Call after changing a document's file name or external id."""
+    if entry := locked_entry(document):
+        publish(entry)
+
+
+@transaction.atomic
+def set_extra_text(document: Document, text: str) -> None:
+    """Make a text searchable beside the pages, in place of any set before."""
+    if entry := locked_entry(document):
+        entry.passages.filter(page=EXTRA_PAGE).delete()
+        store_pages(entry, [(EXTRA_PAGE, "\n".join(map(storable, text.splitlines())))])
+        publish(entry)
+
+
+def forget_document(document: Document) -> None:
+    """Leave no word of the document in the index, its names included. Nothing indexes it again."""
+    forget_documents([document])
+
+
+@transaction.atomic
+def forget_documents(documents: Iterable[Document]) -> None:
+    """On SQLite each call rewrites the whole index, so forget many documents in one."""
+    for document in documents:
+        SearchEntry.objects.filter(document=document.pk).only("pk").delete()
+    purge_deleted()
+
+
+def store_pages(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> None:
+    Passage.objects.bulk_create(
+        Passage(entry=entry, page=page, text=text, words=indexed_words(text)) for page, text in pages if text
+    )
+
+
+def publish(entry: SearchEntry) -> None:
+    """Hand the names and stored pages to the index as one text, so that a query's words may be pages apart."""
+    document = Document.objects.get(pk=entry.document_id)  # The caller's copy may have older names.
+    words = _names(document) + "".join(entry.passages.order_by("page").values_list("words", flat=True))
+    kept = fitting(words)
+    row = SearchEntry.objects.filter(pk=entry.pk)
+    row.update(words=kept)
+    if len(kept) < len(words):
+        row.filter(coverage=Coverage.COMPLETE).update(coverage=Coverage.PARTIAL)
+
+
+def _names(document: Document) -> str:
+    return indexed_words(document.filename) + indexed_words(document.external_id)

@@ -1,0 +1,56 @@
+"""The documents that a person has chosen in the list."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
+
+from core.errors import RefusedError
+from documents.forms import FilterForm
+from documents.listing import find_documents
+from documents.models import Document
+from documents.views.common import valid_ids
+
+BATCH = 500
+
+
+def selected_documents(request: HttpRequest) -> QuerySet[Document]:
+    """The posted `id`s or, with `all`, whatever fits the filters in the address. Raises RefusedError."""
+    if not request.POST.get("all"):
+        if not (ids := valid_ids(request.POST.getlist("id"))):
+            raise RefusedError("nothing_selected", _("Select at least one document."))
+        return find_documents({}).filter(pk__in=ids)
+    form = FilterForm(request.GET)
+    if not form.is_valid():
+        raise RefusedError("invalid_filters", _("The filters are not valid. Correct them and select again."))
+    found = find_documents(form.cleaned_data)
+    # What arrived while the list was open was never part of the choice.
+    return found.filter(uploaded_at__lte=shown) if (shown := shown_at(request)) else found
+
+
+def shown_at(request: HttpRequest) -> datetime | None:
+    """When the list that made the selection was drawn."""
+    try:
+        return forms.DateTimeField(required=False).clean(request.POST.get("shown_at"))
+    except forms.ValidationError:
+        raise RefusedError("incomplete", _("The form was incomplete. Select the documents again.")) from None
+
+
+def at_most(documents: QuerySet[Document], limit: int) -> list[Document]:
+    if len(found := list(documents[: limit + 1])) > limit:
+        message = _("This action takes at most %(limit)s documents at a time. Narrow the selection.")
+        raise RefusedError("too_many", message % {"limit": number_format(limit, force_grouping=True)})
+    return found
+
+
+def in_batches(documents: QuerySet[Document]) -> Iterator[Document]:
+    """In order, without holding them all in memory or a cursor open during a slow download."""
+    ids = list(documents.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        batch = ids[start : start + BATCH]
+        loaded = Document.objects.select_related("template_class").in_bulk(batch)
+        yield from (loaded[pk] for pk in batch if pk in loaded)

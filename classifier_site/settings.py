@@ -125,6 +125,8 @@ STORAGES = {
 }
 
 MAX_UPLOAD_BYTES = env.int("TRIAGEM_MAX_UPLOAD_MB", 100) * 1024 * 1024
+MAX_ZIP_BYTES = env.int("TRIAGEM_MAX_ZIP_MB", 500) * 1024 * 1024
+WATCH_DIR = env.str("TRIAGEM_WATCH_DIR", "")
 # A new installation's share; administrators change it on their page.
 SPOT_CHECK_SHARE = env.float("TRIAGEM_SPOT_CHECK_SHARE", UNIFORM_SHARE)
 

@@ -1,4 +1,4 @@
-"""Keeps the worker processes of `serve` running."""
+"""Keeps the workers and the folder watcher of `serve` running."""
 
 import logging
 import subprocess
@@ -13,10 +13,10 @@ GRACE_SECONDS = 5
 
 
 @contextmanager
-def supervised_workers(queues: Sequence[str]) -> Iterator[None]:
-    """Run one process for each entry of `queues`, and start it again if it ends."""
+def supervised(commands: Sequence[Sequence[str]]) -> Iterator[None]:
+    """Run one process for each `triagem` command, and start it again if it ends."""
     stop = threading.Event()
-    keepers = [threading.Thread(target=_keep, args=[queue, stop]) for queue in queues]
+    keepers = [threading.Thread(target=_keep, args=[arguments, stop]) for arguments in commands]
     for keeper in keepers:
         keeper.start()
     try:
@@ -27,15 +27,17 @@ def supervised_workers(queues: Sequence[str]) -> Iterator[None]:
             keeper.join()
 
 
-def _keep(queue: str, stop: threading.Event) -> None:
+def _keep(arguments: Sequence[str], stop: threading.Event) -> None:
     # -P keeps the current folder, which may hold anything, off the import path.
-    command = [sys.executable, "-P", "-m", "classifier_site", "worker", queue, "--supervised"]
+    command = [sys.executable, "-P", "-m", "classifier_site", *arguments, "--supervised"]
     while not stop.is_set():
         with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
             while not stop.wait(1) and worker.poll() is None:
                 pass
             if not stop.is_set():
-                logger.warning("A %s worker ended with status %s; starting another", queue, worker.returncode)
+                logger.warning(
+                    "`%s` ended with status %s; starting it again", " ".join(arguments), worker.returncode
+                )
             worker.terminate()
             try:
                 worker.wait(GRACE_SECONDS)

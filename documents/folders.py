@@ -8,17 +8,17 @@ from django.core.files import File
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from core.errors import RefusedError
+from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.classification import extract, keep_extract
 from documents.files import readable_bytes
 from documents.intake import Details, check_size, receive_document
 from documents.jobs import READ
 from documents.models import Document, Status
-from documents.reading import looks_like_pdf
+from documents.reading import HEAD_BYTES, looks_like_pdf
 from documents.review import correct_class
 from documents.teaching import stored_reading
-from models_registry.classes import ensure_class
+from models_registry.classes import ensure_class, split_path
 from models_registry.models import Example, TemplateClass
 
 
@@ -28,9 +28,9 @@ def pdfs_under(folder: Path) -> Iterator[Path]:
     for root, folders, names in os.walk(folder, followlinks=True):
         visited.add(Path(root).resolve())
         folders[:] = sorted(
-            name for name in folders if _is_shown(name) and Path(root, name).resolve() not in visited
+            name for name in folders if is_shown(name) and Path(root, name).resolve() not in visited
         )
-        for path in (Path(root, name) for name in sorted(names) if _is_shown(name)):
+        for path in (Path(root, name) for name in sorted(names) if is_shown(name)):
             if path.suffix.lower() == ".pdf" or _begins_like_pdf(path):
                 yield path
 
@@ -71,14 +71,35 @@ def learn_document(
     return document
 
 
+def teach_later(file: File, path: str, details: Details, *, by: User | None) -> tuple[Document, bool]:
+    """Confirm a file's class now, and let a worker read and enrol it. The flag is true for stored bytes."""
+    split_path(path)
+    file.seek(0)
+    if not looks_like_pdf(file.read(HEAD_BYTES)):
+        raise RefusedError("no_template", _("Only a PDF can have a template."))
+    document, duplicate = receive_document(file, details, by=by)
+    with transaction.atomic():
+        document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+        template_class = ensure_class(path)
+        if document.status == Status.CONFIRMED and document.template_class != template_class:
+            message = _("The same file is already confirmed as “%(template)s”. Change it on its own page.")
+            raise ConflictError("conflicting_labels", message % {"template": document.template_class})
+        if not _already_teaches(document, template_class):
+            correct_class(document, template_class, by=by, teach=True)
+    return document, duplicate
+
+
 def _already_teaches(document: Document, template_class: TemplateClass) -> bool:
     if document.status != Status.CONFIRMED or document.template_class != template_class:
         return False
+    if not stored_reading(document):
+        return True  # It is enrolled when it is read.
     return document.extraction.summary is None or Example.objects.filter(document_id=document.pk).exists()
 
 
-def _is_shown(name: str) -> bool:
-    return not name.startswith(".") and name != "__MACOSX"
+def is_shown(name: str) -> bool:
+    """False for hidden files, and for what systems and editors leave in folders."""
+    return not name.startswith((".", "~$")) and name.lower() not in ("__macosx", "thumbs.db", "desktop.ini")
 
 
 def _begins_like_pdf(path: Path) -> bool:

@@ -1,104 +1,232 @@
 // Sends each file in a request of its own, a few at a time, so that one failure costs one file.
 (() => {
   const AT_ONCE = 3;
+  const PASSED_OVER = /(^|\/)(\.|~\$|(__MACOSX|thumbs\.db|desktop\.ini)(\/|$))/i;
+  const MANIFEST = /^manifesto?\.(csv|tsv|xlsx)$/i;
   const byId = (id) => document.getElementById(id);
   const form = byId("upload");
   const texts = form.dataset;
   const waiting = [];
-  const counts = { all: 0, sent: 0, failed: 0, sending: 0 };
+  const counts = { all: 0, sent: 0, failed: 0, sending: 0, unpacking: 0 };
+  const number = new Intl.NumberFormat(document.documentElement.lang).format;
+  const isZip = (file) => /\.zip$/i.test(file.name);
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
 
   function addRow(name) {
     const row = byId("sending").content.firstElementChild.cloneNode(true);
     row.querySelector(".file").textContent = name;
-    byId("results").querySelector("thead").after(row);
+    byId("newest").after(row);
     byId("results").hidden = false;
-    counts.all++;
     return row;
   }
 
-  function add(file, path) {
-    const item = { row: addRow(file.name), data: new FormData(form) };
-    item.data.set("file", file);
-    item.data.set("source_path", path);
-    item.row.querySelector("button").addEventListener("click", () => {
-      counts.failed--;
-      showProblem(item.row, "");
-      waiting.push(item);
-      advance();
-    });
-    if (file.size > Number(texts.mostBytes)) fail(item.row, texts.tooLarge, false);
-    else waiting.push(item);
-    advance();
+  function addCard() {
+    const card = Object.assign(document.createElement("section"), { className: "card stack" });
+    form.after(card);
+    return card;
   }
 
-  function showProblem(row, message, canRetry = false) {
-    Object.assign(row.querySelector(".notice"), { textContent: message, hidden: !message });
-    Object.assign(row.querySelector("progress"), { value: 0, hidden: Boolean(message) });
-    row.querySelector("button").hidden = !canRetry;
-  }
-
-  function fail(row, message, canRetry) {
+  function fail(row, message, retry) {
     counts.failed++;
-    showProblem(row, message, canRetry);
+    Object.assign(row.querySelector(".notice"), { textContent: message, hidden: false });
+    row.querySelector("progress").hidden = true;
+    byId("newest").before(row); // Failures stay on top, where a thousand rows cannot bury them.
+    if (!retry) return;
+    const onclick = () => {
+      counts.failed--;
+      row.remove();
+      retry();
+    };
+    Object.assign(row.querySelector("button"), { hidden: false, onclick });
+  }
+
+  function refuse(name, message) {
+    counts.all++;
+    fail(addRow(name), message);
+    advance();
   }
 
   function advance() {
     while (counts.sending < AT_ONCE && waiting.length) send(waiting.shift());
-    byId("sent").textContent = `${counts.sent} / ${counts.all}`;
-    byId("failed").textContent = counts.failed;
+    byId("sent").textContent = `${number(counts.sent)} / ${number(counts.all)}`;
+    byId("failed").textContent = number(counts.failed);
     byId("failures").hidden = !counts.failed;
+    byId("summary").hidden = true;
   }
 
-  function problemOf(request) {
-    const known = { 0: texts.network, 401: texts.signedOut, 413: texts.tooLarge }[request.status];
-    const explained = request.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    return known ?? (explained ? request.responseText : texts.server);
+  function summarise() {
+    const results = byId("results");
+    const busy = counts.sending || counts.unpacking || results.querySelector("[data-pending]");
+    if (busy || !counts.all || !byId("summary").hidden) return;
+    const tally = new Map();
+    for (const badge of results.querySelectorAll("td > .badge")) {
+      const status = badge.textContent.trim();
+      tally.set(status, (tally.get(status) ?? 0) + 1);
+    }
+    tally.set(texts.duplicates, results.querySelectorAll(".remark").length).set(texts.notSent, counts.failed);
+    const parts = [...tally].filter(([, count]) => count).map(([what, count]) => `${what}: ${number(count)}`);
+    Object.assign(byId("summary"), { textContent: `${texts.finished} ${parts.join(" · ")}`, hidden: false });
   }
 
-  function send({ row, data }) {
+  // Resolves with the answer's text. Rejects with a message, and whether trying again may help.
+  function ask(url, fields, progress) {
+    const request = new XMLHttpRequest();
+    request.open(fields ? "POST" : "GET", url);
+    request.setRequestHeader("HX-Request", "true"); // Asks for 401 instead of the sign-in page.
+    const data = new FormData();
+    for (const [name, values] of Object.entries(fields ?? {})) for (const one of [values].flat()) data.append(name, one);
     // Signing in again changes the token, so the page's own may be out of date.
     const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/);
     if (token) data.set("csrfmiddlewaretoken", token[1]);
-    const request = new XMLHttpRequest();
-    request.open("POST", form.action);
-    request.setRequestHeader("HX-Request", "true"); // Asks for 401 instead of the sign-in page.
-    request.upload.onprogress = ({ loaded, total }) => (row.querySelector("progress").value = loaded / (total || 1));
-    request.onloadend = () => {
-      counts.sending--;
-      if (request.status === 200) {
-        counts.sent++;
-        row.innerHTML = request.responseText;
-      } else {
-        fail(row, problemOf(request), ![413, 422].includes(request.status));
-      }
-      advance();
-    };
-    counts.sending++;
-    request.send(data);
+    if (progress) request.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / (total || 1));
+    return new Promise((resolve, reject) => {
+      request.onloadend = () => {
+        const { status, responseText } = request;
+        if (status === 200) return resolve(responseText);
+        const explained = request.getResponseHeader("Content-Type")?.startsWith("text/plain") && responseText;
+        const known = { 0: texts.network, 401: texts.signedOut }[status];
+        const message = known ?? (explained || (status === 413 ? texts.tooLarge : texts.server));
+        reject({ message, final: [404, 409, 413, 422].includes(status) });
+      };
+      request.send(fields ? data : null);
+    });
   }
 
-  async function addEntry(entry, nested = false) {
+  async function send(item) {
+    const row = addRow(item.path);
+    const zip = isZip(item.file);
+    counts.sending++;
     try {
-      if (entry.isFile) {
-        add(await new Promise((...ends) => entry.file(...ends)), nested ? entry.fullPath.slice(1) : "");
-        return;
+      const fields = { ...item.fields, file: item.file };
+      const answer = await ask(zip ? texts.zipUrl : form.action, fields, row.querySelector("progress"));
+      if (zip) {
+        counts.all--; // Its entries are counted instead.
+        row.remove();
+        follow(JSON.parse(answer).url);
+      } else {
+        counts.sent++;
+        row.innerHTML = answer;
       }
+    } catch ({ message, final }) {
+      const retry = () => {
+        waiting.push(item);
+        advance();
+      };
+      fail(row, message, !final && retry);
+    }
+    counts.sending--;
+    advance();
+  }
+
+  function queue({ file, path }, fields) {
+    const [most, tooLarge] = isZip(file) ? [texts.mostZipBytes, texts.zipTooLarge] : [texts.mostBytes, texts.tooLarge];
+    if (fields.refusal || file.size > Number(most)) return refuse(path, fields.refusal || tooLarge);
+    counts.all++;
+    waiting.push({ file, path, fields: { ...fields, source_path: path.includes("/") ? path : "" } });
+    advance();
+  }
+
+  // Shows a ZIP's entries as the server unpacks them.
+  async function follow(url) {
+    const card = addCard();
+    card.onclick = ({ target }) => {
+      if (target.dataset.answer) ask(url, { answer: target.dataset.answer }).catch(({ message }) => alert(message));
+    };
+    let [after, counted, shown] = [0, 0, ""];
+    counts.unpacking++;
+    for (;;) {
+      const run = await ask(`${url}?after=${after}`).then(JSON.parse, (problem) => problem);
+      if (run.final) break;
+      if (run.rows) {
+        if (run.card !== shown) card.innerHTML = shown = run.card;
+        for (const { html, path, refusal } of run.rows) {
+          if (html) addRow("").innerHTML = html;
+          else fail(addRow(path), refusal);
+        }
+        after += run.rows.length;
+        const expected = { waiting: 0, failed: after }[run.state] ?? run.total;
+        counts.all += expected - counted;
+        counts.sent += run.rows.filter(({ html }) => html).length;
+        counted = expected;
+        advance();
+        if (run.rows.length) continue;
+        if (["done", "failed"].includes(run.state)) break;
+      }
+      await pause();
+    }
+    counts.unpacking--;
+  }
+
+  // Takes all that one drop or one choice brought, as {file, path}.
+  async function take(found) {
+    const shown = found.filter(({ path }) => !path.includes("/") || !PASSED_OVER.test(path));
+    const brought = shown.filter(({ file }) => MANIFEST.test(file.name)).map(({ file }) => file);
+    const files = shown.filter(({ file }) => !brought.includes(file));
+    if (!files.length) {
+      if (brought.length !== 1) return refuse("", texts.nothing);
+      const chosen = new DataTransfer(); // A manifest by itself describes the files that come next.
+      chosen.items.add(brought[0]);
+      byId("manifest").files = chosen.files;
+      return;
+    }
+    const fields = Object.fromEntries(new FormData(form));
+    const manifest = byId("manifest").files.length ? [...byId("manifest").files] : brought;
+    for (const item of files) if (isZip(item.file)) queue(item, { ...fields, manifest });
+    const loose = files.filter(({ file }) => !isZip(file));
+    if (loose.length && (manifest.length || fields.teach)) await takePlanned(loose, fields, manifest);
+    else for (const item of loose) queue(item, fields);
+  }
+
+  async function takePlanned(items, fields, manifest) {
+    const file = new Blob([items.map(({ path }) => path.replaceAll("\n", " ")).join("\n")]);
+    const card = addCard();
+    const plan = await ask(texts.planUrl, { ...fields, file, manifest }).then(JSON.parse, (problem) => problem);
+    if (!plan.files) {
+      const textContent = `${plan.message} ${texts.noneSent}`;
+      card.append(Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent }));
+      return;
+    }
+    card.innerHTML = plan.card;
+    if (fields.teach) {
+      card.querySelector("[data-answer]").focus();
+      const answer = await new Promise((resolve) => {
+        card.onclick = ({ target }) => target.dataset.answer && resolve(target.dataset.answer);
+      });
+      card.remove();
+      if (answer !== "start") return;
+    }
+    items.forEach((item, place) => queue(item, { ...fields, ...plan.files[place] }));
+  }
+
+  async function gather(entry, found) {
+    const path = entry.fullPath.slice(1);
+    try {
+      if (entry.isFile) return found.push({ file: await new Promise((...ends) => entry.file(...ends)), path });
       const reader = entry.createReader();
       for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
-        for (const child of batch) if (!child.name.startsWith(".")) await addEntry(child, true);
+        for (const child of batch) if (!PASSED_OVER.test(child.name)) await gather(child, found);
       }
     } catch {
-      fail(addRow(entry.name), texts.folder, false);
-      advance();
+      refuse(path, texts.folder);
     }
   }
 
-  byId("pick").addEventListener("click", () => byId("files").click());
-  byId("files").addEventListener("change", ({ target }) => {
-    for (const file of target.files) add(file, file.webkitRelativePath);
-    target.value = "";
-  });
+  for (const button of form.querySelectorAll("[data-picks]")) {
+    const input = byId(button.dataset.picks);
+    button.addEventListener("click", () => input.click());
+    input.addEventListener("change", () => {
+      take([...input.files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
+      input.value = "";
+    });
+  }
+  for (const button of document.querySelectorAll("[data-follow]")) {
+    button.addEventListener("click", () => {
+      button.disabled = true;
+      follow(button.dataset.follow);
+    });
+  }
   form.addEventListener("submit", (event) => event.preventDefault());
+  setInterval(summarise, 500);
 
   // The whole window takes a drop: a near miss would otherwise replace the page with the PDF.
   document.addEventListener("dragover", (event) => {
@@ -106,14 +234,17 @@
     form.classList.add("dragging");
   });
   document.addEventListener("dragleave", () => form.classList.remove("dragging"));
-  document.addEventListener("drop", (event) => {
+  document.addEventListener("drop", async (event) => {
     event.preventDefault();
     form.classList.remove("dragging");
-    for (const item of event.dataTransfer.items) {
-      const entry = item.webkitGetAsEntry();
-      if (entry) addEntry(entry);
-      else if (item.kind === "file") add(item.getAsFile(), "");
+    // The browser empties the list at the first await.
+    const items = [...event.dataTransfer.items].filter(({ kind }) => kind === "file");
+    const found = [];
+    for (const [entry, file] of items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()])) {
+      if (entry) await gather(entry, found);
+      else found.push({ file, path: file.name });
     }
+    if (items.length) take(found);
   });
   window.addEventListener("beforeunload", (event) => {
     if (counts.sending) event.preventDefault();

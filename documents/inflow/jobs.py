@@ -1,0 +1,137 @@
+"""An uploaded ZIP from its arrival to its deletion. Each is an `Evaluation` row.
+
+A run's `options` hold its plan, and its `result` what the page shows: one row for each entry done so far.
+"""
+
+import datetime
+import time
+import uuid
+from typing import Any, cast
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext_lazy
+
+from core.errors import RefusedError, UnavailableError
+from core.jobs import Claim, JobKind
+from core.models import User
+from core.text import storable
+from documents.inflow.manifests import Manifest
+from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
+from documents.inflow.zips import Zip
+from documents.intake import Details, store_file
+from models_registry.models import Evaluation
+
+KIND = "zip_upload"
+KEPT_FOR = datetime.timedelta(days=1)
+# Then the job goes behind the readings that it queued, so results appear and other uploads get their turn.
+SLICE_FILES, SLICE_SECONDS = 50, 5
+State = Evaluation.State
+
+
+def zip_runs() -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(kind=KIND)
+
+
+def receive_zip(
+    file: File,
+    *,
+    by: User,
+    defaults: Details = NO_DETAILS,
+    manifest: Manifest | None = None,
+    teach: bool = False,
+    retention_only: bool = False,
+) -> Evaluation:
+    """Check a ZIP and queue its unpacking. One that teaches waits for `start_unpacking`."""
+    defaults.cleaned()
+    archive = Zip(cast(Any, file), file.size)
+    plan = plan_files(archive.paths, manifest=manifest or archive.manifest(), teach=teach, defaults=defaults)
+    options = {
+        "stored": f"zips/{uuid.uuid4()}",
+        "files": plan.files,
+        "retention_only": retention_only,
+        "language": translation.get_language(),
+    }
+    result = {**plan.report, "name": storable(file.name or ""), "rows": []}
+    run = Evaluation.objects.create(kind=KIND, options=options, result=result, started_by=by)
+    try:
+        store_file(run.options["stored"], file)
+    except UnavailableError:
+        run.delete()
+        raise
+    if not teach:
+        start_unpacking(run)
+    return run
+
+
+@transaction.atomic
+def start_unpacking(run: Evaluation) -> None:
+    if zip_runs().filter(pk=run.pk, state=State.WAITING).update(state=State.RUNNING):
+        UNPACK.enqueue(run.pk)
+
+
+@transaction.atomic
+def stop_unpacking(run: Evaluation) -> None:
+    """What has been unpacked stays."""
+    UNPACK.cancel(run.pk)
+    _end(run.pk, State.FAILED)
+
+
+def forget_old_zips() -> None:
+    """Reports name files, and a ZIP that nobody confirmed holds them, so neither stays for long."""
+    before = timezone.now() - KEPT_FOR
+    for run in zip_runs().filter(state=State.WAITING, created_at__lt=before):
+        stop_unpacking(run)
+    zip_runs().filter(finished_at__lt=before).delete()
+
+
+def _unpack(claim: Claim) -> None:
+    if (run := zip_runs().filter(pk=claim.subject, state=State.RUNNING).first()) is None:
+        return
+    rows, total, stored = run.result["rows"], run.result["total"], run.options["stored"]
+    with default_storage.open(stored) as file, translation.override(run.options["language"]):
+        archive = Zip(file, file.size)
+        until = time.monotonic() + SLICE_SECONDS
+        for place in range(len(rows), min(total, len(rows) + SLICE_FILES)):
+            rows.append(_take(run, archive, place))
+            if time.monotonic() > until:
+                break
+    with claim.completing():
+        zip_runs().filter(pk=run.pk).update(result=run.result, progress=len(rows) / total)
+        if len(rows) < total:
+            UNPACK.enqueue(run.pk)
+        else:
+            _end(run.pk, State.DONE)
+
+
+def _take(run: Evaluation, archive: Zip, place: int) -> dict[str, str]:
+    planned = run.options["files"][place]
+    path = planned["source_path"]
+    if planned["refusal"]:
+        return {"path": path, "refusal": planned["refusal"]}
+    try:
+        document, duplicate = receive_planned(
+            archive.read(place), planned, by=run.started_by, retention_only=run.options["retention_only"]
+        )
+    except UnavailableError:
+        raise  # Not this file's fault: the job is tried again.
+    except RefusedError as refusal:
+        return {"path": path, "refusal": refusal.message}
+    # An interrupted attempt may have stored this very entry.
+    resumed = document.uploaded_at >= run.created_at and document.source_path == path
+    return {"id": str(document.pk), **({"path": path} if duplicate and not resumed else {})}
+
+
+def _end(pk: object, state: str) -> None:
+    unfinished = zip_runs().filter(pk=str(pk), state__in=(State.WAITING, State.RUNNING))
+    if run := unfinished.first():
+        unfinished.update(state=state, options={}, finished_at=timezone.now())
+        transaction.on_commit(lambda: default_storage.delete(run.options["stored"]))
+
+
+UNPACK = JobKind(
+    "unpack_zip", gettext_lazy("Unpack a ZIP"), _unpack, on_failure=lambda pk: _end(pk, State.FAILED)
+)

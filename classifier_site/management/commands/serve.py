@@ -1,6 +1,7 @@
 import signal
 import socket
 import sys
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -9,13 +10,15 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from waitress import create_server
 
-from classifier_site.supervisor import supervised_workers
+from classifier_site.supervisor import supervised
 from core.accounts import setup_key
 from core.commands import TriagemCommand
 from core.jobs import KINDS
 from documents.base.rebuild import rebuild_if_outdated
+from documents.inflow.watching import check_watchable
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
+BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
 THREADS = 24  # A request that waits for its result holds one.
 
 
@@ -45,14 +48,18 @@ class Command(TriagemCommand):
             asyncore_use_poll=True,
             ident="Triagem",
             # A file somewhat over the limit still reaches Django, which explains the refusal.
-            max_request_body_size=2 * settings.MAX_UPLOAD_BYTES,
+            max_request_body_size=max(2 * settings.MAX_UPLOAD_BYTES, settings.MAX_ZIP_BYTES + BESIDE_A_ZIP),
         )
         rebuild_if_outdated()
         queues = ["read"] * options["workers"]
         if queues:
             queues += sorted({kind.queue for kind in KINDS.values()} - {"read"})
+        commands = [["worker", queue] for queue in queues]
+        if settings.WATCH_DIR:
+            check_watchable(Path(settings.WATCH_DIR))
+            commands.append(["watch", settings.WATCH_DIR])
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        with supervised_workers(queues):
+        with supervised(commands):
             self._announce(f"http://{shown}:{listener.getsockname()[1]}")
             server.run()
 

@@ -1,0 +1,107 @@
+"""What will become of each file of a folder or a ZIP, worked out from the paths alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, TypedDict
+
+from django.core.files import File
+from django.utils.translation import gettext as _
+
+from core.dates import parse_date
+from core.errors import RefusedError
+from core.models import User
+from documents.folders import teach_later
+from documents.inflow.manifests import Manifest, match_manifest
+from documents.intake import Details, receive_document
+from documents.models import Document
+from models_registry.classes import existing_levels, split_path
+
+MOST_FILES = 10_000
+NO_DETAILS = Details()
+
+
+class Planned(TypedDict):
+    source_path: str
+    external_id: str
+    unit: str
+    date: str
+    label: str  # The class that it teaches, if any.
+    refusal: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: list[Planned]
+    report: dict[str, Any]  # What inflow/_report.html shows.
+
+
+def plan_files(
+    paths: Sequence[str],
+    *,
+    manifest: Manifest | None = None,
+    teach: bool = False,
+    defaults: Details = NO_DETAILS,
+) -> Plan:
+    described, problems = match_manifest(manifest, paths) if manifest else ({}, [])
+    labels = _labels(paths) if teach else [("", "")] * len(paths)
+    files = []
+    for place, (path, (label, refusal)) in enumerate(zip(paths, labels, strict=True)):
+        own = described.get(place, NO_DETAILS)
+        files.append(
+            Planned(
+                source_path=path,
+                external_id=own.external_id or defaults.external_id,
+                unit=own.unit or defaults.unit,
+                date=str(own.date or defaults.date or ""),
+                label=label,
+                refusal=refusal,
+            )
+        )
+    counts = Counter(label for label, _refusal in labels if label)
+    if teach and not counts:
+        raise RefusedError("no_classes", _("To teach, give one sub-folder of PDFs for each template."))
+    report = {
+        "manifest": manifest is not None,
+        "described": len(described),
+        "total": len(paths),
+        "problems": problems,
+        "classes": [_class_line(label, count) for label, count in sorted(counts.items())],
+        "left_out": len(paths) - counts.total(),
+    }
+    return Plan(files, report)
+
+
+def receive_planned(
+    file: File, planned: Planned, *, by: User | None, retention_only: bool = False
+) -> tuple[Document, bool]:
+    date = parse_date(planned["date"])
+    details = Details(planned["source_path"], planned["external_id"], planned["unit"], date)
+    if planned["label"]:
+        return teach_later(file, planned["label"], details, by=by)
+    return receive_document(file, details, by=by, retention_only=retention_only)
+
+
+def _labels(paths: Sequence[str]) -> list[tuple[str, str]]:
+    """Each file's class, or else the reason why it has none."""
+    folders = {path: path.split("/")[:-1] for path in paths if PurePosixPath(path).suffix.lower() == ".pdf"}
+    tops = {tuple(parts[:1]) for parts in folders.values()}
+    wrapped = len(tops) == 1 and any(len(parts) > 1 for parts in folders.values())
+
+    def label(path: str) -> tuple[str, str]:
+        if path not in folders:
+            return "", _("Only a PDF can have a template.")
+        if not (parts := folders[path][1:] if wrapped else folders[path]):
+            return "", _("It lies in no template’s folder.")
+        try:
+            return "/".join(split_path("/".join(parts))), ""
+        except RefusedError as refusal:
+            return "", refusal.message
+
+    return [label(path) for path in paths]
+
+
+def _class_line(label: str, count: int) -> dict[str, object]:
+    names = label.split("/")
+    return {"name": " / ".join(names), "count": count, "new": len(existing_levels(names)) < len(names)}

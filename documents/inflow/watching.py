@@ -1,0 +1,191 @@
+"""A folder whose files are taken in once they are fully written.
+
+It is polled, because shares send no events. Nothing is remembered across a restart: a file that is still
+there is taken again, and bytes that are already stored make no second document.
+"""
+
+import itertools
+import logging
+import os
+import stat
+import time
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.utils.translation import gettext as _
+
+from core.errors import RefusedError, UnavailableError
+from core.text import storable
+from documents.folders import is_shown
+from documents.inflow.plans import plan_files, receive_planned
+from documents.inflow.zips import Zip, is_zip_name
+from documents.intake import Details, check_size, receive_document
+from documents.reading import HEAD_BYTES, Kind, kind_of, looks_like_pdf
+
+logger = logging.getLogger(__name__)
+
+RECEIVED, REFUSED = "_received", "_refused"
+QUIET_SECONDS = 5
+QUIET_WITHOUT_END = 60
+TEMPORARY = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".lock", "~")
+
+Signature = tuple[int, ...]
+
+
+class StillWrittenError(Exception):
+    """The file is not whole yet."""
+
+
+@dataclass
+class Sighting:
+    signature: Signature
+    since: float
+    outcome: tuple[str, list[str]] | None = None  # Where it goes, and why; kept while it cannot be moved.
+    reported: bool = False
+
+
+def check_watchable(folder: Path) -> None:
+    folder = folder.expanduser().resolve()
+    if settings.DATA_DIR.is_relative_to(folder) or folder.is_relative_to(settings.DATA_DIR / "files"):
+        raise RefusedError("own_data", _("The watched folder must not hold Triagem’s own data."))
+
+
+class Watcher:
+    def __init__(self, folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
+        check_watchable(folder)
+        self.folder, self.clock = folder.expanduser(), clock
+        self.seen: dict[Path, Sighting] = {}
+        self.reachable = True
+
+    def look(self) -> Counter[str]:
+        """Take what is ready, and count the files by the folder that they were moved to."""
+        moved: Counter[str] = Counter()
+        earlier, self.seen = self.seen, {}
+        for path, signature in self._files():
+            known = earlier.get(path)
+            same = known and known.signature == signature
+            self.seen[path] = known if known and same else Sighting(signature, self.clock())
+        for path, sighting in self.seen.items():
+            if self.clock() - sighting.since < QUIET_SECONDS:
+                continue
+            try:
+                sighting.outcome = sighting.outcome or self._take(path, sighting)
+                self._move(path, sighting.signature, *sighting.outcome)
+                moved[sighting.outcome[0]] += 1
+            except StillWrittenError:
+                continue
+            except (OSError, UnavailableError) as error:
+                if not sighting.reported:
+                    cause = error.strerror if isinstance(error, OSError) else error.message
+                    logger.warning("A watched file stays where it is, and will be tried again: %s", cause)
+                sighting.reported = True
+        return moved
+
+    def _files(self) -> Iterator[tuple[Path, Signature]]:
+        reachable = False
+        for root, folders, names in os.walk(self.folder):
+            reachable = True
+            aside = (RECEIVED, REFUSED) if Path(root) == self.folder else ()
+            folders[:] = sorted(name for name in folders if _is_final(name) and name not in aside)
+            for path in (Path(root, name) for name in sorted(names) if _is_final(name)):
+                try:
+                    status = path.lstat()
+                except OSError:
+                    continue
+                if stat.S_ISREG(status.st_mode):
+                    yield path, _signature(status)
+        if self.reachable and not reachable:
+            logger.warning("The watched folder %s cannot be reached; waiting for it", self.folder)
+        self.reachable = reachable
+
+    def _take(self, path: Path, sighting: Sighting) -> tuple[str, list[str]]:
+        source = storable(path.relative_to(self.folder).as_posix())[-1024:]
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            status = _unchanged(file, sighting.signature)
+            if self.clock() - sighting.since < QUIET_WITHOUT_END and not _has_end(file, status.st_size):
+                raise StillWrittenError
+            try:
+                if is_zip_name(path.name):
+                    reasons = _take_zip(Zip(file, status.st_size), source)
+                    return REFUSED if reasons else RECEIVED, reasons
+                check_size(status.st_size)
+                file.seek(0)
+                data = file.read(status.st_size)
+                _unchanged(file, sighting.signature)
+                receive_document(_document(ContentFile(data, path.name)), Details(source), by=None)
+            except UnavailableError:
+                raise
+            except RefusedError as refusal:
+                return REFUSED, [refusal.message]
+        return RECEIVED, []
+
+    def _move(self, path: Path, signature: Signature, aside: str, reasons: list[str]) -> None:
+        if _signature(path.lstat()) != signature:
+            raise StillWrittenError
+        folder = self.folder.resolve() / aside / path.parent.relative_to(self.folder)
+        if folder.resolve() != folder:
+            raise OSError(0, f"{aside} holds a link")
+        folder.mkdir(parents=True, exist_ok=True)
+        stem = os.fsdecode(os.fsencode(path.stem)[:200])  # Leaves room for a number and ".reason.txt".
+        for number in itertools.count(1):
+            target = folder / (stem + (f" ({number})" if number > 1 else "") + path.suffix[:10])
+            note = target.with_name(f"{target.name}.reason.txt")
+            if not (os.path.lexists(target) or os.path.lexists(note)):
+                break
+        path.rename(target)
+        if reasons:
+            with note.open("x", encoding="utf-8") as file:
+                file.writelines(f"{reason}\n" for reason in reasons)
+
+
+def _take_zip(archive: Zip, source: str) -> list[str]:
+    plan = plan_files(archive.paths, manifest=archive.manifest())
+    reasons = []
+    for place, planned in enumerate(plan.files):
+        planned["source_path"] = f"{source}/{planned['source_path']}"[-1024:]
+        try:
+            receive_planned(_document(archive.read(place)), planned, by=None)
+        except UnavailableError:
+            raise
+        except RefusedError as refusal:
+            reasons.append(f"{archive.paths[place]}: {refusal.message}")
+    total = len(plan.files)
+    summary = _("%(taken)d of %(total)d files were taken.") % {"taken": total - len(reasons), "total": total}
+    reasons += plan.report["problems"]
+    return [summary, *reasons] if reasons else []
+
+
+def _document(file: ContentFile) -> ContentFile:
+    head = file.read(HEAD_BYTES)
+    if not head or (kind_of(file.name or "", head) is Kind.PDF and not looks_like_pdf(head)):
+        raise RefusedError("not_a_document", _("The file is empty, or is not PDF, HTML, DOCX, ODT or text."))
+    return file
+
+
+def _is_final(name: str) -> bool:
+    return is_shown(name) and not name.lower().endswith(TEMPORARY)
+
+
+def _signature(status: os.stat_result) -> Signature:
+    # Some copiers set the size and the modification time first; they cannot set the change time.
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _unchanged(file: BinaryIO, signature: Signature) -> os.stat_result:
+    if _signature(status := os.fstat(file.fileno())) != signature:
+        raise StillWrittenError
+    return status
+
+
+def _has_end(file: BinaryIO, size: int) -> bool:
+    """A PDF ends with a marker, and a ZIP, DOCX or ODT with a directory."""
+    if file.read(2) == b"PK":
+        return zipfile.is_zipfile(file)
+    file.seek(max(0, size - 64))
+    return file.read(64).rstrip().endswith(b"%%EOF")

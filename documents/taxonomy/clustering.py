@@ -32,6 +32,8 @@ def _without_house_style(documents: Sequence[Hashes], grain: str) -> list[list[i
     """
     features, counts = np.unique(np.concatenate(documents), return_counts=True)
     common = features[counts == len(documents)]
+    # What is left is mostly values, so a finer grain would only break it into single documents.
+    grain = min(grain, "normal", key=GRAINS.__getitem__)
     parts = _link([np.setdiff1d(document, common, assume_unique=True) for document in documents], grain)
     grouped = sum(len(part) for part in parts if len(part) > 1)
     clear = grouped >= GROUPED_SHARE * len(documents) and len(parts) <= MOST_TYPES
@@ -76,7 +78,8 @@ def _likeness(rows: Sequence[Hashes], columns: Sequence[Hashes]) -> NDArray[np.f
 
     sets = [*rows, *columns]
     features, places = np.unique(np.concatenate(sets), return_inverse=True)
-    table = csr_array((np.ones(len(places), np.float32), places, np.cumsum([0, *map(len, sets)])))
+    cells = np.ones(len(places), np.float32), places, np.cumsum([0, *map(len, sets)])
+    table = csr_array(cells, shape=(len(sets), len(features) + 1))  # There may be no feature at all.
     total, weights = np.zeros((2, len(rows), len(columns)))
     for channel, weight in enumerate(CHANNEL_WEIGHTS):
         part = table[:, np.flatnonzero(features >> CHANNEL_SHIFT == channel)]

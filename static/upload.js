@@ -97,6 +97,10 @@
     const zip = isZip(item.file);
     counts.sending++;
     try {
+      // Asking for a file's size blocks the page while the disk answers, so each waits for its turn.
+      if (item.file.size > Number(zip ? texts.mostZipBytes : texts.mostBytes)) {
+        throw { message: zip ? texts.zipTooLarge : texts.tooLarge, final: true };
+      }
       const fields = { ...item.fields, file: item.file };
       const answer = await ask(zip ? texts.zipUrl : form.action, fields, row.querySelector("progress"));
       if (zip) {
@@ -119,8 +123,7 @@
   }
 
   function queue({ file, path }, fields) {
-    const [most, tooLarge] = isZip(file) ? [texts.mostZipBytes, texts.zipTooLarge] : [texts.mostBytes, texts.tooLarge];
-    if (fields.refusal || file.size > Number(most)) return refuse(path, fields.refusal || tooLarge);
+    if (fields.refusal) return refuse(path, fields.refusal);
     counts.all++;
     waiting.push({ file, path, fields: { ...fields, source_path: path.includes("/") ? path : "" } });
     advance();

@@ -1,6 +1,10 @@
 """What Triagem's commands share."""
 
 import json
+import os
+import signal
+import sys
+import threading
 from typing import Any
 
 from django.conf import settings
@@ -47,3 +51,13 @@ class TriagemCommand(BaseCommand):
 def printable(text: str) -> str:
     """Keep a file name's control characters from acting on the terminal."""
     return "".join(char if char.isprintable() else "?" for char in text)
+
+
+def follow_supervisor() -> None:
+    """End with `serve`. Standard input is a pipe from it, which closes however that process ends."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,14 +1,12 @@
 import argparse
-import os
 import signal
-import sys
 import threading
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
-from core.commands import TriagemCommand
+from core.commands import TriagemCommand, follow_supervisor
 from core.workers import listen, poll
 
 
@@ -27,11 +25,5 @@ class Command(TriagemCommand):
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: stop.set())
         if options["supervised"]:
-            threading.Thread(target=_follow_supervisor, daemon=True).start()
+            follow_supervisor()
         (listen if settings.REDIS_URL else poll)(queues, stop)
-
-
-def _follow_supervisor() -> None:
-    """Standard input is a pipe from `serve`, which closes however that process ends."""
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)

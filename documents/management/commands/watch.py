@@ -10,8 +10,7 @@ from django.core.management import CommandParser
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from core.commands import TriagemCommand
-from core.management.commands.worker import _follow_supervisor
+from core.commands import TriagemCommand, follow_supervisor
 from documents.inflow.watching import RECEIVED, REFUSED, Watcher
 
 LOOK_SECONDS = 2
@@ -29,7 +28,7 @@ class Command(TriagemCommand):
         # Stopping at any moment is safe: a file is moved only after its document is committed.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         if options["supervised"]:
-            threading.Thread(target=_follow_supervisor, daemon=True).start()
+            follow_supervisor()
         self.say(f"Watching {watcher.folder}")
         while True:
             try:

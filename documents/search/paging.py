@@ -25,7 +25,7 @@ class Page:
 
 
 def find_page(filters: Mapping[str, Any], edge: UUID | None = None, *, forwards: bool = True) -> Page:
-    """The documents that follow `edge` in the list, or those before it. Found by text, they get a `snippet`."""
+    """The documents that follow `edge` in the list, or those before it. A search adds a `snippet`."""
     among = find_documents({**filters, "q": ""})
     terms = parse_query(filters.get("q") or "")
     if terms:

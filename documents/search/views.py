@@ -98,8 +98,8 @@ def _report(request: Request, done: actions.Done) -> None:
         text = ngettext(
             "%d document was left as it was: it is already confirmed, has just changed, is not a PDF or must "
             "be looked at first.",
-            "%d documents were left as they were: they are already confirmed, have just changed, are not PDFs "
-            "or must be looked at first.",
+            "%d documents were left as they were: they are already confirmed, have just changed, are not "
+            "PDFs or must be looked at first.",
             count,
         )
         messages.warning(request, text % count)

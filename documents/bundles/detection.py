@@ -84,7 +84,9 @@ def _recognition(before: Sequence[Sheet], onwards: Sequence[Sheet], lookup: Look
         found, pages = lookup(_summary(onwards[:pages]))
     if not found.candidates or found.candidates[0].similarity < ALIKE_FROM:
         return 0
-    repeats = bool(onwards[0].running & before[-1].running)
+    first, *others = (sheet.number.page if sheet.number else 0 for sheet in (*onwards, *before))
+    restarts = first == 1 and 2 in others and any(sheet.number for sheet in before)
+    repeats = not restarts and bool(onwards[0].running & before[-1].running)
     if repeats and pages != len(before):
         return 0  # Its letterhead is what was recognised, and the template's length does not end here.
     return ENOUGH if found.confidence >= 0.5 else 2

@@ -63,4 +63,4 @@ def typed_choices(text: str) -> Typed:
         matches = [Choice(node, node == found[0] and len(names) == 1) for node in found]
     else:
         matches = [Choice(known[-1], True), *(Choice(node, False) for node in found if node != known[-1])]
-    return Typed(matches, [node.name for node in known], new)
+    return Typed(matches, known[-1].full_name.split(" / ") if known else [], new)

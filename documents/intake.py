@@ -23,6 +23,7 @@ from documents.jobs import READ, READ_BACKLOG
 from documents.models import Document, Status
 from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
+from documents.search.index import refresh_names
 
 RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
@@ -92,6 +93,7 @@ def receive_document(
                 if document.reason in _MISNAMED and kind not in (Kind.PDF, document.kind):
                     Document.objects.filter(pk=document.pk).update(**form)
                     _queue_again(document)
+                    refresh_names(document)
                 _set_details(
                     document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by
                 )
@@ -145,6 +147,7 @@ def _set_details(document: Document, changes: dict[str, object], by: User | None
         Document.objects.filter(pk=document.pk).update(**changes)
         DESCRIBED.record(by, document.pk, fields=sorted(changes))
         document.refresh_from_db()
+        refresh_names(document)
 
 
 def store_file(name: str, file: File) -> None:

@@ -40,6 +40,7 @@ OPEN_TO = {
         "page",
         "terms",
         "classes",
+        *("class", "selection-export", "upload-plan", "upload-zip", "upload-zip-run", "highlights", "tile"),
         "api:get_document",
         "api:get_file",
         "api:upload_document",
@@ -60,6 +61,10 @@ OPEN_TO = {
         "unlock",
         "change-terms",
         "class-search",
+        *("class-rename", "class-move", "class-merge", "class-archive", "class-propose", "class-divide"),
+        *("bundles", "bundle-split", "bundle-dismiss", "bundle-page"),
+        *("selection-confirm", "selection-template", "selection-unit", "selection-unlock"),
+        *("group", "decide-group", "undo-group", "upcoming", "recognise"),
         "api:review_document",
     },
 }

@@ -56,7 +56,7 @@ def describe(summary: Summary) -> dict[Channel, set[str]]:
 def hashed(described: dict[Channel, set[str]]) -> list[Hashes]:
     """Each channel's sorted hashes. Having no feature of a kind, such as no picture, is itself a feature."""
     return [
-        np.unique(checksums(described[channel] or [""]) >> 3) | np.uint32(channel << CHANNEL_SHIFT)
+        np.unique(checksums(described[channel] or [""]) >> np.uint32(3)) | np.uint32(channel << CHANNEL_SHIFT)
         for channel in Channel
     ]
 

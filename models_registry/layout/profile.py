@@ -46,7 +46,7 @@ class ProfileMatcher:
         # Misread words would blur what is fixed in a class, so scanned examples are kept apart.
         self.scans = SignatureIndex(self.hashes)
         mark = checksums([SCAN_MARK]) >> 3 | np.uint32(Channel.PICTURES << CHANNEL_SHIFT)
-        self.scan_mark = minhash(mark, CHANNEL_HASHES[-1], seed).tobytes()
+        self.scan_mark = minhash(mark.astype(np.uint32), CHANNEL_HASHES[-1], seed).tobytes()
 
     def fingerprint(self, summary: Summary) -> Fingerprint:
         channels = hashed(describe(summary))

@@ -8,8 +8,8 @@ from models_registry.layout.match import FEWEST_WORDS, Caution, Match, Verdict
 from models_registry.layout.neighbourhood import Neighbourhood
 
 # A logistic model of `ScanNeighbourhood.doubts`, fitted by benchmarks/scans.py.
-INTERCEPT = 5.0
-WEIGHTS = np.array([2.0, 2.0, 2.0, 1.0, 1.0, 2.0, 3.0, 1.0])
+INTERCEPT = 5.5
+WEIGHTS = np.array([5.1, 1.9, 0.0, 1.4, 0.4, 1.5, 3.5, 0.0])
 ACCEPT_FROM = {Caution.BOLD: 0.9, Caution.RELAXED: 0.95, Caution.BALANCED: 0.97, Caution.STRICT: np.inf}
 UNKNOWN_BELOW = 0.25  # Of the scan's wording, the share that the best class has.
 CLOSE_FROM = 0.8

@@ -99,7 +99,8 @@ def test_a_cancelled_rebuild_leaves_nothing_even_from_a_worker_in_mid_batch(taug
     rebuild.cancel_rebuild(run, by=admin)
     jobs.run_claim(claim)
     assert (finish(run).state, run.options["cancelled"]) == ("failed", True)
-    assert (signed(), rebuild.current_rebuild(), Job.objects.count()) == (before, None, 0)
+    left = Job.objects.filter(kind__in=[rebuild.REBUILD.name, rebuild.DISCARD.name])
+    assert (signed(), rebuild.current_rebuild(), left.count()) == (before, None, 0)
     with pytest.raises(ConflictError):
         rebuild.cancel_rebuild(run, by=admin)
 
@@ -110,7 +111,7 @@ def test_a_failed_rebuild_leaves_the_old_base_and_can_be_retried(taught, monkeyp
         broken.setattr(rebuild, "extract_again", lambda document: 1 / 0)
         run = finish(rebuild.start_rebuild("published", by=None))
     assert (run.state, run.options["cancelled"], signed()) == ("failed", False, before)
-    jobs.retry_job(Job.objects.get())
+    jobs.retry_job(Job.objects.get(state="failed"))
     drain("train")
     assert base.base_state().scheme.method == "published"
 

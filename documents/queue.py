@@ -4,19 +4,20 @@ A question is a group of alike documents, or one that has no group. Holding a do
 """
 
 import uuid
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from core.models import User
 from documents.classification import outdated_documents, score_again
-from documents.models import NEEDS_A_PERSON, Document, Status
+from documents.models import NEEDS_A_PERSON, UNSURE, Document, Status
 
 CLAIM_LASTS = timedelta(minutes=5)
+RANKED = 500  # The oldest documents of each status, among which the largest group is sought.
 
 
 def waiting_documents() -> QuerySet[Document]:
@@ -39,14 +40,12 @@ def claim_next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Do
 
 def claim_document(document: Document, reviewer: User) -> bool:
     """False if it waits no longer, or another reviewer came first."""
-    until = timezone.now() + CLAIM_LASTS
-    # Spelt out for the row itself, as PostgreSQL does not run a subquery again after waiting for a lock.
-    unheld = Q(claimed_by=None) | Q(claimed_by=reviewer) | Q(claimed_until__lte=timezone.now())
-    if (
-        not _free_for(reviewer)
-        .filter(unheld, pk=document.pk)
-        .update(claimed_by=reviewer, claimed_until=until)
-    ):
+    if question_of(document) in _holders(reviewer):
+        return False
+    now = timezone.now()
+    unheld = Q(claimed_by=None) | Q(claimed_by=reviewer) | Q(claimed_until__lte=now)
+    row = waiting_documents().filter(unheld, pk=document.pk)
+    if not row.update(claimed_by=reviewer, claimed_until=now + CLAIM_LASTS):
         return False
     others = Document.objects.filter(claimed_by=reviewer).exclude(pk=document.pk)
     others.update(claimed_by=None, claimed_until=None)
@@ -59,43 +58,48 @@ def next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document
     First what they hold, then the largest group, the oldest among equals, and then unreadable files.
     The `skipped` questions come last, in their order.
     """
-    free = _free_for(reviewer)
-    fresh = free.exclude(question__in=skipped)
-    if held := fresh.filter(claimed_by=reviewer, claimed_until__gt=timezone.now()).first():
-        return held
-    ranked = (
-        fresh.values("question")
-        .annotate(
-            unreadable=Count("pk", filter=Q(status=Status.UNREADABLE)),
-            members=Count("pk"),
-            since=Min("uploaded_at"),
-        )
-        .order_by("unreadable", "-members", "since", "question")
-    )
-    question = next((row["question"] for row in ranked[:1]), None)
-    if question is None:
-        left = set(free.values_list("question", flat=True))
-        question = next((key for key in skipped if key in left), None)
-    # Everyone is offered a group's oldest member, so reviewers who ask at once contend for one row.
-    return free.filter(question=question).order_by("uploaded_at", "pk").first() if question else None
+    taken = _holders(reviewer)
+    passed = {*taken, *skipped}
+    for held in _claimed().filter(claimed_by=reviewer):
+        if held.status in NEEDS_A_PERSON and question_of(held) not in passed:
+            return held
+    for statuses in (UNSURE, [Status.UNREADABLE]):
+        # Ties keep their order, which is oldest first.
+        if sizes := Counter(_oldest_questions(statuses, passed)):
+            return _first_member(sizes.most_common(1)[0][0])
+    return next(filter(None, (_first_member(key) for key in skipped if key not in taken)), None)
 
 
 def other_reviewer(document: Document, user: User) -> User | None:
     """Whoever else is holding the document, or its group, now."""
-    if document.status not in NEEDS_A_PERSON:
-        return None
-    held = _held_by_others(user).filter(question=question_of(document)).select_related("claimed_by").first()
-    return held.claimed_by if held else None
+    return _holders(user).get(question_of(document)) if document.status in NEEDS_A_PERSON else None
 
 
-def _questions() -> QuerySet[Any]:
-    # Every query starts from the index on status, so settled documents cost nothing.
-    return waiting_documents().annotate(question=Coalesce("group", "pk"))
+def _oldest_questions(statuses: Sequence[str], passed: set[uuid.UUID]) -> list[uuid.UUID]:
+    """A question for each document. One query a status follows the index, however long the queue is."""
+    fresh = (
+        Document.objects.exclude(group__in=passed).exclude(group=None, pk__in=passed).order_by("uploaded_at")
+    )
+    rows = [
+        row
+        for status in statuses
+        for row in fresh.filter(status=status).values_list("uploaded_at", Coalesce("group", "pk"))[:RANKED]
+    ]
+    return [question for _, question in sorted(rows)]
 
 
-def _held_by_others(reviewer: User) -> QuerySet[Any]:
-    return _questions().filter(claimed_until__gt=timezone.now()).exclude(claimed_by=reviewer)
+def _first_member(question: uuid.UUID) -> Document | None:
+    """Everyone is offered a group's oldest member, so reviewers who ask at once contend for one row."""
+    members = Document.objects.filter(Q(group=question) | Q(pk=question, group=None))
+    return next((one for one in members.order_by("uploaded_at", "pk") if one.status in NEEDS_A_PERSON), None)
 
 
-def _free_for(reviewer: User) -> QuerySet[Any]:
-    return _questions().exclude(question__in=_held_by_others(reviewer).values("question"))
+def _claimed() -> QuerySet[Document]:
+    # Filtering on status here would lead the database from the few claims to the whole queue.
+    return Document.objects.filter(claimed_by__gt=0, claimed_until__gt=timezone.now())
+
+
+def _holders(reviewer: User) -> dict[uuid.UUID, User | None]:
+    """The questions that others hold."""
+    held = _claimed().exclude(claimed_by=reviewer).select_related("claimed_by")
+    return {question_of(one): one.claimed_by for one in held if one.status in NEEDS_A_PERSON}

@@ -31,7 +31,7 @@ def _keep(arguments: Sequence[str], stop: threading.Event) -> None:
     # -P keeps the current folder, which may hold anything, off the import path.
     command = [sys.executable, "-P", "-m", "classifier_site", *arguments, "--supervised"]
     while not stop.is_set():
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
             while not stop.wait(1) and worker.poll() is None:
                 pass
             if not stop.is_set():

@@ -66,6 +66,7 @@ class JobKind:
     priority: int = 0
     max_attempts: int = 3
     on_failure: Callable[[str], None] | None = None
+    one_at_a_time: bool = False  # For work that a second worker would only repeat.
 
     def __post_init__(self) -> None:
         KINDS[self.name] = self
@@ -85,7 +86,10 @@ class JobKind:
 
 
 def due_jobs(queue: str) -> QuerySet[Job]:
-    return Job.objects.filter(queue=queue, state=Job.State.WAITING, not_before__lte=timezone.now())
+    jobs = Job.objects.filter(queue=queue)
+    singles = [kind.name for kind in KINDS.values() if kind.one_at_a_time]
+    busy = jobs.filter(state=Job.State.RUNNING, kind__in=singles).values("kind")
+    return jobs.filter(state=Job.State.WAITING, not_before__lte=timezone.now()).exclude(kind__in=busy)
 
 
 def claim_next(queue: str) -> Claim | None:

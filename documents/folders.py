@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from documents.classification import extract, keep_extract
+from documents.classification import extract, keep_extract, recognise
 from documents.files import readable_bytes
 from documents.intake import Details, check_size, receive_document
 from documents.jobs import READ
@@ -62,6 +62,8 @@ def learn_document(
     template_class = ensure_class(path, display_names)
     document, _duplicate = receive_document(file, details, by=by)
     extracted = None if stored_reading(document) else extract(readable_bytes(document))
+    if extracted and extracted.reading.needs_ocr:
+        extracted = recognise(readable_bytes(document), extracted.reading)
     with transaction.atomic():
         if extracted:
             READ.cancel(document.pk)

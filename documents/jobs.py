@@ -112,5 +112,5 @@ RECOGNISE_BACKLOG = JobKind(
     priority=1,
     on_failure=_show_failure,
 )
-RESCORE = JobKind("rescore", _("Score waiting documents again"), _rescore)
+RESCORE = JobKind("rescore", _("Score waiting documents again"), _rescore, one_at_a_time=True)
 LOOK_BACK = JobKind("look_back", _("Check a template's recent documents"), _look_back, priority=-1)

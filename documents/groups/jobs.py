@@ -26,5 +26,5 @@ def _follow(document: Document) -> None:
 
 
 # Behind reading, so that one run serves a whole upload.
-GROUP = JobKind("group", _("Group waiting documents"), _group, priority=-1)
+GROUP = JobKind("group", _("Group waiting documents"), _group, priority=-1, one_at_a_time=True)
 AFTER_CLASSIFICATION.append(_follow)

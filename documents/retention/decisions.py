@@ -90,6 +90,7 @@ def undo_retention(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUI
         earlier = record.decisions.filter(undone_at=None).order_by("pk").last() if restorable else None
         record.rule_id = decision.before["rule_id"] if earlier else None
         record.confirmed_at = earlier.created_at if earlier else None
+        record.suggested_at = None
         record.version += 1
         record.save()
         if earlier:

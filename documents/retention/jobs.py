@@ -35,7 +35,7 @@ def _suggest(claim: Claim) -> None:
             SUGGEST.enqueue()
 
 
-SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2)
+SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2, one_at_a_time=True)
 
 
 @transaction.atomic
@@ -49,7 +49,8 @@ def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) 
 
 
 def _follow(document: Document) -> None:
-    if update_record(document).rule_id is None:
+    record = update_record(document)
+    if record.rule_id is None and record.suggested_at is None:
         SUGGEST.enqueue()
 
 

@@ -1,6 +1,6 @@
 """Ranking rules by the likeness of a text to other texts, for the time before a model exists."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -42,7 +42,7 @@ class Lookalikes:
         nearest = [row for row in np.argsort(-cosines, kind="stable")[:neighbours] if cosines[row] > 0]
         if not nearest:
             return None
-        votes: dict[int, float] = Counter()
+        votes: dict[int, float] = defaultdict(float)
         for row in nearest:
             votes[self.labels[row]] += float(cosines[row]) ** 4
         ranked = sorted(

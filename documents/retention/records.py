@@ -6,7 +6,7 @@ from django.utils import timezone
 from core.redacted import RedactedText, Summary
 from documents.models import Document, Extraction, Status
 from documents.privacy import summarise
-from documents.retention.models import ClassRule, Record
+from documents.retention.models import ClassRule, Record, Source
 from documents.teaching import stored_reading
 from models_registry.corpus import keep_text
 from models_registry.models import TemplateClass
@@ -30,6 +30,8 @@ def update_record(document: Document) -> Record:
         record.rule_id, record.by_class_rule = rule_id, approval is not None
         record.confirmed_at = timezone.now() if approval else None
         record.version += 1
+    elif record.source and record.source != Source.FALLBACK:
+        return record  # A suggestion follows from the text, which scoring again does not change.
     record.suggested_at = None
     record.save()
     return record
@@ -55,4 +57,4 @@ def learn_from(record: Record) -> None:
 def redacted_texts(records: list[Record]) -> list[RedactedText | str]:
     """Each record's text; empty for a file that could not be read."""
     stored = dict(Extraction.objects.filter(pk__in=[r.pk for r in records]).values_list("pk", "summary"))
-    return [Summary.from_json(stored[r.pk]).text if stored.get(r.pk) else "" for r in records]
+    return [Summary.from_json(summary).text if (summary := stored.get(r.pk)) else "" for r in records]

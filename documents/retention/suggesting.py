@@ -26,7 +26,7 @@ class Suggestion:
     rule: Rule | None  # None only when the schedule has no usable rule.
     source: str = ""
     confidence: float | None = None
-    alternatives: list[tuple[int, float | None]] = field(default_factory=list)
+    alternatives: Sequence[tuple[int, float | None]] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     model_id: int | None = None
     cautious: bool = False

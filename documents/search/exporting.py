@@ -43,7 +43,7 @@ def export_table(selection: QuerySet[Document], format: str, *, by: User) -> Htt
 
 def export_zip(selection: QuerySet[Document], *, by: User) -> StreamingHttpResponse:
     EXPORTED.record(by, format="zip", documents=selection.count())
-    pieces = filter(None, _zipped(selection, by, translation.get_language()))
+    pieces = filter(None, _zipped(selection, by, translation.get_language() or "en"))
     response = StreamingHttpResponse(pieces, content_type="application/zip")
     response["Content-Disposition"] = f'attachment; filename="{_download_name()}.zip"'
     return response

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.utils.translation import gettext_lazy as _
 
@@ -49,7 +50,7 @@ def index_when_changed(document: Document) -> None:
 
 
 def _index_chunk(claim: Claim) -> None:
-    waiting = SearchEntry.objects.filter(document=claim.subject, coverage=Coverage.WAITING)
+    waiting = SearchEntry.objects.filter(document=UUID(claim.subject), coverage=Coverage.WAITING)
     if (seen := waiting.select_related("document").defer("words").first()) is None:
         return
     chunk = _read_chunk(seen.document, seen.next_page)

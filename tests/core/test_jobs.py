@@ -112,3 +112,13 @@ def test_an_old_queue_is_stalled_only_while_nobody_works_on_it():
     assert stalled_since() == long_ago
     claim_next("read")
     assert stalled_since() is None
+
+
+def test_a_kind_that_runs_one_at_a_time_waits_for_itself():
+    kind = JobKind("test", "Test", store, one_at_a_time=True)
+    kind.enqueue()
+    first = claim_next("read")
+    kind.enqueue()
+    assert claim_next("read") is None
+    run_claim(first)
+    assert drain("read") == 1

@@ -1,4 +1,5 @@
 import argparse
+import os
 import signal
 import threading
 from typing import Any
@@ -26,4 +27,5 @@ class Command(TriagemCommand):
             signal.signal(number, lambda *_: stop.set())
         if options["supervised"]:
             follow_supervisor()
+            os.nice(5)  # Pages come first on the machine that they share.
         (listen if settings.REDIS_URL else poll)(queues, stop)

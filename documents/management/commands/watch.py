@@ -1,7 +1,6 @@
 import argparse
 import signal
 import sys
-import threading
 import time
 from pathlib import Path
 from typing import Any

@@ -88,7 +88,7 @@ def test_a_scan_classed_while_it_waits_becomes_an_example_and_can_be_undone(scan
 
 
 def test_a_learned_scan_is_enrolled_and_outlasts_a_rebuild(scan):
-    recognised(learn_document(ContentFile(scan, "scan.pdf"), "mine", Details(), by=None))
+    assert learn_document(ContentFile(scan, "scan.pdf"), "mine", Details(), by=None).scanned
     before = Example.objects.get().summary
     run = start_rebuild("profile", by=None)
     drain("train")

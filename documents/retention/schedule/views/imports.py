@@ -8,6 +8,7 @@ from django.core import signing
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError, TooLargeError
@@ -24,6 +25,7 @@ _MAX_CARRIED = 2_000_000  # Under Django's limit for a form's fields.
 
 
 @allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
 def import_table(request: Request) -> HttpResponseBase:
     context: dict[str, Any] = {"editions": Edition.objects.filter(retired=False)}
     if request.method == "POST":

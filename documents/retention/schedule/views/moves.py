@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
@@ -17,6 +18,7 @@ from documents.views.common import showing_refusal
 
 
 @allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
 def equivalences(request: Request, pk: int) -> HttpResponseBase:
     old = get_object_or_404(Edition, pk=pk)
     editions = Edition.objects.filter(retired=False).exclude(pk=pk)

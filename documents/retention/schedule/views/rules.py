@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
@@ -19,11 +19,13 @@ from documents.views.common import showing_refusal
 
 
 @allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
 def create(request: Request, pk: int) -> HttpResponseBase:
     return _rule_page(request, get_object_or_404(Edition, pk=pk), None)
 
 
 @allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
 def edit(request: Request, pk: int) -> HttpResponseBase:
     rule = get_object_or_404(Rule, pk=pk)
     return _rule_page(request, rule.edition, rule)

@@ -12,7 +12,7 @@ QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
-PATIENCE_MS = 60_000
+PATIENCE_MS = 40_000
 PASSWORD = "sete-chaves-no-cofre"
 
 expect.set_options(timeout=PATIENCE_MS)

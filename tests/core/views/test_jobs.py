@@ -7,7 +7,7 @@ from core.models import Job
 
 
 def add_job(state, hours=0, **fields):
-    fields = {"kind": min(KINDS), "queue": "read", **fields}
+    fields = {"kind": "read", "queue": "read", **fields}
     return Job.objects.create(state=state, created_at=timezone.now() - timedelta(hours=hours), **fields)
 
 

@@ -1,0 +1,184 @@
+"""Words arranged in lines and cells, so that text can be searched and every character has a position."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Protocol
+
+Box = tuple[float, float, float, float]  # Left, top, right, bottom.
+
+_CELL_GAP = 0.9  # Of the font's size: wider than the space of a typewriter's font.
+
+
+class Word(Protocol):
+    @property
+    def text(self) -> str: ...
+    @property
+    def left(self) -> float: ...
+    @property
+    def top(self) -> float: ...
+    @property
+    def right(self) -> float: ...
+    @property
+    def bottom(self) -> float: ...
+    @property
+    def size(self) -> float: ...
+
+
+class Page(Protocol):
+    @property
+    def width(self) -> float: ...
+    @property
+    def height(self) -> float: ...
+    @property
+    def words(self) -> Sequence[Word]: ...
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents and with plain dashes. Each character keeps its index."""
+    return text.lower() if text.isascii() else "".join(map(_fold_char, text))
+
+
+@lru_cache(maxsize=4096)
+def _fold_char(char: str) -> str:
+    return "-" if char in "‐‑‒–—−\xad" else unicodedata.normalize("NFKD", char)[0].lower()[0]
+
+
+class Line:
+    """In `text`, a space parts words and a tab parts cells."""
+
+    def __init__(self, page: int, index: int, words: Iterable[Word]) -> None:
+        self.page, self.index, self.text = page, index, ""
+        self.edges: list[tuple[float, float]] = []
+        self.words: list[Word] = []  # One for each character.
+        for word in sorted(words, key=lambda word: word.left):
+            if self.words:
+                last = self.words[-1]
+                if word.text == last.text and word.left - last.left < 1:
+                    continue  # Printed twice, to look bold.
+                gap, size = word.left - last.right, min(word.size, last.size)
+                apart = gap > _CELL_GAP * size or (gap > size / 2 and abs(word.size - last.size) > size / 8)
+                self._add("\t" if apart else " ", last.right, word.left, last)
+            self._add(word.text, word.left, word.right, word)
+        self.folded = fold(self.text)
+
+    def _add(self, text: str, left: float, right: float, word: Word) -> None:
+        step = (right - left) / len(text)
+        self.text += text
+        self.edges += [(left + at * step, left + (at + 1) * step) for at in range(len(text))]
+        self.words += [word] * len(text)
+
+    @cached_property
+    def cells(self) -> list["Span"]:
+        return [Span(self, *match.span()) for match in re.finditer(r"[^\t]+", self.text)]
+
+
+class Span(NamedTuple):
+    """Some characters of a line."""
+
+    line: Line
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.line.text[self.start : self.end].split())
+
+    @property
+    def left(self) -> float:
+        return self.line.edges[self.start][0]
+
+    @property
+    def right(self) -> float:
+        return self.line.edges[self.end - 1][1]
+
+    @property
+    def middle(self) -> float:
+        return _middle(self.line.words[self.start])
+
+    @property
+    def size(self) -> float:
+        return max(self.line.words[self.start].size, 1)
+
+    @property
+    def box(self) -> Box:
+        words = self.line.words[self.start : self.end]
+        return self.left, min(word.top for word in words), self.right, max(word.bottom for word in words)
+
+    @property
+    def before(self) -> str:
+        """The folded text between the start of the cell and this span."""
+        return self.line.folded[: self.start].rpartition("\t")[2]
+
+    @property
+    def after(self) -> str:
+        return self.line.folded[self.end :].partition("\t")[0]
+
+    def overlaps(self, left: float, right: float) -> bool:
+        return self.left < right and left < self.right
+
+    def meets(self, other: "Span") -> bool:
+        return self.line is other.line and self.start < other.end and other.start < self.end
+
+
+class Layout:
+    """The lines of some pages, in reading order."""
+
+    def __init__(self, pages: Mapping[int, Page]) -> None:
+        self.lines: list[Line] = []
+        self._found: dict[str, list[Span]] = {}
+        for number in sorted(pages):
+            for row in _rows(pages[number].words):
+                self.lines.append(Line(number, len(self.lines), row))
+
+    def on_page(self, page: int) -> list[Line]:
+        return [line for line in self.lines if line.page == page]
+
+    def find(self, phrase: str) -> list[Span]:
+        """Where a folded phrase stands, other than inside a longer run of letters."""
+        if phrase not in self._found:
+            words = phrase.split()
+            end = "(?![a-z])" if phrase[-1].isalpha() else ""
+            pattern = re.compile("(?<![a-z])" + r"\s?".join(map(re.escape, words)) + end)
+            self._found[phrase] = [
+                Span(line, *match.span())
+                for line in self.lines
+                if words[0] in line.folded
+                for match in pattern.finditer(line.folded)
+            ]
+        return self._found[phrase]
+
+    def under(self, span: Span) -> Span | None:
+        """The cell in which the span would go on if it were wrapped."""
+        for line in self.lines[span.line.index + 1 : span.line.index + 4]:
+            for cell in line.cells:
+                close = line.page == span.line.page and 0 < cell.middle - span.middle < 1.6 * span.size
+                if close and cell.overlaps(span.left, span.right):
+                    return cell
+        return None
+
+
+def enclose(spans: Sequence[Span]) -> Box:
+    lefts, tops, rights, bottoms = zip(*(span.box for span in spans), strict=True)
+    return round(min(lefts), 1), round(min(tops), 1), round(max(rights), 1), round(max(bottoms), 1)
+
+
+def _middle(word: Word) -> float:
+    return (word.top + word.bottom) / 2
+
+
+def _rows(words: Iterable[Word]) -> Iterator[list[Word]]:
+    row: list[Word] = []
+    turned = []
+    for word in sorted((word for word in words if word.text.strip()), key=_middle):
+        if word.bottom - word.top > 1.8 * word.size and len(word.text) > 1:
+            turned.append([word])  # Text up the margin belongs to no line that it crosses.
+        elif row and _middle(word) - _middle(row[len(row) // 2]) > 0.45 * min(word.size, row[0].size):
+            yield row
+            row = [word]
+        else:
+            row.append(word)
+    if row:
+        yield row
+    yield from turned

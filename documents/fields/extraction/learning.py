@@ -1,0 +1,150 @@
+"""Turn an example into a rule."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from documents.fields.extraction.errors import NoAnchorError
+from documents.fields.extraction.labels import closes, describe, find_label, occurrences, opens
+from documents.fields.extraction.layout import Layout, Page, Span
+from documents.fields.extraction.neighbours import WEAK, rank_labels
+from documents.fields.extraction.places import Place, spans_at
+from documents.fields.extraction.rules import Anchor, Rule, Shape, Side, Spot
+from documents.fields.extraction.slots import read_slot, touching
+from documents.fields.extraction.values import scan
+from documents.fields.extraction.wording import Phrase, is_filler, list_phrases
+
+_MAX_PLACES = 12
+_MAX_ANCHORS = 5
+_MAX_RIVALS = 6
+_MAX_WORDING = 14
+_AS_STRONG = 0.11
+
+
+def learn(
+    pages: Mapping[int, Page], places: Sequence[Place], type: str, others: Sequence[Mapping[int, Page]] = ()
+) -> Rule:
+    """Where the value at `places` lies relative to the wording. Raises NoAnchorError.
+
+    `others` are further documents of the class: wording that most of them lack is not trusted.
+    """
+    layout = Layout(pages)
+    values = [spans for place in places[:_MAX_PLACES] if (spans := spans_at(layout, place, type))]
+    hidden = [span for spans in values for span in spans]
+    phrases = list_phrases(layout, hidden, [Layout(other) for other in others])
+    spots = [spot for spans in values if (spot := _learn_spot(layout, spans, type, phrases))]
+    if not spots:
+        raise NoAnchorError("No fixed wording tells where this value is.")
+    labelled = [spot for spot in spots if spot["anchors"][0]["strength"] > WEAK]
+    return {"version": 1, "spots": labelled or spots}
+
+
+def _learn_spot(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> Spot | None:
+    value = spans[0]
+    spot: Spot = {
+        "page": value.line.page,
+        "shape": _shape(layout, spans, type, phrases),
+        "anchors": [],
+        "sure": False,
+        "wording": _wording(value, phrases),
+    }
+    for phrase, strength, sure in rank_labels(layout, spans, type, phrases):
+        for anchor in _anchors(layout, phrase, value, type, strength, phrases):
+            # An anchor must lead back to the example, and to nothing else.
+            slots = [read_slot(layout, label, anchor, spot, type) for label in find_label(layout, anchor)]
+            wanted = " ".join(span.text for span in spans)
+            if slots and all(slot.fits and slot.printed == wanted for slot in slots):
+                spot["sure"] = spot["sure"] if spot["anchors"] else sure
+                spot["anchors"].append(anchor)
+                break
+        if len(spot["anchors"]) == _MAX_ANCHORS:
+            break
+    for anchor in spot["anchors"]:
+        top = spot["anchors"][0]["strength"]
+        anchor["decides"] = top <= WEAK or anchor["strength"] > max(WEAK, top - _AS_STRONG)
+    return spot if spot["anchors"] else None
+
+
+def _anchors(
+    layout: Layout, phrase: Phrase, value: Span, type: str, strength: float, phrases: list[Phrase]
+) -> Iterator[Anchor]:
+    """The ways from a label to the value, the most tolerant first."""
+    label, line = phrase.span, value.line
+    ways: list[tuple[Side, int]] = [("offset", 0)]
+    if label.line is line and label.end <= value.start <= label.end + len(label.after):
+        gap = line.folded[label.end : value.start]
+        if type == "text":
+            skip = 0 if is_filler(gap) else len(re.findall(r"\S+ ", gap.lstrip(":-. ")))
+        else:
+            skip = sum(label.end <= other.start < value.start for other in scan(line, type))
+        ways.insert(0, ("before", skip))
+    elif label.line is line and value.end <= label.start <= value.end + len(value.after):
+        ways.insert(0, ("after", 0))
+    for side, skip in ways:
+        anchor: Anchor = {
+            "label": phrase.text,
+            "opens": opens(label) and side != "after",
+            "closes": closes(label) and not (side == "before" and type == "text"),
+            "side": side,
+            "skip": skip,
+            # Rounded, since the exact width would tell something of the value.
+            "left": round(value.left - label.left),
+            "right": round(value.right - label.left),
+            "down": round(value.middle - label.middle, 1),
+            "strength": round(strength, 2),
+            "decides": False,
+            "context": describe(label, phrases),
+            "rivals": [],
+        }
+        rivals = [span for span in occurrences(layout, anchor) if not span.meets(label)]
+        rivals.sort(key=lambda span: abs(span.line.index - label.line.index))
+        known = {phrase.span.line.page for phrase in phrases}
+        anchor["rivals"] = [
+            describe(span, phrases) for span in rivals[:_MAX_RIVALS] if span.line.page in known
+        ]
+        yield anchor
+
+
+def _wording(value: Span, phrases: list[Phrase]) -> list[str]:
+    def distance(phrase: Phrase) -> float:
+        return 4 * abs(phrase.span.middle - value.middle) + abs(phrase.span.left - value.left)
+
+    def may_be_a_value(phrase: Phrase) -> bool:
+        """Another answer in the value's column may be this field's answer one day."""
+        beside = any(cell.right < phrase.span.left for cell in phrase.span.line.cells)
+        column = abs(phrase.span.left - value.left) < 1 and abs(phrase.span.size - value.size) < 0.1
+        return column and beside and not phrase.colon and not phrase.fixed
+
+    near = [p for p in phrases if p.span.line.page == value.line.page and p.fixed is not False]
+    near = sorted((phrase for phrase in near if not may_be_a_value(phrase)), key=distance)
+    return sorted({phrase.text for phrase in near[:_MAX_WORDING]})
+
+
+def _shape(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> Shape:
+    text, last = " ".join(span.text for span in spans), spans[-1]
+    letters, digits = any(map(str.isalpha, text)), any(map(str.isdigit, text))
+    stop, words = "", 0
+    if type == "text" and (rest := last.after).strip("_ "):
+        following = [p for p in phrases if p.span.line is last.line and p.span.start == last.end + 1]
+        mark = re.match(r" ?[^\w\s]", rest)
+        if digits and " " not in text and not (mark and mark[0] in text):
+            words = 1
+        elif mark and mark[0] not in text:
+            stop = mark[0]
+        elif following and following[0].fixed is not False:
+            stop = " " + (following[0].text if following[0].colon else following[0].text.split()[0])
+        elif not digits and re.match(r" ?\S*\d", rest):
+            stop = "0"
+        else:
+            words = len(last.text.split())
+    return {
+        "digits": digits,
+        # A code without digits is likelier a stray word than a code.
+        "letters": letters and not (digits and " " not in text),
+        "words": words,
+        "lead": touching(spans[0].before[-1:]),
+        "tail": touching(last.after[:1]),
+        "opens": not spans[0].before,
+        "stop": stop,
+        "wraps": len(spans) > 1,
+        "covered": bool((cell := layout.under(last)) and cell.middle - last.middle <= 1.45 * last.size),
+    }

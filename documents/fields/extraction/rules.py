@@ -1,0 +1,54 @@
+"""What a rule holds. All of it is JSON; lengths are in points, and wording is folded."""
+
+from typing import Any, Literal, TypedDict
+
+Rule = dict[str, Any]  # {"version": 1, "spots": [Spot]}
+Side = Literal["before", "after", "offset"]
+
+
+class Context(TypedDict):
+    """What tells one occurrence of a label from another."""
+
+    left: float
+    near: list[tuple[str, int, float]]  # A phrase, how many lines down, and how far right.
+
+
+class Anchor(TypedDict):
+    """A label and the way from it to the value."""
+
+    label: str
+    opens: bool  # No word precedes it in its cell.
+    closes: bool  # No word follows it in its cell.
+    side: Side  # Before or after the value in one cell, or else at an offset.
+    skip: int  # Values (for text, words) between the two in that cell.
+    left: float  # Of the value, from the label's left.
+    right: float
+    down: float
+    strength: float
+    decides: bool  # Otherwise it corroborates, or stands in where a doubtful label is absent.
+    context: Context
+    rivals: list[Context]  # Of the label's other occurrences.
+
+
+class Shape(TypedDict):
+    """All that is kept of the value."""
+
+    digits: bool
+    letters: bool
+    words: int  # Zero unless only their number tells where the text ends.
+    lead: str  # What touches it: a punctuation mark, "a" for a letter or digit, or "".
+    tail: str
+    opens: bool
+    stop: str  # What ends a text before its cell does.
+    wraps: bool
+    covered: bool  # Another cell lies right under it.
+
+
+class Spot(TypedDict):
+    """One occurrence of the taught value."""
+
+    page: int
+    shape: Shape
+    anchors: list[Anchor]
+    sure: bool  # The label is the template's, so without it there is no value.
+    wording: list[str]  # Phrases around it, which are never the value.

@@ -1,0 +1,56 @@
+"""The types of field, and the normal form of each."""
+
+from collections.abc import Callable
+
+from documents.fields.extraction.amounts import MONEY, NUMBER, in_cents, read_money, read_number
+from documents.fields.extraction.dates import DATE, read_date
+from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
+from documents.fields.extraction.layout import Line, Span
+from documents.fields.extraction.taxpayers import TAXPAYER, read_taxpayer
+
+TYPES = ("text", "date", "money", "number", "cpf_cnpj")
+CONVENTIONS = ("br", "en")
+
+_PATTERNS = {"date": DATE, "money": MONEY, "number": NUMBER, "cpf_cnpj": TAXPAYER}
+_READERS: dict[str, Callable[[str], dict[str, str]]] = {
+    "text": lambda text: dict.fromkeys(CONVENTIONS, text) if text else {},
+    "date": read_date,
+    "money": read_money,
+    "number": read_number,
+    "cpf_cnpj": read_taxpayer,
+}
+
+
+def parse_value(type: str, printed: str, convention: str = "") -> str:
+    """The normal form. Raises InvalidValueError, or AmbiguousValueError if only a convention can tell."""
+    if convention and convention not in CONVENTIONS:
+        raise ValueError(f"Unknown convention {convention!r}. Choose from: {', '.join(CONVENTIONS)}.")
+    values = {value for name, value in readings(type, printed).items() if convention in ("", name)}
+    if len(values) > 1:
+        raise AmbiguousValueError(f"This {type} reads two ways.")
+    value = values.pop() if values else ""
+    if value and type == "money":
+        value = in_cents(value)
+    if not value:
+        raise InvalidValueError(f"This is not a valid {type}.")
+    return value
+
+
+def convention_of(type: str, printed: str) -> str:
+    """The convention that this spelling proves, or ""."""
+    possible = list(readings(type, printed))
+    return possible[0] if len(possible) == 1 else ""
+
+
+def readings(type: str, printed: str) -> dict[str, str]:
+    """The value under each convention that can read the text."""
+    if type not in _READERS:
+        raise ValueError(f"Unknown type {type!r}. Choose from: {', '.join(TYPES)}.")
+    return _READERS[type](" ".join(printed.split()))
+
+
+def scan(line: Line, type: str) -> list[Span]:
+    """What is spelt like a value of the type, valid or not. For text, the cells."""
+    if type == "text":
+        return line.cells
+    return [Span(line, *match.span()) for match in _PATTERNS[type].finditer(line.folded)]

@@ -9,6 +9,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from core.errors import RefusedError
 from documents.api import router as documents
+from documents.fields.api import router as fields
 
 api = NinjaAPI(
     title="Triagem",
@@ -18,6 +19,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 api.add_router("", documents)
+api.add_router("", fields)
 
 
 def _error(request: HttpRequest, status: int, reason: str, message: str) -> HttpResponse:

@@ -28,6 +28,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TRIAGEM_ALLOWED_H
 INSTALLED_APPS = [
     "classifier_site",
     "documents.retention",
+    "documents.fields",
     "documents",
     "models_registry",
     "core",

@@ -21,5 +21,6 @@ urlpatterns = [
     path("", include("core.urls")),
     path("", include("documents.urls")),
     *(path("", include(f"documents.{part}.urls")) for part in PARTS),
+    path("", include("documents.fields.urls")),
     path("retention/", include("documents.retention.urls")),
 ]

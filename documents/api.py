@@ -14,6 +14,7 @@ from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.dates import parse_date
 from documents.downloads import original_response
+from documents.hooks import RESULT_PARTS
 from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.reading import Kind
@@ -23,6 +24,16 @@ from documents.review import correct_class
 LONGEST_WAIT = 120
 
 router = Router(tags=["documents"], auth=Token(EVERYONE), by_alias=True)
+
+
+class ValueOut(Schema):
+    value: str | None = Field(
+        description="Dates are ISO, and numbers have a decimal point. Null if there is none."
+    )
+    confidence: float
+    page: int | None
+    box: list[float] | None = Field(description="Left, top, right and bottom, in points from the top left.")
+    flag: str | None = Field(description="Why the value waits for a person.")
 
 
 class DocumentOut(Schema):
@@ -45,6 +56,7 @@ class DocumentOut(Schema):
     unit: str
     date: datetime.date | None
     uploaded_at: datetime.datetime
+    fields: dict[str, ValueOut]
 
 
 class UploadOut(DocumentOut):
@@ -79,12 +91,14 @@ def upload_document(
     while document.status == "queued" and time.monotonic() < deadline:
         time.sleep(0.05)
         document.refresh_from_db()
-    return Status(202 if document.status == "queued" else 200, {**_shown(document), "duplicate": duplicate})
+    return Status(
+        202 if document.status == "queued" else 200, {**shown_document(document), "duplicate": duplicate}
+    )
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})
 def get_document(request: ApiRequest, id: str) -> dict[str, Any]:
-    return _shown(find_document(id))
+    return shown_document(find_document(id))
 
 
 @router.get("/documents/{id}/file")
@@ -98,11 +112,12 @@ def review_document(request: ApiRequest, id: str, review: ReviewIn) -> dict[str,
     """Confirm or correct the class. The next classification, in any process, uses the correction."""
     document = find_document(id)
     correct_class(document, review.path, by=request.auth, version=review.version, redact=review.redact or ())
-    return _shown(document)
+    return shown_document(document)
 
 
-def _shown(document: Document) -> dict[str, Any]:
-    return {**document_result(document), "kind": document.kind}
+def shown_document(document: Document) -> dict[str, Any]:
+    parts = {key: part(document) for key, part in RESULT_PARTS.items()}
+    return {**document_result(document), "kind": document.kind, **parts}
 
 
 def find_document(id: str) -> Document:

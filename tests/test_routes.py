@@ -41,6 +41,7 @@ OPEN_TO = {
         "terms",
         "classes",
         *("class", "selection-export", "upload-plan", "upload-zip", "upload-zip-run", "highlights", "tile"),
+        "field-export",
         "api:get_document",
         "api:get_file",
         "api:upload_document",
@@ -65,6 +66,8 @@ OPEN_TO = {
         *("bundles", "bundle-split", "bundle-dismiss", "bundle-page"),
         *("selection-confirm", "selection-template", "selection-unit", "selection-unlock"),
         *("group", "decide-group", "undo-group", "upcoming", "recognise"),
+        *("field-queue", "field-select", "field-teach", "field-remove", "field-rule-remove"),
+        "api:teach_field",
         "api:review_document",
     },
 }

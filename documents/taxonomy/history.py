@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import F, Q
 
+from documents.hooks import AFTER_REASSIGNMENT
 from documents.models import Decision, Document, Prediction
 from models_registry.models import Example, TemplateClass
 
@@ -16,10 +17,12 @@ def reassign(old: TemplateClass, new: TemplateClass, documents: Sequence[str] | 
     """
     if documents is None:
         _reassign(old, new, Q(), Q())
-        return
-    for start in range(0, len(documents), 500):
-        batch = documents[start : start + 500]
-        _reassign(old, new, Q(pk__in=batch), Q(document_id__in=batch))
+    else:
+        for start in range(0, len(documents), 500):
+            batch = documents[start : start + 500]
+            _reassign(old, new, Q(pk__in=batch), Q(document_id__in=batch))
+    for hook in AFTER_REASSIGNMENT:
+        hook(old, new)
 
 
 def _reassign(old: TemplateClass, new: TemplateClass, documents: Q, rows: Q) -> None:

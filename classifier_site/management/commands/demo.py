@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from core.commands import TriagemCommand
 from documents.demo import fill_demo
+from documents.fields.demo import fill_fields_demo
 from documents.models import Document
 from documents.retention.demo import fill_retention_demo
 
@@ -20,6 +21,7 @@ class Command(TriagemCommand):
         folder = options["uploads"] or settings.DATA_DIR / "demo-uploads"
         try:
             fill_demo(folder)
+            fill_fields_demo()
             fill_retention_demo(folder)
         except OSError as error:
             raise CommandError(f"Cannot write {error.filename}: {error.strerror}.") from error

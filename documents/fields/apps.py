@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class FieldsConfig(AppConfig):
+    name = "documents.fields"
+
+    def ready(self) -> None:
+        from documents import hooks
+        from documents.fields import jobs, upkeep, values
+
+        hooks.AFTER_CLASSIFICATION.append(jobs.follow_document)
+        hooks.AFTER_REASSIGNMENT.append(upkeep.follow_class)
+        hooks.RESULT_PARTS["fields"] = values.public_values

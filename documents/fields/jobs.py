@@ -1,0 +1,135 @@
+"""Values are extracted in the background, behind classification."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from documents.fields.extraction import extract, pages_needed
+from documents.fields.models import CLASSIFIED, Field, Origin, Value
+from documents.fields.values import index_values, position
+from documents.models import Document
+from documents.positions import pages_words
+from documents.reading import UnreadableError
+
+BATCH = 20
+PRIORITY = -3
+
+
+def follow_document(document: Document) -> None:
+    """Drop what was extracted under another class, and ask for what this one gives."""
+    fields = fields_of(document)
+    if rows := list(Value.objects.filter(document=document).exclude(field__in=fields)):
+        named = {field.name: field for field in fields}
+        for row in rows:
+            if row.by_person:
+                Value.objects.filter(pk=row.pk).update(field=named.get(row.name))
+            else:
+                row.delete()
+        index_values(document)
+    if _outdated(document, fields):
+        EXTRACT.enqueue(document.pk)
+
+
+def fields_of(document: Document) -> list[Field]:
+    if document.status not in CLASSIFIED:
+        return []
+    return list(Field.objects.filter(template_class=document.template_class_id))
+
+
+def classified_documents(class_id: int) -> QuerySet[Document]:
+    return Document.objects.filter(template_class=class_id, status__in=CLASSIFIED)
+
+
+def extract_again(field: Field) -> None:
+    """Call in the transaction that changes a field or its rules, with its row locked."""
+    field.revision += 1
+    field.save()
+    EXTRACT_CLASS.enqueue(f"{field.template_class_id}:")
+
+
+def _outdated(document: Document, fields: Sequence[Field]) -> list[Field]:
+    if not fields:
+        return []
+    rows = list(Value.objects.filter(document=document))
+    given = {row.name for row in rows if row.by_person}
+    current = {(row.field_id, row.revision) for row in rows}
+    return [
+        field for field in fields if field.name not in given and (field.pk, field.revision) not in current
+    ]
+
+
+def _read(document: Document) -> list[Value]:
+    rules = {
+        field: [rule.content for rule in field.rules.all()]
+        for field in _outdated(document, fields_of(document))
+    }
+    if not rules:
+        return []
+    wanted = {page for own in rules.values() if own for page in pages_needed(own, document.page_count)}
+    try:
+        pages = pages_words(document, sorted(wanted))
+    except (UnreadableError, FileNotFoundError):
+        pages = None
+    rows = []
+    for field, own in rules.items():
+        columns: dict[str, object] = {"flag": "unreadable" if pages is None else "missing"}
+        if pages and own:
+            found = extract(own, pages, field.type, field.convention)
+            columns = {
+                "value": found.value or "",
+                "printed": found.printed or "",
+                "confidence": found.confidence,
+                "flag": found.flag or "",
+                "found": bool(found.value),
+                **position(pages, found.page, found.box),
+            }
+        same = {"name": field.name, "type": field.type, "revision": field.revision}
+        rows.append(Value(document=document, field=field, **same, **columns))
+    return rows
+
+
+def _store(document: Document, rows: Sequence[Value]) -> None:
+    """A person's answer, a new class or a new rule may have come while the pages were read."""
+    locked = Document.objects.select_for_update().filter(pk=document.pk).first() if rows else None
+    if locked is None:
+        return
+    wanted = {(field.pk, field.revision) for field in _outdated(locked, fields_of(locked))}
+    if fresh := [row for row in rows if (row.field_id, row.revision) in wanted]:
+        names = [row.name for row in fresh]
+        Value.objects.filter(document=locked, name__in=names, origin=Origin.RULE).delete()
+        Value.objects.bulk_create(fresh)
+        index_values(locked)
+
+
+def _extract(claim: Claim) -> None:
+    if document := Document.objects.filter(pk=claim.subject).first():
+        rows = _read(document)
+        with claim.completing():
+            _store(document, rows)
+
+
+def _extract_class(claim: Claim) -> None:
+    class_id, _colon, after = claim.subject.partition(":")
+    documents = classified_documents(int(class_id)).order_by("pk")
+    batch = list((documents.filter(pk__gt=after) if after else documents)[:BATCH])
+    read, failed = [], []
+    for document in batch:
+        try:
+            read.append((document, _read(document)))
+        except Exception:  # It gets a job of its own, which shows the failure and holds up no other.
+            failed.append(document.pk)
+    with claim.completing():
+        for document, rows in read:
+            _store(document, rows)
+        for pk in failed:
+            EXTRACT.enqueue(pk)
+        if len(batch) == BATCH:
+            EXTRACT_CLASS.enqueue(f"{class_id}:{batch[-1].pk}")
+
+
+EXTRACT = JobKind("extract_fields", _("Extract a document's fields"), _extract, priority=PRIORITY)
+EXTRACT_CLASS = JobKind(
+    "extract_class_fields", _("Extract a template's fields"), _extract_class, priority=PRIORITY - 1
+)

@@ -1,0 +1,133 @@
+import datetime
+from decimal import Decimal
+
+from django.db import models
+from django.utils import timezone
+from django.utils.formats import date_format, number_format
+from django.utils.translation import gettext_lazy as _
+
+from documents.models import Document, Status
+from models_registry.models import TemplateClass
+
+CLASSIFIED = (Status.ACCEPTED, Status.CONFIRMED)
+LONGEST_NAME = 60
+
+
+class Type(models.TextChoices):
+    TEXT = "text", _("Text")
+    DATE = "date", _("Date")
+    MONEY = "money", _("Money")
+    NUMBER = "number", _("Number")
+    CPF_CNPJ = "cpf_cnpj", _("CPF or CNPJ")
+
+
+class Convention(models.TextChoices):
+    BR = "br", _("Brazilian: 31/12/2025 and 1.234,56")
+    EN = "en", _("English: 12/31/2025 and 1,234.56")
+
+
+class Origin(models.TextChoices):
+    RULE = "rule"
+    TAUGHT = "taught"  # Given by a person before any rule had tried.
+    CONFIRMED = "confirmed"
+    CORRECTED = "corrected"
+
+
+FLAGS = {
+    "missing": _("Not found"),
+    "invalid": _("Not a valid value"),
+    "ambiguous": _("Can be read in two ways"),
+    "conflict": _("Several values fit"),
+    "unreadable": _("The page could not be read"),
+}
+
+
+class Field(models.Model):
+    """A field as one class prints it. Under one top-level class, fields of one name are the same field."""
+
+    template_class = models.ForeignKey(TemplateClass, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=LONGEST_NAME)
+    type = models.CharField(max_length=8, choices=Type)
+    convention = models.CharField(max_length=2, choices=Convention, blank=True)
+    assumed = models.BooleanField(default=False)  # Nothing has proved the convention yet.
+    revision = models.PositiveIntegerField(default=0)  # Grows when its values must be extracted again.
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["template_class", "name"], name="one_field_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Rule(models.Model):
+    """Where a value lies relative to the template's wording."""
+
+    field = models.ForeignKey(Field, models.CASCADE, related_name="rules")
+    content = models.JSONField()
+    source = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class Value(models.Model):
+    """It carries its own name and type, since a person's value outlives the document's class."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="field_values")
+    field = models.ForeignKey(Field, models.SET_NULL, null=True, related_name="values")
+    revision = models.PositiveIntegerField(default=0)
+    name = models.CharField(max_length=LONGEST_NAME)
+    type = models.CharField(max_length=8, choices=Type)
+    value = models.TextField(blank=True)
+    printed = models.TextField(blank=True)
+    confidence = models.FloatField(default=0)
+    page = models.PositiveIntegerField(null=True)
+    box = models.JSONField(null=True)  # Left, top, right and bottom, in points.
+    page_size = models.JSONField(null=True)
+    flag = models.CharField(max_length=32, blank=True, db_index=True)
+    origin = models.CharField(max_length=9, choices=Origin, default=Origin.RULE)
+    found = models.BooleanField(default=False)  # By a rule, whatever a person said afterwards.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "name"], name="one_value_a_name")]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+    @property
+    def by_person(self) -> bool:
+        return self.origin != Origin.RULE
+
+    @property
+    def problem(self) -> str:
+        return str(FLAGS.get(self.flag, self.flag)) if self.flag else ""
+
+    @property
+    def typed(self) -> str | datetime.date | Decimal | None:
+        if not self.value:
+            return None
+        if self.type == Type.DATE:
+            return datetime.date.fromisoformat(self.value)
+        return Decimal(self.value) if self.type in (Type.MONEY, Type.NUMBER) else self.value
+
+    @property
+    def shown(self) -> str:
+        """A date names its month, so that a reader sees how the printed one was understood."""
+        typed = self.typed
+        if isinstance(typed, datetime.date):
+            return date_format(typed)
+        if isinstance(typed, Decimal):
+            return number_format(typed, force_grouping=self.type == Type.MONEY)
+        return typed or ""
+
+    @property
+    def shares(self) -> str:
+        """The box in fractions of its page."""
+        if not self.box:
+            return ""
+        return " ".join(f"{edge / size:.4f}" for edge, size in zip(self.box, self.page_size * 2, strict=True))

@@ -1,0 +1,44 @@
+"""A document's values, and the places that show them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from documents.fields.models import Value
+from documents.models import Document
+from documents.positions import PageWords
+from documents.search.index import set_extra_text
+
+
+def values_of(document: Document) -> QuerySet[Value]:
+    return Value.objects.filter(document=document).order_by(F("field").asc(nulls_last=True), "pk")
+
+
+def flagged_values() -> QuerySet[Value]:
+    return Value.objects.filter(flag__gt="").order_by("document__uploaded_at", "document", "field")
+
+
+def public_values(document: Document) -> dict[str, dict[str, Any]]:
+    return {
+        row.name: {
+            "value": row.value or None,
+            "confidence": row.confidence,
+            "page": row.page,
+            "box": row.box,
+            "flag": row.flag or None,
+        }
+        for row in values_of(document)
+    }
+
+
+def index_values(document: Document) -> None:
+    spellings = (text for row in values_of(document) if row.value for text in (row.printed, row.value))
+    set_extra_text(document, "\n".join(dict.fromkeys(spellings)))
+
+
+def position(pages: Mapping[int, PageWords], page: int | None, box: Sequence[float] | None) -> dict[str, Any]:
+    """The columns of a value that say where it is."""
+    if not page or not box:
+        return {"page": None, "box": None, "page_size": None}
+    return {"page": page, "box": list(box), "page_size": [pages[page].width, pages[page].height]}

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol
@@ -37,7 +38,9 @@ class Page(Protocol):
 
 def fold(text: str) -> str:
     """Lower case, without accents and with plain dashes. Each character keeps its index."""
-    return text.lower() if text.isascii() else "".join(map(_fold_char, text))
+    return (
+        text.lower() if text.isascii() else re.sub(r"[^ -~]", lambda char: _fold_char(char[0]), text).lower()
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -50,7 +53,8 @@ class Line:
 
     def __init__(self, page: int, index: int, words: Iterable[Word]) -> None:
         self.page, self.index, self.text = page, index, ""
-        self.edges: list[tuple[float, float]] = []
+        self._starts: list[int] = []
+        self._pieces: list[tuple[float, float]] = []  # A word's or a gap's left, and its width a character.
         self.words: list[Word] = []  # One for each character.
         for word in sorted(words, key=lambda word: word.left):
             if self.words:
@@ -64,10 +68,16 @@ class Line:
         self.folded = fold(self.text)
 
     def _add(self, text: str, left: float, right: float, word: Word) -> None:
-        step = (right - left) / len(text)
+        self._starts.append(len(self.text))
+        self._pieces.append((left, (right - left) / len(text)))
         self.text += text
-        self.edges += [(left + at * step, left + (at + 1) * step) for at in range(len(text))]
         self.words += [word] * len(text)
+
+    def across(self, index: int, share: float) -> float:
+        """The position of a character's left edge (`share` 0), centre or right edge (1)."""
+        piece = bisect_right(self._starts, index) - 1
+        left, step = self._pieces[piece]
+        return left + (index - self._starts[piece] + share) * step
 
     @cached_property
     def cells(self) -> list["Span"]:
@@ -87,11 +97,11 @@ class Span(NamedTuple):
 
     @property
     def left(self) -> float:
-        return self.line.edges[self.start][0]
+        return self.line.across(self.start, 0)
 
     @property
     def right(self) -> float:
-        return self.line.edges[self.end - 1][1]
+        return self.line.across(self.end - 1, 1)
 
     @property
     def middle(self) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from documents.fields.extraction.errors import NoAnchorError
 from documents.fields.extraction.labels import closes, describe, find_label, occurrences, opens
-from documents.fields.extraction.layout import Layout, Page, Span
+from documents.fields.extraction.layout import Layout, Page, Span, fold
 from documents.fields.extraction.neighbours import WEAK, rank_labels
 from documents.fields.extraction.places import Place, spans_at
 from documents.fields.extraction.rules import Anchor, Rule, Shape, Side, Spot
@@ -21,11 +21,16 @@ _AS_STRONG = 0.11
 
 
 def learn(
-    pages: Mapping[int, Page], places: Sequence[Place], type: str, others: Sequence[Mapping[int, Page]] = ()
+    pages: Mapping[int, Page],
+    places: Sequence[Place],
+    type: str,
+    others: Sequence[Mapping[int, Page]] = (),
+    name: str = "",
 ) -> Rule:
     """Where the value at `places` lies relative to the wording. Raises NoAnchorError.
 
     `others` are further documents of the class: wording that most of them lack is not trusted.
+    Of several places, those whose label is the field's `name` are taken to be the ones meant.
     """
     layout = Layout(pages)
     values = [spans for place in places[:_MAX_PLACES] if (spans := spans_at(layout, place, type))]
@@ -35,7 +40,12 @@ def learn(
     if not spots:
         raise NoAnchorError("No fixed wording tells where this value is.")
     labelled = [spot for spot in spots if spot["anchors"][0]["strength"] > WEAK]
-    return {"version": 1, "spots": labelled or spots}
+    named = [spot for spot in labelled if _key_words(spot["anchors"][0]["label"]) == _key_words(name)]
+    return {"version": 1, "spots": (name and named) or labelled or spots}
+
+
+def _key_words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", fold(text))) - {"da", "de", "do", "of"}
 
 
 def _learn_spot(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> Spot | None:
@@ -146,5 +156,5 @@ def _shape(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) 
         "opens": not spans[0].before,
         "stop": stop,
         "wraps": len(spans) > 1,
-        "covered": bool((cell := layout.under(last)) and cell.middle - last.middle <= 1.45 * last.size),
+        "covered": layout.under(last) is not None,
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from documents.fields.extraction.layout import Layout, Span
+from documents.fields.extraction.layout import Layout, Line, Span
 from documents.fields.extraction.wording import Phrase, is_filler
 
 WEAK = 0.5  # Up to this strength, a phrase is a landmark rather than a label.
@@ -44,9 +44,11 @@ def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]
         strength = 0.95 if phrase.colon else 0.85 if same_cell else 0.7
     else:
         strength = 0.75 if same_cell else 0.62 if amount else 0.4
+    if phrase.fixed is False and not amount:
+        return
     if phrase.fixed is False:
         # A table's row may be absent from other documents and still be what names an amount.
-        strength = 0.55 if amount else 0.2
+        strength = 0.55
     yield Label(phrase, strength, strength > WEAK and bool(phrase.colon or phrase.fixed or amount))
 
 
@@ -94,8 +96,17 @@ def _stacked(layout: Layout, value: Span, phrases: list[Phrase], way: int, in_ro
         yield Label(phrase, 0.65 if caption and not in_row else 0.45)
     elif caption and cell.left >= value.left - 3 * value.size:
         yield Label(phrase, 0.9, True)
+    elif not in_row and _is_header(label.line, phrases):
+        yield Label(phrase, 0.85, True)
     else:
         yield Label(phrase, WEAK if in_row else 0.7, bool(phrase.fixed) and not in_row)
+
+
+def _is_header(line: Line, phrases: list[Phrase]) -> bool:
+    """Three or more cells of nothing but wording head a table."""
+    row = [phrase.span for phrase in phrases if phrase.span.line is line and phrase.fixed is not False]
+    plain = not any(char.isdigit() or char == ":" for char in line.text)
+    return plain and len(line.cells) > 2 and all(any(map(cell.meets, row)) for cell in line.cells)
 
 
 def _heads_box(label: Span, value: Span, way: int) -> bool:

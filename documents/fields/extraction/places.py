@@ -44,14 +44,29 @@ def infer_convention(type: str, pages: Mapping[int, Page]) -> str:
     """The convention that the document's dates or numbers prove, or "" if they do not or disagree."""
     if type not in ("date", "money", "number"):
         return ""
+    layout = Layout(pages)
+    votes = _votes(layout, type)
+    if not votes["br"] and not votes["en"]:
+        # A decimal comma goes with day first, and month first with a decimal point.
+        # The converses fail in Britain.
+        other, proved = ("money", "br") if type == "date" else ("date", "en")
+        return proved if _winner(_votes(layout, other)) == proved else ""
+    return _winner(votes)
+
+
+def _votes(layout: Layout, type: str) -> Counter[str]:
     votes: Counter[str] = Counter()
-    for line in Layout(pages).lines:
+    for line in layout.lines:
         for span in scan(line, type):
             # Clause 4.1 and pieces of codes say nothing of how amounts are written.
             amount = re.search(rf"[.,]\d\d(?![\d.,])|{CURRENCY}|[.,]\d{{3}}[.,]", fold(span.text))
             in_code = re.search(r"\w[-/.]?$", span.before) or re.match(r"[-/.]\w", span.after)
             if (type == "date" or amount) and not in_code:
                 votes[convention_of(type, span.text)] += 1
+    return votes
+
+
+def _winner(votes: Counter[str]) -> str:
     return "br" if votes["br"] > 4 * votes["en"] else "en" if votes["en"] > 4 * votes["br"] else ""
 
 
@@ -62,9 +77,9 @@ def spans_at(layout: Layout, place: Place, type: str) -> list[Span]:
     for line in layout.on_page(place.page):
         inside = [
             at
-            for at, ((start, end), word) in enumerate(zip(line.edges, line.words, strict=True))
-            if left <= (start + end) / 2 <= right
-            and top <= (word.top + word.bottom) / 2 <= bottom
+            for at, word in enumerate(line.words)
+            if top <= (word.top + word.bottom) / 2 <= bottom
+            and left <= line.across(at, 0.5) <= right
             and not line.text[at].isspace()
         ]
         if inside and (span := Span(line, inside[0], inside[-1] + 1)).text in place.printed:

@@ -154,7 +154,7 @@ def _continuation(layout: Layout, spans: list[Span], label: Span, spot: Spot) ->
     cell = layout.under(last)
     if not cell or last.after or _is_wording(cell, spot) or ":" in cell.text or cell.meets(label):
         return None
-    if abs(cell.size - last.size) > 0.3 or cell.middle - last.middle > 1.45 * last.size:
+    if abs(cell.size - last.size) > 0.3:
         return None
     if shape["wraps"]:
         return cell
@@ -176,9 +176,12 @@ def _cut(layout: Layout, span: Span, spot: Spot) -> tuple[Span | None, bool]:
     ]
     ended = True
     if shape["words"]:
-        last = re.escape(shape["tail"]) if shape["tail"] not in ("", "a") else r"\s"
-        words = re.match(rf"(?:\S+ ){{{shape['words'] - 1}}}[^\s{last}]+", text)
-        ends += [words.end()] if words else []
+        words, tail = " ".join(text.split()[: shape["words"]]), shape["tail"]
+        if tail in (".", ",", ";"):
+            words = words.removesuffix(tail)
+        elif tail not in ("", "a") and tail in words:
+            words = words.rpartition(tail)[0]
+        ends.append(len(words))
     elif shape["stop"] == "0":
         ends += [match.start() for match in re.finditer(r"\S*\d", text)]
     elif stop := shape["stop"]:

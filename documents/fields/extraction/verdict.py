@@ -16,7 +16,7 @@ _PAGES_BACK, _PAGES_ON = 1, 2
 
 @dataclass(frozen=True)
 class Found:
-    """A flag means that there is no value; `printed`, `page` and `box` then show the doubtful text, if any."""
+    """With a flag there is no value; `printed`, `page` and `box` then show the doubtful text, if any."""
 
     value: str | None = None
     printed: str = ""

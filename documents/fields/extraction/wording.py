@@ -34,7 +34,7 @@ def is_filler(folded: str) -> bool:
 
 
 def list_phrases(layout: Layout, values: Sequence[Span], others: Sequence[Layout]) -> list[Phrase]:
-    """Runs of words without personal data, digits or the value itself, on the value's page and the one before."""
+    """Runs of words free of personal data, digits and the value, on its page and the one before."""
     counts = Counter(
         word
         for other in others
@@ -77,9 +77,7 @@ def _runs(line: Line, tokens: list[Span]) -> Iterator[list[Span]]:
         if run and (line.text[run[-1].end : token.start] != " " or run[-1].text.endswith(":")):
             yield run
             run = []
-        if not is_filler(fold(token.text)) or (run and token.text.endswith(":")):
-            run.append(token)
-        elif run and token.text in ("/", "&"):
+        if not is_filler(fold(token.text)) or (run and token.text[-1] in ":/&"):
             run.append(token)
     if run:
         yield run

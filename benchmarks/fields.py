@@ -25,7 +25,7 @@ Word = namedtuple("Word", "text left top right bottom size")
 Page = namedtuple("Page", "width height words")
 Example = namedtuple("Example", "name pages truth")  # Truth: {field: (type, as typed, normal form)}.
 
-DOCUMENTS, PAGES, SAMPLES = 12, 4, 4
+DOCUMENTS, PAGES, SAMPLES = 12, 4, 3
 
 # A field is (type, spelling, pattern). A pattern that starts with "<" is for the embedded XML.
 MATCH = {

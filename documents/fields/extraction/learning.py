@@ -17,6 +17,7 @@ _MAX_PLACES = 12
 _MAX_ANCHORS = 5
 _MAX_RIVALS = 6
 _MAX_WORDING = 14
+_FOOTER = 0.93  # Of the page's height.
 _AS_STRONG = 0.11
 
 
@@ -35,13 +36,19 @@ def learn(
     layout = Layout(pages)
     values = [spans for place in places[:_MAX_PLACES] if (spans := spans_at(layout, place, type))]
     hidden = [span for spans in values for span in spans]
+    # A running header or footer repeats one place on every page.
+    values = [v for at, v in enumerate(values) if all(v[0].box != other[0].box for other in values[:at])]
     phrases = list_phrases(layout, hidden, [Layout(other) for other in others])
-    spots = [spot for spans in values if (spot := _learn_spot(layout, spans, type, phrases))]
+    learnt = [(spans[0], spot) for spans in values if (spot := _learn_spot(layout, spans, type, phrases))]
+    # A footer's stamp of the day of printing equals the date meant only by chance.
+    body = [spot for value, spot in learnt if value.middle < _FOOTER * pages[value.line.page].height]
+    spots = [spot for _, spot in learnt]
     if not spots:
         raise NoAnchorError("No fixed wording tells where this value is.")
     labelled = [spot for spot in spots if spot["anchors"][0]["strength"] > WEAK]
     named = [spot for spot in labelled if _key_words(spot["anchors"][0]["label"]) == _key_words(name)]
-    return {"version": 1, "spots": (name and named) or labelled or spots}
+    in_body = [spot for spot in labelled if spot in body]
+    return {"version": 1, "spots": (name and named) or in_body or labelled or spots}
 
 
 def _key_words(text: str) -> set[str]:

@@ -50,6 +50,11 @@ def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]
         # A table's row may be absent from other documents and still be what names an amount.
         strength = 0.55
     yield Label(phrase, strength, strength > WEAK and bool(phrase.colon or phrase.fixed or amount))
+    if direct and same_cell and not amount and " " in phrase.text:
+        # "Nota de débito nº" may be "Nota de crédito nº" on another document.
+        last = phrase.span._replace(start=phrase.span.start + phrase.text.rindex(" ") + 1)
+        if any(map(str.isalpha, last.text)):
+            yield Label(phrase._replace(span=last), 0.45)
 
 
 def _after(value: Span, phrases: list[Phrase]) -> Iterator[Label]:

@@ -75,7 +75,9 @@ def _at_offset(layout: Layout, label: Span, anchor: Anchor, type: str, mid_cell:
             if beside and anchor["left"] > 0 and ":" in _between(label, span) and anchor["side"] == "before":
                 continue
             # A label that is centred or right-aligned may move while its value stays.
-            for origin in (label.left, label.left - moved) if abs(moved) < 4 * label.size else (label.left,):
+            next_to = span.line is label.line and span.start > label.end and is_filler(_between(label, span))
+            stays = next_to or abs(moved) < 4 * label.size
+            for origin in (label.left, label.left - moved) if stays else (label.left,):
                 left, right = origin + anchor["left"], origin + anchor["right"]
                 by_left, by_right = span.left - left, span.right - right
                 miss = min(abs(by_left), abs(by_right), abs(by_left + by_right) / 2)
@@ -140,6 +142,7 @@ def _read_text(layout: Layout, label: Span, anchor: Anchor, spot: Spot) -> Slot:
         return Slot()
     digits, letters = any(map(str.isdigit, text)), any(map(str.isalpha, text))
     alike = (digits and shape["digits"]) or (letters and shape["letters"])
+    alike = alike and (shape["letters"] or len(re.findall(r"\b[^\W\d]{3,}\b ", text)) < 2)
     return slot._replace(fits=alike and ended and not re.search(r"[^\W\d]:(?!\S)", text))
 
 

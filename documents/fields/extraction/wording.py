@@ -77,7 +77,9 @@ def _runs(line: Line, tokens: list[Span]) -> Iterator[list[Span]]:
         if run and (line.text[run[-1].end : token.start] != " " or run[-1].text.endswith(":")):
             yield run
             run = []
-        if not is_filler(fold(token.text)) or (run and token.text[-1] in ":/&"):
+        # In a table of rates, currencies name the rows.
+        pair = re.fullmatch(r"[A-Z]{3}/[A-Z]{3}", token.text) or (token.start == 0 and token.text.isalpha())
+        if pair or not is_filler(fold(token.text)) or (run and token.text[-1] in ":/&"):
             run.append(token)
     if run:
         yield run

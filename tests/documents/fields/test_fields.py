@@ -10,6 +10,7 @@ from core.jobs import KINDS, claim_next, drain
 from core.models import AuditEntry, Job
 from core.tokens import issue_token
 from documents.fields import jobs, reports
+from documents.fields.demo import FIELDS, fill_fields_demo
 from documents.fields.models import Field, Rule, Value
 from documents.fields.teaching import mark_absent, teach_field
 from documents.fields.values import flagged_values, public_values
@@ -221,3 +222,10 @@ def test_a_class_page_notices_a_changed_layout(client, staff, monkeypatch):
     assert (health.recent.found, health.overall.found) == (0, 0.5)
     client.force_login(staff)
     assert "Has the layout changed?" in client.get(f"/classes/{field.template_class_id}/").text
+
+
+def test_the_demos_policies_come_with_fields():
+    _, other = teach(POLICY, (0, 1))
+    fill_fields_demo()
+    printed = dict(Value.objects.filter(document=other, flag="").values_list("name", "printed"))
+    assert printed == {name: make_sample(POLICY, 1).values[name] for name in FIELDS}

@@ -9,6 +9,7 @@ from documents.fields.extraction.rules import Anchor, Context
 from documents.fields.extraction.wording import Phrase
 
 _TIE = 0.04
+_SAME_PAGE = 0.06  # Just enough to tell apart two pages with the same table.
 _ABOVE, _BELOW = 10, 4
 
 
@@ -45,7 +46,7 @@ def describe(label: Span, phrases: Sequence[Phrase]) -> Context:
         (phrase.text, phrase.span.line.index - label.line.index, round(phrase.span.left - label.left, 1))
         for phrase in above + below
     ]
-    return {"left": round(label.left, 1), "near": near}
+    return {"page": label.line.page, "left": round(label.left, 1), "near": near}
 
 
 def find_label(layout: Layout, anchor: Anchor) -> list[Span]:
@@ -71,4 +72,4 @@ def _likeness(layout: Layout, label: Span, context: Context) -> float:
                 aligned = abs(span.left - label.left - across) < 2 * label.size
                 best = max(best, (1 if aligned else 0.5) / (1 + abs(down - lines) / 3))
         score, total = score + weight * best, total + weight
-    return score / total
+    return score / total + (_SAME_PAGE if label.line.page == context["page"] else 0)

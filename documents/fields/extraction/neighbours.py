@@ -36,6 +36,10 @@ def rank_labels(layout: Layout, spans: list[Span], type: str, phrases: list[Phra
 def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]:
     row = [phrase for phrase in phrases if phrase.span.line is value.line and phrase.span.end <= value.start]
     if not row:
+        # A label may sit a little higher or lower than its value.
+        level = [p for p in phrases if abs(p.span.middle - value.middle) < 0.8 * value.size]
+        if level := [p for p in level if p.span.right < value.left and p.fixed is not False]:
+            yield Label(max(level, key=lambda p: p.span.right), 0.62 if amount else 0.45, amount)
         return
     phrase = next((phrase for phrase in reversed(row) if phrase.fixed is not False), row[-1])
     gap = value.line.folded[phrase.span.end : value.start]
@@ -50,11 +54,6 @@ def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]
         # A table's row may be absent from other documents and still be what names an amount.
         strength = 0.55
     yield Label(phrase, strength, strength > WEAK and bool(phrase.colon or phrase.fixed or amount))
-    if direct and same_cell and not amount and " " in phrase.text:
-        # "Nota de débito nº" may be "Nota de crédito nº" on another document.
-        last = phrase.span._replace(start=phrase.span.start + phrase.text.rindex(" ") + 1)
-        if any(map(str.isalpha, last.text)):
-            yield Label(phrase._replace(span=last), 0.45)
 
 
 def _after(value: Span, phrases: list[Phrase]) -> Iterator[Label]:

@@ -9,6 +9,7 @@ Side = Literal["before", "after", "offset"]
 class Context(TypedDict):
     """What tells one occurrence of a label from another."""
 
+    page: int
     left: float
     near: list[tuple[str, int, float]]  # A phrase, how many lines down, and how far right.
 

@@ -186,3 +186,15 @@ def test_a_selection_takes_whole_words_and_an_empty_one_nothing():
 )
 def test_the_rest_of_the_document_may_prove_the_convention(text, convention):
     assert infer_convention("date", draw(text)) == convention
+
+
+def test_the_same_table_on_two_pages_is_told_apart():
+    pages = draw(TOTALS, TOTALS.replace("30,00", "40,00"))
+    rule = learn(pages, locate(pages, "30,00", "money"), "money")
+    assert read(rule, "money", TOTALS.replace("30,00", "50,00"), TOTALS) == "50.00"
+
+
+def test_a_footers_copy_of_the_value_is_ignored():
+    text = "Data: {}" + "\n" * 58 + "Impresso em: {}"
+    rule = teach(text.format("13/01/2024", "13/01/2024"), "13/01/2024", "date")
+    assert read(rule, "date", text.format("14/01/2024", "20/01/2024")) == "2024-01-14"

@@ -11,6 +11,7 @@ import argparse
 import datetime
 import json
 import re
+import unicodedata
 from collections import Counter, defaultdict, namedtuple
 from decimal import Decimal
 from pathlib import Path
@@ -77,6 +78,7 @@ def normal(type, spelling, printed):
     if type in ("money", "number"):
         number = Decimal(re.sub(rf"[^-\d{spelling}]", "", printed).replace(",", "."))
         return f"{number:.2f}" if type == "money" else str(number)
+    printed = unicodedata.normalize("NFKC", printed)  # As all text is on reading: "m²" is "m2".
     return re.sub(r"\W", "", printed) if type == "cpf_cnpj" else " ".join(printed.split())
 
 

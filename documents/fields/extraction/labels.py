@@ -24,11 +24,17 @@ def closes(label: Span) -> bool:
 def occurrences(layout: Layout, anchor: Anchor) -> list[Span]:
     """The label where it is not part of a longer one: "Total" is neither "Sub total" nor "Total geral"."""
     colon = anchor["label"].endswith(":")
+    beside = tuple(phrase for phrase, lines, across in anchor["context"]["near"] if not lines and across < 0)
     return [
         span
         for span in layout.find(anchor["label"])
-        # A long value may have run up to a label that has not moved.
-        if (not anchor["opens"] or opens(span) or (colon and abs(span.left - anchor["context"]["left"]) < 1))
+        # The cell to its left may have run up to the label.
+        if (
+            not anchor["opens"]
+            or opens(span)
+            or span.before.rstrip().endswith(beside)
+            or (colon and abs(span.left - anchor["context"]["left"]) < 1)
+        )
         and (not anchor["closes"] or colon or closes(span))
     ]
 

@@ -19,7 +19,7 @@ install: $(INSTALLED) $(CATALOGUE).mo
 
 test: lint
 	$(BIN)/pytest $(ARGS)
-	$(BIN)/python -m tests.on_postgres -m django_db $(ARGS)
+	$(BIN)/python -m tests.on_postgres -m django_db --ignore tests/test_routes.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

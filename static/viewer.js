@@ -43,7 +43,8 @@
   const watcher = new IntersectionObserver((entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       watcher.unobserve(target);
-      htmx.ajax("GET", target.dataset.url, { source: target, target });
+      // A failure shows in the page's own notice.
+      htmx.ajax("GET", target.dataset.url, { source: target, target }).catch(() => {});
     }
   });
   const watch = () => layers.forEach((layer) => watcher.observe(layer));

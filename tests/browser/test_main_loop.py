@@ -32,9 +32,9 @@ def test_one_correction_makes_the_next_upload_right(admin_page, upload):
     expect(row).to_contain_text(TEMPLATE)
 
     upload(third)
-    expect(page.get_by_text("Accepted")).to_be_visible()
+    expect(page.get_by_text("Accepted", exact=True)).to_be_visible()
     page.get_by_role("link", name=third.filename).click()
     expect(page.get_by_role("link", name=first.filename)).to_be_visible()
     page.wait_for_load_state()
     page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text(f"“{third.filename}” is now {TEMPLATE}.")
+    expect(page.locator(".decided")).to_contain_text(f"“{third.filename}” is now {TEMPLATE}.")

@@ -6,7 +6,7 @@ from documents.samples import make_sample
 def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
     page = admin_page
     upload(*(make_sample("duna/apolice-auto/v1", seed) for seed in range(3)))
-    expect(page.get_by_text("Unknown template")).to_have_count(3)
+    expect(page.get_by_text("Unknown template", exact=True)).to_have_count(3)
 
     def press(key):
         page.wait_for_load_state()
@@ -22,7 +22,7 @@ def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
     page.goto("/retention/queue/")
     first = page.url
     press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("is kept under")
+    expect(page.locator(".decided")).to_contain_text("is kept under")
     press("u")
     assert page.url == first
 
@@ -34,11 +34,11 @@ def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
     expect(page.get_by_label("Why is the shorter")).to_be_focused()
     page.keyboard.type("Cópia de trabalho")
     press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("kept under 2 anos")
+    expect(page.locator(".decided")).to_contain_text("kept under 2 anos")
 
     page.get_by_role("link", name="2 waiting").click()
     page.get_by_label("Select all").check()
     page.get_by_role("button", name="Confirm the suggestions").click()
-    expect(page.get_by_role("status")).to_contain_text("2 records were confirmed")
+    expect(page.locator(".decided")).to_contain_text("2 records were confirmed")
     page.goto("/retention/queue/")
     expect(page.get_by_role("heading", name="No record is waiting")).to_be_visible()

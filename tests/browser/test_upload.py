@@ -25,7 +25,7 @@ def test_a_dropped_folder_keeps_its_paths_and_leaves_out_an_oversize_file(admin_
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 500, "y": 150, "data": dragged})
 
     expect(page.get_by_role("row").filter(has_text="huge.pdf")).to_contain_text("limit of 1 MB")
-    expect(page.get_by_text("Unknown template")).to_be_visible()
+    expect(page.get_by_text("Unknown template", exact=True)).to_be_visible()
     assert methods.count("POST") == 1
     page.get_by_role("link", name="endosso.pdf").click()
     expect(page.get_by_text("2024/maio/endosso.pdf")).to_be_visible()

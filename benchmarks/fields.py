@@ -140,16 +140,30 @@ def generated_examples(path, cache):
         )
 
 
+def answer_when_asked(type, printed, meant):
+    """The page asks the reviewer how to read a value that reads two ways, once for the field."""
+    try:
+        extraction.parse_value(type, printed)
+    except extraction.AmbiguousValueError:
+        return "br" if extraction.parse_value(type, printed, "br") == meant else "en"
+    except extraction.InvalidValueError:
+        pass
+    return ""
+
+
 def score(examples, teacher, others):
     """Yields (outcome, detail) for each value of the documents that did not teach."""
     rest = [example for example in examples if example is not teacher]
-    for field, (type, printed, _) in teacher.truth.items():
+    for field, (type, printed, meant) in teacher.truth.items():
         convention = extraction.convention_of(type, printed) or extraction.infer_convention(
             type, teacher.pages
         )
+        convention = convention or answer_when_asked(type, printed, meant)
         places = extraction.locate(teacher.pages, printed, type)
         try:
-            rules = [extraction.learn(teacher.pages, places, type, [other.pages for other in rest[:others]])]
+            rules = [
+                extraction.learn(teacher.pages, places, type, [other.pages for other in rest[:others]], field)
+            ]
         except extraction.NoAnchorError:
             rules = []
         for example in (example for example in rest if field in example.truth):

@@ -1,7 +1,6 @@
 """People give values, and rules are learned from where those lie."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -13,7 +12,7 @@ from core.errors import ConflictError, RefusedError, UnavailableError
 from core.models import User
 from core.text import storable
 from documents.fields import extraction
-from documents.fields.jobs import classified_documents, extract_again
+from documents.fields.jobs import extract_again
 from documents.fields.models import CLASSIFIED, Convention, Field, Origin, Type, Value
 from documents.fields.naming import field_named
 from documents.fields.values import index_values, position
@@ -27,7 +26,6 @@ ABSENT = Action("field_absent", gettext_lazy("Marked a field as absent"))
 
 LONGEST_VALUE = 500
 SEARCHED_PAGES = 20
-COMPARED_DOCUMENTS = 3
 SPELLED = (Type.DATE, Type.MONEY, Type.NUMBER)
 
 Pages = dict[int, PageWords]
@@ -86,7 +84,7 @@ def teach_field(
     if not places and (unattended or not field.pk):
         message = _("That value is not in the document's text. Select it, or type it exactly as printed.")
         raise RefusedError("value_not_found", message)
-    rule = _learn(document, pages, places, field) if places else None
+    rule = _learn(pages, places, field) if places else None
     if rule is None and not field.pk:
         message = _("No fixed wording lies near that value, so it could not be found in other documents.")
         raise RefusedError("no_anchor", message)
@@ -188,19 +186,9 @@ def _overlap(one: extraction.Place, other: extraction.Place) -> bool:
     return one.page == other.page and a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
-def _learn(
-    document: Document, pages: Pages, places: list[extraction.Place], field: Field
-) -> extraction.Rule | None:
-    """Other documents of the class show which words are fixed wording."""
-    last = max(place.page for place in places) + 1
-    others = []
-    siblings = classified_documents(_class_of(document).pk).exclude(pk=document.pk).filter(scanned=False)
-    for other in siblings.order_by("-status", "-uploaded_at")[:COMPARED_DOCUMENTS]:
-        numbers = [number for number in pages if number <= min(last, other.page_count)]
-        with suppress(UnreadableError, OSError):
-            others.append(pages_words(other, numbers))
+def _learn(pages: Pages, places: list[extraction.Place], field: Field) -> extraction.Rule | None:
     try:
-        return extraction.learn(pages, places, field.type, others=others, name=field.name)
+        return extraction.learn(pages, places, field.type, name=field.name)
     except extraction.NoAnchorError:
         return None
 

@@ -15,7 +15,7 @@ from models_registry.models import Evaluation
 
 
 def fill_retention_demo(to_upload: Path) -> None:
-    """Call after `documents.demo.fill_demo`. It leaves a history to import, and its decisions queue a first training."""
+    """Call after `documents.demo.fill_demo`. Its decisions queue a first training."""
     ensure_defaults()
     options = {"file": "historico-ficticio.csv", "columns": {"text": METHOD_B_TEXT, "label": METHOD_B_LABEL}}
     run_import(Evaluation(kind=HISTORY, options=options), history_csv(400), lambda _share: None)

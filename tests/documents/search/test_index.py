@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
@@ -114,7 +114,8 @@ def test_a_forgotten_document_leaves_no_word_in_any_table_of_the_index(arrive, s
     document, _ = arrive("zumbido"), arrive("outro", name="b.pdf")
     assert ("documents_search_data" in set(traces())) == (connection.vendor == "sqlite")
     forget_document(document)
-    after_classification(document)
+    with transaction.atomic():
+        after_classification(document)
     drain("ocr")
     assert (list(traces()), search("zumbido"), search("outro")) == ([], [], ["b.pdf"])
 

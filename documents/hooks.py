@@ -1,12 +1,29 @@
 """Where `documents` calls the apps nested in it. Each call that changes something is inside a transaction."""
 
-from collections.abc import Callable
+import enum
+import uuid
+from collections.abc import Callable, Mapping, Sequence
 
 from documents.models import Document
 from models_registry.models import TemplateClass
 
+
+class Way(enum.StrEnum):
+    """The ways in which a document can go."""
+
+    BIN = "bin"  # It can still be restored.
+    ERASURE = "erasure"  # By an administrator: out of the bin, or at a person's request.
+    DISPOSAL = "disposal"  # By an approved batch.
+
+
 AFTER_CLASSIFICATION: list[Callable[[Document], None]] = []
-"""A document has been read, or its class or status has changed."""
+"""A document has been read, its class or status has changed, or it has entered or left the bin."""
+
+MAY_DELETE: list[Callable[[Sequence[Document], Way], Mapping[uuid.UUID, str]]] = []
+"""Why some of the documents must stay. Asked inside a transaction, the answer holds until that ends."""
+
+ERASE: list[Callable[[Sequence[Document]], None]] = []
+"""The documents' rows are about to be deleted: remove whatever does not go with them."""
 
 AFTER_REASSIGNMENT: list[Callable[[TemplateClass, TemplateClass], None]] = []
 """A merge or a division has moved documents from the first class to the second."""
@@ -18,3 +35,8 @@ RESULT_PARTS: dict[str, Callable[[Document], object]] = {}
 def after_classification(document: Document) -> None:
     for hook in AFTER_CLASSIFICATION:
         hook(document)
+
+
+def obstacles(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:
+    """A translated reason for each of the documents that may not go this way."""
+    return {pk: reason for hook in MAY_DELETE for pk, reason in hook(documents, way).items()}

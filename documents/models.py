@@ -24,6 +24,11 @@ UNSURE = (Status.REVIEW, Status.UNKNOWN)
 NEEDS_A_PERSON = (*UNSURE, Status.UNREADABLE)
 
 
+class OutsideTheBin(models.Manager["Document"]):
+    def get_queryset(self) -> models.QuerySet["Document"]:
+        return super().get_queryset().filter(binned_at=None)
+
+
 class Document(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     sha256 = models.CharField(max_length=64, unique=True)
@@ -61,6 +66,12 @@ class Document(models.Model):
     added_terms = models.JSONField(default=list)
     released_terms = models.JSONField(default=list)
 
+    binned_at = models.DateTimeField(null=True)
+    binned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    objects = OutsideTheBin()
+    with_binned = models.Manager["Document"]()
+
     class Meta:
         # Each ends in the list's order, so that a filtered page is read straight from it.
         indexes = [
@@ -69,6 +80,7 @@ class Document(models.Model):
             models.Index(fields=["unit", "uploaded_at", "id"]),
             models.Index(fields=["reason", "uploaded_at", "id"]),
             models.Index(fields=["date", "id"]),
+            models.Index(fields=["binned_at"], name="the_bin", condition=models.Q(binned_at__isnull=False)),
         ]
 
     def __str__(self) -> str:

@@ -14,8 +14,10 @@ class AtomicFileSystemStorage(FileSystemStorage):
 
     def _save(self, name: str, content: File) -> str:
         target = Path(self.path(name))
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=target.parent, suffix=".part")
+        try:
+            descriptor, draft = _draft_in(target.parent)
+        except FileNotFoundError:  # An erasure has just removed the empty folder.
+            descriptor, draft = _draft_in(target.parent)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.writelines(content.chunks())
@@ -25,3 +27,8 @@ class AtomicFileSystemStorage(FileSystemStorage):
         finally:
             Path(draft).unlink(missing_ok=True)
         return name
+
+
+def _draft_in(folder: Path) -> tuple[int, str]:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return tempfile.mkstemp(dir=folder, suffix=".part")

@@ -3,7 +3,7 @@ from importlib import import_module
 from django.apps import AppConfig
 
 # Sub-packages with jobs and pages of their own.
-PARTS = ("base", "bundles", "groups", "inflow", "reports", "scans", "search", "taxonomy")
+PARTS = ("base", "bundles", "deletion", "groups", "inflow", "reports", "scans", "search", "taxonomy")
 
 
 class DocumentsConfig(AppConfig):

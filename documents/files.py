@@ -1,7 +1,10 @@
 """Where a document's bytes are stored."""
 
+from contextlib import suppress
+
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection, transaction
 
 from documents.models import Document
 from documents.reading import PREVIEW_SUFFIX, render_page
@@ -38,5 +41,48 @@ def page_image(document: Document, page: int, width: int) -> bytes:
     if default_storage.exists(name):
         return stored_bytes(name)
     image = render_page(readable_bytes(document), page, width)
-    default_storage.save(name, ContentFile(image))
+    keep_derived(document, name, image)
     return image
+
+
+def keep_derived(document: Document, name: str, data: bytes) -> None:
+    """Store a file made from the original. Raises FileNotFoundError if the document has been erased."""
+    row = Document.with_binned.filter(pk=document.pk)
+    if row.exists():
+        default_storage.save(name, ContentFile(data))
+    # An erasure that commits after this check finds the file; one that came before it may not have.
+    if not row.exists():
+        delete_derived(document)
+        raise FileNotFoundError(name)
+
+
+def delete_derived(document: Document) -> None:
+    folder = derived_folder(document)
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)
+    _drop_empty_parent(folder)
+
+
+def lock_original(sha256: str) -> None:
+    """Until the transaction ends, nobody else gives these bytes a document or deletes them.
+
+    A transaction on SQLite already keeps every other writer out.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(sha256[:15], 16)])
+
+
+@transaction.atomic
+def delete_unused_original(sha256: str) -> None:
+    lock_original(sha256)
+    if not Document.with_binned.filter(sha256=sha256).exists():
+        default_storage.delete(original_name(sha256))
+        _drop_empty_parent(original_name(sha256))
+
+
+def _drop_empty_parent(name: str) -> None:
+    with suppress(OSError):  # A storage refuses to delete a folder that holds anything.
+        default_storage.delete(name.rpartition("/")[0])

@@ -68,6 +68,7 @@ class Document(models.Model):
 
     binned_at = models.DateTimeField(null=True)
     binned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    binned_example = models.BooleanField(null=True)  # It was an example, and is one again when restored.
 
     objects = OutsideTheBin()
     with_binned = models.Manager["Document"]()
@@ -203,3 +204,23 @@ class BulkDecision(models.Model):
 
     def __str__(self) -> str:
         return str(self.pk)
+
+
+class Leftover(models.Model):
+    """An erased document whose files have yet to be deleted."""
+
+    document_id = models.UUIDField(primary_key=True)
+    sha256 = models.CharField(max_length=64)
+    size = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class WatchedFolder(models.Model):
+    """A folder that keeps copies of the files taken from it, which an erasure must reach."""
+
+    path = models.CharField(max_length=1024, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.path

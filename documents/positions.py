@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from documents.files import derived_folder, readable_bytes, stored_bytes
+from documents.files import derived_folder, keep_derived, readable_bytes, stored_bytes
 from documents.models import Document
 from documents.reading.client import run_on_pdf
 
@@ -44,7 +43,7 @@ def pages_words(document: Document, pages: Iterable[int]) -> dict[int, PageWords
     if missing := [page for page, name in names.items() if not default_storage.exists(name)]:
         found = json.loads(run_on_pdf("words", readable_bytes(document), numbers=missing))
         for page, content in zip(missing, found, strict=True):
-            default_storage.save(names[page], ContentFile(json.dumps(content).encode()))
+            keep_derived(document, names[page], json.dumps(content).encode())
     return {page: _load(name) for page, name in names.items()}
 
 

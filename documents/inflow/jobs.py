@@ -23,6 +23,7 @@ from documents.inflow.manifests import Manifest
 from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
 from documents.inflow.zips import Zip
 from documents.intake import Details, store_file
+from documents.models import Document
 from models_registry.models import Evaluation
 
 KIND = "zip_upload"
@@ -88,19 +89,40 @@ def forget_old_zips() -> None:
     zip_runs().filter(finished_at__lt=before).delete()
 
 
+def forget_in_reports(ids: set[str]) -> None:
+    """Take out of the reports whatever may name these documents. Call inside a transaction."""
+    for run in zip_runs().defer("options").iterator(chunk_size=10):
+        if any(row.get("id") in ids for row in run.result["rows"]):
+            result = zip_runs().select_for_update().values_list("result", flat=True).get(pk=run.pk)
+            zip_runs().filter(pk=run.pk).update(result=_without(result, ids))
+
+
+def _without(result: dict[str, Any], ids: set[str]) -> dict[str, Any]:
+    rows = [{} if row.get("id") in ids else row for row in result["rows"]]
+    return {**result, "name": "ZIP", "problems": [], "rows": rows}
+
+
 def _unpack(claim: Claim) -> None:
     if (run := zip_runs().filter(pk=claim.subject, state=State.RUNNING).first()) is None:
         return
     rows, total, stored = run.result["rows"], run.result["total"], run.options["stored"]
+    first = len(rows)
     with default_storage.open(stored) as file, translation.override(run.options["language"]):
         archive = Zip(file, file.size)
         until = time.monotonic() + SLICE_SECONDS
-        for place in range(len(rows), min(total, len(rows) + SLICE_FILES)):
+        for place in range(first, min(total, first + SLICE_FILES)):
             rows.append(_take(run, archive, place))
             if time.monotonic() > until:
                 break
     with claim.completing():
-        zip_runs().filter(pk=run.pk).update(result=run.result, progress=len(rows) / total)
+        # An erasure may have changed the report, or taken a document of this slice, meanwhile.
+        result = zip_runs().select_for_update().values_list("result", flat=True).get(pk=run.pk)
+        result["rows"] += rows[first:]
+        taken = {row["id"] for row in rows[first:] if "id" in row}
+        present = Document.with_binned.filter(pk__in=taken).values_list("pk", flat=True)
+        if erased := taken - set(map(str, present)):
+            result = _without(result, erased)
+        zip_runs().filter(pk=run.pk).update(result=result, progress=len(rows) / total)
         if len(rows) < total:
             UNPACK.enqueue(run.pk)
         else:

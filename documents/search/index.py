@@ -66,7 +66,7 @@ def store_pages(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> None:
 
 def publish(entry: SearchEntry) -> None:
     """Hand the names and stored pages to the index as one text, so that terms may be pages apart."""
-    document = Document.objects.get(pk=entry.document_id)  # The caller's copy may have older names.
+    document = Document.with_binned.get(pk=entry.document_id)  # The caller's copy may have older names.
     words = _names(document) + "".join(entry.passages.order_by("page").values_list("words", flat=True))
     kept = fitting(words)
     row = SearchEntry.objects.filter(pk=entry.pk)

@@ -1,0 +1,1 @@
+"""The bin, and erasing documents without a trace."""

@@ -1,0 +1,76 @@
+"""The only code that deletes a document."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext_lazy as _
+
+from core.audit import Action
+from core.jobs import KINDS
+from core.models import Job, User
+from documents import hooks
+from documents.deletion.examples import Offer, last_examples
+from documents.deletion.leftovers import queue_clearing
+from documents.hooks import Way
+from documents.inflow.jobs import forget_in_reports
+from documents.jobs import RESCORE
+from documents.models import BulkDecision, Document
+from documents.search.index import forget_documents
+from documents.teaching import withdraw_document
+from models_registry.corpus import forget_text
+
+__all__ = ["Erased", "Offer", "erase_documents", "last_examples"]
+
+ERASED = Action("document_erased", _("Erased a document"))
+
+
+@dataclass(frozen=True)
+class Erased:
+    gone: list[uuid.UUID]
+    kept: dict[uuid.UUID, str]
+    """The obstacle of each document that stayed."""
+
+
+@transaction.atomic
+def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None) -> Erased:
+    """Erase those that nothing protects. Their files go once the outermost transaction has committed.
+
+    On SQLite each call rewrites the search index, so erase many documents in one.
+    """
+    if way is Way.BIN:
+        raise ValueError("The bin erases nothing.")
+    documents = list(Document.with_binned.select_for_update().filter(pk__in=ids).order_by("pk"))
+    kept = hooks.obstacles(documents, way) if documents else {}
+    going = [document for document in documents if document.pk not in kept]
+    gone = [document.pk for document in going]
+    if going:
+        for hook in hooks.ERASE:
+            hook(going)
+        _unlearn(going)
+        forget_documents(going)
+        _drop_mentions({str(pk) for pk in gone})
+        queue_clearing(going)
+        Document.with_binned.filter(pk__in=gone).delete()
+        for pk in gone:
+            ERASED.record(by, pk, way=way.value)
+    return Erased(gone, kept)
+
+
+def _unlearn(documents: Sequence[Document]) -> None:
+    for document in documents:
+        forget_text(document.pk)
+        if withdraw_document(document):
+            RESCORE.enqueue()
+
+
+def _drop_mentions(ids: set[str]) -> None:
+    # A running job finds its document gone. Locking its row here could deadlock with its last step.
+    Job.objects.filter(kind__in=KINDS, subject__in=ids).exclude(state=Job.State.RUNNING).delete()
+    for bulk in BulkDecision.objects.select_for_update():
+        # Its job counts places, so an item is emptied and not removed.
+        items = [[None, *item[1:]] if item[0] in ids else item for item in bulk.items]
+        if items != bulk.items:
+            BulkDecision.objects.filter(pk=bulk.pk).update(items=items)
+    forget_in_reports(ids)

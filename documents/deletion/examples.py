@@ -1,0 +1,52 @@
+"""Keeping a class recognisable when its last example is about to go."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from core.errors import ConflictError
+from core.models import User
+from documents.models import Document, Status
+from documents.reading import Kind
+from documents.review import correct_class
+from models_registry.models import Example, TemplateClass
+
+
+@dataclass(frozen=True)
+class Offer:
+    template_class: TemplateClass
+    replacement: Document | None
+
+
+def last_examples(ids: Sequence[uuid.UUID]) -> list[Offer]:
+    """The classes that would have no example with an original, were these documents gone."""
+    teaching = Example.objects.filter(document_id__in=ids).values("template_class")
+    in_the_bin = Document.with_binned.filter(pk__in=ids, binned_example=True).values("template_class")
+    staying = Document.objects.exclude(pk__in=ids)
+    return [
+        Offer(node, _settled(staying).filter(template_class=node).order_by("-uploaded_at", "-pk").first())
+        for node in TemplateClass.objects.filter(Q(pk__in=teaching) | Q(pk__in=in_the_bin), archived=False)
+        if not node.examples.filter(document_id__in=staying.values("pk")).exists()
+    ]
+
+
+@transaction.atomic
+def confirm_example(document_id: uuid.UUID, version: int, *, by: User) -> None:
+    """Make a document an example of the class that it had at the `version` that the person saw."""
+    document = _settled(Document.objects.all()).filter(pk=document_id, version=version).first()
+    if document is None or document.template_class is None:
+        raise ConflictError(
+            "stale_version", _("This document changed after you opened it. Look at it again.")
+        )
+    if not correct_class(document, document.template_class, by=by, version=version, teach=True).enrolled:
+        raise ConflictError("no_text", _("That document has too little text to be an example."))
+
+
+def _settled(documents: QuerySet[Document]) -> QuerySet[Document]:
+    return documents.filter(
+        status__in=(Status.ACCEPTED, Status.CONFIRMED), kind=Kind.PDF.value, extraction__summary__isnull=False
+    )

@@ -1,0 +1,3 @@
+from documents.deletion.leftovers import CLEAR
+
+__all__ = ["CLEAR"]

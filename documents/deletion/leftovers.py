@@ -1,0 +1,74 @@
+"""What an erasure leaves outside its transaction: files, and SQLite's write-ahead log.
+
+A `Leftover` row is written with the erasure and deleted after its files, so the work can be cut anywhere.
+"""
+
+import logging
+from collections.abc import Sequence
+
+from django.db import OperationalError, connection, transaction
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from documents.files import delete_derived, delete_unused_original
+from documents.models import Document, Leftover
+
+logger = logging.getLogger(__name__)
+
+BATCH = 200
+READERS_WAIT_MS = 2000
+
+
+def queue_clearing(documents: Sequence[Document]) -> None:
+    """Call inside the transaction that deletes the documents' rows."""
+    Leftover.objects.bulk_create(
+        Leftover(document_id=document.pk, sha256=document.sha256, size=document.size)
+        for document in documents
+    )
+    CLEAR.enqueue()
+    transaction.on_commit(_try_at_once)
+
+
+def clear_leftovers() -> None:
+    """Clear one batch. Safe to repeat, and to run in two processes."""
+    batch = list(Leftover.objects.order_by("pk")[:BATCH])
+    for leftover in batch:
+        delete_derived(Document(pk=leftover.document_id))
+        delete_unused_original(leftover.sha256)
+    Leftover.objects.filter(pk__in=[leftover.pk for leftover in batch]).delete()
+    _empty_log()
+
+
+def _try_at_once() -> None:
+    try:
+        clear_leftovers()
+    except Exception as error:  # The erasure has committed, and the job shows a failure that lasts.
+        logger.warning("Erased documents' files are left to a job, after %s", type(error).__name__)
+
+
+def _clear(claim: Claim) -> None:
+    clear_leftovers()
+    with claim.completing():
+        if Leftover.objects.exists():
+            CLEAR.enqueue()
+
+
+def _empty_log() -> None:
+    """The log keeps old pages, and the main file its stale ones, until a checkpoint."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        usual = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        # Writers queue while a checkpoint waits for a reader, so it does not wait long.
+        cursor.execute(f"PRAGMA busy_timeout={READERS_WAIT_MS}")
+        try:
+            busy = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")
+    if busy:
+        raise OperationalError("The write-ahead log is in use.")
+
+
+CLEAR = JobKind(
+    "clear_erased", _("Delete erased documents' files"), _clear, max_attempts=20, one_at_a_time=True
+)

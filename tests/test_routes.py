@@ -2,10 +2,13 @@
 
 import inspect
 import re
+from copy import deepcopy
 from dataclasses import dataclass
+from http.cookies import SimpleCookie
 
 import pytest
 from django.contrib.admindocs.views import simplify_regex
+from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
 from ninja.operation import PathView
 
@@ -108,19 +111,29 @@ def walk(patterns, prefix="", namespace=""):
 
 
 ROUTES = list({(route.name, route.url): route for route in walk(get_resolver().url_patterns)}.values())
-each_guarded_route = pytest.mark.parametrize(
-    "route", [route for route in ROUTES if route.name not in PUBLIC], ids=lambda route: route.name
-)
+GUARDED = [route for route in ROUTES if route.name not in PUBLIC]
 
 
-def request(client, route, method, user=None):
-    resolve(route.url)  # An address that matches no route would pass for an allowed request.
-    headers = {}
-    if user and route.is_api:
-        headers["Authorization"] = f"Bearer {issue_token(user)}"
-    elif user:
+def wrong_answers(client, user, is_right, methods=None):
+    """Ask every guarded route, undoing what each request did, and describe each answer that is not right."""
+    client.raise_request_exception = False
+    token = user and issue_token(user)
+    if user:
         client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-    return client.generic(method, route.url, headers=headers)
+    cookies, wrong = client.cookies, []
+    assert GUARDED
+    for route in GUARDED:
+        resolve(route.url)  # An address that matches no route would pass for an allowed request.
+        headers = {"Authorization": f"Bearer {token}"} if user and route.is_api else {}
+        for method in methods or route.methods:
+            client.cookies = SimpleCookie() if route.is_api else deepcopy(cookies)
+            with transaction.atomic():
+                response = client.generic(method, route.url, headers=headers)
+                transaction.set_rollback(True)
+            if not is_right(route, response):
+                who = user.role if user else "a visitor"
+                wrong.append(f"{method} {route.name} ({route.url}) as {who}: {response.status_code}")
+    return "\n".join(wrong)
 
 
 def asks_for_sign_in(response):
@@ -136,32 +149,28 @@ def test_only_the_listed_routes_are_open_to_others_than_administrators():
     assert declared == {name: set(roles) for roles, names in OPEN_TO.items() for name in names}
 
 
-@each_guarded_route
-def test_a_visitor_is_asked_to_sign_in(client, db, route):
-    for method in route.methods:
-        response = request(client, route, method)
-        assert response.status_code == (401 if route.is_api else 302), method
-        assert route.is_api or response["Location"].startswith("/sign-in/"), method
+@pytest.mark.parametrize("deactivated", [False, True], ids=["visitor", "deactivated administrator"])
+def test_whoever_is_not_an_active_user_is_asked_to_sign_in(client, db, deactivated):
+    def is_right(route, response):
+        if route.is_api:
+            return response.status_code == 401
+        return response.status_code == 302 and response["Location"].startswith("/sign-in/")
+
+    user = User.objects.create_user("former", role=ADMIN, is_active=False) if deactivated else None
+    wrong = wrong_answers(client, user, is_right)
+    assert not wrong, wrong
 
 
-@each_guarded_route
-def test_a_deactivated_administrator_is_asked_to_sign_in(client, db, route):
-    user = User.objects.create_user("former", role=ADMIN, is_active=False)
-    for method in route.methods:
-        assert request(client, route, method, user).status_code == (401 if route.is_api else 302), method
-
-
-@each_guarded_route
 @pytest.mark.parametrize("role", Role.values)
-def test_a_role_is_refused_exactly_where_it_is_not_declared(client, db, route, role):
-    user = User.objects.create_user("someone", role=role)
-    for method in route.methods:
-        response = request(client, route, method, user)
-        assert not asks_for_sign_in(response), method
-        assert response.status_code < 500, method
-        assert (response.status_code == 403) == (role not in route.roles), method
+def test_a_role_is_refused_exactly_where_it_is_not_declared(client, db, role):
+    def is_right(route, response):
+        answered = not asks_for_sign_in(response) and response.status_code < 500
+        return answered and (response.status_code == 403) == (role not in route.roles)
+
+    wrong = wrong_answers(client, User.objects.create_user("someone", role=role), is_right)
+    assert not wrong, wrong
 
 
-@each_guarded_route
-def test_a_method_that_a_route_does_not_take_is_refused(client, admin, route):
-    assert request(client, route, "TRACE", admin).status_code == 405
+def test_a_method_that_a_route_does_not_take_is_refused(client, admin):
+    wrong = wrong_answers(client, admin, lambda route, response: response.status_code == 405, ["TRACE"])
+    assert not wrong, wrong

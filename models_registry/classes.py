@@ -114,3 +114,9 @@ def _step(parent: TemplateClass | None, name: str) -> TemplateClass | None:
         return child
     alias = ClassAlias.objects.filter(parent=parent, slug=slug_of(name)).order_by("pk").last()
     return alias.template_class if alias else None
+
+
+def lineage(node: TemplateClass) -> list[str]:
+    """The paths from the top-level class down to this one."""
+    slugs = node.path.split("/")
+    return ["/".join(slugs[:depth]) for depth in range(1, len(slugs) + 1)]

@@ -1,6 +1,6 @@
 """A document's values, and the places that show them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -9,6 +9,9 @@ from documents.fields.models import Value
 from documents.models import Document
 from documents.positions import PageWords
 from documents.search.index import set_extra_text
+
+AFTER_VALUES: list[Callable[[Document], None]] = []
+"""For the layers above: a document's values have changed."""
 
 
 def values_of(document: Document) -> QuerySet[Value]:
@@ -33,8 +36,11 @@ def public_values(document: Document) -> dict[str, dict[str, Any]]:
 
 
 def index_values(document: Document) -> None:
+    """Call inside the transaction that changes the document's values."""
     spellings = (text for row in values_of(document) if row.value for text in (row.printed, row.value))
     set_extra_text(document, "\n".join(dict.fromkeys(spellings)))
+    for hook in AFTER_VALUES:
+        hook(document)
 
 
 def position(pages: Mapping[int, PageWords], page: int | None, box: Sequence[float] | None) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from core.text import storable
+from documents.retention.custody.reasons import cleaned_reason
+from documents.retention.custody.scheduling import reschedule
 from documents.retention.jobs import SUGGEST, refresh_suggestions
 from documents.retention.modelling.jobs import train_if_due
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
@@ -29,7 +30,6 @@ APPROVED = Action("class_rule_approved", gettext_lazy("Approved a rule for a tem
 WITHDRAWN = Action("class_rule_withdrawn", gettext_lazy("Withdrew a template's rule"))
 
 REASON_NEEDED = "reason_needed"
-LONGEST_REASON = 1000
 REFRESHED_AFTER_A_DECISION = 200
 
 
@@ -55,19 +55,16 @@ def confirm_records(
     seen: Sequence[Seen], rule: Rule | None, *, by: User | None, reason: str = ""
 ) -> uuid.UUID:
     """Give each record `rule`, or with None the suggestion that was seen: all or none. Returns the batch."""
-    reason = storable(reason)
-    if len(reason) > LONGEST_REASON:
-        raise RefusedError(
-            "long_reason", _("A reason has at most %(most)d characters.") % {"most": LONGEST_REASON}
-        )
+    reason = cleaned_reason(reason, required=False)
     rules = Rule.objects.in_bulk({one.suggested_id for one in seen if one.suggested_id})
     batch = uuid.uuid4()
     for one in sorted(set(seen), key=lambda one: one.record_id):
         record = Record.objects.select_for_update().filter(pk=one.record_id, version=one.version).first()
-        if record is None:
+        if record is None or record.document.binned_at:
             raise ConflictError("stale_version", _("Someone else has decided meanwhile. Look again."))
         suggested = rules.get(one.suggested_id or 0)
         _decide(record, _usable(rule or suggested), suggested, reason, by, batch)
+    reschedule(one.record_id for one in seen)
     # Until there is a model, each decision is a similar record for those next in the queue.
     refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION)
     train_if_due()

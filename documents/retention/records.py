@@ -6,24 +6,36 @@ from django.utils import timezone
 from core.redacted import RedactedText, Summary
 from documents.models import Document, Extraction, Status
 from documents.privacy import summarise
+from documents.retention.custody.models import Custody
+from documents.retention.custody.scheduling import reschedule
 from documents.retention.models import ClassRule, Record, Source
 from documents.teaching import stored_reading
-from models_registry.corpus import keep_text
+from models_registry.classes import lineage
+from models_registry.corpus import forget_text, keep_text
 from models_registry.models import TemplateClass
 
 CLASSED = (Status.ACCEPTED, Status.CONFIRMED)
 
 
 def waiting_records() -> QuerySet[Record]:
-    return Record.objects.filter(rule=None)
+    return Record.objects.filter(rule=None, document__binned_at=None)
 
 
 def update_record(document: Document) -> Record:
     """Apply its class's approved rule, or ask for a suggestion. A person's decision stands."""
     record = Record.objects.select_for_update().get_or_create(document=document)[0]
-    if record.rule_id and not record.by_class_rule:
+    if document.binned_at:
+        forget_text(document.pk)
+    elif record.rule_id and not record.by_class_rule:
         learn_from(record)  # Its text, or the terms redacted from it, may have changed.
-        return record
+    else:
+        _follow_class(record, document)
+    if record.rule_id or Custody.objects.filter(pk=record.pk).exists():
+        reschedule([record.pk])
+    return record
+
+
+def _follow_class(record: Record, document: Document) -> None:
     approval = class_rule_for(document.template_class) if document.status in CLASSED else None
     rule_id = approval.rule_id if approval else None
     if rule_id != record.rule_id:
@@ -31,18 +43,16 @@ def update_record(document: Document) -> Record:
         record.confirmed_at = timezone.now() if approval else None
         record.version += 1
     elif record.source and record.source != Source.FALLBACK:
-        return record  # A suggestion follows from the text, which scoring again does not change.
+        return  # A suggestion follows from the text, which scoring again does not change.
     record.suggested_at = None
     record.save()
-    return record
 
 
 def class_rule_for(template_class: TemplateClass | None) -> ClassRule | None:
     """The approval for the class, or for the nearest class above it."""
     if template_class is None:
         return None
-    slugs = template_class.path.split("/")
-    paths = ["/".join(slugs[:depth]) for depth in range(1, len(slugs) + 1)]
+    paths = lineage(template_class)
     approvals = ClassRule.objects.filter(template_class__path__in=paths, rule__edition__retired=False)
     return approvals.order_by("-template_class__path").first()
 

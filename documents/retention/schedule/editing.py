@@ -12,6 +12,7 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import fold
+from documents.retention.custody.scheduling import reschedule_rule
 from documents.retention.models import (
     ClassRule,
     Edition,
@@ -84,6 +85,8 @@ def change_rule(rule: Rule, values: dict[str, Any], by: User | None, seen: int |
     if changes.keys() & {"subject", "heading", "to_complete", *TERMS}:
         # Whoever reviewed these compared other terms.
         Equivalence.objects.filter(Q(old=rule) | Q(new=rule), applied_at=None).update(reviewed_by=None)
+    if changes.keys() & {"to_complete", *TERMS}:
+        reschedule_rule(rule.pk)
     RuleChange.objects.create(rule=rule, by=by, changes=changes)
     CHANGED.record(by, rule.pk, fields=list(changes))
     return rule

@@ -13,6 +13,7 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.retention import jobs
+from documents.retention.custody.scheduling import reschedule_rule
 from documents.retention.models import ClassRule, Destination, Edition, Equivalence, Record, Rule
 from documents.retention.ordering import may_be_shorter
 from documents.retention.schedule.editing import count_uses
@@ -93,6 +94,8 @@ def move_records(old: Edition, new: Edition, by: User | None) -> Counter[str]:
             pair.save(update_fields=["applied_at"])
             MOVED.record(by, pair.old_id, to=pair.new_id, **moved)
             total.update(moved)
+        for rule_id in {pair.new_id for pair in pairs if pair.new_id}:
+            reschedule_rule(rule_id)
     jobs.refresh_suggestions()
     return total
 

@@ -57,7 +57,7 @@ class RecordFilter(forms.Form):
     def records(self) -> QuerySet[Record]:
         if not self.is_valid():
             return Record.objects.none()
-        wanted, found = self.cleaned_data, Record.objects.all()
+        wanted, found = self.cleaned_data, Record.objects.filter(document__binned_at=None)
         if wanted["state"] != "all":
             found = found.filter(rule__isnull=wanted["state"] != "confirmed")
         if rule := wanted["rule"]:

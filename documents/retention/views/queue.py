@@ -40,7 +40,8 @@ def next_record(request: Request) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def record(request: Request, pk: uuid.UUID) -> HttpResponse:
-    shown = get_object_or_404(Record.objects.select_related("document__template_class", "rule"), pk=pk)
+    records = Record.objects.select_related("document__template_class", "rule")
+    shown = get_object_or_404(records, pk=pk, document__binned_at=None)
     form, asked = DecisionForm(request.POST), {}
     if request.method == "POST":
         try:

@@ -1,0 +1,1 @@
+"""From a confirmed rule to a date: events, dossiers, overrides and holds."""

@@ -1,0 +1,24 @@
+"""Calendar arithmetic that never ends a period early."""
+
+import datetime
+
+from django.utils import timezone
+
+EARLIEST, LATEST = datetime.date(1800, 1, 1), datetime.date(2200, 12, 31)
+_LAST_TIME_ZONE = datetime.timezone(datetime.timedelta(hours=-12))
+
+
+def today() -> datetime.date:
+    """The date where the day ends last, so that no server's time zone makes a period end sooner."""
+    return timezone.now().astimezone(_LAST_TIME_ZONE).date()
+
+
+def add_months(day: datetime.date, months: int) -> datetime.date:
+    """The same day of the month or, where that month is too short, the first of the next."""
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    if year > datetime.MAXYEAR:
+        return datetime.date.max
+    try:
+        return datetime.date(year, month + 1, day.day)
+    except ValueError:
+        return datetime.date(year, month + 2, 1)  # December is never too short.

@@ -1,0 +1,111 @@
+"""These rows are written under `lock_custody`, which erasure also takes, so none can outlive its document.
+
+They have no foreign key in the database: on PostgreSQL its check would wait for an erasure that is itself
+waiting for that lock.
+"""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import User
+from documents.models import Document
+from documents.retention.custody.terms import State, Term
+from documents.retention.models import Destination, Rule
+from models_registry.models import TemplateClass
+
+LONGEST_NUMBER = 200
+
+
+class Custody(models.Model):
+    """What archivists have set for one document, and its term as last computed.
+
+    The stored term serves lists and charts. Whatever deletes a document computes it afresh.
+    """
+
+    document = models.OneToOneField(
+        Document, models.CASCADE, primary_key=True, related_name="custody", db_constraint=False
+    )
+    dossier = models.CharField(max_length=LONGEST_NUMBER, blank=True, db_index=True)  # Letters and digits.
+    dossier_number = models.CharField(max_length=LONGEST_NUMBER, blank=True)  # As it was written.
+    dossier_by_person = models.BooleanField(default=False)  # Then no field's value changes it.
+
+    override_until = models.DateField(null=True)
+    override_permanent = models.BooleanField(default=False)
+    override_reason = models.TextField(blank=True)
+    override_rule = models.ForeignKey(Rule, models.SET_NULL, null=True, related_name="+")
+    override_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    state = models.CharField(max_length=10, choices=State, default=State.NO_RULE)
+    current_ends_on = models.DateField(null=True)
+    ends_on = models.DateField(null=True)
+    destination = models.CharField(max_length=12, choices=Destination, blank=True)
+    awaited = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "destination", "ends_on"])]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+    @property
+    def term(self) -> Term:
+        return Term(State(self.state), self.current_ends_on, self.ends_on, self.destination, self.awaited)
+
+
+class Event(models.Model):
+    class State(models.TextChoices):
+        PROPOSED = "proposed", _("Proposed")  # By a field's value. It starts nothing.
+        RECORDED = "recorded", _("Recorded")
+        WITHDRAWN = "withdrawn", _("Withdrawn")  # Kept, so that it is not proposed again.
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="events", db_constraint=False)
+    name = models.CharField(max_length=500)
+    date = models.DateField()
+    state = models.CharField(max_length=9, choices=State, default=State.RECORDED, db_index=True)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-date", "-id"]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class Hold(models.Model):
+    reason = models.TextField()
+    placed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    placed_at = models.DateTimeField(default=timezone.now)
+    released_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    released_at = models.DateTimeField(null=True)
+    release_reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class HeldDocument(models.Model):
+    hold = models.ForeignKey(Hold, models.CASCADE, related_name="held")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="held_by", db_constraint=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["hold", "document"], name="held_once")]
+
+    def __str__(self) -> str:
+        return f"{self.hold_id}: {self.document_id}"
+
+
+class FieldUse(models.Model):
+    """Which fields of a class, and of those below it, propose an event and give the dossier's number."""
+
+    template_class = models.OneToOneField(TemplateClass, models.PROTECT, related_name="+")
+    event_field = models.CharField(max_length=60, blank=True)
+    event_name = models.CharField(max_length=500, blank=True)
+    dossier_field = models.CharField(max_length=60, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.template_class_id)

@@ -1,7 +1,11 @@
 """The audit log's one way in."""
 
+import uuid
+
 from django.utils.functional import Promise
 
+from core.auditing.hashes import digest
+from core.auditing.linking import link_after_commit
 from core.models import AuditEntry, User
 
 LABELS: dict[str, str | Promise] = {}
@@ -16,4 +20,9 @@ class Action:
 
     def record(self, actor: User | None, subject: object = "", **details: object) -> AuditEntry:
         """Call inside the transaction that makes the change, with ids and codes only."""
-        return AuditEntry.objects.create(actor=actor, action=self.code, subject=str(subject), details=details)
+        entry = AuditEntry(actor=actor, action=self.code, subject=str(subject), details=details)
+        entry.uid = uuid.uuid4()
+        entry.digest = digest(entry)
+        entry.save()
+        link_after_commit()
+        return entry

@@ -11,6 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.audit import LABELS
+from core.auditing.verifying import parse_head
+from core.auditing.wording import NOBODY, search_entries
+from core.errors import RefusedError
 from core.models import AuditEntry, Role, User
 
 NO_ACTOR = "none"
@@ -72,14 +75,36 @@ class DayField(forms.DateField):
 
 def _actors() -> list[tuple[Any, Any]]:
     users = User.objects.order_by("username").values_list("pk", "username")
-    return [("", _("Anyone")), (NO_ACTOR, _("System or command line")), *users]
+    return [("", _("Anyone")), (NO_ACTOR, NOBODY), *users]
 
 
 def _actions() -> list[tuple[str, Any]]:
     return [("", _("Any action")), *sorted(LABELS.items(), key=lambda item: str(item[1]))]
 
 
+class NotedHeadForm(forms.Form):
+    head = forms.CharField(
+        label=_("Head noted earlier (optional)"),
+        required=False,
+        empty_value=None,
+        widget=forms.TextInput({"size": 72, "autocomplete": "off", "spellcheck": "false"}),
+        help_text=_(
+            "From an earlier verification, or a hash from an export. It shows a log that was rewritten."
+        ),
+    )
+
+    def clean_head(self) -> str | None:
+        head = self.cleaned_data["head"]
+        try:
+            if head is not None:
+                parse_head(head)
+        except RefusedError as refusal:
+            raise forms.ValidationError(refusal.message) from refusal
+        return head
+
+
 class AuditFilterForm(forms.Form):
+    search = forms.CharField(label=_("Search"), max_length=100, required=False, widget=forms.SearchInput)
     actor = forms.ChoiceField(label=_("Who"), choices=_actors, required=False)
     action = forms.ChoiceField(label=_("Action"), choices=_actions, required=False)
     subject = forms.CharField(label=_("Subject’s id"), max_length=64, required=False)
@@ -106,4 +131,4 @@ class AuditFilterForm(forms.Form):
             lookups["at__gte"] = timezone.make_aware(datetime.combine(chosen["since"], time.min))
         if chosen["until"]:
             lookups["at__lte"] = timezone.make_aware(datetime.combine(chosen["until"], time.max))
-        return AuditEntry.objects.filter(**lookups).select_related("actor")
+        return search_entries(AuditEntry.objects.filter(**lookups).select_related("actor"), chosen["search"])

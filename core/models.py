@@ -3,6 +3,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from core.auditing.hashes import START
+
 
 class Role(models.TextChoices):
     STAFF = "staff", _("Staff")
@@ -53,12 +55,30 @@ class AuditEntry(models.Model):
     action = models.CharField(max_length=40, db_index=True)
     subject = models.CharField(max_length=64, blank=True, db_index=True)
     details = models.JSONField(default=dict)
+    # Set when it is recorded. The digest covers the uid, so that a copy of a row cannot pass for a new entry.
+    uid = models.UUIDField(null=True, unique=True)
+    digest = models.CharField(max_length=64, blank=True)
+    # Set when it is linked. Not unique, so that a forged number shows in verification and stops no linking.
+    sequence = models.PositiveBigIntegerField(null=True)
+    previous = models.CharField(max_length=64, blank=True)
+    hash = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["sequence", "id"], name="core_audit_chain_order")]
 
     def __str__(self) -> str:
         return f"{self.action} {self.subject}"
+
+
+class AuditHead(models.Model):
+    """A single row: where the audit chain ends. It is kept apart so that a cut-off tail shows."""
+
+    count = models.PositiveBigIntegerField(default=0)
+    hash = models.CharField(max_length=64, default=START)
+
+    def __str__(self) -> str:
+        return f"{self.count}:{self.hash}"
 
 
 class Job(models.Model):

@@ -17,6 +17,8 @@ urlpatterns = [
     path("tokens/", tokens.list_tokens, name="tokens"),
     path("tokens/<int:pk>/revoke/", tokens.revoke, name="token-revoke"),
     path("audit/", audit.list_entries, name="audit"),
+    path("audit/export.<str:format>", audit.export, name="audit-export"),
+    path("audit/verify/", audit.verify, name="audit-verify"),
     path("jobs/", jobs.list_jobs, name="jobs"),
     path("jobs/<int:pk>/retry/", jobs.retry, name="job-retry"),
 ]

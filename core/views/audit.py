@@ -1,31 +1,22 @@
-"""Administrators read the audit log."""
+"""Administrators read, export and verify the audit log."""
 
-from typing import Any
-
+from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse
-from django.shortcuts import render
-from django.template.defaultfilters import yesno
-from django.utils.text import capfirst
-from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_safe
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
 
 from core.access import ADMINS, Request, allow
-from core.audit import LABELS
-from core.forms import AuditFilterForm
-from core.models import AuditEntry, Role
+from core.auditing.exporting import export_entries
+from core.auditing.verifying import verify_chain
+from core.auditing.wording import action_label, readable_details
+from core.errors import RefusedError
+from core.exports import FORMATS
+from core.forms import AuditFilterForm, NotedHeadForm
 
 PAGE_SIZE = 50
-DETAIL_LABELS = {
-    "active": _("Active"),
-    "added": _("Terms added"),
-    "released": _("Terms released"),
-    "enrolled": _("Kept as an example"),
-    "fields": _("Fields"),
-    "role": _("Role"),
-    "template": _("Template"),
-    "user": _("User"),
-}
 
 
 @allow(ADMINS)
@@ -33,25 +24,27 @@ DETAIL_LABELS = {
 def list_entries(request: Request) -> HttpResponse:
     form = AuditFilterForm(request.GET)
     page = Paginator(form.entries(), PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = [(entry, LABELS.get(entry.action, entry.action), _details(entry)) for entry in page]
+    rows = [(entry, action_label(entry), readable_details(entry)) for entry in page]
     return render(request, "core/audit.html", {"form": form, "page": page, "rows": rows})
 
 
-def _details(entry: AuditEntry) -> list[tuple[Any, str]]:
-    details = dict(entry.details)
-    if details.get("role") in Role.values:
-        details["role"] = Role(details["role"]).label
-    return [
-        (DETAIL_LABELS.get(key) or capfirst(key.replace("_", " ")), _readable(value))
-        for key, value in details.items()
-    ]
+@allow(ADMINS)
+@require_safe
+def export(request: Request, format: str) -> HttpResponseBase:
+    if format not in FORMATS:
+        raise Http404
+    form = AuditFilterForm(request.GET)
+    try:
+        if form.is_valid():
+            return export_entries(form.entries(), format, request.user)
+    except RefusedError as refusal:
+        messages.error(request, refusal.message)
+    return redirect(reverse("audit", query=request.GET))
 
 
-def _readable(value: object) -> str:
-    if isinstance(value, bool):
-        return str(yesno(value))
-    if isinstance(value, dict):
-        value = [f"{key}: {_readable(item)}" for key, item in value.items()]
-    if isinstance(value, list):
-        value = ", ".join(map(_readable, value))
-    return "—" if value in (None, "") else str(value)
+@allow(ADMINS)
+@require_http_methods(["GET", "POST"])
+def verify(request: Request) -> HttpResponse:
+    form = NotedHeadForm(request.POST if request.method == "POST" else None)
+    verdict = verify_chain(form.cleaned_data["head"]) if form.is_valid() else None
+    return render(request, "core/audit_verify.html", {"form": form, "verdict": verdict})

@@ -1,0 +1,77 @@
+"""Entries in the reader's words, and finding entries by those words."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+from django.template.defaultfilters import yesno
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from core.audit import LABELS
+from core.models import AuditEntry, Role, User
+from core.text import fold
+
+NOBODY = _("System or command line")
+DETAIL_LABELS = {
+    "active": _("Active"),
+    "added": _("Terms added"),
+    "released": _("Terms released"),
+    "enrolled": _("Kept as an example"),
+    "fields": _("Fields"),
+    "role": _("Role"),
+    "template": _("Template"),
+    "user": _("User"),
+}
+
+
+def action_label(entry: AuditEntry) -> str:
+    return str(LABELS.get(entry.action, entry.action))
+
+
+def readable_details(entry: AuditEntry) -> list[tuple[Any, str]]:
+    # A log that was tampered with may hold anything, and must still show.
+    details = dict(entry.details) if isinstance(entry.details, dict) else {"?": entry.details}
+    if "role" in details and details["role"] in Role.values:
+        details["role"] = Role(details["role"]).label
+    return [
+        (DETAIL_LABELS.get(key) or capfirst(key.replace("_", " ")), _readable(value))
+        for key, value in details.items()
+    ]
+
+
+def _readable(value: object) -> str:
+    if isinstance(value, bool):
+        return str(yesno(value))
+    if isinstance(value, dict):
+        value = [f"{key}: {_readable(item)}" for key, item in value.items()]
+    if isinstance(value, list):
+        value = ", ".join(map(_readable, value))
+    return "—" if value in (None, "") else str(value)
+
+
+def search_entries(entries: QuerySet[AuditEntry], text: str) -> QuerySet[AuditEntry]:
+    """Those in which every word is part of the actor, the action, the subject or the details."""
+    users = User.objects.values_list("pk", "username")
+    entries = entries.alias(written=Cast("details", TextField()))
+    for word in text.split():
+        found = Q(actor__in=_named(word, users)) | Q(action__in=_named(word, LABELS.items()))
+        found |= Q(action__icontains=word) | Q(subject__icontains=word) | Q(written__icontains=word)
+        if not word.isascii():
+            # SQLite holds accented letters as escapes, whose case LIKE cannot ignore.
+            for spelling in {word, word.lower(), word.upper(), word.title()}:
+                found |= Q(written__icontains=json.dumps(spelling)[1:-1])
+        for key in _named(word, DETAIL_LABELS.items()):
+            found |= Q(details__has_key=key)
+        for role in _named(word, Role.choices):
+            found |= Q(details__role=role)
+        if fold(word) in fold(str(NOBODY)).split():
+            found |= Q(actor=None)
+        entries = entries.filter(found)
+    return entries
+
+
+def _named(word: str, names: Iterable[tuple[Any, Any]]) -> list[Any]:
+    return [key for key, name in names if fold(word) in fold(str(name))]

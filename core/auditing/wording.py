@@ -1,11 +1,9 @@
 """Entries in the reader's words, and finding entries by those words."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Func, Q, QuerySet, TextField
 from django.template.defaultfilters import yesno
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -52,17 +50,30 @@ def _readable(value: object) -> str:
     return "—" if value in (None, "") else str(value)
 
 
+class _JsonText(Func):
+    """A JSON value's keys and values as text. SQLite stores accented letters as escapes, which are undone."""
+
+    template = "(%(expressions)s)::text"
+    output_field = TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        key = "CASE WHEN typeof(key) = 'text' THEN key ELSE '' END"
+        value = "CASE WHEN type IN ('true', 'false') THEN type ELSE coalesce(atom, '') END"
+        template = f"(SELECT group_concat({key} || ' ' || {value}, ' ') FROM json_tree(%(expressions)s))"
+        return self.as_sql(compiler, connection, template=template, **extra)
+
+
 def search_entries(entries: QuerySet[AuditEntry], text: str) -> QuerySet[AuditEntry]:
     """Those in which every word is part of the actor, the action, the subject or the details."""
     users = User.objects.values_list("pk", "username")
-    entries = entries.alias(written=Cast("details", TextField()))
+    entries = entries.alias(written=_JsonText("details"))
     for word in text.split():
         found = Q(actor__in=_named(word, users)) | Q(action__in=_named(word, LABELS.items()))
         found |= Q(action__icontains=word) | Q(subject__icontains=word) | Q(written__icontains=word)
         if not word.isascii():
-            # SQLite holds accented letters as escapes, whose case LIKE cannot ignore.
-            for spelling in {word, word.lower(), word.upper(), word.title()}:
-                found |= Q(written__icontains=json.dumps(spelling)[1:-1])
+            # SQLite ignores the case of ASCII letters only.
+            for spelling in (word.lower(), word.upper(), word.title()):
+                found |= Q(written__icontains=spelling)
         for key in _named(word, DETAIL_LABELS.items()):
             found |= Q(details__has_key=key)
         for role in _named(word, Role.choices):

@@ -61,6 +61,7 @@ class DocumentOut(Schema):
 
 class UploadOut(DocumentOut):
     duplicate: bool
+    restored: bool = Field(description="The same bytes were in the bin, and have been restored.")
 
 
 class UploadIn(Schema):
@@ -87,13 +88,13 @@ def upload_document(
     """Store a file. The answer is 202 while it is queued and 200 once it has a result."""
     details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date))
     document, duplicate = receive_document(file, details, by=request.auth, retention_only=form.retention_only)
+    restored = document.restored
     deadline = time.monotonic() + min(wait, LONGEST_WAIT)
     while document.status == "queued" and time.monotonic() < deadline:
         time.sleep(0.05)
-        document.refresh_from_db()
-    return Status(
-        202 if document.status == "queued" else 200, {**shown_document(document), "duplicate": duplicate}
-    )
+        document = get_object_or_404(Document, pk=document.pk)
+    shown = {**shown_document(document), "duplicate": duplicate, "restored": restored}
+    return Status(202 if document.status == "queued" else 200, shown)
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})

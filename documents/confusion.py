@@ -110,7 +110,7 @@ class Matrix:
 
 def judged_decisions() -> QuerySet[Decision]:
     """Standing decisions with `suggested`, a class's id. An unknown document's nearest class is not one."""
-    judged = Decision.objects.filter(standing=True, prediction__isnull=False)
+    judged = Decision.objects.filter(standing=True, prediction__isnull=False, document__binned_at=None)
     suggested = When(
         prediction__status__in=(Status.ACCEPTED, Status.REVIEW), then=F("prediction__template_class")
     )

@@ -14,6 +14,7 @@ from documents.classification import extract, keep_extract, recognise
 from documents.files import readable_bytes
 from documents.intake import Details, check_size, receive_document
 from documents.jobs import READ
+from documents.locking import lock_document
 from documents.models import Document, Status
 from documents.reading import HEAD_BYTES, looks_like_pdf
 from documents.review import correct_class
@@ -67,6 +68,7 @@ def learn_document(
     with transaction.atomic():
         if extracted:
             READ.cancel(document.pk)
+            lock_document(document)
             keep_extract(document, extracted)
         if not _already_teaches(document, template_class):
             correct_class(document, template_class, by=by, teach=True)
@@ -81,7 +83,7 @@ def teach_later(file: File, path: str, details: Details, *, by: User | None) -> 
         raise RefusedError("no_template", _("Only a PDF can have a template."))
     document, duplicate = receive_document(file, details, by=by)
     with transaction.atomic():
-        document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+        lock_document(document)
         template_class = ensure_class(path)
         if document.status == Status.CONFIRMED and document.template_class != template_class:
             message = _("The same file is already confirmed as “%(template)s”. Change it on its own page.")

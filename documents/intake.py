@@ -18,8 +18,10 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError, TooLargeError, UnavailableError
 from core.models import User
 from core.text import storable
-from documents.files import original_name, stored_bytes, unlocked_name
+from documents.deletion.bin import restore_documents
+from documents.files import delete_unused_original, lock_original, original_name, stored_bytes, unlocked_name
 from documents.jobs import READ, READ_BACKLOG
+from documents.locking import lock_document
 from documents.models import Document, Status
 from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
@@ -65,7 +67,10 @@ def check_size(size: int) -> None:
 def receive_document(
     file: File, details: Details | None = None, *, by: User | None, retention_only: bool = False
 ) -> tuple[Document, bool]:
-    """Store a file and queue its reading. The flag is true for bytes that were already stored."""
+    """Store a file and queue its reading. The flag is true for bytes that were already stored.
+
+    If their document was in the bin, it comes back with `restored` set.
+    """
     check_size(file.size)
     values = (details or Details()).cleaned()
     digest = hashlib.sha256()
@@ -80,12 +85,19 @@ def receive_document(
         "kind": kind.value,
         "retention_only": retention_only or kind is not Kind.PDF,
     }
-    store_file(original_name(sha256), file)
+    store_file(original_name(sha256), file)  # Before the lock, since it is slow.
     try:
         with transaction.atomic():
-            document, created = Document.objects.get_or_create(
+            lock_original(sha256)
+            document, created = Document.with_binned.select_for_update().get_or_create(
                 sha256=sha256, defaults={"size": file.size, "uploaded_by": by, **form, **values}
             )
+            # An erasure or a failed upload of the same bytes may have taken the file before the lock.
+            store_file(original_name(sha256), file)
+            if document.binned_at:
+                restore_documents([document.pk], by=by)
+                document.refresh_from_db()
+                document.restored = True
             if created:
                 (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
                 RECEIVED.record(by, document.pk)
@@ -98,16 +110,14 @@ def receive_document(
                     document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by
                 )
     except DatabaseError:
-        if not Document.objects.filter(sha256=sha256).exists():
-            default_storage.delete(original_name(sha256))
+        delete_unused_original(sha256)
         raise
-    # A failed upload of the same bytes, at the same moment, may have taken the file away.
-    store_file(original_name(sha256), file)
     return document, not created
 
 
 @transaction.atomic
 def describe_document(document: Document, details: Details, *, by: User) -> None:
+    lock_document(document)
     _set_details(document, {k: v for k, v in details.cleaned().items() if v != getattr(document, k)}, by)
 
 
@@ -119,8 +129,9 @@ def unlock_document(document: Document, password: str, *, by: User) -> None:
         if error.problem is Problem.PASSWORD_NEEDED:
             raise RefusedError("wrong_password", _("That password does not open the PDF.")) from None
         raise RefusedError(error.problem, message_for(error.problem)) from None
-    store_file(unlocked_name(document), ContentFile(decrypted))
     with transaction.atomic():
+        lock_document(document)  # So that no erasure misses the copy.
+        store_file(unlocked_name(document), ContentFile(decrypted))
         Document.objects.filter(pk=document.pk).update(unlocked=True)
         UNLOCKED.record(by, document.pk)
         _queue_again(document)

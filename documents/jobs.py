@@ -49,7 +49,9 @@ def _recognise(claim: Claim) -> None:
 def _settle(claim: Claim, document: Document, extracted: Extract) -> None:
     outcome = None if document.retention_only else classify(extracted)
     with claim.completing():
-        document = Document.objects.select_for_update().get(pk=claim.subject)
+        if (locked := Document.objects.select_for_update().filter(pk=claim.subject).first()) is None:
+            return  # It has been moved to the bin or erased.
+        document = locked
         if document.scanned and extracted.reading.problem:  # Another job has recognised it meanwhile.
             if document.status == Status.QUEUED:
                 READ.enqueue(document.pk)

@@ -69,6 +69,7 @@ class Document(models.Model):
     binned_at = models.DateTimeField(null=True)
     binned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     binned_example = models.BooleanField(null=True)  # It was an example, and is one again when restored.
+    restored = False  # On the object that an upload returns, if that took it out of the bin.
 
     objects = OutsideTheBin()
     with_binned = models.Manager["Document"]()

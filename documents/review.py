@@ -14,6 +14,7 @@ from core.models import User
 from core.text import storable
 from documents.hooks import after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
+from documents.locking import lock_document
 from documents.models import UNSURE, Decision, Document, Status
 from documents.reading import Kind
 from documents.reasons import SPOT_CHECK
@@ -55,7 +56,7 @@ def correct_class(
     only if a person made it. Confirming what the product had accepted enrols nothing, unless `teach` is set.
     A decision made for a whole `group` is recorded as such, and only a few of its members `enrol`.
     """
-    document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+    lock_document(document)
     if document.kind != Kind.PDF:
         raise RefusedError("no_template", _("Only a PDF can have a template."))
     if version is not None and is_stale(document, version, rescored_is_fresh):
@@ -100,7 +101,8 @@ def correct_class(
 @transaction.atomic
 def undo_decision(decision: Decision, *, by: User) -> Document:
     """Put the document back as it was, and withdraw what the decision taught."""
-    document = Document.objects.select_for_update().get(pk=decision.document_id)
+    document = decision.document
+    lock_document(document)
     if not Decision.objects.filter(pk=decision.pk, standing=True).update(
         standing=False, undone_at=timezone.now()
     ):
@@ -129,7 +131,7 @@ def undo_decision(decision: Decision, *, by: User) -> Document:
 @transaction.atomic
 def change_terms(document: Document, *, added: Sequence[str], released: Sequence[str], by: User) -> None:
     """Set the terms that a reviewer adds to or releases from redaction, and derive the example again."""
-    document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+    lock_document(document)
     document.added_terms, document.released_terms = _cleaned(added), _cleaned(released)
     document.save(update_fields=["added_terms", "released_terms"])
     if Example.objects.filter(document_id=document.pk).exists():

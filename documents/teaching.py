@@ -27,7 +27,7 @@ def withdraw_document(document: Document) -> bool:
     example = Example.objects.filter(document_id=document.pk).only("template_class_id", "created_at").first()
     if example is None:
         return False
-    Document.objects.filter(
+    Document.with_binned.filter(
         status=Status.ACCEPTED,
         template_class_id=example.template_class_id,
         predictions__created_at__gte=example.created_at,

@@ -38,7 +38,9 @@ def measure_trade(report: Callable[[float], None]) -> dict[str, Any]:
     """Replay the confirmed documents into an empty base at each level. Shares are means over the orders."""
     state = base_state()
     method, share = state.scheme.method, state.spot_check_share
-    confirmed = Extraction.objects.filter(document__status=Status.CONFIRMED, summary__isnull=False)
+    confirmed = Extraction.objects.filter(
+        document__status=Status.CONFIRMED, document__binned_at=None, summary__isnull=False
+    )
     ids = list(confirmed.order_by("pk").values_list("pk", flat=True))
     sample = random.Random(0).sample(ids, min(len(ids), MOST_DOCUMENTS))
     fingerprint = MemoryBase(method).fingerprint

@@ -45,7 +45,7 @@ def confidence_bins(answers: Iterable[tuple[float, bool]]) -> list[dict[str, flo
 
 def live_bins(method: str) -> list[dict[str, float]]:
     """From the predictions that reviewers saw. Each method's confidence means something of its own."""
-    seen = Decision.objects.filter(
+    seen = Decision.objects.filter(document__binned_at=None).filter(
         standing=True, prediction__template_class__isnull=False, prediction__scheme__startswith=f"{method}/"
     )
     rows = seen.values_list("prediction__confidence", "prediction__template_class", "template_class")
@@ -70,7 +70,7 @@ class Checks:
 def count_checks(kind: SpotCheck) -> Checks:
     """Each document counts once, by the first prediction that drew it."""
     standing = Decision.objects.filter(document=OuterRef("document"), standing=True)
-    drawn = Prediction.objects.filter(spot_check=kind.value).order_by("-version")
+    drawn = Prediction.objects.filter(spot_check=kind.value, document__binned_at=None).order_by("-version")
     rows = drawn.annotate(chosen=Subquery(standing.values("template_class")[:1]))
     pairs = {
         pk: (said, chosen) for pk, said, chosen in rows.values_list("document", "template_class", "chosen")

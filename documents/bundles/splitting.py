@@ -16,6 +16,7 @@ from documents.classification import set_aside
 from documents.files import readable_bytes
 from documents.intake import Details, receive_document
 from documents.jobs import RESCORE
+from documents.locking import lock_document
 from documents.models import Document
 from documents.reading import UnreadableError
 from documents.reading.client import run_on_pdf
@@ -43,7 +44,7 @@ def split_bundle(document: Document, starts: Sequence[int], *, by: User) -> list
         raise RefusedError("invalid_ranges", message % {"most": MOST_PARTS})
     files = _cut(document, starts)  # Before the lock, since it is slow.
     with transaction.atomic():
-        document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+        lock_document(document)
         if parts := list(document.parts.order_by("uploaded_at")):
             if starts != document.bundle_starts:
                 raise ConflictError("already_split", _("This PDF has already been split at other pages."))

@@ -55,8 +55,6 @@ def restore_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
     for document in documents:
         was_example = document.binned_example
         document.binned_at = document.binned_by = document.binned_example = None
-        if document.status == Status.ACCEPTED:
-            document.base_revision = 0  # The example that it was accepted by may have gone meanwhile.
         document.save()
         if was_example:
             enrol_document(document)

@@ -10,12 +10,13 @@ from django.db import OperationalError, connection, transaction
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
+from documents.deletion.copies import Sought, clear_stored_zips, clear_watched_folders
 from documents.files import delete_derived, delete_unused_original
 from documents.models import Document, Leftover
 
 logger = logging.getLogger(__name__)
 
-BATCH = 200
+AT_ONCE = 200
 READERS_WAIT_MS = 2000
 
 
@@ -29,28 +30,32 @@ def queue_clearing(documents: Sequence[Document]) -> None:
     transaction.on_commit(_try_at_once)
 
 
-def clear_leftovers() -> None:
-    """Clear one batch. Safe to repeat, and to run in two processes."""
-    batch = list(Leftover.objects.order_by("pk")[:BATCH])
-    for leftover in batch:
+def clear_leftovers(limit: int | None = None) -> None:
+    """Safe to repeat, and to run in two processes."""
+    leftovers = list(Leftover.objects.all()[:limit])
+    for leftover in leftovers:
         delete_derived(Document(pk=leftover.document_id))
         delete_unused_original(leftover.sha256)
-    Leftover.objects.filter(pk__in=[leftover.pk for leftover in batch]).delete()
-    _empty_log()
+    try:
+        if unused := [
+            one for one in leftovers if not Document.with_binned.filter(sha256=one.sha256).exists()
+        ]:
+            clear_stored_zips(Sought(unused))
+            clear_watched_folders(Sought(unused))
+        Leftover.objects.filter(pk__in=[leftover.pk for leftover in leftovers]).delete()
+    finally:
+        _empty_log()
 
 
 def _try_at_once() -> None:
     try:
-        clear_leftovers()
+        clear_leftovers(AT_ONCE)
     except Exception as error:  # The erasure has committed, and the job shows a failure that lasts.
         logger.warning("Erased documents' files are left to a job, after %s", type(error).__name__)
 
 
-def _clear(claim: Claim) -> None:
+def _clear(_claim: Claim) -> None:
     clear_leftovers()
-    with claim.completing():
-        if Leftover.objects.exists():
-            CLEAR.enqueue()
 
 
 def _empty_log() -> None:

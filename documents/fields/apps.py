@@ -6,8 +6,9 @@ class FieldsConfig(AppConfig):
 
     def ready(self) -> None:
         from documents import hooks
-        from documents.fields import jobs, upkeep, values
+        from documents.fields import forgetting, jobs, upkeep, values
 
         hooks.AFTER_CLASSIFICATION.append(jobs.follow_document)
         hooks.AFTER_REASSIGNMENT.append(upkeep.follow_class)
+        hooks.ERASE.append(forgetting.hand_rules_over)
         hooks.RESULT_PARTS["fields"] = values.public_values

@@ -60,7 +60,7 @@ def fields_within(node: TemplateClass) -> QuerySet[Field]:
 
 
 def field_health(field: Field) -> Health:
-    tried = field.values.exclude(origin=Origin.TAUGHT)
+    tried = field.values.filter(document__binned_at=None).exclude(origin=Origin.TAUGHT)
     latest = list(tried.order_by("-document__uploaded_at").values_list("pk", flat=True)[:RECENT])
     return Health(field, _tally(tried.filter(pk__in=latest)), _tally(tried))
 

@@ -16,6 +16,7 @@ from documents.fields.jobs import extract_again
 from documents.fields.models import CLASSIFIED, Convention, Field, Origin, Type, Value
 from documents.fields.naming import field_named
 from documents.fields.values import index_values, position
+from documents.locking import lock_document
 from documents.models import Document
 from documents.positions import PageWords, pages_words
 from documents.reading import ReaderUnavailableError, UnreadableError
@@ -130,7 +131,7 @@ def _class_of(document: Document) -> TemplateClass:
 
 
 def _lock(document: Document, node: TemplateClass) -> None:
-    document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+    lock_document(document)
     if _class_of(document) != node:
         raise ConflictError(
             "stale_version", _("This document changed after you opened it. Look at it again.")

@@ -80,7 +80,8 @@ def confirm_group(
 @transaction.atomic
 def undo_group(lead: Decision, *, by: User) -> int:
     """Undo those of a group's decisions that nobody has replaced since, and return how many."""
-    standing = list(Decision.objects.filter(pk__in=[lead.pk, *lead.before["others"]], standing=True))
+    decisions = Decision.objects.filter(pk__in=[lead.pk, *lead.before["others"]], document__binned_at=None)
+    standing = list(decisions.filter(standing=True))
     if not standing:
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
     for decision in standing:

@@ -144,6 +144,8 @@ def _take(run: Evaluation, archive: Zip, place: int) -> dict[str, str]:
         return {"path": path, "refusal": refusal.message}
     # An interrupted attempt may have stored this very entry.
     resumed = document.uploaded_at >= run.created_at and document.source_path == path
+    if document.restored:
+        return {"id": str(document.pk), "path": path, "restored": "yes"}
     return {"id": str(document.pk), **({"path": path} if duplicate and not resumed else {})}
 
 

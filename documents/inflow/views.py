@@ -79,6 +79,7 @@ def zip_run(request: Request, pk: int) -> HttpResponse:
         if (document := documents.get(row.get("id", ""))) is None:
             return {"path": row.get("path", ""), "refusal": row.get("refusal") or _("It was since removed.")}
         context = {"document": document, "duplicate": "path" in row, "sent_name": row.get("path")}
+        context["restored"] = "restored" in row
         return {"html": render_to_string("documents/_uploaded.html", context)}
 
     context = {"report": run.result, "state": run.state, "asking": run.state == State.WAITING}

@@ -26,6 +26,7 @@ from documents.folders import is_shown
 from documents.inflow.plans import plan_files, receive_planned
 from documents.inflow.zips import Zip, is_zip_name
 from documents.intake import Details, check_size, receive_document
+from documents.models import WatchedFolder
 from documents.reading import HEAD_BYTES, Kind, kind_of, looks_like_pdf
 
 logger = logging.getLogger(__name__)
@@ -138,6 +139,7 @@ class Watcher:
             note = target.with_name(f"{target.name}.reason.txt")
             if not (os.path.lexists(target) or os.path.lexists(note)):
                 break
+        WatchedFolder.objects.get_or_create(path=storable(str(self.folder.resolve())))
         path.rename(target)
         if reasons:
             with note.open("x", encoding="utf-8") as file:

@@ -65,7 +65,7 @@ def _first_readings(period: Period) -> QuerySet[Prediction]:
     """Scoring again reads nothing, and a retry or an unlocking is not a new document."""
     readings = Prediction.objects.filter(read_ms__isnull=False)
     earlier = readings.filter(document=OuterRef("document"), pk__lt=OuterRef("pk"))
-    return readings.filter(period.created(), ~Exists(earlier))
+    return readings.filter(period.created(), ~Exists(earlier), document__binned_at=None)
 
 
 def _grouped(period: Period, slot: Func) -> dict[Any, Activity]:

@@ -26,7 +26,7 @@ def reassign(old: TemplateClass, new: TemplateClass, documents: Sequence[str] | 
 
 
 def _reassign(old: TemplateClass, new: TemplateClass, documents: Q, rows: Q) -> None:
-    Document.objects.filter(documents, template_class=old).update(
+    Document.with_binned.filter(documents, template_class=old).update(
         template_class=new, version=F("version") + 1
     )
     for model in (Example, Decision, Prediction):

@@ -31,7 +31,9 @@ def remember_decision(request: Request, decision: Decision) -> None:
 
 def last_decision(request: Request) -> dict[str, object]:
     """The context of the undo bar: the latest of the recent decisions that still stands."""
-    recent = Decision.objects.filter(pk__in=request.session.get(DECISIONS, []), standing=True)
+    recent = Decision.objects.filter(
+        pk__in=request.session.get(DECISIONS, []), standing=True, document__binned_at=None
+    )
     return {
         "last_decision": recent.select_related("document", "template_class").order_by("pk").last(),
         "just_decided": request.session.pop(JUST_DECIDED, False),

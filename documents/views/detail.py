@@ -29,7 +29,9 @@ WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
 @allow(EVERYONE)
 @require_safe
 def document(request: Request, pk: uuid.UUID) -> HttpResponse:
-    shown = get_object_or_404(Document.objects.select_related("template_class", "uploaded_by"), pk=pk)
+    shown = get_object_or_404(Document.with_binned.select_related("template_class", "uploaded_by"), pk=pk)
+    if shown.binned_at:
+        return render(request, "deletion/binned.html", {"document": shown}, status=404)
     choices = suggested_choices(shown)
     why = explain_suggestion(shown)
     needs_password = Extraction.objects.filter(document=shown, reading__problem=Problem.PASSWORD_NEEDED.value)
@@ -55,7 +57,7 @@ def document(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_safe
 def ready(request: Request, pk: uuid.UUID) -> HttpResponse:
     """Polled by a queued document's page, which reloads once there is a result."""
-    queued = get_object_or_404(Document, pk=pk).status == Status.QUEUED
+    queued = Document.objects.filter(pk=pk, status=Status.QUEUED).exists()
     return HttpResponse(status=204) if queued else HttpResponseClientRefresh()
 
 

@@ -25,6 +25,7 @@ def test_an_upload_is_202_while_queued_and_keeps_its_details(api):
         "status": "queued",
         "class": None,
         "duplicate": False,
+        "restored": False,
         "external_id": "A-1",
         "date": "2021-03-04",
     }

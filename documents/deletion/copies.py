@@ -1,0 +1,122 @@
+"""Copies of erased files outside the originals: in uploaded ZIPs and in watched folders."""
+
+import hashlib
+import logging
+import os
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+
+from documents.inflow.jobs import State, stop_unpacking, zip_runs
+from documents.inflow.manifests import is_manifest
+from documents.inflow.watching import RECEIVED, REFUSED
+from documents.inflow.zips import is_zip_name
+from documents.models import Leftover, WatchedFolder
+
+logger = logging.getLogger(__name__)
+
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
+
+
+class Sought:
+    """The erased bytes. Only a file of one of their sizes is read."""
+
+    def __init__(self, leftovers: Iterable[Leftover]) -> None:
+        self.digests = {leftover.sha256: leftover.size for leftover in leftovers}
+        self.sizes = set(self.digests.values())
+
+    def is_file(self, path: Path) -> bool:
+        if path.stat().st_size not in self.sizes:
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() in self.digests
+
+    def entries_in(self, source: Path | IO[bytes]) -> set[int]:
+        """Their places in a ZIP. What cannot be read was never taken from it."""
+        places = set()
+        with suppress(*_UNREADABLE), zipfile.ZipFile(source) as archive:
+            for place, info in enumerate(archive.infolist()):
+                if info.file_size in self.sizes:
+                    with suppress(*_UNREADABLE), archive.open(info) as entry:
+                        if hashlib.sha256(entry.read(info.file_size)).hexdigest() in self.digests:
+                            places.add(place)
+        return places
+
+
+def clear_stored_zips(sought: Sought) -> None:
+    """A ZIP that is being unpacked deletes itself when it ends."""
+    for run in zip_runs().filter(state=State.WAITING):
+        with suppress(FileNotFoundError):
+            with default_storage.open(run.options["stored"]) as file:
+                holds_them = sought.entries_in(file)
+            if holds_them:
+                stop_unpacking(run)
+                run.delete()
+    # A kill can leave the file of a run that has ended. A run is saved before its file, so list first.
+    with suppress(FileNotFoundError):
+        names = {f"zips/{name}" for name in default_storage.listdir("zips")[1] if "." not in name}
+        unfinished = zip_runs().filter(state__in=(State.WAITING, State.RUNNING))
+        for name in names - set(unfinished.values_list("options__stored", flat=True)):
+            default_storage.delete(name)
+
+
+def clear_watched_folders(sought: Sought) -> None:
+    for folder in {settings.WATCH_DIR, *WatchedFolder.objects.values_list("path", flat=True)} - {""}:
+        if not (top := Path(folder).expanduser()).is_dir():
+            logger.warning("The watched folder %s cannot be reached, and may keep erased documents", top)
+        for aside in (top / RECEIVED, top / REFUSED):
+            if not aside.is_symlink():
+                _clear_folder(aside, sought)
+
+
+def _clear_folder(aside: Path, sought: Sought) -> None:
+    for path in [Path(root, name) for root, _folders, names in os.walk(aside) for name in names]:
+        if path.is_symlink() or not path.is_file():
+            continue
+        if sought.is_file(path):
+            _remove(path, aside)
+        elif is_zip_name(path.name) and (places := sought.entries_in(path)):
+            _repack(path, places, aside)
+
+
+def _repack(path: Path, dropped: set[int], aside: Path) -> None:
+    """A manifest names the document, and has served once every file of its ZIP was received."""
+    draft = path.with_name(".repacking")
+    with zipfile.ZipFile(path) as old:
+        kept = [
+            info
+            for place, info in enumerate(old.infolist())
+            if not (
+                place in dropped or info.is_dir() or (aside.name == RECEIVED and is_manifest(info.filename))
+            )
+        ]
+        if not kept:
+            _remove(path, aside)
+            return
+        try:
+            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as new:
+                for info in kept:
+                    with old.open(info) as source, new.open(info.filename, "w", force_zip64=True) as target:
+                        shutil.copyfileobj(source, target)
+            shutil.copymode(path, draft)
+            draft.replace(path)
+        except _UNREADABLE:  # Its other files may exist nowhere else.
+            logger.warning("A ZIP in %s holds an erased document and cannot be repacked without it", aside)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _remove(path: Path, aside: Path) -> None:
+    """With its note, and the folders that it leaves empty: they may bear a person's name."""
+    path.with_name(f"{path.name}.reason.txt").unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
+    with suppress(OSError):
+        for folder in path.relative_to(aside).parents[:-1]:
+            (aside / folder).rmdir()

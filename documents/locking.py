@@ -1,0 +1,12 @@
+from django.utils.translation import gettext as _
+
+from core.errors import ConflictError
+from documents.models import Document
+
+
+def lock_document(document: Document) -> None:
+    """Hold its row until the transaction ends, and bring the object up to date."""
+    try:
+        document.refresh_from_db(from_queryset=Document.objects.select_for_update())
+    except Document.DoesNotExist:
+        raise ConflictError("removed", _("That document has been moved to the bin or erased.")) from None

@@ -10,6 +10,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from core.errors import RefusedError
 from documents.api import router as documents
 from documents.fields.api import router as fields
+from documents.retention.api import router as retention
 
 api = NinjaAPI(
     title="Triagem",
@@ -20,6 +21,7 @@ api = NinjaAPI(
 )
 api.add_router("", documents)
 api.add_router("", fields)
+api.add_router("", retention)
 
 
 def _error(request: HttpRequest, status: int, reason: str, message: str) -> HttpResponse:

@@ -37,11 +37,17 @@ def table_response(name: str, header: Sequence[str], rows: Rows, format: str) ->
     if format not in FORMATS:
         raise Http404
     # Written in full before the response starts, so that a failure is an error and not a short file.
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    (_write_csv if format == "csv" else _write_xlsx)(file, header, rows)
-    file.seek(0)
+    file = table_file(header, rows, format)
     filename = re.sub(r"[\x00-\x1f/\\]", "-", f"{name}.{format}")
     return FileResponse(file, as_attachment=True, filename=filename, content_type=CONTENT_TYPES[format])
+
+
+def table_file(header: Sequence[str], rows: Rows, format: str) -> IO[bytes]:
+    """An open temporary file, for the caller to close."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    (_write_csv if format == "csv" else _write_xlsx)(file, header, rows)
+    file.seek(0)
+    return file
 
 
 def _plain(value: object) -> object:

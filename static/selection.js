@@ -32,6 +32,6 @@
     });
   }
 
-  const templates = [...document.getElementById("id_template").options].filter((option) => option.value);
+  const templates = [...(document.getElementById("id_template")?.options ?? [])].filter((option) => option.value);
   document.getElementById("bulk-templates")?.append(...templates.map((option) => new Option(option.text)));
 })();

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from core.jobs import drain
 from documents.retention.decisions import approve_class_rule, confirm_retention
+from documents.retention.disposal_demo import fill_disposal_demo
 from documents.retention.history.imports import HISTORY, run_import
 from documents.retention.history.texts import METHOD_B_LABEL, METHOD_B_TEXT
 from documents.retention.models import Destination, Rule
@@ -25,4 +26,5 @@ def fill_retention_demo(to_upload: Path) -> None:
     approve_class_rule(ensure_class("cerrado"), insurance, by=None)
     for record in waiting_records().filter(document__status="confirmed").order_by("created_at")[:27:3]:
         confirm_retention(record, insurance, by=None, reason="Documento de contrato de seguro.")
+    fill_disposal_demo(insurance)
     drain("read")

@@ -1,26 +1,24 @@
 """A selection as a table, or as a ZIP of its originals."""
 
-import io
 import json
 import re
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import IO
 
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.http.response import HttpResponseBase
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
-from core.exports import table_response
+from core.exports import table_file, table_response
 from core.models import User
 from core.text import fold, storable
+from core.zipping import Member, zip_response
 from documents.files import original_name
 from documents.models import Document, Status
 from documents.search.selection import in_batches
@@ -43,10 +41,7 @@ def export_table(selection: QuerySet[Document], format: str, *, by: User) -> Htt
 
 def export_zip(selection: QuerySet[Document], *, by: User) -> StreamingHttpResponse:
     EXPORTED.record(by, format="zip", documents=selection.count())
-    pieces = filter(None, _zipped(selection, by, translation.get_language() or "en"))
-    response = StreamingHttpResponse(pieces, content_type="application/zip")
-    response["Content-Disposition"] = f'attachment; filename="{_download_name()}.zip"'
-    return response
+    return zip_response(_download_name(), _members(selection, by))
 
 
 def safe_name(name: str) -> str:
@@ -57,54 +52,21 @@ def safe_name(name: str) -> str:
     return f"_{name}" if _DEVICE.match(name) else name
 
 
-class _Pipe(io.RawIOBase):
-    """Holds what zipfile has written until it is sent."""
-
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def write(self, data: bytes) -> int:  # type: ignore[override]
-        self._pieces.append(bytes(data))
-        return len(data)
-
-    def take(self) -> bytes:
-        pieces, self._pieces = self._pieces, []
-        return b"".join(pieces)
-
-
-def _zipped(selection: QuerySet[Document], by: User, language: str) -> Iterator[bytes]:
-    pipe = _Pipe()
+def _members(selection: QuerySet[Document], by: User) -> Iterator[Member]:
     taken: set[str] = set()
-    with translation.override(language), tempfile.TemporaryFile("w+") as rows:
-        with zipfile.ZipFile(pipe, "w") as archive:
-            for document in in_batches(selection):
-                try:
-                    original = default_storage.open(original_name(document.sha256))
-                except OSError:
-                    name, note = "", _("The stored file cannot be opened.")
-                else:
-                    name, note = _place(document, taken), ""
-                    with original:
-                        ZIPPED.record(by, document.pk)
-                        yield from _add(archive, pipe, name, original, document.size)
-                print(json.dumps([name, *_row(document), note], default=str), file=rows)
-            rows.seek(0)
-            table = table_response(
-                "manifest", [_("Path"), *_header(), _("Note")], map(json.loads, rows), "csv"
-            )
-            with table.file_to_stream as manifest:  # type: ignore[attr-defined]
-                yield from _add(archive, pipe, MANIFEST, manifest)
-        yield pipe.take()
-
-
-def _add(archive: zipfile.ZipFile, pipe: _Pipe, name: str, file: IO[bytes], size: int = 0) -> Iterator[bytes]:
-    member = zipfile.ZipInfo(name, timezone.localtime().timetuple()[:6])
-    member.file_size = size  # It tells zipfile whether ZIP64 is needed.
-    member.compress_type = zipfile.ZIP_DEFLATED  # Some readers refuse streamed members that are only stored.
-    with archive.open(member, "w") as target:
-        while piece := file.read(2**18):
-            target.write(piece)
-            yield pipe.take()
+    with tempfile.TemporaryFile("w+") as rows:
+        for document in in_batches(selection):
+            try:
+                original = default_storage.open(original_name(document.sha256))
+            except OSError:
+                name, note = "", _("The stored file cannot be opened.")
+            else:
+                name, note = _place(document, taken), ""
+                ZIPPED.record(by, document.pk)
+                yield Member(name, original, document.size)
+            print(json.dumps([name, *_row(document), note], default=str), file=rows)
+        rows.seek(0)
+        yield Member(MANIFEST, table_file([_("Path"), *_header(), _("Note")], map(json.loads, rows), "csv"))
 
 
 def _place(document: Document, taken: set[str]) -> str:

@@ -95,7 +95,7 @@ def _compute(documents: QuerySet[Document], instead: Mapping[int, Rule]) -> dict
         key, rule = group[row["pk"]], rules.get(row["rule"])
         recorded, proposed = events[key, Event.State.RECORDED], events[key, Event.State.PROPOSED]
         own[key][row["pk"]] = _own_term(row, rule, recorded, proposed) if rule else Term()
-    terms = {}
+    terms: dict[uuid.UUID, Term] = {}
     for members in own.values():
         shared = longest(list(members.values()))
         terms |= {pk: term if term.state == State.NO_RULE else shared for pk, term in members.items()}

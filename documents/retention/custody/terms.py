@@ -16,7 +16,7 @@ from documents.retention.models import Destination, Rule
 from documents.retention.ordering import ROUTINE_EVENTS
 
 FILING, TRANSFER = "Arquivamento", "transferencia"
-_LEAD_IN = re.compile(r"^(?:(?:apos|ate|after|until) )?(?:(?:[ao]s?|the) )?")
+_FILLERS = {"apos", "ate", "after", "until", "a", "as", "o", "os", "the"}
 _SEVERAL = re.compile(r"(?:mais recente|ultim[oa]|latest|later|last) (?:entre|dentre|of) ")
 
 
@@ -128,8 +128,8 @@ def longest(terms: Sequence[Term]) -> Term:
 
 @lru_cache(maxsize=2048)
 def event_key(name: str) -> str:
-    """Case, accents, punctuation and a leading "após a" do not tell events apart."""
-    return _LEAD_IN.sub("", " ".join(re.findall(r"\w+", fold(name))))
+    """Case, accents, punctuation and words such as "após a" do not tell events apart."""
+    return " ".join(word for word in re.findall(r"\w+", fold(name)) if word not in _FILLERS)
 
 
 def _starts(wanted: str, event: Happening) -> bool:

@@ -1,5 +1,7 @@
 """Creating, changing and deleting rules."""
 
+import copy
+import json
 from collections import Counter
 from typing import Any
 
@@ -90,6 +92,20 @@ def change_rule(rule: Rule, values: dict[str, Any], by: User | None, seen: int |
     RuleChange.objects.create(rule=rule, by=by, changes=changes)
     CHANGED.record(by, rule.pk, fields=list(changes))
     return rule
+
+
+def as_changed(rule: Rule, values: dict[str, Any]) -> Rule:
+    """An unsaved copy with the terms that `change_rule` would give it."""
+    changed = copy.copy(rule)
+    for name in values.keys() & {"to_complete", *TERMS}:
+        setattr(changed, name, values[name])
+    changed.to_complete = changed.to_complete or bool(gaps(changed))
+    return changed
+
+
+def terms_key(rule: Rule) -> str:
+    """The same for rules that give the same dates."""
+    return json.dumps([getattr(rule, name) for name in ("to_complete", *TERMS)])
 
 
 @transaction.atomic

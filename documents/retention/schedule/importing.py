@@ -12,8 +12,9 @@ from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
 from documents.retention import jobs
+from documents.retention.custody.impact import Impact, impact_of
 from documents.retention.models import Edition, Rule
-from documents.retention.schedule.editing import FIELDS, change_rule, path_of
+from documents.retention.schedule.editing import FIELDS, as_changed, change_rule, path_of
 from documents.retention.schedule.hierarchy import parent_code
 from documents.retention.schedule.reading import Table
 
@@ -45,6 +46,12 @@ def compare(table: Table, edition: Edition, update: bool) -> dict[str, Rule]:
             same = _values(rule) == _values(row.rule)
             row.outcome = "unchanged" if same else "updated" if update else "differs"
     return stored
+
+
+def impact_of_update(table: Table, stored: dict[str, Rule]) -> Impact:
+    """What replacing the stored rules would do. Call with the result of `compare`."""
+    updated = ((stored[row.rule.code], row.rule) for row in table.kept if row.outcome == "updated")
+    return impact_of({old.pk: as_changed(old, _values(new)) for old, new in updated})
 
 
 def totals(table: Table) -> dict[str, int]:

@@ -4,6 +4,7 @@ from django import template
 from django.db.models import Count
 
 from documents.listing import tally
+from documents.retention.custody.listing import in_view
 from documents.retention.models import Edition
 from documents.retention.records import waiting_records
 
@@ -13,4 +14,9 @@ register = template.Library()
 @register.simple_tag
 def retention_work() -> dict[str, object]:
     unfinished = Edition.objects.filter(retired=False, rules__to_complete=True)
-    return {"records": tally(waiting_records()), "editions": unfinished.annotate(incomplete=Count("rules"))}
+    return {
+        "records": tally(waiting_records()),
+        "editions": unfinished.annotate(incomplete=Count("rules")),
+        "due": tally(in_view("due")),
+        "proposed": tally(in_view("proposed")),
+    }

@@ -68,4 +68,4 @@ class RecordFilter(forms.Form):
             found = found.filter(within(wanted["template"], "document__template_class"))
         if wanted["confidence"]:
             found = found.filter(confidence__gte=wanted["confidence"] / 100)
-        return found.select_related("document", "rule", "suggested").order_by("created_at", "pk")
+        return found.select_related("document__custody", "rule", "suggested").order_by("created_at", "pk")

@@ -6,7 +6,13 @@ from django.core.management import CommandError, CommandParser
 from core.commands import TriagemCommand, printable
 from core.tables import read_sheets
 from documents.retention.schedule.editing import FIELDS
-from documents.retention.schedule.importing import compare, find_edition, import_schedule, totals
+from documents.retention.schedule.importing import (
+    compare,
+    find_edition,
+    impact_of_update,
+    import_schedule,
+    totals,
+)
 from documents.retention.schedule.reading import read_schedule
 from documents.retention.schedule.rows import Row
 
@@ -20,7 +26,7 @@ class Command(TriagemCommand):
         action.add_argument("--edition", metavar="NAME", help="new or existing; by default the file's name")
         action.add_argument("--sheet", default="", metavar="NAME", help="by default the first with periods")
         action.add_argument("--update", action="store_true", help="replace stored rules that differ")
-        action.add_argument("--dry-run", action="store_true", help="store nothing")
+        action.add_argument("--dry-run", action="store_true", help="store nothing, and say what it would do")
         action.add_argument("--json", action="store_true", help="print every row as it was understood")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -31,14 +37,15 @@ class Command(TriagemCommand):
             raise CommandError(f"{file}: {error.strerror}") from error
         table = read_schedule(read_sheets(data, file.name), options["sheet"])
         edition = find_edition(options["edition"] or file.stem)
-        if options["dry_run"]:
-            compare(table, edition, options["update"])
-        else:
+        impact = impact_of_update(table, compare(table, edition, options["update"]))
+        for label, count in impact.effects():
+            self.say(f"{label}: {count}")
+        if not options["dry_run"]:
             import_schedule(table, edition.name, None, options["update"])
         if options["json"]:
             about = {"edition": edition.name, "sheet": table.sheet, "dry_run": options["dry_run"]}
             details = {"columns": table.columns, "remarks": table.remarks, "rows": [*map(_json, table.rows)]}
-            self.write_json(about | totals(table) | details)
+            self.write_json(about | totals(table) | details | {"impact": impact.counts})
             return
         for remark in table.remarks:
             self.say(remark)

@@ -15,7 +15,13 @@ from core.errors import RefusedError, TooLargeError
 from core.tables import Sheet
 from documents.retention.models import Edition
 from documents.retention.schedule.columns import LABELS
-from documents.retention.schedule.importing import compare, find_edition, import_schedule, totals
+from documents.retention.schedule.importing import (
+    compare,
+    find_edition,
+    impact_of_update,
+    import_schedule,
+    totals,
+)
 from documents.retention.schedule.reading import read_schedule
 from documents.retention.schedule.views.common import edition_url, uploaded_sheets
 from documents.views.common import showing_refusal
@@ -39,7 +45,7 @@ def import_table(request: Request) -> HttpResponseBase:
             columns = [(title, LABELS.get(field)) for title, field in table.columns]
             context |= {"table": table, "columns": columns, "carried": carried, "name": name}
             edition = find_edition(name)
-            compare(table, edition, update)
+            stored = compare(table, edition, update)
             counts = totals(table)
             # Choices that were altered after the preview get another preview.
             choices = f"{table.sheet}/{edition.name}/{update}"
@@ -51,7 +57,7 @@ def import_table(request: Request) -> HttpResponseBase:
                 messages.info(request, _("Your choices changed. Check this preview, then import."))
             problems = [row for row in table.rows if row.problems or row.outcome in ("differs", "updated")]
             context |= {"edition": edition, "totals": counts, "problems": problems}
-            context |= {"choices": choices, "update": update}
+            context |= {"choices": choices, "update": update, "impact": impact_of_update(table, stored)}
     return render(request, "retention/schedule/import.html", context)
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.text import storable
+from documents.retention.custody.impact import impact_of
 from documents.retention.models import Edition
 from documents.retention.schedule.editing import count_uses
 from documents.retention.schedule.editions import equivalence_lines, move_records, set_equivalence
@@ -41,6 +42,9 @@ def equivalences(request: Request, pk: int) -> HttpResponseBase:
         lines = equivalence_lines(old, new)
         reviewed = sum(line.reviewed_by is not None for line in lines)
         context |= {"lines": lines, "reviewed": reviewed, "rules": new.rules.filter(heading=False)}
+        context["impact"] = impact_of(
+            {line.old.pk: line.new for line in lines if line.reviewed_by and line.new}
+        )
     return render(request, "retention/schedule/move.html", context)
 
 

@@ -9,9 +9,18 @@ from django.views.decorators.http import require_http_methods, require_POST
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from documents.retention import jobs
+from documents.retention.custody.impact import impact_of
 from documents.retention.models import Destination, Edition, Rule, RuleChange
 from documents.retention.schedule.columns import LABELS
-from documents.retention.schedule.editing import change_rule, create_rule, delete_rule, gaps, why_kept
+from documents.retention.schedule.editing import (
+    as_changed,
+    change_rule,
+    create_rule,
+    delete_rule,
+    gaps,
+    terms_key,
+    why_kept,
+)
 from documents.retention.schedule.forms import RuleForm
 from documents.retention.schedule.periods import describe_months
 from documents.retention.schedule.views.common import edition_url
@@ -45,7 +54,8 @@ def delete(request: Request, pk: int) -> HttpResponseBase:
 
 def _rule_page(request: Request, edition: Edition, rule: Rule | None) -> HttpResponseBase:
     form = RuleForm(request.POST or None, edition, rule)
-    if form.is_valid():
+    preview = _preview(request, rule, form) if rule and form.is_valid() else {}
+    if form.is_valid() and not preview:
         try:
             if rule:
                 saved = change_rule(rule, form.values(), request.user, form.cleaned_data["seen"])
@@ -57,11 +67,19 @@ def _rule_page(request: Request, edition: Edition, rule: Rule | None) -> HttpRes
             jobs.refresh_suggestions()
             messages.success(request, _("The rule is saved."))
             return redirect("rule", saved.pk)
-    context: dict[str, Any] = {"form": form, "edition": edition, "rule": rule}
+    context: dict[str, Any] = {"form": form, "edition": edition, "rule": rule, **preview}
     if rule:
         history = [(change, _differences(change)) for change in rule.changes.select_related("by")]
         context |= {"gaps": gaps(rule), "kept": why_kept(rule), "history": history}
     return render(request, "retention/schedule/rule.html", context)
+
+
+def _preview(request: Request, rule: Rule, form: RuleForm) -> dict[str, Any]:
+    """What new terms would do to the rule's records, unless the person has just seen that."""
+    changed = as_changed(rule, form.values())
+    if terms_key(changed) in (terms_key(rule), request.POST.get("previewed")) or not rule.records.exists():
+        return {}
+    return {"impact": impact_of({rule.pk: changed}), "previewed": terms_key(changed)}
 
 
 def _differences(change: RuleChange) -> list[tuple[object, ...]]:

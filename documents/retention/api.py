@@ -1,0 +1,155 @@
+"""The routes of retention."""
+
+import datetime
+import uuid
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from ninja import Field, Router, Schema
+from ninja.responses import codes_4xx
+
+from core.access import ARCHIVISTS, EVERYONE
+from core.api import ApiRequest, Error, Token
+from core.dates import parse_date
+from core.errors import RefusedError
+from core.text import storable
+from documents.api import find_document
+from documents.models import Document
+from documents.retention.custody.dossiers import dossier_key, set_dossier
+from documents.retention.custody.events import record_event
+from documents.retention.custody.holds import held_among
+from documents.retention.custody.listing import custody_of
+from documents.retention.custody.models import Event
+from documents.retention.custody.scheduling import with_dossiers
+
+MOST_EVENTS = 1000
+
+router = Router(tags=["retention"], auth=Token(ARCHIVISTS))
+
+
+class RuleOut(Schema):
+    id: int
+    edition: str = Field(alias="edition.name")
+    code: str
+    subject: str
+    full_path: str
+    current_months: int | None
+    current_event: str
+    intermediate_months: int | None
+    intermediate_event: str
+    destination: str
+    notes: str
+    to_complete: bool
+
+
+class EventOut(Schema):
+    name: str
+    date: datetime.date
+    state: str = Field(description="recorded, or proposed by a field.")
+
+
+class RetentionOut(Schema):
+    id: uuid.UUID
+    version: int | None = Field(description="Grows with every decision. Null until the document is read.")
+    rule: RuleOut | None = Field(description="Null until a person confirms one.")
+    suggested: RuleOut | None
+    confidence: float | None
+    state: str = Field(
+        description="dated, or why there is no date: no_rule, dossier, incomplete, event, proposal."
+    )
+    phase: str = Field(description="current, intermediate, due or permanent.")
+    next_date: datetime.date | None = Field(description="The last day of its phase.")
+    kept_until: datetime.date | None
+    destination: str | None
+    awaited_event: str | None
+    held: bool
+    dossier: str | None
+    events: list[EventOut] = Field(description="Its own and its dossier's.")
+
+
+class EventIn(Schema):
+    date: str = Field(description="2025-12-31 or 31/12/2025.")
+    name: str = Field("", description="By default, the event that the record's rule starts from.")
+
+
+class AddressedEventIn(EventIn):
+    id: uuid.UUID | None = None
+    external_id: str = ""
+    dossier: str = Field("", description="A policy or process number. Give this, `id` or `external_id`.")
+
+
+class EventsIn(Schema):
+    events: list[AddressedEventIn] = Field(max_length=MOST_EVENTS)
+
+
+class RecordedOut(Schema):
+    recorded: int = Field(description="Events that were already recorded are not counted.")
+
+
+class DossierIn(Schema):
+    number: str = Field(description="Empty takes the record out of its dossier.")
+
+
+ANSWERS = {200: RetentionOut, codes_4xx: Error}
+
+
+@router.get("/documents/{id}/retention", response=ANSWERS, auth=Token(EVERYONE))
+def get_retention(request: ApiRequest, id: str) -> dict[str, Any]:
+    return shown_retention(find_document(id))
+
+
+@router.post("/documents/{id}/events", response=ANSWERS)
+def add_event(request: ApiRequest, id: str, event: EventIn) -> dict[str, Any]:
+    """Record an event that starts a period. Sending it again changes nothing."""
+    record_event([find_document(id).pk], parse_date(event.date), event.name, by=request.auth)
+    return shown_retention(find_document(id))
+
+
+@router.post("/retention/events", response={200: RecordedOut, codes_4xx: Error})
+@transaction.atomic
+def add_events(request: ApiRequest, given: EventsIn) -> dict[str, int]:
+    """Record many events: all, or none."""
+    recorded = 0
+    for number, event in enumerate(given.events, 1):
+        try:
+            recorded += record_event(_addressed(event), parse_date(event.date), event.name, by=request.auth)
+        except RefusedError as error:
+            message = _("Event %(number)d: %(problem)s") % {"number": number, "problem": error.message}
+            raise RefusedError(error.code, message) from error
+    return {"recorded": recorded}
+
+
+@router.post("/documents/{id}/dossier", response=ANSWERS)
+def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, Any]:
+    set_dossier(find_document(id), dossier.number, by=request.auth)
+    return shown_retention(find_document(id))
+
+
+def shown_retention(document: Document) -> dict[str, Any]:
+    record, custody = getattr(document, "record", None), custody_of(document)
+    term = custody.term
+    events = Event.objects.filter(document__in=with_dossiers([document.pk]))
+    return {
+        "id": document.pk,
+        **{name: getattr(record, name, None) for name in ("version", "rule", "suggested", "confidence")},
+        **{name: getattr(term, name) for name in ("state", "phase", "next_date")},
+        "kept_until": term.ends_on,
+        "destination": term.destination or None,
+        "awaited_event": term.awaited or None,
+        "held": bool(held_among([document.pk])),
+        "dossier": custody.dossier_number or None,
+        "events": list(events.exclude(state=Event.State.WITHDRAWN)),
+    }
+
+
+def _addressed(event: AddressedEventIn) -> list[uuid.UUID]:
+    keys = {
+        "pk": event.id,
+        "external_id": storable(event.external_id),
+        "custody__dossier": dossier_key(event.dossier),
+    }
+    given = {name: value for name, value in keys.items() if value}
+    if not (ids := list(Document.objects.filter(**given).values_list("pk", flat=True)) if given else []):
+        raise RefusedError("no_document", _("No document has that id, external id or dossier."))
+    return ids

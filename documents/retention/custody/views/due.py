@@ -1,0 +1,134 @@
+"""What falls due, what waits and what is kept, with actions on a selection."""
+
+import uuid
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+from django.views.decorators.http import require_POST, require_safe
+
+from core.access import ARCHIVISTS, Request, allow
+from core.dates import parse_date
+from core.errors import RefusedError
+from core.exports import table_response
+from documents.models import Document
+from documents.retention.custody import events, holds, listing
+from documents.retention.custody.models import Event, Hold
+from documents.retention.custody.transfer import export_bag
+from documents.retention.models import Record, Rule
+from documents.retention.schedule.views.common import pick
+from documents.search.exporting import EXPORTED
+from documents.search.selection import selected_documents, shown_at
+from documents.views.common import showing_refusal, valid_ids
+
+PAGE_SIZE = 50
+
+
+class DueFilter(forms.Form):
+    view = forms.ChoiceField(choices=listing.VIEWS, required=False, widget=forms.HiddenInput)
+    rule = forms.ModelChoiceField(
+        Rule.objects.filter(pk__in=Record.objects.values("rule")), label=gettext_lazy("Rule"), required=False
+    )
+    unit = forms.CharField(label=gettext_lazy("Unit"), required=False)
+    hold = forms.ModelChoiceField(Hold.objects.all(), required=False, widget=forms.HiddenInput)
+
+    @property
+    def chosen(self) -> str:
+        return (self.is_valid() and self.cleaned_data["view"]) or "due"
+
+    def documents(self, view: str = "") -> QuerySet[Document]:
+        if not self.is_valid():
+            return Document.objects.none()
+        found, wanted = listing.in_view(view or self.chosen), self.cleaned_data
+        if wanted["rule"]:
+            found = found.filter(record__rule=wanted["rule"])
+        if wanted["unit"]:
+            found = found.filter(unit=wanted["unit"])
+        return found.filter(holds.under_hold(wanted["hold"])) if wanted["hold"] else found
+
+
+@allow(ARCHIVISTS)
+@require_safe
+def due(request: Request) -> HttpResponse:
+    form = DueFilter(request.GET)
+    proposals = Prefetch("events", Event.objects.filter(state=Event.State.PROPOSED), "proposals")
+    rows = listing.with_custody(form.documents()).prefetch_related(proposals)
+    context = {
+        "form": form,
+        "title": listing.VIEWS[form.chosen],
+        "tiles": [(view, label, form.documents(view).count()) for view, label in listing.VIEWS.items()],
+        "chart": listing.falling_due(form.documents("all")),
+        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "shown_at": timezone.now().isoformat(),
+    }
+    return render(request, "retention/custody/due.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_safe
+def export(request: Request, format: str) -> HttpResponseBase:
+    form = DueFilter(request.GET)
+    documents = form.documents()
+    if format == "zip":
+        response: HttpResponseBase = export_bag(documents.order_by("pk"), by=request.user)
+    else:
+        name = f"triagem-{form.chosen}-{timezone.localdate().isoformat()}"
+        response = table_response(name, listing.table_header(), listing.table_rows(documents), format)
+        EXPORTED.record(request.user, format=format, documents=documents.count())
+    response["Cache-Control"] = "private, no-store"
+    return response
+
+
+@allow(ARCHIVISTS)
+@require_POST
+def act_on_due(request: Request) -> HttpResponse:
+    with showing_refusal(request):
+        if request.POST.get("all"):
+            ids = list(DueFilter(request.GET).documents().values_list("pk", flat=True))
+        else:
+            ids = valid_ids(request.POST.getlist("id"))
+        act(request, ids)
+    return redirect(reverse("due", query=request.GET))
+
+
+@allow(ARCHIVISTS)
+@require_POST
+def act_on_search(request: Request) -> HttpResponse:
+    with showing_refusal(request):
+        act(request, list(selected_documents(request).values_list("pk", flat=True)))
+    return redirect(reverse("documents", query=request.GET))
+
+
+def act(request: Request, ids: list[uuid.UUID]) -> None:
+    """Carry out the posted `action` on the documents, and say what it did. Raises RefusedError."""
+    posted: Any = request.POST
+    action, by = posted.get("action"), request.user
+    if not ids:
+        raise RefusedError("nothing_selected", _("Select at least one document."))
+    if action == "hold":
+        if posted.get("hold"):
+            holds.extend_hold(pick(Hold.objects.all(), posted["hold"]), ids, by=by)
+        else:
+            holds.place_hold(ids, posted.get("reason", ""), by=by)
+        count = len(ids)
+        text = ngettext("%d document is under the hold.", "%d documents are under the hold.", count)
+    else:
+        if action == "accept":
+            count = events.accept_proposals(ids, by=by, before=shown_at(request))
+        elif action == "own_dates":
+            count = events.file_on_own_dates(ids, by=by)
+        else:
+            count = events.record_event(
+                ids, parse_date(posted.get("date", "")), posted.get("name", ""), by=by
+            )
+        text = ngettext("%d event was recorded.", "%d events were recorded.", count)
+    messages.add_message(request, messages.SUCCESS if count else messages.WARNING, text % count)

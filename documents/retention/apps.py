@@ -7,7 +7,7 @@ class RetentionConfig(AppConfig):
     name = "documents.retention"
 
     def ready(self) -> None:
-        for module in ("jobs", "history.jobs", "modelling.jobs"):
+        for module in ("jobs", "history.jobs", "modelling.jobs", "disposal.jobs"):
             import_module(f"{self.name}.{module}")
 
         from documents import hooks

@@ -1,0 +1,1 @@
+"""Disposal by batch: draft, approval, public notice, execution and certificate."""

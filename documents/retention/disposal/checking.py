@@ -1,0 +1,86 @@
+"""What stands between a batch's records and their elimination, computed afresh."""
+
+import uuid
+from collections.abc import Collection, Sequence
+from copy import copy
+from typing import Any
+
+from django.db.models import Count, QuerySet
+
+from documents.retention.custody.holds import held_among
+from documents.retention.custody.models import Custody
+from documents.retention.custody.scheduling import chunks, terms_of, with_dossiers
+from documents.retention.disposal.models import Batch, Item, Spared
+from documents.retention.models import Record, Rule
+from documents.retention.schedule.editing import TERMS
+
+
+def facts_of(rule: Rule) -> dict[str, Any]:
+    """What an approval rests on. A heading's note binds the rules below it, so those come too, top first."""
+    notes: list[list[str]] = []
+    above: Rule | None = rule
+    while above:
+        if above.notes.strip():
+            notes.insert(0, [above.code, above.notes])
+        above = above.parent
+    return {"terms": {name: getattr(rule, name) for name in TERMS}, "notes": notes}
+
+
+def due_by_override(ids: Collection[uuid.UUID]) -> dict[uuid.UUID, list[Custody]]:
+    """Records that would not be due but for an override, with their own or their dossier's overrides."""
+    found: dict[uuid.UUID, list[Custody]] = {}
+    for chunk in chunks(ids):
+        overrides = Custody.objects.filter(document__in=with_dossiers(chunk), override_until__isnull=False)
+        stand_ins = {}
+        by_group: dict[object, list[Custody]] = {}
+        for custody in overrides.select_related("override_rule", "override_by").order_by("pk"):
+            if rule := custody.override_rule:
+                stand_ins[rule.pk] = copy(rule)
+                stand_ins[rule.pk].pk = 0  # Under another rule, an override shortens nothing.
+                by_group.setdefault(custody.dossier or custody.pk, []).append(custody)
+        if stand_ins:
+            actual, plain = terms_of(chunk), terms_of(chunk, stand_ins)
+            for pk, dossier in Custody.objects.filter(pk__in=chunk).values_list("pk", "dossier"):
+                if pk in actual and pk in plain and actual[pk].is_due and not plain[pk].is_due:
+                    found[pk] = by_group.get(dossier or pk, [])
+    return found
+
+
+def reasons_to_spare(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spared]:
+    ids = [item.document_id for item in items]
+    lines = batch.lines.select_related("rule").in_bulk()
+    rules = {
+        pk: rule
+        for chunk in chunks(ids)
+        for pk, rule in Record.objects.filter(pk__in=chunk).values_list("pk", "rule")
+    }
+    held, terms = held_among(ids), terms_of(ids)
+    approved = batch.approved_at is not None
+    changed = {
+        pk for pk, line in lines.items() if approved and line.rule and facts_of(line.rule) != line.approved
+    }
+    overridden = due_by_override(ids) if approved else {}
+    found = {}
+    for item in items:
+        pk, rule_id = item.document_id, lines[item.line_id].rule_id
+        if pk not in terms:
+            found[pk] = Spared.ERASED
+        elif pk in held:
+            found[pk] = Spared.HOLD
+        elif rule_id is None or rules.get(pk) != rule_id:
+            found[pk] = Spared.RULE
+        elif item.line_id in changed:
+            found[pk] = Spared.TERMS
+        elif not terms[pk].is_due:
+            found[pk] = Spared.NOT_DUE
+        elif pk in overridden and not item.by_override:
+            found[pk] = Spared.OVERRIDE
+    return found
+
+
+def split_dossiers(batch: Batch) -> QuerySet[Custody, tuple[str, int]]:
+    """The dossiers that have records both in the batch and outside it, with how many are outside."""
+    inside = batch.listed().values("document_id")
+    dossiers = Custody.objects.filter(pk__in=inside).exclude(dossier="").values("dossier")
+    outside = Custody.objects.filter(dossier__in=dossiers, document__binned_at=None).exclude(pk__in=inside)
+    return outside.values_list("dossier").annotate(Count("pk")).order_by("dossier")

@@ -1,0 +1,127 @@
+"""Choosing a batch's records."""
+
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import RefusedError
+from core.models import User
+from core.text import storable
+from documents.fields.models import CLASSIFIED
+from documents.hooks import Way, obstacles
+from documents.models import Document
+from documents.retention.custody import dates
+from documents.retention.custody.holds import under_hold
+from documents.retention.custody.scheduling import chunks, lock_custody
+from documents.retention.custody.terms import State
+from documents.retention.disposal.models import Batch, Item, Line, Organisation, in_open_batch
+from documents.retention.disposal.steps import begin_step, check_archivist, end_step
+from documents.retention.models import Destination, Rule
+
+DRAFTED = Action("batch_drafted", gettext_lazy("Drafted a disposal batch"))
+EDITED = Action("batch_edited", gettext_lazy("Edited a disposal batch"))
+LEFT_OUT = Action("batch_left_out", gettext_lazy("Left records out of a disposal batch"))
+
+LONGEST_REMARK = 300
+
+
+def free_and_due() -> QuerySet[Document]:
+    """What a new batch could take, by the stored terms."""
+    due = Document.objects.filter(
+        custody__state=State.DATED,
+        custody__destination=Destination.ELIMINATION,
+        custody__ends_on__lt=dates.today(),
+    )
+    return due.exclude(under_hold()).exclude(in_open_batch())
+
+
+@transaction.atomic
+def draft_batch(ids: Iterable[uuid.UUID], *, by: User, with_notice: bool | None = None) -> Batch:
+    """It takes those that are due, under no hold and in no open batch, and refuses if there are none."""
+    check_archivist(by)
+    lock_custody()
+    if with_notice is None:
+        with_notice = Organisation.current().notice_by_default
+    batch = Batch.objects.create(drafted_by=by, with_notice=with_notice)
+    batch.preparers.add(by)
+    DRAFTED.record(by, batch.pk, records=list_records(batch, ids))
+    return batch
+
+
+def list_records(batch: Batch, ids: Iterable[uuid.UUID]) -> int:
+    """Make these the batch's records, as they and their rules are now."""
+    ids = list(dict.fromkeys(ids))
+    batch.items.all().delete()
+    free = Document.objects.exclude(in_open_batch()).select_related("record", "template_class")
+    lines: dict[int | None, Line] = {}
+    count = 0
+    for chunk in chunks(ids):
+        documents = list(free.filter(pk__in=chunk).order_by("date", "pk"))
+        kept = obstacles(documents, Way.DISPOSAL)
+        going = [document for document in documents if document.pk not in kept]
+        wanted = {document.record.rule_id for document in going} - lines.keys()
+        lines |= {rule.pk: _line(batch, rule) for rule in Rule.objects.filter(pk__in=wanted)}
+        count += len(Item.objects.bulk_create(_item(lines[d.record.rule_id], d) for d in going))
+    if not count:
+        message = _(
+            "None of these records can be listed: each is not due, is on hold or is in another batch."
+        )
+        raise RefusedError("nothing_due", message)
+    batch.lines.filter(items=None).delete()
+    return count
+
+
+@transaction.atomic
+def leave_out(batch: Batch, ids: Sequence[uuid.UUID], *, by: User, seen: int | None = None) -> int:
+    begin_step(batch, Batch.State.DRAFT, by=by, seen=seen)
+    count = sum(batch.items.filter(document_id__in=chunk).delete()[0] for chunk in chunks(ids))
+    if not count:
+        raise RefusedError("nothing_selected", _("Select at least one document."))
+    batch.lines.filter(items=None).delete()
+    batch.preparers.add(by)
+    end_step(batch, LEFT_OUT, by, records=count)
+    return count
+
+
+@transaction.atomic
+def edit_batch(
+    batch: Batch, *, with_notice: bool, remarks: Mapping[int, str], by: User, seen: int | None = None
+) -> None:
+    """`remarks` are by the ids of the batch's lines."""
+    begin_step(batch, Batch.State.DRAFT, by=by, seen=seen)
+    changed = with_notice != batch.with_notice
+    for line in batch.lines.all():
+        text = storable(remarks.get(line.pk, line.remarks))
+        if len(text) > LONGEST_REMARK:
+            message = _("A remark has at most %(most)d characters.")
+            raise RefusedError("long_remark", message % {"most": LONGEST_REMARK})
+        if text != line.remarks:
+            line.remarks, changed = text, True
+            line.save()
+    if changed:
+        batch.with_notice = with_notice
+        batch.preparers.add(by)
+        end_step(batch, EDITED, by, notice=with_notice)
+
+
+def _line(batch: Batch, rule: Rule) -> Line:
+    words = {"code": rule.code, "subject": rule.full_path or rule.subject, "edition": rule.edition.name}
+    return Line.objects.update_or_create(batch=batch, rule=rule, defaults=words)[0]
+
+
+def _item(line: Line, document: Document) -> Item:
+    node = document.template_class if document.status in CLASSIFIED else None
+    return Item(
+        batch_id=line.batch_id,
+        line=line,
+        document_id=document.pk,
+        year=document.date.year if document.date else None,
+        size=document.size,
+        pages=document.page_count,
+        class_path=node.path if node else "",
+    )

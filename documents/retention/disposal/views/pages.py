@@ -1,0 +1,127 @@
+"""The list of batches, one batch, and the organisation's details."""
+
+from collections import Counter
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from core.access import ARCHIVISTS, Request, allow
+from core.models import Job
+from documents.deletion.erasing import last_examples
+from documents.models import Document
+from documents.retention.custody.models import Custody
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
+from documents.retention.disposal.checking import reasons_to_spare, split_dossiers
+from documents.retention.disposal.drafts import free_and_due
+from documents.retention.disposal.execution import job_of
+from documents.retention.disposal.models import Batch, Item, Organisation, Spared
+from documents.retention.disposal.organisation import OrganisationForm, save_organisation
+from documents.retention.disposal.papers import list_table
+from documents.retention.models import Rule
+
+PAGE_SIZE = 50
+DOSSIERS_NAMED = 10
+
+
+@allow(ARCHIVISTS)
+@require_safe
+def batches(request: Request) -> HttpResponse:
+    due = free_and_due()
+    counted = Batch.objects.select_related("drafted_by", "approved_by").annotate(
+        records=Count("items"), gone=Count("items", filter=Q(items__state=Item.State.ELIMINATED))
+    )
+    context = {
+        "page": Paginator(counted.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "due": due.count(),
+        "rules": Rule.objects.filter(pk__in=due.values("record__rule")),
+        "units": due.exclude(unit="").order_by("unit").values_list("unit", flat=True).distinct(),
+        "issuer": Organisation.current(),
+    }
+    return render(request, "retention/disposal/batches.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_safe
+def batch_page(request: Request, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=pk)
+    items = list(batch.items.select_related("line").order_by("pk"))
+    listed = [item for item in items if item.state == Item.State.LISTED]
+    reasons = reasons_to_spare(batch, listed) if batch.is_open else {}
+    going = [item.document_id for item in listed if item.document_id not in reasons]
+    reasons |= {item.document_id: Spared(item.spared) for item in items if item.spared}
+    items.sort(key=lambda item: item.document_id not in reasons)
+    page = Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
+    documents = Document.objects.select_related("custody").in_bulk([item.document_id for item in page])
+    context = {
+        "batch": batch,
+        "table": list_table(batch),
+        "page": page,
+        "records": [(item, documents.get(item.document_id), reasons.get(item.document_id)) for item in page],
+        "staying": sorted(Counter(reasons.values()).items()),
+        "going": len(going),
+        "gone": sum(item.state == Item.State.ELIMINATED for item in items),
+        "selectable": batch.state in (Batch.State.DRAFT, Batch.State.APPROVED),
+    }
+    if batch.is_open:
+        context |= _split(batch)
+    if batch.state == Batch.State.SUBMITTED:
+        context |= _approval(request, batch)
+    elif batch.state == Batch.State.APPROVED:
+        context |= {"offers": last_examples(going), "today": timezone.localdate()}
+    elif batch.state == Batch.State.EXECUTING:
+        context |= _progress(batch)
+    return render(request, "retention/disposal/batch.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_safe
+def progress(request: Request, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=pk)
+    if batch.state != Batch.State.EXECUTING:
+        return HttpResponseClientRefresh()
+    return render(request, "retention/disposal/_executing.html", {"batch": batch, **_progress(batch)})
+
+
+@allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
+def organisation(request: Request) -> HttpResponse:
+    form = OrganisationForm(request.POST or None, instance=Organisation.current())
+    if form.is_valid():
+        save_organisation(form, by=request.user)
+        messages.success(request, _("The organisation's details are saved."))
+        return redirect("disposal")
+    return render(request, "retention/disposal/organisation.html", {"form": form})
+
+
+def _split(batch: Batch) -> dict[str, Any]:
+    split = split_dossiers(batch)
+    named = Custody.objects.filter(dossier__in=[key for key, _outside in split[:DOSSIERS_NAMED]])
+    numbers = dict(named.values_list("dossier", "dossier_number"))
+    return {"split": split.count(), "split_numbers": sorted(numbers.values())}
+
+
+def _approval(request: Request, batch: Batch) -> dict[str, Any]:
+    if batch.preparers.filter(pk=request.user.pk).exists():
+        return {}
+    points = notes_to_acknowledge(batch)
+    overrides = {pk: found for point in points.values() for pk, found in point.overrides.items()}
+    documents = Document.with_binned.in_bulk(overrides)
+    return {
+        "may_approve": True,
+        "points": points.items(),
+        "overrides": [(document, overrides[pk]) for pk, document in documents.items()],
+    }
+
+
+def _progress(batch: Batch) -> dict[str, Any]:
+    job, total = job_of(batch), batch.items.count()
+    stopped = job is None or job.state == Job.State.FAILED
+    return {"job": job, "stopped": stopped, "total": total, "checked": total - batch.listed().count()}

@@ -6,4 +6,5 @@ urlpatterns = [
     path("", include("documents.retention.schedule.urls")),
     path("", include("documents.retention.history.urls")),
     path("", include("documents.retention.modelling.urls")),
+    path("disposal/", include("documents.retention.disposal.urls")),
 ]

@@ -1,5 +1,6 @@
 """Real installations and servers for tests."""
 
+import atexit
 import json
 import os
 import re
@@ -11,6 +12,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -134,6 +136,20 @@ class Installation:
         }
         self.env = {**inherited, "TRIAGEM_DATA_DIR": str(self.folder / "data"), **variables}
 
+    def migrated(self):
+        """Start from an empty SQLite database that was migrated once for the whole test run."""
+        return self._copy_of("migrate")
+
+    def with_demo(self):
+        """Start from what `triagem demo` left in a new data folder, once for the whole test run."""
+        return self._copy_of("demo")
+
+    def _copy_of(self, command):
+        shutil.copytree(
+            _data_after(command), self.folder / "data", ignore=shutil.ignore_patterns("secret-key")
+        )
+        return self
+
     def command(self, *args):
         return [sys.executable, str(ROOT / "manage.py"), *map(str, args)]
 
@@ -157,3 +173,11 @@ class Installation:
             addresses = re.findall(r"http://\S+", printed)
             assert addresses, self.log.read_text()
             yield Site(addresses[0].rstrip("/"), addresses[1] if len(addresses) > 1 else None, process)
+
+
+@cache
+def _data_after(command):
+    template = Installation(tempfile.mkdtemp(prefix="triagem-template-"))
+    atexit.register(shutil.rmtree, template.folder, ignore_errors=True)
+    template.run(command)
+    return template.folder / "data"

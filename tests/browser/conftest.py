@@ -28,12 +28,13 @@ def browser():
 
 @pytest.fixture
 def installation(tmp_path):
-    return Installation(tmp_path / "installation")
+    return Installation(tmp_path / "installation").migrated()
 
 
 @pytest.fixture
 def site(installation):
-    with installation.serve() as site:
+    """One worker for every queue, which starts far sooner than the four that `serve` would bring."""
+    with installation.serve("--workers", 0) as site, installation.start("worker"):
         yield site
 
 

@@ -17,9 +17,7 @@ OVERFLOWS = "document.documentElement.scrollWidth > document.documentElement.cli
 
 @pytest.fixture
 def installation(tmp_path):
-    installation = Installation(tmp_path / "installation")
-    installation.run("demo")
-    return installation
+    return Installation(tmp_path / "installation").with_demo()
 
 
 def test_main_pages_have_no_serious_finding_and_fit_the_screen(admin_page, site):

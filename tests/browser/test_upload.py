@@ -7,7 +7,7 @@ from tests.support import Installation
 
 @pytest.fixture
 def installation(tmp_path):
-    return Installation(tmp_path / "installation", TRIAGEM_MAX_UPLOAD_MB="1")
+    return Installation(tmp_path / "installation", TRIAGEM_MAX_UPLOAD_MB="1").migrated()
 
 
 def test_a_dropped_folder_keeps_its_paths_and_leaves_out_an_oversize_file(admin_page, tmp_path):

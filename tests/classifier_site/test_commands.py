@@ -82,7 +82,7 @@ def test_a_missing_path_is_named(triagem, command):
 
 
 def test_demo_fills_only_an_empty_installation(triagem):
-    triagem.run("demo")
+    triagem.with_demo()
     assert count(triagem, "documents_document") > 80
     assert len(list((triagem.folder / "data" / "demo-uploads").glob("*.pdf"))) > 10
     assert "empty installation" in triagem.run("demo", check=False).stderr

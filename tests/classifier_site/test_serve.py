@@ -45,7 +45,8 @@ def redis_contents(redis):
 
 def test_rq_workers_classify_and_no_planted_name_leaves_the_document(tmp_path):
     with redis_server(tmp_path) as url:
-        triagem, redis = Installation(tmp_path, REDIS_URL=url, TRIAGEM_LOG_LEVEL="DEBUG"), Redis.from_url(url)
+        triagem = Installation(tmp_path, REDIS_URL=url, TRIAGEM_LOG_LEVEL="DEBUG").migrated()
+        redis = Redis.from_url(url)
         token = triagem.run("token", "ana", "--role", "staff").stdout.strip()
         with triagem.serve("--workers", 0) as site:
             ids = [
@@ -77,7 +78,7 @@ def test_rq_workers_classify_and_no_planted_name_leaves_the_document(tmp_path):
 
 def test_work_is_done_when_redis_is_emptied_or_stopped(tmp_path):
     port = free_port()
-    triagem = Installation(tmp_path, REDIS_URL=f"redis://127.0.0.1:{port}/0")
+    triagem = Installation(tmp_path, REDIS_URL=f"redis://127.0.0.1:{port}/0").migrated()
     token = triagem.run("token", "ana", "--role", "staff").stdout.strip()
     with triagem.serve("--workers", 0) as site, ExitStack() as redis:
         url = redis.enter_context(redis_server(tmp_path, port))
@@ -91,7 +92,7 @@ def test_work_is_done_when_redis_is_emptied_or_stopped(tmp_path):
 
 
 def test_serve_runs_and_replaces_its_own_workers_and_takes_them_along(tmp_path):
-    triagem = Installation(tmp_path)
+    triagem = Installation(tmp_path).migrated()
     token = triagem.run("token", "ana", "--role", "staff").stdout.strip()
     with triagem.serve("--workers", 1) as site:
         _, first = site.api(token, "/documents?wait=60", form={"file": sample_file(seed=1)})

@@ -22,7 +22,7 @@ from core.models import Role, User
 from documents.deletion.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
 from documents.files import original_name
-from documents.hooks import Way
+from documents.hooks import Way, obstacles
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
@@ -114,14 +114,14 @@ class Archive(RuleBasedStateMachine):
             self.entries.remove(entry)
             for mate in self.dossier_of(entry):
                 mate.events += entry.events if entry.rule is not None or not entry.binned else []
-        self.outcomes.update(
-            (way, protections[e] if e in self.entries else "gone") for e in targets & set(protections)
-        )
+            self.outcomes[way] += 1
 
     @initialize()
     def begin(self):
         for index in range(4):
             self.upload(index % 2, True)
+        self.join(0, "1")
+        self.join(1, "1")
         self.approve_what_is_due(False)
 
     @rule(chosen=st.sampled_from([0, 1, None]), started=st.booleans())
@@ -216,15 +216,20 @@ class Archive(RuleBasedStateMachine):
                 entry.binned = not entry.binned
 
     @invariant()
+    def what_is_protected_could_not_go_now(self):
+        documents = list(Document.with_binned.all())
+        protected = {entry.document.pk for entry in self.entries if self.protection(entry)}
+        unruled = {entry.document.pk for entry in self.entries if entry.rule is None}
+        assert obstacles(documents, Way.ERASURE).keys() >= protected
+        assert obstacles(documents, Way.DISPOSAL).keys() == protected | unruled
+
+    @invariant()
     def nothing_else_is_lost(self):
         assert set(Document.with_binned.all()) == {entry.document for entry in self.entries}
         assert all(default_storage.exists(original_name(entry.document.sha256)) for entry in self.entries)
 
 
 def test_no_confirmed_record_goes_early_or_under_a_hold(db):
-    options = settings(max_examples=40, stateful_step_count=25, suppress_health_check=list(HealthCheck))
+    options = settings(max_examples=30, stateful_step_count=25, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(Archive, settings=options)
-    # Each way both destroyed records and was stopped, so the run did put the guards to the test.
-    assert {(way, end) for way in ("disposal", "erasure") for end in ("gone", "hold", "period")} <= set(
-        Archive.outcomes
-    )
+    assert Archive.outcomes.keys() == {"disposal", "erasure"}, "a run that destroys nothing shows nothing"

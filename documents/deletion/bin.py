@@ -15,7 +15,8 @@ from documents.hooks import Way, after_classification, obstacles
 from documents.jobs import READ, READ_BACKLOG, RESCORE
 from documents.models import Coverage, Document, SearchEntry, Status
 from documents.search.indexing import INDEX
-from documents.teaching import enrol_document, stored_reading, withdraw_document
+from documents.teaching import enrol_document, stored_reading
+from models_registry.base import withdraw
 
 BINNED = Action("document_binned", _("Moved a document to the bin"))
 RESTORED = Action("document_restored", _("Restored a document from the bin"))
@@ -38,7 +39,7 @@ def bin_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
     going, now = [document for document in documents if document.pk not in kept], timezone.now()
     for document in going:
         document.binned_at, document.binned_by = now, by
-        document.binned_example = withdraw_document(document)
+        document.binned_example = withdraw(document.pk)  # What it had accepted keeps its class.
         document.group = document.claimed_by = document.claimed_until = None
         document.save()
         if document.binned_example:

@@ -18,7 +18,7 @@ from documents.inflow.jobs import forget_in_reports
 from documents.jobs import RESCORE
 from documents.models import BulkDecision, Document
 from documents.search.index import forget_documents
-from documents.teaching import withdraw_document
+from models_registry.base import withdraw
 from models_registry.corpus import forget_text
 
 __all__ = ["Erased", "Offer", "erase_documents", "last_examples"]
@@ -59,9 +59,10 @@ def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None) -> E
 
 
 def _unlearn(documents: Sequence[Document]) -> None:
+    """The examples were not wrong, so what they had accepted keeps its class and that class's period."""
     for document in documents:
         forget_text(document.pk)
-        if withdraw_document(document):
+        if withdraw(document.pk):
             RESCORE.enqueue()
 
 

@@ -1,10 +1,11 @@
-"""What an erasure leaves outside its transaction: files, and SQLite's write-ahead log.
+"""What an erasure leaves outside its transaction: files, and old bytes in SQLite's own.
 
 A `Leftover` row is written with the erasure and deleted after its files, so the work can be cut anywhere.
 """
 
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 
 from django.db import OperationalError, connection, transaction
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 AT_ONCE = 200
 READERS_WAIT_MS = 2000
+REWRITTEN_UP_TO = 500 * 2**20  # Every writer waits for a rewrite.
 
 
 def queue_clearing(documents: Sequence[Document]) -> None:
@@ -56,6 +58,17 @@ def _try_at_once() -> None:
 
 def _clear(_claim: Claim) -> None:
     clear_leftovers()
+    _rewrite_database()
+
+
+def _rewrite_database() -> None:
+    """`secure_delete` misses the old copies that SQLite leaves inside a page when it moves rows."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    if Path(connection.settings_dict["NAME"]).stat().st_size <= REWRITTEN_UP_TO:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+        _empty_log()
 
 
 def _empty_log() -> None:

@@ -7,6 +7,8 @@ import numpy as np
 
 MIN_TEXTS = 20
 MIN_LABELS = 2
+# A model's file lists its terms and outlives erasures, so it gets none that is one document's own.
+MIN_TEXTS_OF_A_TERM = 2
 
 
 class TooLittleDataError(ValueError):

@@ -7,13 +7,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.svm import LinearSVC
 
+from models_registry.text.dataset import MIN_TEXTS_OF_A_TERM
 from models_registry.text.linear import VIEW_WEIGHTS, Linear, Vectoriser, list_views
 
 MAX_TERMS_OF_A_VIEW = 80_000
 # A schedule can have hundreds of rules, and each has a weight for every term.
 MAX_WEIGHTS_OF_A_VIEW = 4_000_000
-# In a small set even a term seen once is worth keeping.
-SMALL_SET = 1_000
 
 
 def fit_linear(
@@ -31,9 +30,11 @@ def _fit_vectoriser(documents: Sequence[Sequence[str]], labels: int) -> Vectoris
     for words in documents:
         for counter, terms in zip(counters, list_views(words), strict=True):
             counter.update(dict.fromkeys(terms).keys())  # Unlike a set's, this order is the same each run.
-    least = 1 if len(documents) < SMALL_SET else 2
     most = min(MAX_TERMS_OF_A_VIEW, MAX_WEIGHTS_OF_A_VIEW // labels)
-    views = [{term: count for term, count in one.most_common(most) if count >= least} for one in counters]
+    views = [
+        {term: count for term, count in one.most_common(most) if count >= MIN_TEXTS_OF_A_TERM}
+        for one in counters
+    ]
     counts = np.array([count for view in views for count in view.values()], np.float32)
     return Vectoriser([list(view) for view in views], 1 + np.log((1 + len(documents)) / (1 + counts)))
 

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from models_registry.text.calibration import fit_scales
-from models_registry.text.dataset import check_enough, split_validation
+from models_registry.text.dataset import MIN_TEXTS_OF_A_TERM, check_enough, split_validation
 from models_registry.text.linear_fitting import fit_linear
 from models_registry.text.model import TextModel, read_words
 from models_registry.text.network import PADDING, PADDING_PENALTY, Encoder, Network
@@ -107,7 +107,9 @@ def _fit_network(
     random = np.random.default_rng(settings.seed)
     counts = Counter(word for words in documents for word in words)
     length = 160 if recipe.pooled else round(counts.total() / len(documents))
-    encoder = Encoder([word for word, _ in counts.most_common(recipe.words)], length, recipe.pooled)
+    spread = Counter(word for words in documents for word in set(words))
+    shared = [word for word, _ in counts.most_common() if spread[word] >= MIN_TEXTS_OF_A_TERM]
+    encoder = Encoder(shared[: recipe.words], length, recipe.pooled)
     rows = [encoder.encode(words) for words in documents]
     model = build_network(recipe, len(encoder.words), int(targets.max()) + 1)
     optimiser = keras.optimizers.Adam(

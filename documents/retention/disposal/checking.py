@@ -84,3 +84,11 @@ def split_dossiers(batch: Batch) -> QuerySet[Custody, tuple[str, int]]:
     dossiers = Custody.objects.filter(pk__in=inside).exclude(dossier="").values("dossier")
     outside = Custody.objects.filter(dossier__in=dossiers, document__binned_at=None).exclude(pk__in=inside)
     return outside.values_list("dossier").annotate(Count("pk")).order_by("dossier")
+
+
+def objected_before(batch: Batch) -> set[uuid.UUID]:
+    """Its records that were taken out of an earlier batch after an objection."""
+    earlier = Item.objects.filter(
+        spared=Spared.OBJECTION, document_id__in=batch.listed().values("document_id")
+    )
+    return set(earlier.values_list("document_id", flat=True))

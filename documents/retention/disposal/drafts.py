@@ -64,7 +64,7 @@ def list_records(batch: Batch, ids: Iterable[uuid.UUID]) -> int:
         documents = list(free.filter(pk__in=chunk).order_by("date", "pk"))
         kept = obstacles(documents, Way.DISPOSAL)
         going = [document for document in documents if document.pk not in kept]
-        wanted = {document.record.rule_id for document in going} - lines.keys()
+        wanted = {pk for document in going if (pk := document.record.rule_id) and pk not in lines}
         lines |= {rule.pk: _line(batch, rule) for rule in Rule.objects.filter(pk__in=wanted)}
         count += len(Item.objects.bulk_create(_item(lines[d.record.rule_id], d) for d in going))
     if not count:

@@ -1,10 +1,15 @@
 """The figures on a batch's papers."""
 
+import datetime
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Max, Min, Q, QuerySet, Sum
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from documents.retention.disposal.models import Batch, Item, Line, Spared
 from documents.retention.schedule.hierarchy import code_order
@@ -58,6 +63,18 @@ def spared_counts(batch: Batch) -> list[tuple[Spared, int]]:
     return [(Spared(reason), count) for reason, count in counts.order_by("spared")]
 
 
+def dates_in_full(batch: Batch) -> dict[str, str]:
+    """Django capitalises the months in Portuguese, which a formal paper must not."""
+    written = {}
+    for name in ("drafted_at", "submitted_at", "approved_at", "published_on", "wait_ends_on", "closed_at"):
+        day = getattr(batch, name)
+        text = (
+            date_format(timezone.localdate(day) if isinstance(day, datetime.datetime) else day) if day else ""
+        )
+        written[name] = text.lower() if get_language() == "pt-br" else text
+    return written
+
+
 def spreadsheet(batch: Batch) -> tuple[list[str], list[list[object]]]:
     header = [_("Code"), _("Subject"), _("Edition"), _("First year"), _("Last year"), _("Quantity")]
     header += [_("Page count"), _("Bytes"), _("Remarks")]
@@ -73,9 +90,7 @@ def _cells(row: Row, code: str, subject: str = "", edition: str = "", remarks: s
 
 def _table(batch: Batch, items: QuerySet[Item]) -> Table:
     lines = batch.lines.in_bulk()
-    rows = [
-        (lines[values["line"]], Row(**{name: values[name] for name in _FIGURES}))
-        for values in items.values("line").annotate(**_FIGURES)
-    ]
+    figures: Iterable[Any] = items.values("line").annotate(**_FIGURES)
+    rows = [(lines[values.pop("line")], Row(**values)) for values in figures]
     rows.sort(key=lambda pair: (pair[0].edition, code_order(pair[0].code)))
     return Table(rows, Row(**items.aggregate(**_FIGURES)))

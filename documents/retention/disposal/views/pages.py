@@ -19,7 +19,7 @@ from documents.deletion.erasing import last_examples
 from documents.models import Document
 from documents.retention.custody.models import Custody
 from documents.retention.disposal.acknowledging import notes_to_acknowledge
-from documents.retention.disposal.checking import reasons_to_spare, split_dossiers
+from documents.retention.disposal.checking import objected_before, reasons_to_spare, split_dossiers
 from documents.retention.disposal.drafts import free_and_due
 from documents.retention.disposal.execution import job_of
 from documents.retention.disposal.models import Batch, Item, Organisation, Spared
@@ -57,7 +57,8 @@ def batch_page(request: Request, pk: int) -> HttpResponse:
     reasons = reasons_to_spare(batch, listed) if batch.is_open else {}
     going = [item.document_id for item in listed if item.document_id not in reasons]
     reasons |= {item.document_id: Spared(item.spared) for item in items if item.spared}
-    items.sort(key=lambda item: item.document_id not in reasons)
+    objected = objected_before(batch) if batch.is_open else set()
+    items.sort(key=lambda item: (item.document_id not in reasons, item.document_id not in objected))
     page = Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
     documents = Document.objects.select_related("custody").in_bulk([item.document_id for item in page])
     context = {
@@ -66,6 +67,7 @@ def batch_page(request: Request, pk: int) -> HttpResponse:
         "page": page,
         "records": [(item, documents.get(item.document_id), reasons.get(item.document_id)) for item in page],
         "staying": sorted(Counter(reasons.values()).items()),
+        "objected": objected,
         "going": len(going),
         "gone": sum(item.state == Item.State.ELIMINATED for item in items),
         "selectable": batch.state in (Batch.State.DRAFT, Batch.State.APPROVED),

@@ -11,6 +11,7 @@ from documents.retention.disposal.models import Batch
 from documents.retention.disposal.papers import (
     Table,
     certificate_table,
+    dates_in_full,
     list_table,
     spared_counts,
     spreadsheet,
@@ -45,5 +46,5 @@ def certificate(request: Request, pk: int) -> HttpResponse:
 
 
 def _paper(request: Request, name: str, batch: Batch, table: Table, **more: object) -> HttpResponse:
-    context = {"batch": batch, "issuer": batch.issuer, "table": table, **more}
+    context = {"batch": batch, "issuer": batch.issuer, "table": table, "dates": dates_in_full(batch), **more}
     return render(request, f"retention/disposal/paper_{name}.html", context)

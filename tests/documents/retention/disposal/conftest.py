@@ -3,6 +3,7 @@ import itertools
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db import transaction
 from django.utils import timezone
 
 from core.models import Job
@@ -42,6 +43,7 @@ def make_record(rule, archivist):
     """A stored file that is never read, filed in `year`."""
     numbers = itertools.count()
 
+    @transaction.atomic
     def make(year=2010, rule=rule, document=None, dated=True, **details):
         filed = datetime.date(year, 3, 1)
         if document is None:

@@ -1,6 +1,8 @@
 import datetime
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
 from core.errors import RefusedError
 from core.models import AuditEntry, Job, Role, User
@@ -162,3 +164,22 @@ def test_a_document_erased_another_way_leaves_its_batch(make_record, submitted, 
     assert not draft.items.exists()
     assert refusal(submit_batch, draft, by=archivist) == "nothing_due"
     assert list(batch.items.values_list("state", "spared")) == [("spared", "erased")]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_people_working_at_once_share_no_record_and_no_number(make_record, archivist):
+    def draft_and_submit(document):
+        try:
+            submit_batch(draft_batch([document.pk], by=archivist), by=archivist)
+        except RefusedError as error:
+            return error.code
+        finally:
+            connection.close()
+        return "submitted"
+
+    documents = [make_record() for _ in range(4)]
+    with ThreadPoolExecutor(8) as pool:
+        outcomes = sorted(pool.map(draft_and_submit, documents * 2))
+
+    assert outcomes == ["nothing_due"] * 4 + ["submitted"] * 4
+    assert sorted(Batch.objects.values_list("number", flat=True)) == [1, 2, 3, 4]

@@ -11,8 +11,10 @@ from documents.deletion import leftovers
 from documents.deletion.examples import confirm_example
 from documents.files import original_name
 from documents.models import Document
+from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import place_hold, release_hold
+from documents.retention.custody.models import Event
 from documents.retention.custody.overrides import override_period
 from documents.retention.decisions import confirm_retention
 from documents.retention.disposal import execution
@@ -151,3 +153,16 @@ def test_a_loss_that_nobody_accepted_is_spared(make_record, approved, admin):
     drain("read")
 
     assert (batch.items.get().spared, is_stored(example)) == ("example", True)
+
+
+def test_a_dossier_goes_whole_though_its_event_is_in_the_first_chunk(
+    make_record, approved, admin, monkeypatch
+):
+    monkeypatch.setattr(execution, "CHUNK", 1)
+    documents = [make_record(2000 + n) for n in range(3)]
+    Event.objects.exclude(document=documents[0]).delete()
+    for document in documents:
+        set_dossier(document, "77", by=admin)
+
+    assert run(approved(*documents), admin) == {document.pk: "" for document in documents}
+    assert not Document.objects.exists()

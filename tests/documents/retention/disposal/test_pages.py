@@ -94,6 +94,8 @@ def test_a_batch_goes_from_draft_to_certificate(make_record, archivist, admin, s
     )
     assert ">2004<" not in certificate
     assert show(one, batch, "list").partition("<main>")[2] == approved_list
+    again = one.post(reverse("disposal-new"), {"all": "1"}, follow=True).text
+    assert again.count("Earlier objection") == 1
 
 
 def test_a_draft_is_made_by_rule_by_unit_or_from_ticks(make_record, make_rule, archivist):

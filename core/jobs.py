@@ -15,6 +15,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.functional import Promise
 
+from core.auditing.linking import linking_together
 from core.models import Job
 from core.wakeups import wake
 
@@ -118,7 +119,7 @@ def drain(queue: str, limit: int | None = None) -> int:
 
 def run_claim(claim: Claim) -> None:
     try:
-        with _renewing(claim):
+        with _renewing(claim), linking_together():
             KINDS[claim.job.kind].run(claim)
         claim.held().delete()
     except LeaseLostError:

@@ -26,5 +26,5 @@ def fill_retention_demo(to_upload: Path) -> None:
     approve_class_rule(ensure_class("cerrado"), insurance, by=None)
     for record in waiting_records().filter(document__status="confirmed").order_by("created_at")[:27:3]:
         confirm_retention(record, insurance, by=None, reason="Documento de contrato de seguro.")
-    fill_disposal_demo(insurance)
+    fill_disposal_demo()
     drain("read")

@@ -18,6 +18,7 @@ from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import accept_proposals, file_on_own_dates
 from documents.retention.custody.following import use_fields
 from documents.retention.custody.holds import place_hold
+from documents.retention.custody.listing import in_view
 from documents.retention.custody.overrides import override_period
 from documents.retention.decisions import confirm_retention
 from documents.retention.disposal import batches
@@ -41,7 +42,7 @@ _RULES = {
 _numbers = count(1)
 
 
-def fill_disposal_demo(insurance: Rule) -> None:
+def fill_disposal_demo() -> None:
     edition = Edition.objects.create(name="Tabela fictícia")
     minutes, receipts = (create_rule(edition, {"code": c, **_FILED, **v}, None) for c, v in _RULES.items())
     _filed(minutes, years_ago=(1, 5, 12))
@@ -59,7 +60,7 @@ def fill_disposal_demo(insurance: Rule) -> None:
     use_fields(ensure_class("cerrado"), event_field="fim_vigencia", dossier_field="numero", by=None)
     mistake = _receive("Lista de compras enviada por engano", None)
     drain("read")
-    accept_proposals(insurance.records.order_by("created_at").values_list("pk", flat=True)[:6], by=None)
+    accept_proposals(in_view("proposed").order_by("uploaded_at").values_list("pk", flat=True)[:4], by=None)
     bin_documents([mistake.pk], by=None)
 
 

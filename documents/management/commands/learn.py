@@ -5,6 +5,7 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.management import CommandError, CommandParser
 
+from core.auditing.linking import linking_together
 from core.commands import TriagemCommand
 from core.errors import RefusedError
 from documents.folders import file_bytes, labelled_pdfs, learn_document
@@ -20,6 +21,7 @@ class Command(TriagemCommand):
         parser.add_argument("folder", type=Path, metavar="DIR")
         parser.add_argument("--json", action="store_true", help="print the totals as JSON")
 
+    @linking_together()
     def handle(self, *args: Any, **options: Any) -> None:
         files = labelled_pdfs(options["folder"])
         self.labels: dict[bytes, str] = {}

@@ -38,7 +38,8 @@ START = dt.datetime(2028, 2, 28, 15, tzinfo=dt.UTC)
 PAST = dt.date(2020, 2, 29)
 picks = st.integers(0, 11)
 periods = st.sampled_from([12, 96, 97, 600])
-dates = st.sampled_from([PAST, dt.date(2020, 1, 31), dt.date(2027, 2, 28), dt.date(2040, 1, 1)])
+DAYS = [PAST, dt.date(2020, 1, 31), dt.date(2027, 2, 28), dt.date(2040, 1, 1)]
+dates = st.sampled_from(DAYS)
 
 
 @dataclass(eq=False)
@@ -116,13 +117,16 @@ class Archive(RuleBasedStateMachine):
                 mate.events += entry.events if entry.rule is not None or not entry.binned else []
             self.outcomes[way] += 1
 
-    @initialize()
-    def begin(self):
-        for index in range(4):
+    @initialize(random=st.randoms(use_true_random=True))
+    def begin(self, random):
+        """An archive that is already entangled, with a batch approved before some of that happened."""
+        for index in range(6):
             self.upload(index % 2, True)
-        self.join(0, "1")
-        self.join(1, "1")
         self.approve_what_is_due(False)
+        for index in random.sample(range(6), 3):
+            self.join(index, random.choice("112"))
+        self.event(random.randrange(6), random.choice(DAYS))
+        self.hold(random.randrange(6))
 
     @rule(chosen=st.sampled_from([0, 1, None]), started=st.booleans())
     def upload(self, chosen, started):

@@ -93,12 +93,16 @@ def forget_in_reports(ids: set[str]) -> None:
     """Take out of the reports whatever may name these documents. Call inside a transaction."""
     for run in zip_runs().defer("options").iterator(chunk_size=10):
         if any(row.get("id") in ids for row in run.result["rows"]):
-            result = zip_runs().select_for_update().values_list("result", flat=True).get(pk=run.pk)
+            result = _locked_result(run)
             zip_runs().filter(pk=run.pk).update(result=_without(result, ids))
 
 
+def _locked_result(run: Evaluation) -> Any:
+    return zip_runs().select_for_update().values_list("result", flat=True).get(pk=run.pk)
+
+
 def _without(result: dict[str, Any], ids: set[str]) -> dict[str, Any]:
-    rows = [{} if row.get("id") in ids else row for row in result["rows"]]
+    rows: list[dict[str, str]] = [{} if row.get("id") in ids else row for row in result["rows"]]
     return {**result, "name": "ZIP", "problems": [], "rows": rows}
 
 
@@ -116,7 +120,7 @@ def _unpack(claim: Claim) -> None:
                 break
     with claim.completing():
         # An erasure may have changed the report, or taken a document of this slice, meanwhile.
-        result = zip_runs().select_for_update().values_list("result", flat=True).get(pk=run.pk)
+        result = _locked_result(run)
         result["rows"] += rows[first:]
         taken = {row["id"] for row in rows[first:] if "id" in row}
         present = Document.with_binned.filter(pk__in=taken).values_list("pk", flat=True)

@@ -8,6 +8,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
+from django.urls import reverse
 
 from core.jobs import claim_next, drain, run_claim
 from core.models import AuditEntry, Job
@@ -17,6 +18,7 @@ from documents.deletion.erasing import erase_documents
 from documents.fields.models import Rule, Value
 from documents.files import original_name, page_image, stored_bytes
 from documents.hooks import Way
+from documents.inflow import jobs as inflow
 from documents.inflow.jobs import receive_zip, zip_runs
 from documents.inflow.watching import Watcher
 from documents.intake import receive_document
@@ -236,6 +238,22 @@ def test_a_waiting_zip_with_its_bytes_goes_and_another_stays(admin, storage_fold
     erase(document)
     assert list(zip_runs()) == [other]
     assert everything_in(storage_folder) == [other.options["stored"]]
+
+
+def test_a_zip_being_unpacked_reports_no_name_of_it(admin, client, monkeypatch):
+    document, take = upload(), inflow._take
+
+    def take_then_erase(*args):
+        row = take(*args)
+        erase(document)
+        return row
+
+    monkeypatch.setattr(inflow, "_take", take_then_erase)
+    run = receive_zip(ContentFile(zipped({"zimbro.pdf": sample_file().read()}), "zimbro.zip"), by=admin)
+    run_jobs()
+    assert scan({"name": b"zimbro"}) == {}
+    report = client.get(reverse("upload-zip-run", args=[run.pk])).json()
+    assert report["rows"] == [{"path": "", "refusal": "It was since removed."}]
 
 
 def test_the_watched_folder_loses_its_copies_and_keeps_the_rest(tmp_path):

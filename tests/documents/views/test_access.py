@@ -1,3 +1,5 @@
+import re
+
 import uuid
 
 import pytest
@@ -43,7 +45,7 @@ def test_an_archivist_sees_a_document_without_its_forms(client, archivist, arriv
     client.force_login(archivist)
     response = client.get(url)
     assert response.status_code == 200
-    assert f'action="{url}' not in response.text
+    assert re.findall(f'action="{url}([^"]*)"', response.text) == ["bin/"]
 
 
 def test_staff_cannot_see_the_matrix(client):

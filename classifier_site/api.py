@@ -11,6 +11,7 @@ from core.errors import RefusedError
 from documents.api import router as documents
 from documents.fields.api import router as fields
 from documents.retention.api import router as retention
+from documents.retention.disposal.epitaphs import epitaph
 
 api = NinjaAPI(
     title="Triagem",
@@ -42,6 +43,8 @@ def unauthorised(request: HttpRequest, error: AuthenticationError) -> HttpRespon
 
 @api.exception_handler(Http404)
 def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    if said := epitaph(request):
+        return _error(request, 410, "eliminated", said)
     return _error(request, 404, "not_found", _("Nothing has that id."))
 
 

@@ -34,6 +34,7 @@ class Custody(models.Model):
     override_permanent = models.BooleanField(default=False)
     override_reason = models.TextField(blank=True)
     override_rule = models.ForeignKey(Rule, models.SET_NULL, null=True, related_name="+")
+    override_replaces = models.DateField(null=True)  # The date that the rule gave at the time.
     override_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     state = models.CharField(max_length=10, choices=State, default=State.NO_RULE)

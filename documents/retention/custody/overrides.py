@@ -13,7 +13,7 @@ from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.events import checked_date
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import reschedule
+from documents.retention.custody.scheduling import date_by_rule, reschedule
 from documents.retention.models import Rule
 
 OVERRIDDEN = Action("period_overridden", gettext_lazy("Overrode a record's period"))
@@ -32,6 +32,7 @@ def override_period(
     custody.override_until = checked_date(until) if until or not permanent else None
     custody.override_permanent, custody.override_reason = permanent, cleaned_reason(reason)
     custody.override_rule, custody.override_by = rule, by
+    custody.override_replaces = date_by_rule(document, rule)
     custody.save()
     OVERRIDDEN.record(by, document.pk, date=until and until.isoformat(), permanent=permanent, rule=rule.code)
     reschedule([document.pk])
@@ -42,7 +43,7 @@ def remove_override(document: Document, *, by: User | None) -> None:
     custody = locked_custody(document)
     if custody.override_reason:
         custody.override_until, custody.override_permanent, custody.override_reason = None, False, ""
-        custody.override_rule = custody.override_by = None
+        custody.override_rule = custody.override_by = custody.override_replaces = None
         custody.save()
         REMOVED.record(by, document.pk)
         reschedule([document.pk])

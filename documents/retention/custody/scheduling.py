@@ -1,5 +1,6 @@
 """Computing documents' terms from what is stored, and keeping the copy that lists read."""
 
+import datetime
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,6 +25,7 @@ _COLUMNS = {
     "dossier": "custody__dossier",
     "until": "custody__override_until",
     "permanent": "custody__override_permanent",
+    "replaced": "custody__override_replaces",
     "overridden_rule": "custody__override_rule",
     **{name: name for name in ("pk", "date", "binned_at")},
 }
@@ -79,6 +81,13 @@ def reschedule_rule(rule_id: int, after: str = "") -> None:
         RESCHEDULE.enqueue(f"{rule_id}:{ids[-1]}")
 
 
+def date_by_rule(document: Document, rule: Rule) -> datetime.date | None:
+    """What its own rule gives from its dossier's events, with no override."""
+    speaking = with_dossiers([document.pk]).filter(Q(binned_at=None) | Q(record__rule__isnull=False))
+    events = Event.objects.filter(document__in=speaking, state=Event.State.RECORDED)
+    return term_under(rule, [Happening(event.name, event.date) for event in events], document.date).ends_on
+
+
 def _compute(documents: QuerySet[Document], instead: Mapping[int, Rule]) -> dict[uuid.UUID, Term]:
     rows = [dict(zip(_COLUMNS, row, strict=True)) for row in documents.values_list(*_COLUMNS.values())]
     rules = Rule.objects.in_bulk({row["rule"] for row in rows if row["rule"]}) | dict(instead)
@@ -112,7 +121,8 @@ def _own_term(row: dict[str, Any], rule: Rule, recorded: list[Happening], propos
         term = replace(
             term, state=State.PROPOSAL, ends_on=None
         )  # An endorsement may have extended the cover.
-    return overridden(term, row["until"], bool(row["permanent"]), same_rule=row["overridden_rule"] == rule.pk)
+    unchanged = (row["overridden_rule"], row["replaced"]) == (rule.pk, term.ends_on)
+    return overridden(term, row["until"], bool(row["permanent"]), unchanged=unchanged)
 
 
 def _reschedule_more(claim: Claim) -> None:

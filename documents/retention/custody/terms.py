@@ -102,13 +102,13 @@ def term_under(rule: Rule, events: Sequence[Happening], own_date: datetime.date 
     return Term(State.DATED, current_ends_on, ends_on, rule.destination)
 
 
-def overridden(term: Term, until: datetime.date | None, permanent: bool, *, same_rule: bool) -> Term:
-    """Under another rule than the one that it was made against, an override can only lengthen."""
+def overridden(term: Term, until: datetime.date | None, permanent: bool, *, unchanged: bool) -> Term:
+    """Once the rule or the date that it replaced has changed, an override can only lengthen."""
     if permanent:
         term = replace(term, destination=Destination.PERMANENT)
     if until is None or term.state == State.INCOMPLETE:
         return term
-    if same_rule:
+    if unchanged:
         return Term(State.DATED, min(term.current_ends_on or until, until), until, term.destination)
     return replace(term, ends_on=max(term.ends_on, until)) if term.ends_on else term
 

@@ -65,6 +65,7 @@ class Migration(migrations.Migration):
                 ('dossier_by_person', models.BooleanField(default=False)),
                 ('override_until', models.DateField(null=True)),
                 ('override_permanent', models.BooleanField(default=False)),
+                ('override_replaces', models.DateField(null=True)),
                 ('override_reason', models.TextField(blank=True)),
                 ('state', models.CharField(choices=[('no_rule', 'No rule is confirmed'), ('dossier', 'Another record of its dossier has no rule'), ('incomplete', 'A rule must be completed'), ('event', 'Waits for an event'), ('proposal', 'A later event is proposed'), ('dated', 'Has a date')], default='no_rule', max_length=10)),
                 ('current_ends_on', models.DateField(null=True)),

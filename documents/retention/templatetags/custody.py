@@ -5,12 +5,14 @@ from django import template
 from documents.retention.custody.holds import holds_on, standing_holds
 from documents.retention.custody.listing import custody_of
 from documents.retention.custody.terms import FILING
+from documents.retention.disposal.epitaphs import epitaph
 from documents.retention.models import Record, Rule
 from documents.retention.schedule.periods import END_OF_VALIDITY
 
 register = template.Library()
 register.filter(custody_of)
 register.filter(holds_on)
+register.filter(epitaph)
 register.simple_tag(standing_holds)
 
 

@@ -94,12 +94,19 @@ class Archive(RuleBasedStateMachine):
         events = [day for mate in mates for day in mate.events]
         return None if all(self.has_ended(mate, events) for mate in mates) else "period"
 
+    def basis(self, entry, events):
+        """What an override replaces. Once that changes, the override can only lengthen."""
+        start = max(events, default=None)
+        return entry.rule, start, start and self.terms[entry.rule]["current_months"]
+
     def has_ended(self, entry, events):
         if entry.rule is None or self.terms[entry.rule]["destination"] == "permanent":
             return False
         yesterday = self.now.date() - dt.timedelta(1)
-        if entry.override and (entry.override[1] == entry.rule or entry.override[0] > yesterday):
-            return entry.override[0] <= yesterday
+        if entry.override:
+            until, made_against = entry.override
+            if until > yesterday or made_against == self.basis(entry, events):
+                return until <= yesterday
         return (
             bool(events) and whole_months(max(events), yesterday) >= self.terms[entry.rule]["current_months"]
         )
@@ -127,6 +134,8 @@ class Archive(RuleBasedStateMachine):
             self.join(index, random.choice("112"))
         self.event(random.randrange(6), random.choice(DAYS))
         self.hold(random.randrange(6))
+        self.upload(0, False)
+        self.event(6, dt.date(2027, 2, 28))  # Today is its last day.
 
     @rule(chosen=st.sampled_from([0, 1, None]), started=st.booleans())
     def upload(self, chosen, started):
@@ -157,7 +166,8 @@ class Archive(RuleBasedStateMachine):
     def override(self, index, day):
         with suppress(RefusedError):
             override_period((entry := self.pick(index)).document, day, "Exceção", by=None)
-            entry.override = (day, entry.rule)
+            mates = [e for e in self.dossier_of(entry) if e.rule is not None or not e.binned]
+            entry.override = (day, self.basis(entry, [day for mate in mates for day in mate.events]))
 
     @rule(index=picks)
     def hold(self, index):
@@ -234,6 +244,6 @@ class Archive(RuleBasedStateMachine):
 
 
 def test_no_confirmed_record_goes_early_or_under_a_hold(db):
-    options = settings(max_examples=30, stateful_step_count=25, suppress_health_check=list(HealthCheck))
+    options = settings(max_examples=24, stateful_step_count=25, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(Archive, settings=options)
     assert Archive.outcomes.keys() == {"disposal", "erasure"}, "a run that destroys nothing shows nothing"

@@ -120,6 +120,13 @@ def test_an_override_needs_a_reason_and_only_lengthens_under_another_rule():
     assert term(document).destination == "elimination"
 
 
+def test_an_override_does_not_cut_short_what_a_later_event_gives():
+    document = due_record()
+    override_period(document, D(2010, 1, 1), "Garantia", by=None)
+    record_event([document.pk], D(2020, 1, 1), by=None)
+    assert term(document).ends_on == D(2025, 1, 1)
+
+
 def test_a_dossier_shares_events_and_the_longest_period_however_its_number_is_written():
     policy, slip = due_record(make_rule(120)), make_record(make_rule(12))
     join(policy, number="AB 12.345/6")

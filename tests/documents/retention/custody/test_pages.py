@@ -6,11 +6,14 @@ import zipfile
 import pytest
 from django.urls import reverse
 
+from core.jobs import drain
 from core.tokens import issue_token
 from documents.retention.custody.dates import today
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import held_among, place_hold
 from documents.retention.custody.models import Event, Hold
+from documents.retention.disposal import batches
+from documents.retention.disposal.execution import execute_batch
 from tests.documents.retention.records import END, make_record, make_rule, term
 
 LONG_AGO = dt.date(2001, 3, 4)
@@ -139,3 +142,15 @@ def test_the_api_records_many_events_or_none(api):
     refused = api("/retention/events", {"events": [*events, {"date": "2001-03-04"}]})
     assert (refused.status_code, refused.json()["message"][:8], Event.objects.count()) == (422, "Event 3:", 0)
     assert api("/retention/events", {"events": events}).json() == {"recorded": 2}
+
+
+def test_an_old_link_says_when_its_document_was_eliminated(desk, api, archivist, admin):
+    document = dated(make_rule())
+    batch = batches.draft_batch([document.pk], by=archivist)
+    batches.submit_batch(batch, by=archivist)
+    batches.approve_batch(batch, batches.notes_to_acknowledge(batch), by=admin)
+    execute_batch(batch, by=admin)
+    drain("read")
+    answer = api(f"/documents/{document.pk}/events", {"date": "2001-03-04"})
+    assert (answer.status_code, answer.json()["reason"]) == (410, "eliminated")
+    assert f"in batch {batch}." in desk.get(reverse("document", args=[document.pk])).text

@@ -100,7 +100,7 @@ def test_an_intermediate_phase_can_await_an_event_of_its_own():
 def test_a_rule_to_complete_never_ends_even_with_an_override():
     term = under(rule(to_complete=True), ("Fim da vigência", D(2000, 1, 1)))
     assert (term.state, term.current_ends_on, term.ends_on) == (State.INCOMPLETE, D(2005, 1, 1), None)
-    assert overridden(term, D(2001, 1, 1), False, same_rule=True).ends_on is None
+    assert overridden(term, D(2001, 1, 1), False, unchanged=True).ends_on is None
 
 
 def test_phases_follow_the_calendar():

@@ -74,6 +74,8 @@ def _receive(title: str, date: datetime.date | None) -> Document:
 def _filed(rule: Rule, years_ago: Sequence[int]) -> list[Document]:
     documents = [_receive(rule.subject, today() - datetime.timedelta(365 * n + 40)) for n in years_ago]
     drain("read")
+    last_year = timezone.now() - datetime.timedelta(365)  # So that the list opens with the policies.
+    Document.objects.filter(pk__in=[document.pk for document in documents]).update(uploaded_at=last_year)
     for record in Record.objects.filter(document__in=documents):
         confirm_retention(record, rule, by=None, reason="Exemplo fictício.")
     file_on_own_dates([document.pk for document in documents], by=None)

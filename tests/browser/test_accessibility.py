@@ -11,6 +11,8 @@ LINKED = {
     "/documents/?status=review": "tbody .file a",
     "/classes/": "tbody th a",
     "/retention/schedule/": "tbody a",
+    "/retention/due/?view=held": "tbody a",
+    "/retention/disposal/": "tbody a",
 }
 OVERFLOWS = "document.documentElement.scrollWidth > document.documentElement.clientWidth"
 

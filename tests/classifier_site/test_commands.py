@@ -85,4 +85,7 @@ def test_demo_fills_only_an_empty_installation(triagem):
     triagem.with_demo()
     assert count(triagem, "documents_document") > 80
     assert len(list((triagem.folder / "data" / "demo-uploads").glob("*.pdf"))) > 10
+    assert count(triagem, "(SELECT DISTINCT state FROM retention_batch)") == 4
+    assert count(triagem, "(SELECT DISTINCT state FROM retention_custody WHERE state != 'no_rule')") >= 3
+    assert count(triagem, "retention_item WHERE state = 'eliminated'") == 2
     assert "empty installation" in triagem.run("demo", check=False).stderr

@@ -61,7 +61,7 @@ def falling_due(documents: QuerySet[Document]) -> Chart:
     """How many periods end in each year, by destination."""
     day = today()
     years = range(day.year, day.year + YEARS_CHARTED)
-    labels = [_("Ended"), *map(str, years), _("Later")]
+    labels = [_("Past"), *map(str, years), _("Later")]
     series: dict[str, list[int]] = {value: [0] * len(labels) for value in Destination.values}
     dated = documents.filter(custody__state=State.DATED).order_by()
     rows = dated.annotate(year=ExtractYear("custody__ends_on"), over=Q(custody__ends_on__lt=day))

@@ -54,7 +54,7 @@ def test_each_record_is_in_its_list_and_its_year(desk):
         assert list(response.context["page"]) == [document], view
         assert b"<script>" not in response.content + desk.get(reverse("custody", args=[document.pk])).content
     rows = dict(response.context["chart"].rows)
-    assert (rows["Ended"], rows["Later"]) == (["2", "0"], ["0", "1"])
+    assert (rows["Past"], rows["Later"]) == (["2", "0"], ["0", "1"])
     assert rows[str(term(expected["soon"]).ends_on.year)] == ["1", "0"]
 
 

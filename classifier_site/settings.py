@@ -132,7 +132,7 @@ WATCH_DIR = env.str("TRIAGEM_WATCH_DIR", "")
 SPOT_CHECK_SHARE = env.float("TRIAGEM_SPOT_CHECK_SHARE", UNIFORM_SHARE)
 
 REDIS_URL = env.str("REDIS_URL", "")
-QUEUES = ("read", "ocr", "train")
+QUEUES = ("read", "ocr", "train", "notify")
 RQ_QUEUES = {
     name: {
         "URL": REDIS_URL or "redis://localhost",  # Never contacted without REDIS_URL.

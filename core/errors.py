@@ -27,3 +27,11 @@ class UnavailableError(RefusedError):
 
 class ForbiddenError(RefusedError):
     status = 403
+
+
+class TooOftenError(RefusedError):
+    status = 429
+
+    def __init__(self, code: str, message: str, retry_after: int) -> None:
+        super().__init__(code, message)
+        self.retry_after = retry_after

@@ -19,7 +19,7 @@ REVOKED = Action("token_revoked", _("Revoked an API token"))
 def issue_token(user: User, *, label: str = "", by: User | None = None) -> str:
     """Return a new token's secret, which cannot be read again."""
     secret = f"trg_{secrets.token_urlsafe(32)}"
-    token = ApiToken.objects.create(user=user, label=label, hint=secret[:10], digest=_digest(secret))
+    token = ApiToken.objects.create(user=user, label=label, hint=secret[:10], digest=digest_of(secret))
     ISSUED.record(by, token.pk, user=user.username)
     return secret
 
@@ -30,9 +30,13 @@ def revoke_token(token: ApiToken, *, by: User | None) -> None:
         REVOKED.record(by, token.pk, user=token.user.username)
 
 
-def user_for_token(secret: str) -> User | None:
+def usable_token(secret: str) -> ApiToken | None:
     usable = ApiToken.objects.filter(revoked_at=None, user__is_active=True).select_related("user")
-    token = usable.filter(digest=_digest(secret)).first()
+    return usable.filter(digest=digest_of(secret)).first()
+
+
+def user_for_token(secret: str) -> User | None:
+    token = usable_token(secret)
     if token is None:
         return None
     now = timezone.now()
@@ -41,5 +45,5 @@ def user_for_token(secret: str) -> User | None:
     return token.user
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -6,7 +6,9 @@ from pathlib import Path
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from classifier_site.address import parse_address, parse_proxies
 from classifier_site.secret import kept_secret
+from classifier_site.storage_choice import chosen_storage
 from models_registry.layout.spot_checks import UNIFORM_SHARE
 
 env = environ.Env()
@@ -16,6 +18,8 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
 DATA_DIR = Path(env.str("TRIAGEM_DATA_DIR", "") or "~/.local/share/triagem").expanduser().resolve()
+BACKUP_DIR = Path(env.str("TRIAGEM_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()
+MAY_MIGRATE = env.bool("TRIAGEM_MIGRATE", True)
 try:
     DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     SECRET_KEY = env.str("TRIAGEM_SECRET_KEY", "") or kept_secret(DATA_DIR / "secret-key")
@@ -58,6 +62,22 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
+SITE_URL = ""
+if env.str("TRIAGEM_URL", ""):
+    _address = parse_address(env.str("TRIAGEM_URL"), "TRIAGEM_URL")
+    SITE_URL = _address.origin
+    ALLOWED_HOSTS.append(_address.host)
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+    SECURE_SSL_HOST = _address.netloc
+PROXIES = parse_proxies(env.list("TRIAGEM_PROXIES", default=[]) or ["127.0.0.1", "::1"])
+if SITE_URL.startswith("https:"):
+    MIDDLEWARE.insert(0, "classifier_site.proxy.forwarded_by_proxy")  # It vouches for the header below.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
 ROOT_URLCONF = "classifier_site.urls"
 WSGI_APPLICATION = "classifier_site.wsgi.application"
 
@@ -89,6 +109,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+elif DATABASES["default"]["ENGINE"].endswith("postgresql"):
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "core.User"
@@ -118,16 +140,14 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 STORAGES = {
-    "default": {
-        "BACKEND": "core.storage.AtomicFileSystemStorage",
-        "OPTIONS": {"location": DATA_DIR / "files"},
-    },
+    "default": chosen_storage(env, DATA_DIR / "files"),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
 MAX_UPLOAD_BYTES = env.int("TRIAGEM_MAX_UPLOAD_MB", 100) * 1024 * 1024
 MAX_ZIP_BYTES = env.int("TRIAGEM_MAX_ZIP_MB", 500) * 1024 * 1024
 WATCH_DIR = env.str("TRIAGEM_WATCH_DIR", "")
+WEBHOOK_ALLOW_PRIVATE = env.bool("TRIAGEM_WEBHOOK_ALLOW_PRIVATE", False)
 # A new installation's share; administrators change it on their page.
 SPOT_CHECK_SHARE = env.float("TRIAGEM_SPOT_CHECK_SHARE", UNIFORM_SHARE)
 
@@ -150,5 +170,6 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": env.str("TRIAGEM_LOG_LEVEL", "WARNING")},
-    "loggers": {"waitress.queue": {"level": "ERROR"}},
+    # botocore's debug lines hold signed headers.
+    "loggers": {"waitress.queue": {"level": "ERROR"}, "botocore": {"level": "WARNING"}},
 }

@@ -39,7 +39,8 @@ class Command(TriagemCommand):
         host = options["host"]
         listener = _listen(host, options["port"])
         shown = "localhost" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
-        settings.ALLOWED_HOSTS.append("*" if host in EVERY_INTERFACE else shown)
+        any_name = host in EVERY_INTERFACE and not settings.SITE_URL
+        settings.ALLOWED_HOSTS.append("*" if any_name else shown)
         server = create_server(
             get_wsgi_application(),
             sockets=[listener],
@@ -47,6 +48,8 @@ class Command(TriagemCommand):
             connection_limit=500,
             asyncore_use_poll=True,
             ident="Triagem",
+            # Behind HTTPS, classifier_site.proxy judges them.
+            clear_untrusted_proxy_headers=not settings.SECURE_PROXY_SSL_HEADER,
             # A file somewhat over the limit still reaches Django, which explains the refusal.
             max_request_body_size=max(2 * settings.MAX_UPLOAD_BYTES, settings.MAX_ZIP_BYTES + BESIDE_A_ZIP),
         )
@@ -63,10 +66,13 @@ class Command(TriagemCommand):
             self._announce(f"http://{shown}:{listener.getsockname()[1]}")
             server.run()
 
-    def _announce(self, address: str) -> None:
+    def _announce(self, local: str) -> None:
+        address = settings.SITE_URL or local
         lines = [f"Triagem is running at {address}/", f"Its data is in {settings.DATA_DIR}"]
         if key := setup_key():
             lines.append(f"Create the first administrator at {address}{reverse('setup')}?key={key}")
+        if address != local:
+            lines.append(f"It listens on {local}")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
 

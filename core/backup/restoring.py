@@ -1,0 +1,107 @@
+"""Bringing a snapshot into an empty installation."""
+
+import hashlib
+import os
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.utils import timezone
+
+from core.backup.folder import (
+    FILE_LIST,
+    MANIFEST,
+    SECRET,
+    DamagedError,
+    Folder,
+    Snapshot,
+    digest_of,
+    table_part,
+    write_private,
+)
+from core.backup.schema import applied_migrations, is_in_use, migrate_to, models_at, tables_of
+from core.backup.tables import columns_of, continue_after, write_rows
+from core.errors import ConflictError
+
+
+@dataclass(frozen=True)
+class Restored:
+    upgraded: bool
+    secret_key_differs: bool
+
+
+def check_snapshot(folder: Folder, snapshot: Snapshot) -> dict[str, Any]:
+    """Read every byte that a restore would, and give the snapshot's models by table."""
+    tables = tables_of(models_at(snapshot.manifest["migrations"]))
+    listed = {table: set(about["columns"]) for table, about in snapshot.manifest["tables"].items()}
+    if listed != {table: set(columns_of(model)) for table, model in tables.items()}:
+        raise DamagedError(snapshot.path / MANIFEST)
+    for part in (SECRET, *map(table_part, tables)):
+        snapshot.checked(part)
+    for _, sha256, _ in snapshot.lines(FILE_LIST):
+        if digest_of(folder.copy_of(sha256)) != sha256:
+            raise DamagedError(folder.copy_of(sha256))
+    return tables
+
+
+def restore_snapshot(folder: Folder, snapshot: Snapshot) -> Restored:
+    """The rows come last and in one transaction, so a restore that is cut short can simply be run again."""
+    _require_empty()
+    models_at(applied_migrations())  # Refuses a database that a later release has migrated.
+    # Nobody can prune a folder that is mounted read-only.
+    with folder.locked() if os.access(folder.path, os.W_OK) else nullcontext():
+        tables = check_snapshot(folder, snapshot)
+        for name, sha256, _ in snapshot.lines(FILE_LIST):
+            _put_back(folder, name, sha256)
+        migrate_to(snapshot.manifest["migrations"])
+        same_key = _adopt_key(snapshot.checked(SECRET).read_text())
+        _load(snapshot, tables)
+    call_command("migrate", interactive=False, verbosity=0)
+    return Restored(applied_migrations() != snapshot.manifest["migrations"], not same_key)
+
+
+def _require_empty() -> None:
+    if is_in_use():
+        message = "A restore needs an empty installation, and this one has been used."
+        raise ConflictError("not_empty", f"{message} Set TRIAGEM_DATA_DIR (and DATABASE_URL) to new ones.")
+
+
+def _put_back(folder: Folder, name: str, sha256: str) -> None:
+    """The storage may have outlived the database."""
+    if default_storage.exists(name):
+        with default_storage.open(name) as stored:
+            if hashlib.file_digest(stored, "sha256").hexdigest() == sha256:
+                return
+        default_storage.delete(name)
+    with folder.copy_of(sha256).open("rb") as copy:
+        default_storage.save(name, File(copy))
+
+
+def _adopt_key(key: str) -> bool:
+    """False if the environment sets another."""
+    if key == settings.SECRET_KEY:
+        return True
+    draft = settings.DATA_DIR / "secret-key.part"
+    write_private(draft, key.encode())
+    draft.replace(settings.DATA_DIR / "secret-key")
+    return not os.environ.get("TRIAGEM_SECRET_KEY")
+
+
+@transaction.atomic
+def _load(snapshot: Snapshot, tables: dict[str, Any]) -> None:
+    _require_empty()
+    # Migrations have put in rows, such as the default rules, that the snapshot has too.
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
+    for table, model in tables.items():
+        about = snapshot.manifest["tables"][table]
+        write_rows(model, about["columns"], snapshot.lines(table_part(table)))
+        if about["last_id"]:
+            continue_after(model, about["last_id"])
+    if jobs := tables.get("core_job"):  # Their workers are gone, so the first sweep takes them back.
+        jobs._base_manager.filter(state="running").update(lease=None, lease_ends_at=timezone.now())

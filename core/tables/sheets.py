@@ -2,13 +2,10 @@
 
 import csv
 import datetime
-import gzip
 import io
 import re
 import warnings
-import zipfile
-import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -19,21 +16,21 @@ from django.utils.translation import gettext as _
 
 from core.decoding import decode_text
 from core.errors import RefusedError, TooLargeError
+from core.tables.packing import ZIP, count_cells, not_a_table, unpacked
 from core.text import storable
 
-MAX_BYTES = 512 * 2**20  # Also once expanded.
-MAX_EXPANSION = 200
-ANY_EXPANSION_BELOW = 16 * 2**20
 MAX_ROWS = 500_000
+MAX_COLUMNS = 16_384  # As in Excel.
 MAX_CELLS = 10_000_000
+MAX_CELL_CHARACTERS = 8_000_000
 DELIMITERS = ",;\t|"
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*+(?:\r{0,8}\n|\r)|[^\r\n]+")
 _XLSX_ESCAPE = re.compile("_x00([01][0-9A-F])_")
 _PADDED = re.compile(r"0{2,}(\.0+)?")
 
-csv.field_size_limit(MAX_BYTES)
+csv.field_size_limit(MAX_CELL_CHARACTERS)
 
 
 @dataclass(frozen=True)
@@ -46,81 +43,92 @@ class Sheet:
 def read_sheets(data: bytes, filename: str, delimiters: str = DELIMITERS) -> list[Sheet]:
     """The content decides the format; the name only serves messages and names a CSV's one sheet."""
     name = storable(filename)
-    _check_expansion(len(data), len(data))
-    if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data, name)
-    sheets = (
-        _read_workbook(data, name) if data.startswith(b"PK\x03\x04") else [_read_csv(data, name, delimiters)]
-    )
+    data = unpacked(data, name)
+    sheets = _read_workbook(data, name) if data.startswith(ZIP) else [_read_csv(data, name, delimiters)]
     if not any(cell.strip() for sheet in sheets for row in sheet.rows for cell in row):
         raise RefusedError("empty_table", _("“%(file)s” is empty.") % {"file": name})
     return sheets
 
 
-def _not_a_table(name: str) -> RefusedError:
-    message = _("“%(file)s” is damaged, locked or not a table. Save it as CSV or XLSX, with no password.")
-    return RefusedError("not_a_table", message % {"file": name})
+def _too_many() -> TooLargeError:
+    message = _("A table may have %(rows)d rows and %(cells)d cells. Split the file.")
+    return TooLargeError("too_many_rows", message % {"rows": MAX_ROWS, "cells": MAX_CELLS})
 
 
-def _most_bytes(packed: int) -> int:
-    return min(MAX_BYTES, max(ANY_EXPANSION_BELOW, packed * MAX_EXPANSION))
+def _too_wide(row: int) -> TooLargeError:
+    message = _("Row %(row)d has more than %(columns)d columns.")
+    return TooLargeError("too_many_columns", message % {"row": row, "columns": MAX_COLUMNS})
 
 
-def _check_expansion(packed: int, expanded: int) -> None:
-    if expanded > _most_bytes(packed):
-        message = _(
-            "A table may hold %(mb)d MB, and expand to %(times)d times its file. Split it into CSV files."
-        )
-        raise TooLargeError("table_too_large", message % {"mb": MAX_BYTES // 2**20, "times": MAX_EXPANSION})
-
-
-def _gunzip(data: bytes, name: str) -> bytes:
-    try:
-        expanded = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_most_bytes(len(data)) + 1)
-    except (OSError, EOFError, zlib.error):
-        raise _not_a_table(name) from None
-    _check_expansion(len(data), len(expanded))
-    return expanded
-
-
-def _collect(rows: Iterable[list[str]], cells: int = 0, quoted: bool = False) -> list[list[str]]:
+def _filled(
+    rows: Iterable[list[str]], cells: int = 0, quoted: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Spreadsheets format rows far below the data, so empty rows at the end neither count nor stay.
 
     In a CSV, a lone `""` is an empty cell that someone wrote on purpose.
     """
-    kept: list[list[str]] = []
     for number, row in enumerate(rows, 1):
         cells += len(row) or 1
         filled = any(row) or (quoted and len(row) == 1)
         if cells > MAX_CELLS or (filled and number > MAX_ROWS):
-            message = _("A table may have %(rows)d rows and %(cells)d cells. Split the file.")
-            raise TooLargeError("too_many_rows", message % {"rows": MAX_ROWS, "cells": MAX_CELLS})
+            raise _too_many()
+        if len(row) > MAX_COLUMNS:
+            raise _too_wide(number)
         if filled:
-            kept.extend([[] for _gap in range(number - 1 - len(kept))] + [row])
+            yield number, row
+
+
+def _collect(filled: Iterable[tuple[int, list[str]]]) -> list[list[str]]:
+    kept: list[list[str]] = []
+    for number, row in filled:
+        kept.extend([[] for _gap in range(number - 1 - len(kept))] + [row])
     return kept
 
 
 def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
     text = None if data.startswith((b"%PDF-", b"\xd0\xcf\x11\xe0")) else decode_text(data)
     if text is None:
-        raise _not_a_table(name)
+        raise not_a_table(name)
     text = text.rstrip("\x1a")
     if (stated := _SEP_LINE.match(text)) and stated[1] not in '"\r':
         delimiter, text = stated[1], text[stated.end() :]
     else:
         delimiter = max(delimiters, key=lambda candidate: _regularity(text, candidate))
-    return Sheet(name, _collect(_parse(text, delimiter), quoted=True), delimiter)
+    lines = text.count("\n") + text.count("\r") + 1
+    if lines > MAX_ROWS or lines + text.count(delimiter) > MAX_CELLS:
+        deque(
+            _filled(_parse(text, delimiter), quoted=True), maxlen=0
+        )  # Refuse it before it fills the memory.
+    return Sheet(name, _collect(_filled(_parse(text, delimiter), quoted=True)), delimiter)
 
 
 def _parse(text: str, delimiter: str) -> Iterator[list[str]]:
-    # Strict, because a lenient reader takes all that follows a stray quote for one cell.
-    lines = (line[0] for line in _LINE.finditer(text))
-    number = 1
+    mark = re.escape(delimiter)
+    too_wide = re.compile(rf'(?:(?> *+"[^"]*+(?:""[^"]*+)*+"|[^{mark}\r\n]*+){mark}){{{MAX_COLUMNS}}}')
+    number, start, end = 1, 0, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        for line in _LINE.finditer(text):
+            # The csv module would build the whole row first, at many times its size.
+            if end - start < MAX_COLUMNS <= line.end() - start and too_wide.match(text, start):
+                raise _too_wide(number)
+            end = line.end()
+            yield line[0]
+
     try:
-        for row in csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " "):
+        # Strict, because a lenient reader takes all that follows a stray quote for one cell.
+        for row in csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != " "):
             yield row
-            number += 1
-    except csv.Error:
+            number, start = number + 1, end
+    except csv.Error as error:
+        if "field limit" in str(error):
+            message = _(
+                "Row %(row)d has a cell of more than %(most)d characters, or an unclosed quotation mark."
+            )
+            raise TooLargeError(
+                "cell_too_long", message % {"row": number, "most": MAX_CELL_CHARACTERS}
+            ) from None
         message = _(
             "Row %(row)d has a quotation mark that is not closed, or not doubled inside a quoted cell."
         )
@@ -143,9 +151,8 @@ def _read_workbook(data: bytes, name: str) -> list[Sheet]:
 
     sheets: list[Sheet] = []
     try:
-        _check_expansion(
-            len(data), sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        )
+        if count_cells(data) > MAX_CELLS:
+            raise _too_many()
         with (
             warnings.catch_warnings(action="ignore"),
             closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
@@ -154,11 +161,11 @@ def _read_workbook(data: bytes, name: str) -> list[Sheet]:
                 sheet.reset_dimensions()  # Some writers state a wrong size.
                 rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
                 cells = sum(len(row) or 1 for done in sheets for row in done.rows)
-                sheets.append(Sheet(sheet.title, _collect(rows, cells)))
+                sheets.append(Sheet(sheet.title, _collect(_filled(rows, cells))))
     except RefusedError:
         raise
     except Exception:  # openpyxl passes on whatever its ZIP and XML parsers raise.
-        raise _not_a_table(name) from None
+        raise not_a_table(name) from None
     return sheets
 
 

@@ -112,7 +112,7 @@ def _table(sheet: Sheet, top: int, required: Sequence[str]) -> Table:
         if keys.count(name_key(name)) > 1:
             message = _("More than one column is named “%(name)s”. Rename one of them.")
             raise RefusedError("repeated_column", message % {"name": name})
-    places = {key: keys.index(key) for key in keys if key}
+    places = {key: place for place, key in reversed(list(enumerate(keys))) if key}
     rows = [
         Row(number, cells, places, bool(sheet.delimiter and "".join(cells[len(header) :]).strip()))
         for number, cells in enumerate(sheet.rows[top + 1 :], top + 2)

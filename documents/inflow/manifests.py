@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from core.dates import parse_date
 from core.errors import RefusedError, TooLargeError
-from core.tables import Row, Table, read_table
+from core.tables import MAX_SMALL_BYTES, Row, Table, read_table, unpacked
 from core.text import storable
 from documents.intake import Details
 
@@ -49,7 +49,8 @@ def read_manifest(file: File) -> Manifest:
         message = _("A manifest may hold %(limit)d MB.") % {"limit": MOST_BYTES // 2**20}
         raise TooLargeError("manifest_too_large", message)
     file.seek(0)
-    data, name = file.read(), file.name or ""
+    name = file.name or ""
+    data = unpacked(file.read(), name, MAX_SMALL_BYTES)
     table = _table_with_files(data, name)
     file_column = table.find(*FILE) or ""
     columns = {detail: column for detail, names in DETAILS.items() if (column := table.find(*names))}

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from core.access import Request
 from core.errors import RefusedError, TooLargeError
-from core.tables import Sheet, read_sheets
+from core.tables import MAX_SMALL_BYTES, Sheet, read_sheets, unpacked
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 M = TypeVar("M", bound=Model)
@@ -29,4 +29,5 @@ def uploaded_sheets(request: Request) -> list[Sheet]:
         raise RefusedError("no_file", _("Choose a CSV or XLSX file."))
     if (file.size or 0) > MAX_FILE_BYTES:
         raise TooLargeError("too_large", _("This file is too large for a schedule."))
-    return read_sheets(file.read(), file.name or "")
+    name = file.name or ""
+    return read_sheets(unpacked(file.read(), name, MAX_SMALL_BYTES), name)

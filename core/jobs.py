@@ -4,9 +4,9 @@ import logging
 import threading
 import traceback
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -17,6 +17,7 @@ from django.utils.functional import Promise
 
 from core.auditing.linking import linking_together
 from core.models import Job
+from core.outages import outage_behind
 from core.wakeups import wake
 
 logger = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ LEASE = timedelta(seconds=30)
 RETRY_DELAY = timedelta(seconds=5)
 STALLED_AFTER = timedelta(seconds=30)
 WORKER_LOST = "WorkerLost"
+OUTAGES_EXCUSED_FOR = timedelta(days=7)  # What looks like one for so long may be a bad sector.
 
 
 class LeaseLostError(Exception):
@@ -33,27 +35,47 @@ class LeaseLostError(Exception):
 
 @dataclass
 class Claim:
-    """One worker's hold on one job."""
+    """One worker's hold on one job or, for a kind that runs `together`, on several under one lease."""
 
     job: Job
+    others: list[Job] = field(default_factory=list)
 
     @property
     def subject(self) -> str:
         return self.job.subject
 
+    @property
+    def jobs(self) -> list[Job]:
+        return [self.job, *self.others]
+
     def held(self) -> QuerySet[Job]:
-        return Job.objects.filter(pk=self.job.pk, lease=self.job.lease)
+        return Job.objects.filter(pk__in=[job.pk for job in self.jobs], lease=self.job.lease)
+
+    def keep_first(self, count: int) -> None:
+        """Hand the later jobs back, untried."""
+        self.others, rest = self.others[: count - 1], self.others[count - 1 :]
+        untried = Job.objects.filter(pk__in=[job.pk for job in rest], lease=self.job.lease)
+        untried.update(state=Job.State.WAITING, lease=None, attempts=0)
+        wake(self.job.queue)
 
     @contextmanager
-    def completing(self) -> Iterator[None]:
-        """Store a job's outcome in the transaction that ends the job, so that it is stored once."""
+    def completing(self) -> Iterator[set[str]]:
+        """Store the outcome in the transaction that ends the jobs, so that it is stored once.
+
+        It gives the subjects of the jobs that were still this worker's.
+        """
         with transaction.atomic():
-            if not self.held().delete()[0]:
+            held = self.held()
+            subjects = (
+                set(held.select_for_update().values_list("subject", flat=True)) if self.others else None
+            )
+            if not held.delete()[0]:
                 raise LeaseLostError
-            yield
+            yield subjects or {self.subject}
 
 
 KINDS: dict[str, "JobKind"] = {}
+_interrupted: dict[int, tuple[Claim, str]] = {}  # To give back as soon as the database allows it.
 
 
 @dataclass(frozen=True)
@@ -68,17 +90,29 @@ class JobKind:
     max_attempts: int = 3
     on_failure: Callable[[str], None] | None = None
     one_at_a_time: bool = False  # For work that a second worker would only repeat.
+    together: int = 1  # The most jobs in one claim. A job that has been tried before always runs alone.
 
     def __post_init__(self) -> None:
         KINDS[self.name] = self
 
     def enqueue(self, subject: object = "") -> None:
         """Add the job, unless the same is already waiting. Call inside the transaction that needs it."""
-        same = Job.objects.filter(kind=self.name, subject=str(subject))
+        self.enqueue_all([subject])
+
+    def enqueue_all(self, subjects: Iterable[object]) -> None:
+        if not (wanted := dict.fromkeys(map(str, subjects))):
+            return
+        same = Job.objects.filter(kind=self.name, subject__in=wanted)
+        waiting = same.filter(state=Job.State.WAITING)
         # The UPDATE locks a waiting row, so no worker starts on it before this transaction's data is visible.
-        if not same.filter(state=Job.State.WAITING).update(priority=self.priority):
+        if (count := waiting.update(priority=self.priority)) < len(wanted) or len(wanted) > 1:
+            known = set(waiting.values_list("subject", flat=True)) if count else set()
             same.filter(state=Job.State.FAILED).delete()
-            Job.objects.create(kind=self.name, subject=str(subject), queue=self.queue, priority=self.priority)
+            Job.objects.bulk_create(
+                Job(kind=self.name, subject=subject, queue=self.queue, priority=self.priority)
+                for subject in wanted
+                if subject not in known
+            )
         transaction.on_commit(lambda: wake(self.queue))
 
     def cancel(self, subject: object) -> None:
@@ -104,17 +138,32 @@ def claim_next(queue: str) -> Claim | None:
                 attempts=F("attempts") + 1,
             ):
                 job.attempts += 1
-                return Claim(job)
+                return Claim(job, _claim_alike(job))
     return None
 
 
+def _claim_alike(first: Job) -> list[Job]:
+    kind = KINDS.get(first.kind)
+    if kind is None or kind.together == 1 or first.attempts > 1:
+        return []
+    line = Job.objects.filter(queue=first.queue, priority=first.priority, kind=first.kind).order_by("id")
+    fresh = line.filter(state=Job.State.WAITING, attempts=0, not_before__lte=timezone.now())
+    taken = {"state": Job.State.RUNNING, "lease": first.lease, "lease_ends_at": timezone.now() + LEASE}
+    with transaction.atomic():
+        jobs = list(fresh.select_for_update(skip_locked=True)[: kind.together - 1])
+        Job.objects.filter(pk__in=[job.pk for job in jobs]).update(attempts=1, **taken)
+    for job in jobs:
+        job.attempts, job.lease = 1, first.lease
+    return jobs
+
+
 def drain(queue: str, limit: int | None = None) -> int:
-    """Run a queue's due jobs, and return how many ran."""
+    """Run a queue's due jobs, and return how many ran. The last claim may take it past `limit`, uncounted."""
     done = 0
-    while done != limit and (claim := claim_next(queue)):
+    while (limit is None or done < limit) and (claim := claim_next(queue)):
         run_claim(claim)
-        done += 1
-    return done
+        done += len(claim.jobs)
+    return done if limit is None else min(done, limit)
 
 
 def run_claim(claim: Claim) -> None:
@@ -125,14 +174,25 @@ def run_claim(claim: Claim) -> None:
     except LeaseLostError:
         logger.warning("Job %s (%s) is no longer this worker's", claim.job.pk, claim.job)
     except Exception as error:
+        if outage := outage_behind(error):
+            logger.warning("Job %s (%s) waits: %s", claim.job.pk, claim.job, outage)
+            _interrupted[claim.job.pk] = claim, outage
+            sweep(lost=False)
+            return
         # An exception's message can quote a document, so only its type and place are kept.
         frames = "".join(traceback.format_tb(error.__traceback__))
         logger.error("Job %s (%s) raised %s\n%s", claim.job.pk, claim.job, type(error).__name__, frames)
-        _give_back(claim.held(), claim.job, type(error).__name__, RETRY_DELAY * claim.job.attempts)
+        delay = timedelta() if claim.others else RETRY_DELAY * claim.job.attempts  # Which one was it?
+        _give_back(claim.held(), claim.job, type(error).__name__, delay)
 
 
-def sweep() -> None:
-    """Free the jobs of workers that stopped renewing their lease."""
+def sweep(*, lost: bool = True) -> None:
+    """Free the jobs that an outage interrupted here, and those whose lease was not renewed."""
+    for claim, outage in list(_interrupted.values()):
+        _give_back(claim.held(), claim.job, outage, RETRY_DELAY, excused=True)
+        _interrupted.pop(claim.job.pk, None)
+    if not lost:
+        return
     expired = Job.objects.filter(state=Job.State.RUNNING, lease_ends_at__lt=timezone.now())
     for job in expired:
         _give_back(expired.filter(pk=job.pk), job, WORKER_LOST, timedelta())
@@ -158,11 +218,16 @@ def stalled_since() -> datetime | None:
 
 
 @transaction.atomic
-def _give_back(row: QuerySet[Job], job: Job, error: str, delay: timedelta) -> None:
+def _give_back(row: QuerySet[Job], job: Job, error: str, delay: timedelta, excused: bool = False) -> None:
+    """An excused attempt is not counted, except for work that cannot begin a second time."""
     kind = KINDS.get(job.kind)
-    spent = kind is None or job.attempts >= kind.max_attempts
+    excused = excused and timezone.now() - job.created_at < OUTAGES_EXCUSED_FOR
+    attempts = job.attempts - (excused and kind is not None and kind.max_attempts > 1)
+    spent = kind is None or attempts >= kind.max_attempts
     state = Job.State.FAILED if spent else Job.State.WAITING
-    changed = row.update(state=state, lease=None, error=error, not_before=timezone.now() + delay)
+    changed = row.update(
+        state=state, attempts=attempts, lease=None, error=error, not_before=timezone.now() + delay
+    )
     if changed and spent and kind and kind.on_failure:
         kind.on_failure(job.subject)
 

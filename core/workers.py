@@ -1,9 +1,12 @@
 """The two ways in which a process waits for jobs: polling the database, or woken by RQ."""
 
 import logging
+import signal
 import threading
 import time
-from collections.abc import Sequence
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, cast
 
@@ -15,43 +18,51 @@ from redis import RedisError
 from rq import SimpleWorker
 from rq.serializers import JSONSerializer
 
-from core.jobs import drain, due_jobs, sweep
+from core.backup.snapshots import expire_upgrade_copies
+from core.jobs import LEASE, drain, due_jobs, sweep
+from core.operations.heartbeats import beating
 from core.wakeups import wake
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.1
 SWEEP_SECONDS = 3
+TIDY_SECONDS = 3600
 BATCH = 50
 UNANSWERED_AFTER = timedelta(seconds=5)
 
 _working = threading.Lock()  # One job at a time in a process, whoever noticed it.
+_leases_count_from = 0.0
+_tidy_at = 0.0
 
 
 def poll(queues: Sequence[str], stop: threading.Event) -> None:
     swept_at = 0.0
     while not stop.is_set():
-        try:
+        pause: float = SWEEP_SECONDS
+        with _surviving():
             if time.monotonic() - swept_at > SWEEP_SECONDS:
-                sweep()
+                _keep_house()
                 swept_at = time.monotonic()
-            if not sum(drain(queue, 1) for queue in queues):
-                stop.wait(POLL_SECONDS)
-        except DatabaseError as error:
-            _reconnect_later(error)
-            stop.wait(SWEEP_SECONDS)
+            with _working:
+                pause = 0 if sum(drain(queue, 1) for queue in queues) else POLL_SECONDS
+        stop.wait(pause)
 
 
 def listen(queues: Sequence[str], stop: threading.Event) -> None:
     """Run an RQ worker until it is told to stop. While Redis is away, poll instead."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT)}
     while not stop.is_set():
+        worker = None
         try:
             worker = cast(RedisWorker, django_rq.get_worker(*queues))
             worker.work(logging_level="WARNING")
-            if worker.told_to_stop:
-                return
         except RedisError as error:
             logger.warning("Redis cannot be reached (%s); polling the database", error)
+        if worker and worker.told_to_stop:
+            return
+        for number, handler in handlers.items():  # RQ leaves its own in place, and they need Redis.
+            signal.signal(number, handler)
         pause = threading.Event()
         threading.Timer(SWEEP_SECONDS, pause.set).start()
         poll(queues, pause)
@@ -59,12 +70,8 @@ def listen(queues: Sequence[str], stop: threading.Event) -> None:
 
 def answer_wakeup(queue: str) -> None:
     """The only function that RQ runs."""
-    try:
-        with _working:
-            if drain(queue, BATCH) == BATCH:
-                wake(queue)
-    except DatabaseError as error:
-        _reconnect_later(error)
+    with _surviving():
+        _run_batch(queue)
 
 
 class RedisWorker(SimpleWorker):
@@ -84,23 +91,53 @@ class RedisWorker(SimpleWorker):
         stop = threading.Event()
         threading.Thread(target=self._sweep, args=[stop], daemon=True).start()
         try:
-            return super().work(*args, **kwargs)
+            with beating(self.queue_names()):
+                return super().work(*args, **kwargs)
         finally:
             stop.set()
 
     def _sweep(self, stop: threading.Event) -> None:
-        while not stop.wait(SWEEP_SECONDS):
-            try:
-                sweep()
-                for queue in self.queue_names():
-                    unanswered = due_jobs(queue).filter(not_before__lt=timezone.now() - UNANSWERED_AFTER)
-                    while not stop.is_set() and not _working.locked() and unanswered.exists():
-                        answer_wakeup(queue)
-            except DatabaseError as error:
-                _reconnect_later(error)
+        """One batch a turn, so that under a long queue stranded jobs are still freed."""
+        busy = False
+        while not stop.wait(0 if busy else SWEEP_SECONDS):
+            busy = False
+            with _surviving():
+                _keep_house()
+                busy = any([self._answer_unanswered(queue) for queue in self.queue_names()])  # noqa: C419
         connection.close()
 
+    def _answer_unanswered(self, queue: str) -> bool:
+        unanswered = due_jobs(queue).filter(not_before__lt=timezone.now() - UNANSWERED_AFTER)
+        return not _working.locked() and unanswered.exists() and _run_batch(queue)
 
-def _reconnect_later(error: Exception) -> None:
-    logger.warning("The database cannot be used (%s); trying again shortly", type(error).__name__)
-    connection.close()
+
+def _run_batch(queue: str) -> bool:
+    """Say whether more may be waiting."""
+    with _working:
+        if full := drain(queue, BATCH) == BATCH:
+            wake(queue)
+    return full
+
+
+def _keep_house() -> None:
+    global _tidy_at
+    sweep(lost=time.monotonic() >= _leases_count_from)
+    if time.monotonic() >= _tidy_at:
+        _tidy_at = time.monotonic() + TIDY_SECONDS
+        expire_upgrade_copies()
+
+
+@contextmanager
+def _surviving() -> Iterator[None]:
+    """Nothing ends a worker's loop or its sweeper. The job in hand is given back by a later sweep."""
+    global _leases_count_from
+    try:
+        yield
+    except DatabaseError as error:
+        logger.warning("The database cannot be used (%s); trying again shortly", type(error).__name__)
+        connection.close()
+        # Nobody could renew a lease meanwhile, so living workers get the time to do it.
+        _leases_count_from = time.monotonic() + LEASE.total_seconds() / 2
+    except Exception as error:
+        frames = "".join(traceback.format_tb(error.__traceback__))  # Its message could quote a document.
+        logger.error("A worker met %s, and carries on\n%s", type(error).__name__, frames)

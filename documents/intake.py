@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from django.conf import settings
@@ -9,7 +10,8 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import DatabaseError, transaction
+from django.db import Error as DatabaseError
+from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -110,7 +112,8 @@ def receive_document(
                     document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by
                 )
     except DatabaseError:
-        delete_unused_original(sha256)
+        with suppress(DatabaseError, OSError):  # Then the sender's next try adopts the file.
+            delete_unused_original(sha256)
         raise
     return document, not created
 

@@ -6,7 +6,7 @@ CATALOGUE := classifier_site/locale/pt_BR/LC_MESSAGES/django
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA
 
-.PHONY: run demo install test lint messages requirements
+.PHONY: run demo install test test-postgres tools lint messages requirements
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: install
@@ -19,7 +19,18 @@ install: $(INSTALLED) $(CATALOGUE).mo
 
 test: lint
 	$(BIN)/pytest $(ARGS)
-	$(BIN)/python -m tests.on_postgres -m django_db --ignore tests/test_routes.py $(ARGS)
+	$(BIN)/python -m tests.on_postgres -m django_db $(ARGS)
+
+# Every test, also those of real processes and of the browser.
+test-postgres: install
+	$(BIN)/python -m tests.on_postgres $(ARGS)
+
+# An S3 server and Docker Compose for the tests, from conda-forge. Needs micromamba.
+tools: .tools/bin/minio
+
+.tools/bin/minio:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools" --override-channels --channel conda-forge \
+		minio-server docker-compose
 
 lint: install
 	$(BIN)/ruff check .

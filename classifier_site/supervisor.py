@@ -7,6 +7,9 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from core.operations.heartbeats import beating
+from core.workers import poll
+
 logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 5
@@ -25,6 +28,23 @@ def supervised(commands: Sequence[Sequence[str]]) -> Iterator[None]:
         stop.set()
         for keeper in keepers:
             keeper.join()
+
+
+@contextmanager
+def working_in_a_thread(queues: Sequence[str]) -> Iterator[None]:
+    """Run these queues' jobs inside this process."""
+    if not queues:
+        yield
+        return
+    stop = threading.Event()
+    worker = threading.Thread(target=poll, args=[queues, stop], daemon=True)
+    with beating(queues):
+        worker.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            worker.join(GRACE_SECONDS)
 
 
 def _keep(arguments: Sequence[str], stop: threading.Event) -> None:

@@ -5,24 +5,44 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.db import OperationalError
 
 from core.errors import RefusedError
+from core.schema import back_up_if_used, check_schema, migration_lock, stop_when_outdated
 
 
 def prepare_database() -> None:
-    """Create or migrate the database, so that no command needs a step before it."""
+    """Create the database, or back it up and migrate it, so that no command needs a step before it."""
+    with explained(), migration_lock():
+        if not check_schema():
+            return
+        if not settings.MAY_MIGRATE:
+            raise CommandError(
+                "The database has not been migrated to this release, and TRIAGEM_MIGRATE is off here. "
+                "Start the site first, or run `triagem migrate` on the machine that keeps the backups."
+            )
+        back_up_aloud()
+        call_command("migrate", interactive=False, verbosity=0)
+
+
+def back_up_aloud() -> None:
+    if backup := back_up_if_used():
+        print(f"Upgrading the database. Its backup is in {backup}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """A sentence instead of a traceback."""
     try:
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", interactive=False, verbosity=0)
+        yield
+    except RefusedError as refusal:
+        raise CommandError(refusal.message) from refusal
     except OperationalError as error:
         raise CommandError(f"The database cannot be used: {error}") from error
 
@@ -30,14 +50,24 @@ def prepare_database() -> None:
 class TriagemCommand(BaseCommand):
     requires_system_checks: list[str] = []
     needs_database = True
+    owns_process = False
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        self.owns_process = True
+        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        outdated = None
         if self.needs_database:
             prepare_database()
+            outdated = stop_when_outdated() if self.owns_process else None
         try:
-            return super().execute(*args, **options)
+            output = super().execute(*args, **options)
         except RefusedError as refusal:
             raise CommandError(refusal.message) from refusal
+        if outdated and outdated.is_set():
+            raise CommandError("Stopped, because the database is newer than this release.")
+        return output
 
     def say(self, message: str) -> None:
         """Progress and notices go to standard error, which leaves standard output to the result."""

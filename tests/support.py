@@ -6,26 +6,30 @@ import os
 import re
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPConnection
 from pathlib import Path
 
+import psycopg
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
+from tests.databases import SERVER_VARIABLE, new_database
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 def program(name):
     """A program's path. Its absence skips the test, except in CI."""
-    debian_postgres = map(str, Path("/usr/lib/postgresql").glob("*/bin"))
-    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *debian_postgres]))
+    off_the_path = [ROOT / ".tools" / "bin", "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, off_the_path)]))
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return path
@@ -125,7 +129,10 @@ class Site:
 
 
 class Installation:
-    """A data folder, driven through the `triagem` command as a user would."""
+    """A data folder, driven through the `triagem` command as a user would.
+
+    Under `tests.on_postgres` it has a PostgreSQL database of its own. DATABASE_URL="" insists on SQLite.
+    """
 
     def __init__(self, folder, **variables):
         self.folder = Path(folder)
@@ -135,9 +142,12 @@ class Installation:
             k: v for k, v in os.environ.items() if k not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
         }
         self.env = {**inherited, "TRIAGEM_DATA_DIR": str(self.folder / "data"), **variables}
+        self.server = None if "DATABASE_URL" in variables else os.environ.get(SERVER_VARIABLE)
+        if self.server:
+            self.env["DATABASE_URL"] = new_database(self.server)
 
     def migrated(self):
-        """Start from an empty SQLite database that was migrated once for the whole test run."""
+        """Start from an empty database that was migrated once for the whole test run."""
         return self._copy_of("migrate")
 
     def with_demo(self):
@@ -145,10 +155,23 @@ class Installation:
         return self._copy_of("demo")
 
     def _copy_of(self, command):
+        template = _template(command, self.server)
         shutil.copytree(
-            _data_after(command), self.folder / "data", ignore=shutil.ignore_patterns("secret-key")
+            template.folder / "data", self.folder / "data", ignore=shutil.ignore_patterns("secret-key")
         )
+        if self.server:
+            self.env["DATABASE_URL"] = new_database(self.server, copy_of=template.env["DATABASE_URL"])
         return self
+
+    def query(self, sql):
+        """Run one statement on its database, whichever kind that is, and return any rows."""
+        if url := self.env.get("DATABASE_URL"):
+            database = psycopg.connect(url, autocommit=True)
+        else:
+            database = sqlite3.connect(self.folder / "data" / "triagem.sqlite3", 60, isolation_level=None)
+        with closing(database):
+            cursor = database.execute(sql)
+            return cursor.fetchall() if cursor.description else []
 
     def command(self, *args):
         return [sys.executable, str(ROOT / "manage.py"), *map(str, args)]
@@ -170,14 +193,16 @@ class Installation:
     def serve(self, *args):
         with self.start("serve", "--port", 0, *args, stdout=subprocess.PIPE) as process:
             printed = os.read(process.stdout.fileno(), 4096).decode()
-            addresses = re.findall(r"http://\S+", printed)
+            addresses = re.findall(r"(?:running at|listens on) (http\S+)", printed)
             assert addresses, self.log.read_text()
-            yield Site(addresses[0].rstrip("/"), addresses[1] if len(addresses) > 1 else None, process)
+            setup = re.search(r"http\S+key=\S+", printed)
+            yield Site(addresses[-1].rstrip("/"), setup and setup[0], process)
 
 
 @cache
-def _data_after(command):
-    template = Installation(tempfile.mkdtemp(prefix="triagem-template-"))
+def _template(command, server):
+    database = new_database(server) if server else ""
+    template = Installation(tempfile.mkdtemp(prefix="triagem-template-"), DATABASE_URL=database)
     atexit.register(shutil.rmtree, template.folder, ignore_errors=True)
     template.run(command)
-    return template.folder / "data"
+    return template

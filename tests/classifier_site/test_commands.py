@@ -1,9 +1,7 @@
 """The commands, each run as its own process on a new data folder."""
 
 import json
-import sqlite3
 import stat
-from contextlib import closing
 
 import pytest
 
@@ -23,8 +21,7 @@ def write(path, data):
 
 
 def count(triagem, table):
-    with closing(sqlite3.connect(triagem.folder / "data" / "triagem.sqlite3")) as database:
-        return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+    return triagem.query(f"SELECT count(*) FROM {table}")[0][0]
 
 
 def test_learn_then_classify(triagem, tmp_path):
@@ -85,7 +82,7 @@ def test_demo_fills_only_an_empty_installation(triagem):
     triagem.with_demo()
     assert count(triagem, "documents_document") > 80
     assert len(list((triagem.folder / "data" / "demo-uploads").glob("*.pdf"))) > 10
-    assert count(triagem, "(SELECT DISTINCT state FROM retention_batch)") == 4
-    assert count(triagem, "(SELECT DISTINCT state FROM retention_custody WHERE state != 'no_rule')") >= 3
+    assert count(triagem, "(SELECT DISTINCT state FROM retention_batch) AS states") == 4
+    assert count(triagem, "(SELECT DISTINCT state FROM retention_custody WHERE state != 'no_rule') AS s") >= 3
     assert count(triagem, "retention_item WHERE state = 'eliminated'") == 2
     assert "empty installation" in triagem.run("demo", check=False).stderr

@@ -2,12 +2,12 @@
 
 import os
 import signal
-import sqlite3
 import zlib
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from redis import Redis
 
 from tests.factories import POLICY, sample_file
@@ -24,11 +24,9 @@ def children(process):
 
 
 def registry_rows(triagem):
-    with closing(sqlite3.connect(triagem.folder / "data" / "triagem.sqlite3")) as database:
-        names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        wanted = [name for (name,) in names if name.startswith(("models_registry_", "core_"))]
-        rows = {name: database.execute(f"SELECT * FROM {name}").fetchall() for name in wanted}
-        return rows, database.execute('SELECT "values", detail FROM models_registry_signature').fetchall()
+    models = (model for app in ("models_registry", "core") for model in apps.get_app_config(app).get_models())
+    rows = [triagem.query(f"SELECT * FROM {model._meta.db_table}") for model in models]
+    return rows, triagem.query('SELECT "values", detail FROM models_registry_signature')
 
 
 def redis_contents(redis):

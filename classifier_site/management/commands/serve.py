@@ -10,7 +10,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from waitress import create_server
 
-from classifier_site.supervisor import supervised
+from classifier_site.supervisor import supervised, working_in_a_thread
 from core.accounts import setup_key
 from core.commands import TriagemCommand
 from core.jobs import KINDS
@@ -20,6 +20,7 @@ from documents.inflow.watching import check_watchable
 EVERY_INTERFACE = ("0.0.0.0", "::")
 BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
 THREADS = 24  # A request that waits for its result holds one.
+LIGHT_QUEUES = ["notify"]  # They only wait for the network, which needs no process.
 
 
 class Command(TriagemCommand):
@@ -54,15 +55,16 @@ class Command(TriagemCommand):
             max_request_body_size=max(2 * settings.MAX_UPLOAD_BYTES, settings.MAX_ZIP_BYTES + BESIDE_A_ZIP),
         )
         rebuild_if_outdated()
-        queues = ["read"] * options["workers"]
+        queues, light = ["read"] * options["workers"], []
         if queues:
-            queues += sorted({kind.queue for kind in KINDS.values()} - {"read"})
+            queues += sorted({kind.queue for kind in KINDS.values()} - {"read", *LIGHT_QUEUES})
+            light = LIGHT_QUEUES
         commands = [["worker", queue] for queue in queues]
         if settings.WATCH_DIR:
             check_watchable(Path(settings.WATCH_DIR))
             commands.append(["watch", settings.WATCH_DIR])
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        with supervised(commands):
+        with supervised(commands), working_in_a_thread(light):
             self._announce(f"http://{shown}:{listener.getsockname()[1]}")
             server.run()
 

@@ -60,6 +60,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "core.middleware.content_security_policy",
     "axes.middleware.AxesMiddleware",
+    "core.outages.OutageMiddleware",
 ]
 
 SITE_URL = ""
@@ -146,6 +147,7 @@ STORAGES = {
 
 MAX_UPLOAD_BYTES = env.int("TRIAGEM_MAX_UPLOAD_MB", 100) * 1024 * 1024
 MAX_ZIP_BYTES = env.int("TRIAGEM_MAX_ZIP_MB", 500) * 1024 * 1024
+API_REQUESTS_A_MINUTE = env.int("TRIAGEM_API_REQUESTS_A_MINUTE", 30_000)
 WATCH_DIR = env.str("TRIAGEM_WATCH_DIR", "")
 WEBHOOK_ALLOW_PRIVATE = env.bool("TRIAGEM_WEBHOOK_ALLOW_PRIVATE", False)
 # A new installation's share; administrators change it on their page.

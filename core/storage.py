@@ -1,9 +1,13 @@
 import os
 import tempfile
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+from core.backup.folder import sync_folder
 
 
 class AtomicFileSystemStorage(FileSystemStorage):
@@ -24,11 +28,16 @@ class AtomicFileSystemStorage(FileSystemStorage):
                 file.flush()
                 os.fsync(file.fileno())
             Path(draft).replace(target)
+            with suppress(FileNotFoundError):  # An erasure has already taken the file and its folder.
+                sync_folder(target.parent)
         finally:
             Path(draft).unlink(missing_ok=True)
         return name
 
 
 def _draft_in(folder: Path) -> tuple[int, str]:
+    new = list(takewhile(lambda one: not one.is_dir(), (folder, *folder.parents)))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for one in new:  # Or a power cut could lose its name.
+        sync_folder(one.parent)
     return tempfile.mkstemp(dir=folder, suffix=".part")

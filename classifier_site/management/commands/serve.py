@@ -10,6 +10,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from waitress import create_server
 
+from classifier_site.bodies import GuardedChannel
 from classifier_site.supervisor import supervised, working_in_a_thread
 from core.accounts import setup_key
 from core.commands import TriagemCommand
@@ -47,6 +48,7 @@ class Command(TriagemCommand):
             sockets=[listener],
             threads=THREADS,
             connection_limit=500,
+            max_request_header_size=64 * 2**10,
             asyncore_use_poll=True,
             ident="Triagem",
             # Behind HTTPS, classifier_site.proxy judges them.
@@ -54,6 +56,7 @@ class Command(TriagemCommand):
             # A file somewhat over the limit still reaches Django, which explains the refusal.
             max_request_body_size=max(2 * settings.MAX_UPLOAD_BYTES, settings.MAX_ZIP_BYTES + BESIDE_A_ZIP),
         )
+        server.channel_class = GuardedChannel
         rebuild_if_outdated()
         queues, light = ["read"] * options["workers"], []
         if queues:

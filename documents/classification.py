@@ -1,11 +1,14 @@
 """A document's straight line: read, redact, match, decide."""
 
 import time
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Model, QuerySet
 
 from core.redacted import Summary
 from documents.files import readable_bytes
@@ -14,10 +17,14 @@ from documents.models import UNSURE, Document, Extraction, Prediction, Status
 from documents.privacy import summarise
 from documents.reading import Kind, Reading, read_file, recognise_pdf
 from documents.reasons import SPOT_CHECK
+from documents.search.indexing import index_readings
 from documents.teaching import stored_reading
-from models_registry.base import base_state, match
-from models_registry.layout.spot_checks import SAME_DEVIATIONS, SpotCheck, draw_spot_check
+from models_registry.base import base_state, match_all
+from models_registry.layout.match import Candidate
+from models_registry.layout.spot_checks import SpotCheck, draw_spot_check
 from models_registry.models import Example
+
+_SHOWN = ("version", "status", "reason", "template_class_id", "confidence")
 
 
 @dataclass(frozen=True)
@@ -68,65 +75,104 @@ def _redacted(reading: Reading, started: float) -> Extract:
 
 
 def classify(extracted: Extract) -> Outcome:
-    if extracted.summary is None:
-        return Outcome(Status.UNREADABLE, str(extracted.reading.problem))
-    return score(extracted.summary)
+    return classify_all([extracted])[0]
+
+
+def classify_all(extracts: Sequence[Extract]) -> list[Outcome]:
+    scored = iter(score_all([extracted.summary for extracted in extracts if extracted.summary]))
+    return [
+        next(scored) if e.summary else Outcome(Status.UNREADABLE, str(e.reading.problem)) for e in extracts
+    ]
 
 
 def score(summary: Summary) -> Outcome:
+    return score_all([summary])[0]
+
+
+def score_all(summaries: Sequence[Summary]) -> list[Outcome]:
     started = time.perf_counter()
-    found, state = match(summary)
-    examples = Example.objects.filter(pk__in=[candidate.example for candidate in found.candidates])
+    matches, state = match_all(summaries)
+    examples = Example.objects.filter(pk__in={c.example for found in matches for c in found.candidates})
     documents = {pk: str(document_id) for pk, document_id in examples.values_list("pk", "document_id")}
-    candidates = [
-        {"class_id": c.label, "document_id": documents.get(c.example), "similarity": round(c.similarity, 4)}
-        for c in found.candidates
+    milliseconds = (time.perf_counter() - started) * 1000 / max(len(summaries), 1)
+
+    def shown(c: Candidate) -> dict[str, Any]:
+        similarity = round(c.similarity, 4)
+        return {"class_id": c.label, "document_id": documents.get(c.example), "similarity": similarity}
+
+    return [
+        Outcome(
+            found.verdict.status,
+            found.verdict.value,
+            round(found.confidence, 4),
+            [shown(candidate) for candidate in found.candidates],
+            str(state.scheme),
+            state.revision,
+            milliseconds,
+            found.deviation,
+        )
+        for found in matches
     ]
-    return Outcome(
-        found.verdict.status,
-        found.verdict.value,
-        round(found.confidence, 4),
-        candidates,
-        str(state.scheme),
-        state.revision,
-        (time.perf_counter() - started) * 1000,
-        found.deviation,
-    )
 
 
 def keep_extract(document: Document, extracted: Extract) -> None:
-    summary = extracted.summary.to_json() if extracted.summary else None
-    Extraction(document=document, reading=extracted.reading.to_json(), summary=summary).save()
-    document.page_count, document.scanned = extracted.reading.page_count, extracted.reading.scanned
-    document.save(update_fields=["page_count", "scanned"])
+    keep_extracts([(document, extracted)])
+
+
+def keep_extracts(read: Sequence[tuple[Document, Extract]]) -> None:
+    """Store what was read from documents whose rows the caller has locked."""
+    rows = [
+        Extraction(document=document, reading=e.reading.to_json(), summary=e.summary and e.summary.to_json())
+        for document, e in read
+    ]
+    _upsert(rows, "reading", "summary")
+    for document, extracted in read:
+        document.page_count, document.scanned = extracted.reading.page_count, extracted.reading.scanned
+    _upsert([document for document, _extracted in read], "page_count", "scanned")
+    index_readings([(document, extracted.reading) for document, extracted in read])
 
 
 def record_outcome(document: Document, outcome: Outcome, read_ms: float | None = None) -> None:
-    """Show an outcome on a document whose row the caller has locked."""
-    newly_accepted = outcome.status == Status.ACCEPTED and document.status != Status.ACCEPTED
-    check = _draw_spot_check(document, outcome) if newly_accepted else None
-    document.status, document.reason = (
-        (Status.REVIEW, SPOT_CHECK) if check else (outcome.status, outcome.reason)
-    )
-    document.template_class_id, document.confidence = outcome.class_id, outcome.confidence
-    document.base_revision = outcome.revision
-    document.version += 1
-    document.save()
-    Prediction.objects.create(
-        document=document,
-        version=document.version,
-        status=document.status,
-        reason=document.reason,
-        template_class_id=outcome.class_id,
-        confidence=outcome.confidence,
-        candidates=outcome.candidates,
-        spot_check=check or "",
-        deviation=outcome.deviation if newly_accepted and check is not SpotCheck.UNIFORM else None,
-        scheme=outcome.scheme,
-        read_ms=read_ms,
-        match_ms=outcome.milliseconds,
-    )
-    after_classification(document)
+    record_outcomes([(document, outcome, read_ms)])
+
+
+def record_outcomes(results: Sequence[tuple[Document, Outcome, float | None]]) -> None:
+    """Show outcomes, each with the time that reading took, on documents whose rows the caller has locked."""
+    predictions = []
+    draw = _SpotChecks([outcome for _document, outcome, _ms in results])
+    for document, outcome, read_ms in results:
+        newly_accepted = outcome.status == Status.ACCEPTED and document.status != Status.ACCEPTED
+        check = draw(document, outcome) if newly_accepted else None
+        document.status, document.reason = (
+            (Status.REVIEW, SPOT_CHECK) if check else (outcome.status, outcome.reason)
+        )
+        document.template_class_id, document.confidence = outcome.class_id, outcome.confidence
+        document.base_revision = outcome.revision
+        document.version += 1
+        shown = {name: getattr(document, name) for name in _SHOWN}
+        predictions.append(
+            Prediction(
+                document=document,
+                **shown,
+                candidates=outcome.candidates,
+                spot_check=check or "",
+                deviation=outcome.deviation if newly_accepted and check is not SpotCheck.UNIFORM else None,
+                scheme=outcome.scheme,
+                read_ms=read_ms,
+                match_ms=outcome.milliseconds,
+            )
+        )
+    documents = [document for document, _outcome, _ms in results]
+    _upsert(documents, "base_revision", *_SHOWN)
+    Prediction.objects.bulk_create(predictions)
+    after_classification(*documents)
+
+
+def _upsert(rows: Sequence[Model], *fields: str) -> None:
+    """One statement for all, and many times cheaper to build than `bulk_update`'s."""
+    if rows:
+        manager = type(rows[0])._base_manager
+        manager.bulk_create(rows, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
 
 
 def set_aside(document: Document, problem: str | None) -> None:
@@ -172,8 +218,21 @@ def _is_news(document: Document, outcome: Outcome) -> bool:
     )
 
 
-def _draw_spot_check(document: Document, outcome: Outcome) -> SpotCheck | None:
-    alike = Prediction.objects.filter(template_class_id=outcome.class_id, deviation=outcome.deviation)
-    same_deviations = 0 if outcome.deviation is None else alike[: SAME_DEVIATIONS + 1].count()
-    lot = document.pk.int % 2**32 / 2**32  # The id is random, and scoring again draws no second lot.
-    return draw_spot_check(lot, base_state().spot_check_share, same_deviations)
+class _SpotChecks:
+    """Draws for outcomes that are stored together, each of which counts for those after it."""
+
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        deviations = {outcome.deviation for outcome in outcomes} - {None}
+        alike = Prediction.objects.filter(deviation__in=deviations).values_list("template_class", "deviation")
+        self.seen = Counter({(node, value): count for node, value, count in alike.annotate(Count("pk"))})
+
+    @cached_property
+    def share(self) -> float:
+        return base_state().spot_check_share
+
+    def __call__(self, document: Document, outcome: Outcome) -> SpotCheck | None:
+        key = outcome.class_id, outcome.deviation
+        lot = document.pk.int % 2**32 / 2**32  # The id is random, and scoring again draws no second lot.
+        check = draw_spot_check(lot, self.share, self.seen[key])
+        self.seen[key] += outcome.deviation is not None and check is not SpotCheck.UNIFORM
+        return check

@@ -16,8 +16,8 @@ class Way(enum.StrEnum):
     DISPOSAL = "disposal"  # By an approved batch.
 
 
-AFTER_CLASSIFICATION: list[Callable[[Document], None]] = []
-"""A document has been read, its class or status has changed, or it has entered or left the bin."""
+AFTER_CLASSIFICATION: list[Callable[[Sequence[Document]], None]] = []
+"""The documents have been read, or their class or status has changed, or they entered or left the bin."""
 
 MAY_DELETE: list[Callable[[Sequence[Document], Way], Mapping[uuid.UUID, str]]] = []
 """Why some of the documents must stay. Asked inside a transaction, the answer holds until that ends."""
@@ -32,9 +32,9 @@ RESULT_PARTS: dict[str, Callable[[Document], object]] = {}
 """Further keys of a document in the API."""
 
 
-def after_classification(document: Document) -> None:
-    for hook in AFTER_CLASSIFICATION:
-        hook(document)
+def after_classification(*documents: Document) -> None:
+    for hook in AFTER_CLASSIFICATION if documents else ():
+        hook(documents)
 
 
 def obstacles(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:

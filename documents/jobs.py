@@ -1,17 +1,21 @@
 """The background work on documents."""
 
+import time
+from collections.abc import Sequence
+
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.classification import (
     Extract,
     Outcome,
-    classify,
+    classify_all,
     extract_again,
-    keep_extract,
+    keep_extracts,
     outdated_documents,
     recognise,
     record_outcome,
+    record_outcomes,
     score_again,
     set_aside,
 )
@@ -22,6 +26,7 @@ from documents.reasons import AWAITING_OCR
 from documents.teaching import enrol_document, stored_reading
 from models_registry.base import base_state
 
+READ_TOGETHER, READ_SECONDS = 24, 1.5
 RESCORE_BATCH = 100  # Then the job goes to the back of the queue, behind new uploads.
 LOOK_BACK_OVER = 500
 
@@ -36,40 +41,65 @@ def queue_recognition(document: Document) -> None:
 
 
 def _read(claim: Claim) -> None:
-    if document := Document.objects.filter(pk=claim.subject).first():
-        _settle(claim, document, extract_again(document))
+    documents = {str(d.pk): d for d in Document.objects.filter(pk__in=[job.subject for job in claim.jobs])}
+    read, deadline = [], time.monotonic() + READ_SECONDS
+    for count, job in enumerate(claim.jobs):
+        if count and time.monotonic() > deadline:
+            claim.keep_first(count)  # Slow files must not hold back the results of quick ones.
+            break
+        if document := documents.get(job.subject):
+            read.append((document, extract_again(document)))
+    _settle(claim, read)
 
 
 def _recognise(claim: Claim) -> None:
     document = Document.objects.filter(pk=claim.subject).first()
     if document and (reading := stored_reading(document)) and reading.problem:
-        _settle(claim, document, recognise(readable_bytes(document), reading))
+        _settle(claim, [(document, recognise(readable_bytes(document), reading))])
 
 
-def _settle(claim: Claim, document: Document, extracted: Extract) -> None:
-    outcome = None if document.retention_only else classify(extracted)
-    with claim.completing():
-        if (locked := Document.objects.select_for_update().filter(pk=claim.subject).first()) is None:
-            return  # It has been moved to the bin or erased.
-        document = locked
-        if document.scanned and extracted.reading.problem:  # Another job has recognised it meanwhile.
-            if document.status == Status.QUEUED:
-                READ.enqueue(document.pk)
-            return
-        keep_extract(document, extracted)
-        if extracted.reading.needs_ocr:
-            queue_recognition(document)
-        elif document.status == Status.CONFIRMED:  # A person classed it before it could be read.
-            after_classification(document)
-            if enrol_document(document):
-                document.decisions.filter(standing=True).update(enrolled=True)
-                RESCORE.enqueue()
-        elif outcome is None:
-            set_aside(document, extracted.reading.problem)
-        else:
-            record_outcome(document, outcome, extracted.milliseconds)
-            if outcome.status in UNSURE and outcome.revision < base_state().revision:
-                RESCORE.enqueue()
+def _settle(claim: Claim, read: Sequence[tuple[Document, Extract]]) -> None:
+    extracts = {document.pk: extracted for document, extracted in read}
+    matched = [document.pk for document, _extracted in read if not document.retention_only]
+    outcomes = dict(zip(matched, classify_all([extracts[pk] for pk in matched]), strict=True))
+    with claim.completing() as subjects:
+        # One that has been moved to the bin or erased meanwhile is not found.
+        locked = Document.objects.select_for_update().filter(
+            pk__in=[pk for pk in extracts if str(pk) in subjects]
+        )
+        fresh = {document.pk: document for document in locked.order_by("pk")}
+        pairs = [(fresh[pk], e) for pk, e in extracts.items() if pk in fresh and not _overtaken(fresh[pk], e)]
+        keep_extracts(pairs)
+        results = []
+        for document, extracted in pairs:
+            if extracted.reading.needs_ocr:
+                queue_recognition(document)
+            elif document.status == Status.CONFIRMED:
+                _enrol_late(document)
+            elif document.pk in outcomes:
+                results.append((document, outcomes[document.pk], extracted.milliseconds))
+            else:
+                set_aside(document, extracted.reading.problem)
+        record_outcomes(results)
+        unsure = [outcome.revision for _document, outcome, _ms in results if outcome.status in UNSURE]
+        if unsure and min(unsure) < base_state().revision:
+            RESCORE.enqueue()
+
+
+def _overtaken(document: Document, extracted: Extract) -> bool:
+    """Whether another job has recognised it meanwhile. It is then read again from that text."""
+    overtaken = document.scanned and extracted.reading.problem is not None
+    if overtaken and document.status == Status.QUEUED:
+        READ.enqueue(document.pk)
+    return overtaken
+
+
+def _enrol_late(document: Document) -> None:
+    """A person classed it before it could be read."""
+    after_classification(document)
+    if enrol_document(document):
+        document.decisions.filter(standing=True).update(enrolled=True)
+        RESCORE.enqueue()
 
 
 def _show_failure(subject: str) -> None:
@@ -98,10 +128,15 @@ def _look_back(claim: Claim) -> None:
         score_again(document, only_if_moved=True)
 
 
-READ = JobKind("read", _("Read a document"), _read, on_failure=_show_failure)
+READ = JobKind("read", _("Read a document"), _read, on_failure=_show_failure, together=READ_TOGETHER)
 # A backlog of thousands must not hold up the day's uploads.
 READ_BACKLOG = JobKind(
-    "read_backlog", _("Read a document for retention"), _read, priority=-1, on_failure=_show_failure
+    "read_backlog",
+    _("Read a document for retention"),
+    _read,
+    priority=-1,
+    on_failure=_show_failure,
+    together=READ_TOGETHER,
 )
 RECOGNISE = JobKind(
     "recognise", _("Recognise a scan's text"), _recognise, "ocr", priority=2, on_failure=_show_failure

@@ -16,6 +16,7 @@ from models_registry.models import BaseState, Example, Scheme, Signature, Templa
 
 PREPROCESSING = 1
 """Raise it when reading, redaction or features change what a document's signature would be."""
+DETAILS_KEPT = 2000  # About 4 KB each.
 
 
 @dataclass
@@ -79,16 +80,24 @@ def withdraw(document_id: uuid.UUID) -> bool:
 
 def match(summary: Summary) -> tuple[Match, BaseState]:
     """Match against every change committed so far, by any process."""
+    matches, state = match_all([summary])
+    return matches[0], state
+
+
+def match_all(summaries: Sequence[Summary]) -> tuple[list[Match], BaseState]:
     state = base_state()
-    if not distinct_words(summary):
-        return Match(Verdict.TOO_LITTLE_TEXT), state
     while True:
         with _lock:
-            matcher = _catch_up(state)
-            found = matcher.match(matcher.fingerprint(summary), Caution(state.caution))
-        # A rebuild that ended meanwhile may have deleted the signatures from under this match.
+            matcher, caution = _catch_up(state), Caution(state.caution)
+            matches = [
+                matcher.match(matcher.fingerprint(summary), caution)
+                if any(map(str.isalpha, summary.text))
+                else Match(Verdict.TOO_LITTLE_TEXT)
+                for summary in summaries
+            ]
+        # A rebuild that ended meanwhile may have deleted the signatures from under these matches.
         if BaseState.objects.filter(scheme=state.scheme_id).exists():
-            return found, state
+            return matches, state
         state = base_state()
 
 
@@ -122,8 +131,17 @@ def _catch_up(state: BaseState) -> Matcher:
 
 
 def _matcher(scheme: Scheme) -> Matcher:
+    """It remembers the details that it last used. An example's never change, and a removal replaces it."""
+    recent: dict[int, bytes] = {}
+
     def fetch_details(examples: Sequence[int]) -> dict[int, bytes]:
-        rows = scheme.signatures.filter(example_id__in=examples).values_list("example_id", "detail")
-        return {example: bytes(detail) for example, detail in rows}
+        found = {example: recent.pop(example) for example in examples if example in recent}
+        if missing := set(examples) - found.keys():
+            rows = scheme.signatures.filter(example_id__in=missing).values_list("example_id", "detail")
+            found |= {example: bytes(detail) for example, detail in rows}
+        recent.update(found)
+        while len(recent) > DETAILS_KEPT:
+            del recent[next(iter(recent))]
+        return found
 
     return make_matcher(scheme.method, fetch_details, scheme.hashes, scheme.seed)

@@ -1,5 +1,7 @@
 """Multi-page PDFs are checked for bundles after they are classified, behind all other work."""
 
+from collections.abc import Sequence
+
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
@@ -37,10 +39,9 @@ def _check(claim: Claim) -> None:
 CHECK_BUNDLE = JobKind("check_bundle", _("Look for several documents in a PDF"), _check, "ocr", priority=-3)
 
 
-def _follow(document: Document) -> None:
-    unchecked = document.bundle_starts is None and document.page_count > 1
-    if unchecked and not document.retention_only and not document.is_unreadable:
-        CHECK_BUNDLE.enqueue(document.pk)
+def _follow(documents: Sequence[Document]) -> None:
+    unchecked = (d for d in documents if d.bundle_starts is None and d.page_count > 1)
+    CHECK_BUNDLE.enqueue_all(d.pk for d in unchecked if not d.retention_only and not d.is_unreadable)
 
 
 hooks.AFTER_CLASSIFICATION.append(_follow)

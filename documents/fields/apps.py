@@ -8,7 +8,7 @@ class FieldsConfig(AppConfig):
         from documents import hooks
         from documents.fields import forgetting, jobs, upkeep, values
 
-        hooks.AFTER_CLASSIFICATION.append(jobs.follow_document)
+        hooks.AFTER_CLASSIFICATION.append(jobs.follow_documents)
         hooks.AFTER_REASSIGNMENT.append(upkeep.follow_class)
         hooks.ERASE.append(forgetting.hand_rules_over)
         hooks.RESULT_PARTS["fields"] = values.public_values

@@ -17,6 +17,16 @@ BATCH = 20
 PRIORITY = -3
 
 
+def follow_documents(documents: Sequence[Document]) -> None:
+    """Classes without fields cost two queries, however many their documents."""
+    classes = {document.template_class_id for document in documents if document.template_class_id}
+    taught = set(Field.objects.filter(template_class__in=classes).values_list("template_class", flat=True))
+    valued = set(Value.objects.filter(document__in=documents).values_list("document", flat=True))
+    for document in documents:
+        if document.template_class_id in taught or document.pk in valued:
+            follow_document(document)
+
+
 def follow_document(document: Document) -> None:
     """Drop what was extracted under another class, and ask for what this one gives."""
     fields = fields_of(document)

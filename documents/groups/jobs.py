@@ -1,5 +1,7 @@
 """Keeping the groups in step with classification."""
 
+from collections.abc import Sequence
+
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
@@ -16,13 +18,13 @@ def _group(claim: Claim) -> None:
             GROUP.enqueue()
 
 
-def _follow(document: Document) -> None:
-    if can_be_grouped(document):
-        if document.group is None:
-            GROUP.enqueue()
-    elif document.group is not None:
-        document.group = None
-        document.save(update_fields=["group"])
+def _follow(documents: Sequence[Document]) -> None:
+    if any(can_be_grouped(document) and document.group is None for document in documents):
+        GROUP.enqueue()
+    for document in documents:
+        if document.group is not None and not can_be_grouped(document):
+            document.group = None
+            document.save(update_fields=["group"])
 
 
 # Behind reading, so that one run serves a whole upload.

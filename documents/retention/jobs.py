@@ -1,5 +1,7 @@
 """Suggestions are made in the background, behind classification."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -7,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from core.jobs import Claim, JobKind
 from documents import hooks
 from documents.models import Document
-from documents.retention.records import redacted_texts, update_record, waiting_records
+from documents.retention.records import redacted_texts, update_records, waiting_records
 
 BATCH = 50
 
@@ -48,9 +50,8 @@ def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) 
     SUGGEST.enqueue()
 
 
-def _follow(document: Document) -> None:
-    record = update_record(document)
-    if record.rule_id is None and record.suggested_at is None:
+def _follow(documents: Sequence[Document]) -> None:
+    if any(record.rule_id is None and record.suggested_at is None for record in update_records(documents)):
         SUGGEST.enqueue()
 
 

@@ -1,5 +1,7 @@
 """Every document has a record. This keeps it in step with the document."""
 
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -22,30 +24,48 @@ def waiting_records() -> QuerySet[Record]:
 
 
 def update_record(document: Document) -> Record:
-    """Apply its class's approved rule, or ask for a suggestion. A person's decision stands."""
-    record = Record.objects.select_for_update().get_or_create(document=document)[0]
-    if document.binned_at:
-        forget_text(document.pk)
-    elif record.rule_id and not record.by_class_rule:
-        learn_from(record)  # Its text, or the terms redacted from it, may have changed.
-    else:
-        _follow_class(record, document)
-    if record.rule_id or Custody.objects.filter(pk=record.pk).exists():
-        reschedule([record.pk])
-    return record
+    return update_records([document])[0]
 
 
-def _follow_class(record: Record, document: Document) -> None:
-    approval = class_rule_for(document.template_class) if document.status in CLASSED else None
-    rule_id = approval.rule_id if approval else None
+def update_records(documents: Sequence[Document]) -> list[Record]:
+    """Apply each one's class's approved rule, or ask for a suggestion. A person's decision stands."""
+    stored = Record.objects.select_for_update().in_bulk([document.pk for document in documents])
+    approved = _approved_rules({d.template_class_id for d in documents if d.status in CLASSED})
+    records = [stored.get(document.pk) or Record(document=document) for document in documents]
+    for document, record in zip(documents, records, strict=True):
+        if document.binned_at:
+            forget_text(document.pk)
+        elif record.rule_id and not record.by_class_rule:
+            learn_from(record)  # Its text, or the terms redacted from it, may have changed.
+        else:
+            rule_id = approved.get(document.template_class_id) if document.status in CLASSED else None
+            if _follow_class(record, rule_id) and record.pk in stored:
+                record.save()
+    Record.objects.bulk_create(record for record in records if record.pk not in stored)
+    in_custody = Custody.objects.filter(pk__in=[record.pk for record in records]).values_list("pk", flat=True)
+    if dated := {record.pk for record in records if record.rule_id}.union(in_custody):
+        reschedule(dated)
+    return records
+
+
+def _approved_rules(class_ids: set[int | None]) -> dict[int | None, int]:
+    """The id of the approved rule that covers each of the classes that have one."""
+    approvals = ClassRule.objects.filter(rule__edition__retired=False)
+    by_path = dict(approvals.values_list("template_class__path", "rule")) if class_ids else {}
+    nodes = TemplateClass.with_merged.filter(pk__in=list(filter(None, class_ids))) if by_path else ()
+    return {node.pk: by_path[path] for node in nodes for path in lineage(node) if path in by_path}
+
+
+def _follow_class(record: Record, rule_id: int | None) -> bool:
+    """Whether that changed the record."""
     if rule_id != record.rule_id:
-        record.rule_id, record.by_class_rule = rule_id, approval is not None
-        record.confirmed_at = timezone.now() if approval else None
+        record.rule_id, record.by_class_rule = rule_id, rule_id is not None
+        record.confirmed_at = timezone.now() if rule_id else None
         record.version += 1
-    elif record.source and record.source != Source.FALLBACK:
-        return  # A suggestion follows from the text, which scoring again does not change.
+    elif record.suggested_at is None or (record.source and record.source != Source.FALLBACK):
+        return False  # A suggestion follows from the text, which scoring again does not change.
     record.suggested_at = None
-    record.save()
+    return True
 
 
 def class_rule_for(template_class: TemplateClass | None) -> ClassRule | None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -10,11 +11,11 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.files import readable_bytes
-from documents.models import Coverage, Document, SearchEntry
+from documents.models import Coverage, Document, Passage, SearchEntry
 from documents.reading import Kind, Reading, UnreadableError
 from documents.reading.client import run_on_pdf
 from documents.reading.limits import MAX_TEXT_CHARACTERS
-from documents.search.index import EXTRA_PAGE, locked_entry, publish, store_pages
+from documents.search.index import EXTRA_PAGE, publish, store_pages
 from documents.teaching import stored_reading
 
 CHUNK_PAGES = 50
@@ -30,23 +31,25 @@ class Chunk:
     next_page: int | None = None
 
 
-def index_when_changed(document: Document) -> None:
-    """Most calls follow a change of class, which leaves the text as it was."""
-    reading = stored_reading(document)
-    if reading is None or (entry := locked_entry(document)) is None:
-        return
-    source = [reading.text, reading.problem, reading.page_count, document.scanned, document.kind]
-    digest = hashlib.sha256(json.dumps(source).encode()).hexdigest()
-    if digest == entry.digest:
-        return
-    entry.digest, entry.next_page, entry.has_gaps = digest, 1, False
-    entry.coverage = Coverage.NO_TEXT if reading.problem else Coverage.WAITING
-    entry.save()
-    entry.passages.exclude(page=EXTRA_PAGE).delete()
-    if reading.problem:
-        publish(entry)
-    else:
-        INDEX.enqueue(document.pk)
+def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
+    """Call in the transaction that stores the readings. One that is as it was is not indexed again."""
+    rows = SearchEntry.objects.select_for_update().defer("words")
+    entries = {entry.document_id: entry for entry in rows.filter(document__in=[d.pk for d, _r in readings])}
+    changed = []
+    for document, reading in readings:
+        source = [reading.text, reading.problem, reading.page_count, document.scanned, document.kind]
+        digest = hashlib.sha256(json.dumps(source).encode()).hexdigest()
+        if (entry := entries.get(document.pk)) and digest != entry.digest:
+            entry.digest, entry.coverage = digest, Coverage.NO_TEXT if reading.problem else Coverage.WAITING
+            changed.append(entry)
+            SearchEntry.objects.filter(pk=entry.pk).update(
+                digest=digest, coverage=entry.coverage, next_page=1, has_gaps=False
+            )
+    Passage.objects.filter(entry__in=changed).exclude(page=EXTRA_PAGE).delete()
+    INDEX.enqueue_all(entry.document_id for entry in changed if entry.coverage == Coverage.WAITING)
+    for entry in changed:
+        if entry.coverage == Coverage.NO_TEXT:
+            publish(entry)
 
 
 def _index_chunk(claim: Claim) -> None:

@@ -3,15 +3,12 @@
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
-from documents import hooks
 from documents.models import Document
 from documents.search.actions import DECIDE
 from documents.search.index import open_entry
-from documents.search.indexing import INDEX, index_when_changed
+from documents.search.indexing import INDEX
 
 __all__ = ["DECIDE", "INDEX"]
-
-hooks.AFTER_CLASSIFICATION.append(index_when_changed)
 
 
 @receiver(post_save, sender=Document)

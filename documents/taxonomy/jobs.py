@@ -19,8 +19,7 @@ def announce(node: TemplateClass, after: str = "") -> None:
     """Run the hooks for the documents in a class: a batch now, and the rest in the background."""
     documents: QuerySet[Document] = Document.objects.filter(within(node)).select_for_update(of=["self"])
     batch = list((documents.filter(pk__gt=after) if after else documents).order_by("pk")[:BATCH])
-    for document in batch:
-        after_classification(document)
+    after_classification(*batch)
     if len(batch) == BATCH:
         ANNOUNCE.enqueue(f"{node.pk}:{batch[-1].pk}")
 

@@ -44,7 +44,7 @@ FILES = {
 @pytest.fixture
 def hooked(monkeypatch):
     seen = []
-    monkeypatch.setattr(hooks, "AFTER_CLASSIFICATION", [lambda document: seen.append(document.reason)])
+    monkeypatch.setattr(hooks, "AFTER_CLASSIFICATION", [lambda found: seen.extend(d.reason for d in found)])
     return seen
 
 

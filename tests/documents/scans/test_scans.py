@@ -69,7 +69,7 @@ def test_a_scan_is_redacted_and_offered_its_born_digital_template(scan, monkeypa
     for path in (POLICY, HOME, LIFE):
         teach(path)
     seen = []
-    monkeypatch.setattr(hooks, "AFTER_CLASSIFICATION", [lambda document: seen.append(document.status)])
+    monkeypatch.setattr(hooks, "AFTER_CLASSIFICATION", [lambda found: seen.extend(d.status for d in found)])
     document = recognised(upload_bytes(scan))
     assert (document.scanned, document.template_class.path, seen) == (True, POLICY, ["review"])
     assert any(map(str.isdigit, stored_reading(document).text))

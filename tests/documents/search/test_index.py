@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from core.jobs import drain
 from core.models import Job
-from documents.hooks import after_classification
+from documents.classification import Extract, extract_again, keep_extract
 from documents.intake import receive_document
-from documents.models import Document, Extraction
+from documents.models import Document
 from documents.reading import Line, Reading
 from documents.search import engines, indexing, paging
 from documents.search.index import forget_document, refresh_names, set_extra_text, unindexed_documents
@@ -67,12 +67,11 @@ def test_a_long_file_is_indexed_in_chunks_and_the_snippet_names_the_page(arrive,
 
 def test_only_a_changed_reading_is_indexed_again_and_a_scan_comes_from_its_reading(arrive, search):
     document = arrive("antigo", "verso")
-    after_classification(document)
+    with transaction.atomic():
+        keep_extract(document, extract_again(document))
     assert not Job.objects.filter(kind="index").exists()
-    document.scanned = True
-    document.save()
-    Extraction.objects.update(reading=Reading((Line("reconhecido"),), page_count=2).to_json())
-    after_classification(document)
+    with transaction.atomic():
+        keep_extract(document, Extract(Reading((Line("reconhecido"),), page_count=2, scanned=True), None, 0))
     drain("ocr")
     assert (search("antigo"), search("reconhecido")) == ([], ["a.pdf"])
     assert search("", status="unindexed") == ["a.pdf"]
@@ -115,7 +114,7 @@ def test_a_forgotten_document_leaves_no_word_in_any_table_of_the_index(arrive, s
     assert ("documents_search_data" in set(traces())) == (connection.vendor == "sqlite")
     forget_document(document)
     with transaction.atomic():
-        after_classification(document)
+        keep_extract(document, Extract(Reading((Line("zumbido"), Line("novo"))), None, 0))
     drain("ocr")
     assert (list(traces()), search("zumbido"), search("outro")) == ([], [], ["b.pdf"])
 

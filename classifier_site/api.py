@@ -2,16 +2,22 @@
 
 from importlib.metadata import version
 
+from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from core.errors import RefusedError
+from classifier_site.metrics import router as metrics
+from core.errors import RefusedError, TooOftenError
 from documents.api import router as documents
 from documents.fields.api import router as fields
 from documents.retention.api import router as retention
+from documents.retention.custody.api import router as holds
 from documents.retention.disposal.epitaphs import epitaph
+from documents.retention.records_api import router as records
+from documents.retention.schedule.api import router as schedule
+from documents.taxonomy.api import router as classes
 
 api = NinjaAPI(
     title="Triagem",
@@ -20,9 +26,8 @@ api = NinjaAPI(
     description="Send `Authorization: Bearer TOKEN`. An administrator or `triagem token` issues tokens.",
     docs=Swagger(settings={"validatorUrl": None}),
 )
-api.add_router("", documents)
-api.add_router("", fields)
-api.add_router("", retention)
+for router in (documents, fields, classes, records, retention, schedule, holds, metrics):
+    api.add_router("", router)
 
 
 def _error(request: HttpRequest, status: int, reason: str, message: str) -> HttpResponse:
@@ -32,6 +37,13 @@ def _error(request: HttpRequest, status: int, reason: str, message: str) -> Http
 @api.exception_handler(RefusedError)
 def refused(request: HttpRequest, error: RefusedError) -> HttpResponse:
     return _error(request, error.status, error.code, error.message)
+
+
+@api.exception_handler(TooOftenError)
+def too_often(request: HttpRequest, error: TooOftenError) -> HttpResponse:
+    response = refused(request, error)
+    response["Retry-After"] = str(error.retry_after)
+    return response
 
 
 @api.exception_handler(AuthenticationError)
@@ -56,4 +68,6 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(HttpError)
 def malformed(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error.__cause__, RequestDataTooBig):
+        return _error(request, 413, "request_too_large", _("The request is too large."))
     return _error(request, error.status_code, "invalid_request", str(error))

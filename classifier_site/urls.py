@@ -15,9 +15,14 @@ def healthz(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
+api_urls = api.urls
+# Prometheus looks at /metrics by default. It is the API's route, with its token check and its errors.
+metrics = next(url.callback for url in api_urls[0] if url.name == "metrics")
+
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
-    path("api/v1/", api.urls),
+    path("metrics", metrics, name="metrics"),
+    path("api/v1/", api_urls),
     path("", include("core.urls")),
     path("", include("documents.urls")),
     *(path("", include(f"documents.{part}.urls")) for part in PARTS),

@@ -12,6 +12,7 @@ from ninja.responses import codes_4xx
 
 from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
+from core.cursors import Page, page_of
 from core.dates import parse_date
 from documents.downloads import original_response
 from documents.hooks import RESULT_PARTS
@@ -20,6 +21,7 @@ from documents.models import Document
 from documents.reading import Kind
 from documents.results import document_result
 from documents.review import correct_class
+from documents.search.parameters import DocumentFilters, filtered_documents
 
 LONGEST_WAIT = 120
 
@@ -95,6 +97,14 @@ def upload_document(
         document = get_object_or_404(Document, pk=document.pk)
     shown = {**shown_document(document), "duplicate": duplicate, "restored": restored}
     return Status(202 if document.status == "queued" else 200, shown)
+
+
+@router.get("/documents", response={200: Page[DocumentOut], codes_4xx: Error})
+def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict[str, Any]:
+    """Newest first: by upload, or by the documents' own dates when those are filtered."""
+    found, order = filtered_documents(filters)
+    page = page_of(found.prefetch_related("field_values"), order, filters)
+    return {**page, "items": [shown_document(document) for document in page["items"]]}
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})

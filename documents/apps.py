@@ -3,7 +3,18 @@ from importlib import import_module
 from django.apps import AppConfig
 
 # Sub-packages with jobs and pages of their own.
-PARTS = ("base", "bundles", "deletion", "groups", "inflow", "reports", "scans", "search", "taxonomy")
+PARTS = (
+    "base",
+    "bundles",
+    "deletion",
+    "groups",
+    "inflow",
+    "reports",
+    "scans",
+    "search",
+    "taxonomy",
+    "webhooks",
+)
 
 
 class DocumentsConfig(AppConfig):

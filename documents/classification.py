@@ -19,6 +19,7 @@ from documents.reading import Kind, Reading, read_file, recognise_pdf
 from documents.reasons import SPOT_CHECK
 from documents.search.indexing import index_readings
 from documents.teaching import stored_reading
+from documents.webhooks.events import announce_results
 from models_registry.base import base_state, match_all
 from models_registry.layout.match import Candidate
 from models_registry.layout.spot_checks import SpotCheck, draw_spot_check
@@ -166,6 +167,7 @@ def record_outcomes(results: Sequence[tuple[Document, Outcome, float | None]]) -
     _upsert(documents, "base_revision", *_SHOWN)
     Prediction.objects.bulk_create(predictions)
     after_classification(*documents)
+    announce_results(*documents)
 
 
 def _upsert(rows: Sequence[Model], *fields: str) -> None:
@@ -181,6 +183,7 @@ def set_aside(document: Document, problem: str | None) -> None:
     document.version += 1
     document.save()
     after_classification(document)
+    announce_results(document)
 
 
 def outdated_documents() -> QuerySet[Document]:

@@ -19,6 +19,8 @@ from documents.models import UNSURE, Decision, Document, Status
 from documents.reading import Kind
 from documents.reasons import SPOT_CHECK
 from documents.teaching import enrol_document, withdraw_document
+from documents.webhooks.events import announce
+from documents.webhooks.models import Event
 from models_registry.classes import ensure_class
 from models_registry.layout.spot_checks import SpotCheck
 from models_registry.models import Example, TemplateClass
@@ -85,6 +87,8 @@ def correct_class(
             LOOK_BACK.enqueue(seen.template_class_id)
 
     after_classification(document)
+    kept = before["template_class_id"] == chosen.pk or (teach and before["template_class_id"] is None)
+    announce(Event.CONFIRMED if kept else Event.CORRECTED, document)
     document.decisions.update(standing=False)
     how = {"group": str(group)} if group else {}
     DECIDED[document.reason].record(by, document.pk, template=chosen.path, enrolled=enrolled, **how)
@@ -124,6 +128,7 @@ def undo_decision(decision: Decision, *, by: User) -> Document:
         withdraw_document(document)
     RESCORE.enqueue()
     after_classification(document)
+    announce(Event.UNDONE, document)
     UNDONE.record(by, document.pk, template=decision.template_class.path)
     return document
 

@@ -1,9 +1,10 @@
-"""Administrators watch the queues and retry what failed."""
+"""The operations page: administrators watch queues, workers and services, and retry what failed."""
 
-from django.conf import settings
+from importlib.metadata import version
+
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Min, Q
+from django.db import connection
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -13,11 +14,15 @@ from django.views.decorators.http import require_POST, require_safe
 from core.access import ADMINS, Request, allow
 from core.jobs import KINDS, WORKER_LOST, retry_job
 from core.models import Job
+from core.operations.heartbeats import live_workers, recent_workers
+from core.operations.queues import queue_figures
+from core.operations.services import check_services, free_bytes
 
 QUEUE_LABELS = {
     "read": gettext_lazy("Reading and matching"),
     "ocr": gettext_lazy("Text recognition"),
     "train": gettext_lazy("Training"),
+    "notify": gettext_lazy("Webhooks"),
 }
 
 
@@ -27,7 +32,13 @@ def list_jobs(request: Request) -> HttpResponse:
     failed = Job.objects.filter(state=Job.State.FAILED).order_by("-id")
     page = Paginator(failed, 50).get_page(request.GET.get("page"))
     context = {
-        "queues": [_summary(queue) for queue in settings.QUEUES],
+        "queues": [{**queue, "label": QUEUE_LABELS.get(queue["name"], "")} for queue in queue_figures()],
+        "workers": recent_workers(),
+        "alive": set(live_workers()),
+        "services": {service.name: service for service in check_services()},
+        "engine": connection.display_name,
+        "free_bytes": free_bytes(),
+        "version": version("triagem"),
         "page": page,
         "failed": [(job, KINDS.get(job.kind)) for job in page],
         "worker_lost": WORKER_LOST,
@@ -44,11 +55,3 @@ def retry(request: Request, pk: int) -> HttpResponse:
     else:
         messages.info(request, _("That job can no longer be retried. It may be back in its queue already."))
     return redirect("jobs")
-
-
-def _summary(queue: str) -> dict[str, object]:
-    figures = Job.objects.filter(queue=queue).aggregate(
-        oldest=Min("created_at", filter=Q(state=Job.State.WAITING)),
-        **{state: Count("pk", filter=Q(state=state)) for state in Job.State.values},
-    )
-    return {"name": queue, "label": QUEUE_LABELS.get(queue, queue), **figures}

@@ -1,4 +1,4 @@
-"""The routes of retention."""
+"""The routes of one record: its rule, events and dossier."""
 
 import datetime
 import uuid
@@ -12,35 +12,22 @@ from ninja.responses import codes_4xx
 from core.access import ARCHIVISTS, EVERYONE
 from core.api import ApiRequest, Error, Token
 from core.dates import parse_date
-from core.errors import RefusedError
+from core.errors import ConflictError, RefusedError
 from core.text import storable
 from documents.api import find_document
 from documents.models import Document
 from documents.retention.custody.dossiers import dossier_key, set_dossier
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import held_among
-from documents.retention.custody.listing import custody_of
 from documents.retention.custody.models import Event
 from documents.retention.custody.scheduling import with_dossiers
+from documents.retention.decisions import Seen, confirm_records
+from documents.retention.models import Rule
+from documents.retention.records_api import RecordOut, shown_record
 
 MOST_EVENTS = 1000
 
 router = Router(tags=["retention"], auth=Token(ARCHIVISTS))
-
-
-class RuleOut(Schema):
-    id: int
-    edition: str = Field(alias="edition.name")
-    code: str
-    subject: str
-    full_path: str
-    current_months: int | None
-    current_event: str
-    intermediate_months: int | None
-    intermediate_event: str
-    destination: str
-    notes: str
-    to_complete: bool
 
 
 class EventOut(Schema):
@@ -49,23 +36,18 @@ class EventOut(Schema):
     state: str = Field(description="recorded, or proposed by a field.")
 
 
-class RetentionOut(Schema):
-    id: uuid.UUID
-    version: int | None = Field(description="Grows with every decision. Null until the document is read.")
-    rule: RuleOut | None = Field(description="Null until a person confirms one.")
-    suggested: RuleOut | None
-    confidence: float | None
-    state: str = Field(
-        description="dated, or why there is no date: no_rule, dossier, incomplete, event, proposal."
-    )
-    phase: str = Field(description="current, intermediate, due or permanent.")
-    next_date: datetime.date | None = Field(description="The last day of its phase.")
-    kept_until: datetime.date | None
-    destination: str | None
-    awaited_event: str | None
-    held: bool
-    dossier: str | None
+class RetentionOut(RecordOut):
     events: list[EventOut] = Field(description="Its own and its dossier's.")
+
+
+class ConfirmationIn(Schema):
+    rule: int = Field(description="A rule's id.")
+    version: int = Field(
+        ge=1, le=2**31 - 1, description="The record's version that you saw; 409 if it is stale."
+    )
+    reason: str = Field(
+        "", description="Needed if the rule may be shorter than the standing or suggested one."
+    )
 
 
 class EventIn(Schema):
@@ -99,6 +81,18 @@ def get_retention(request: ApiRequest, id: str) -> dict[str, Any]:
     return shown_retention(find_document(id))
 
 
+@router.post("/documents/{id}/retention", response=ANSWERS)
+def confirm_rule(request: ApiRequest, id: str, given: ConfirmationIn) -> dict[str, Any]:
+    """Confirm the suggested rule, or give the record another."""
+    if (record := getattr(find_document(id), "record", None)) is None:
+        raise ConflictError("not_read", _("The document has not been read yet."))
+    if (rule := Rule.objects.filter(pk=given.rule).first()) is None:
+        raise RefusedError("no_rule", _("No rule has that id."))
+    seen = Seen(record.pk, given.version, record.suggested_id)
+    confirm_records([seen], rule, by=request.auth, reason=given.reason)
+    return shown_retention(find_document(id))
+
+
 @router.post("/documents/{id}/events", response=ANSWERS)
 def add_event(request: ApiRequest, id: str, event: EventIn) -> dict[str, Any]:
     """Record an event that starts a period. Sending it again changes nothing."""
@@ -127,18 +121,9 @@ def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, 
 
 
 def shown_retention(document: Document) -> dict[str, Any]:
-    record, custody = getattr(document, "record", None), custody_of(document)
-    term = custody.term
     events = Event.objects.filter(document__in=with_dossiers([document.pk]))
     return {
-        "id": document.pk,
-        **{name: getattr(record, name, None) for name in ("version", "rule", "suggested", "confidence")},
-        **{name: getattr(term, name) for name in ("state", "phase", "next_date")},
-        "kept_until": term.ends_on,
-        "destination": term.destination or None,
-        "awaited_event": term.awaited or None,
-        "held": bool(held_among([document.pk])),
-        "dossier": custody.dossier_number or None,
+        **shown_record(document, bool(held_among([document.pk]))),
         "events": list(events.exclude(state=Event.State.WITHDRAWN)),
     }
 

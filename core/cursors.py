@@ -1,0 +1,49 @@
+"""Paging for the API. A cursor holds the last row's sort keys, so rows that come or go shift no page."""
+
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+from django.core import signing
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+from ninja import Field, Schema
+
+from core.errors import RefusedError
+
+LARGEST_ID = 2**63 - 1
+
+T = TypeVar("T")
+
+
+class Paging(Schema):
+    # A misspelt filter would otherwise give the whole list as if it were the answer.
+    model_config = {"extra": "forbid"}
+
+    limit: int = Field(50, ge=1, le=200)
+    cursor: str = Field("", description="The `next` of the page before. Send the same filters with it.")
+
+
+class Page(Schema, Generic[T]):
+    items: list[T]
+    next: str | None = Field(description="The cursor of the next page. Null on the last.")
+
+
+def page_of(rows: QuerySet[Any], order: Sequence[str], paging: Paging) -> dict[str, Any]:
+    """`order` is the primary key, or a column that is never null and then that key, in one direction."""
+    columns = [name.removeprefix("-") for name in order]
+    salt = f"cursor:{rows.model._meta.label}:{','.join(order)}"
+    if paging.cursor:
+        try:
+            edge = signing.loads(paging.cursor, salt=salt)
+        except signing.BadSignature:
+            raise RefusedError("invalid_cursor", _("That cursor does not belong to this list.")) from None
+        past = "lt" if order[0].startswith("-") else "gt"
+        beyond = Q.create(
+            [(f"{name}__{past}", value) for name, value in zip(columns, edge, strict=True)], Q.OR
+        )
+        rows = rows.filter(Q((f"{columns[0]}__{past}e", edge[0])), beyond)
+    found = list(rows.order_by(*order)[: paging.limit + 1])
+    items, cursor = found[: paging.limit], None
+    if len(found) > paging.limit:
+        cursor = signing.dumps([str(getattr(items[-1], name)) for name in columns], salt=salt)
+    return {"items": items, "next": cursor}

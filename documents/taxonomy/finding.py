@@ -1,0 +1,29 @@
+"""A class by its path, for a caller that has no page to choose from."""
+
+from django.db import transaction
+from django.utils.translation import gettext_lazy as _
+
+from core.audit import Action
+from core.models import User
+from models_registry.classes import ensure_class, existing_levels, slug_of, split_path
+from models_registry.models import TemplateClass
+
+CREATED = Action("class_created", _("Created a template"))
+
+
+def class_at(path: str) -> TemplateClass | None:
+    """The class that has this path, or had it before a rename, a move or a merge."""
+    names = split_path(path)
+    if len(levels := existing_levels(names)) == len(names):
+        return levels[-1]
+    return TemplateClass.objects.filter(path="/".join(map(slug_of, names))).first()  # An archived one.
+
+
+@transaction.atomic
+def add_class(path: str, *, by: User | None) -> tuple[TemplateClass, bool]:
+    """The class at the path, and whether it had to be created."""
+    new = class_at(path) is None
+    node = ensure_class(path)
+    if new:
+        CREATED.record(by, node.pk, template=node.path)
+    return node, new

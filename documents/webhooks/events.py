@@ -1,0 +1,49 @@
+"""Telling the targets what happened. Call these inside the transaction that makes the change."""
+
+import json
+from typing import Any
+
+from django.utils import timezone
+
+from documents.models import Document
+from documents.webhooks.jobs import queue_deliveries
+from documents.webhooks.models import Event, WebhookDelivery, WebhookTarget
+
+
+def announce(event: Event, *documents: Document) -> None:
+    for target in WebhookTarget.objects.all() if documents else ():
+        if event in target.events:
+            deliveries = [new_delivery(target, event, _public(document), document) for document in documents]
+            queue_deliveries(deliveries, max(timezone.now(), target.resting_until))
+
+
+def announce_results(*documents: Document) -> None:
+    announce(Event.CLASSIFIED, *documents)
+
+
+def announce_values(document: Document) -> None:
+    announce(Event.VALUES, document)
+
+
+def new_delivery(
+    target: WebhookTarget, event: str, data: dict[str, Any], document: Document | None = None
+) -> WebhookDelivery:
+    delivery = WebhookDelivery(target=target, document=document, event=event)
+    moment = delivery.created_at.isoformat()
+    delivery.body = json.dumps({"id": str(delivery.pk), "type": event, "timestamp": moment, "data": data})
+    delivery.save(force_insert=True)
+    return delivery
+
+
+def _public(document: Document) -> dict[str, Any]:
+    """No file name, text or value: the receiver fetches those with its own token."""
+    return {
+        "id": str(document.pk),
+        "external_id": document.external_id,
+        "version": document.version,
+        "status": document.status,
+        "reason": document.reason,
+        "class": document.template_class.path if document.template_class else None,
+        "class_id": document.template_class_id,
+        "confidence": document.confidence,
+    }

@@ -1,0 +1,109 @@
+"""What administrators do with targets. An address may hold a token, so the audit log has only its host."""
+
+import uuid
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError
+from core.models import User
+from documents.webhooks.addresses import allowed_addresses, parse_url
+from documents.webhooks.events import new_delivery
+from documents.webhooks.jobs import State, jobs_of, queue_deliveries
+from documents.webhooks.models import TEST_EVENT, Event, WebhookTarget
+from documents.webhooks.sending import new_secret
+
+ADDED = Action("webhook_added", gettext_lazy("Added a webhook"))
+CHANGED = Action("webhook_changed", gettext_lazy("Changed a webhook"))
+PAUSED = Action("webhook_paused", gettext_lazy("Paused a webhook"))
+RESUMED = Action("webhook_resumed", gettext_lazy("Resumed a webhook"))
+REKEYED = Action("webhook_secret_replaced", gettext_lazy("Replaced a webhook's secret"))
+REMOVED = Action("webhook_removed", gettext_lazy("Removed a webhook"))
+
+
+def add_target(url: str, events: Sequence[str], *, by: User | None) -> WebhookTarget:
+    host = _checked_host(url, events)
+    with transaction.atomic():
+        target = WebhookTarget.objects.create(url=url, events=list(events), secret=new_secret())
+        ADDED.record(by, target.pk, host=host, events=target.events)
+    return target
+
+
+def change_target(target: WebhookTarget, url: str, events: Sequence[str], *, by: User | None) -> None:
+    host = _checked_host(url, events, target.pk)
+    with transaction.atomic():
+        _update(target, url=url, events=list(events))
+        CHANGED.record(by, target.pk, host=host, events=target.events)
+
+
+@transaction.atomic
+def pause_target(target: WebhookTarget, *, by: User | None) -> None:
+    """Its events are kept, and sent when it is resumed."""
+    _update(target, paused=True)
+    PAUSED.record(by, target.pk)
+
+
+@transaction.atomic
+def resume_target(target: WebhookTarget, *, by: User | None) -> None:
+    now = timezone.now()
+    _update(target, paused=False, resting_until=now)
+    jobs_of(target).delete()
+    pending = target.deliveries.filter(state=State.PENDING)
+    pending.update(queued_at=now)
+    queue_deliveries(pending.order_by("created_at").only("target"), now)
+    RESUMED.record(by, target.pk)
+
+
+@transaction.atomic
+def replace_secret(target: WebhookTarget, *, by: User | None) -> None:
+    _update(target, secret=new_secret())
+    REKEYED.record(by, target.pk)
+
+
+@transaction.atomic
+def remove_target(target: WebhookTarget, *, by: User | None) -> None:
+    _update(target, paused=True)
+    jobs_of(target).delete()
+    REMOVED.record(by, target.pk, host=parse_url(target.url).host)
+    target.delete()
+
+
+@transaction.atomic
+def send_test(target: WebhookTarget) -> None:
+    """One attempt, also while the target is paused."""
+    queue_deliveries([new_delivery(target, TEST_EVENT, {})], timezone.now())
+
+
+@transaction.atomic
+def retry_deliveries(target: WebhookTarget, only: uuid.UUID | None = None) -> int:
+    """Give the failed deliveries, or `only` one of them, a new day of attempts under the same ids."""
+    now = timezone.now()
+    _update(target, resting_until=now)
+    failed = target.deliveries.filter(state=State.FAILED)
+    failed = failed.filter(pk=only) if only else failed
+    if not (deliveries := list(failed.order_by("created_at").only("target"))):
+        raise ConflictError("not_failed", _("There is no failed delivery to retry."))
+    queue_deliveries(deliveries, now)
+    return failed.update(state=State.PENDING, attempts=0, queued_at=now)
+
+
+def _checked_host(url: str, events: Sequence[str], pk: int | None = None) -> str:
+    """Resolving can take seconds, so no transaction is open."""
+    if not events or not set(events) <= set(Event.values):
+        raise RefusedError("no_events", _("Choose at least one event."))
+    endpoint = parse_url(url)
+    if WebhookTarget.objects.filter(url=url).exclude(pk=pk or 0).exists():
+        raise ConflictError("webhook_exists", _("That address already has a webhook."))
+    allowed_addresses(endpoint)
+    return endpoint.host
+
+
+def _update(target: WebhookTarget, **values: object) -> None:
+    """This also locks the target's row, which comes before its jobs and deliveries."""
+    if not WebhookTarget.objects.filter(pk=target.pk).update(**values):
+        raise ConflictError("webhook_removed", _("The webhook was removed."))
+    target.refresh_from_db()

@@ -7,7 +7,7 @@ from ninja.security import HttpBearer
 
 from core.errors import ForbiddenError
 from core.models import Role, User
-from core.tokens import user_for_token
+from core.rates import doorkeeper
 
 
 class ApiRequest(HttpRequest):
@@ -25,7 +25,7 @@ class Token(HttpBearer):
         self.allowed_roles = roles
 
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        user = user_for_token(token)
+        user = doorkeeper.admit(token, request.META.get("REMOTE_ADDR", ""))
         if user and user.role not in self.allowed_roles:
             raise ForbiddenError("forbidden", _("Your role does not allow this."))
         return user

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-_UNSTORABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+# Controls, line breaks, lone surrogates, and the overrides that can make "fdp.exe" read as "exe.pdf".
+_UNSTORABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKS = re.compile("[\u0300-\u036f]")
 
 

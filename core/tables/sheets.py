@@ -89,7 +89,7 @@ def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
     text = None if data.startswith((b"%PDF-", b"\xd0\xcf\x11\xe0")) else decode_text(data)
     if text is None:
         raise not_a_table(name)
-    text = text.rstrip("\x1a")
+    text = text.rstrip("\x1a\r\n")
     if (stated := _SEP_LINE.match(text)) and stated[1] not in '"\r':
         delimiter, text = stated[1], text[stated.end() :]
     else:
@@ -139,7 +139,7 @@ def _regularity(text: str, delimiter: str) -> tuple[float, int]:
     """The share of the first rows that this delimiter cuts into one same number of cells, and that number."""
     widths: Counter[int] = Counter()
     with suppress(RefusedError):
-        for row in islice(filter(None, _parse(text, delimiter)), 200):
+        for row in islice(filter(None, islice(_parse(text, delimiter), 5000)), 200):
             widths[len(row)] += 1
     return max(
         ((count / widths.total(), width) for width, count in widths.items() if width > 1), default=(0, 1)

@@ -122,7 +122,9 @@ def _details(row: Row, file_column: str, values: dict[str, str]) -> Details:
         raise RefusedError("too_many_cells", _("It has more cells than the header."))
     if not _parts(row[file_column]):
         raise RefusedError("no_file", _("It names no file."))
-    external_id, unit = (storable(values.get(name, "")) for name in ("external_id", "unit"))
+    external_id, unit = (
+        storable(values.get(name, "").replace("\xa0", " ")) for name in ("external_id", "unit")
+    )
     details = Details(external_id=external_id, unit=unit, date=parse_date(values.get("date", "")))
     details.cleaned()
     return details

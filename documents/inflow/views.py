@@ -25,7 +25,7 @@ ROWS_AT_ONCE = 100
 @refusals_as_text
 def plan(request: Request) -> HttpResponse:
     """Takes a file of paths, one a line, and says what becomes of each. Stores nothing."""
-    paths = one_file(request).read(MOST_FILES * 1024).decode(errors="replace").split("\n")
+    paths = one_file(request).read(MOST_FILES * 1024).decode(errors="replace").split("\n", MOST_FILES)
     if len(paths) > MOST_FILES:
         message = _("Teach or describe at most %(limit)d files at a time.")
         raise TooLargeError("too_many_files", message % {"limit": MOST_FILES})

@@ -18,6 +18,7 @@ _MARKUP = re.compile(
     rf"<(?:!doctype html|/?(?:{_BLOCK_NAMES}|{_OTHER_NAMES})(?:/?>|\s[^<>]*>))",
     re.IGNORECASE,
 )
+_TAG_OR_STRAY = re.compile(r"<(?:(/?[a-zA-Z][a-zA-Z0-9]*+)[^<>]*+>)?")
 
 
 def looks_like_html(text: str) -> bool:
@@ -28,6 +29,9 @@ def html_lines(html: str) -> list[str]:
     """One line a block element; only those inside the content element, where there is one."""
     parser = _Text()
     parser.feed(html.replace("<![", "<!-["))  # The parser raises on Word's marked sections.
+    # It stops at a tag or comment that never ends, and would then search the whole rest again for each "<".
+    rest, parser.rawdata = parser.rawdata, ""
+    parser.feed(_TAG_OR_STRAY.sub(lambda found: f"<{found[1]}>" if found[1] else "&lt;", rest))
     parser.close()
     return "".join(parser.parts[parser.start : parser.end]).split("\n")
 

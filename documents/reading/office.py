@@ -33,7 +33,8 @@ def office_lines(data: bytes) -> list[str]:
             raise UnreadableError(Problem.WRONG_CONTENT)
         if sum(archive.getinfo(part).file_size for part in parts) > MAX_XML_BYTES:
             raise UnreadableError(Problem.TOO_COMPLEX)
-        roots = [fromstring(archive.read(part)) for part in parts]
+        # With a length, zipfile expands no further, whatever the stream really holds.
+        roots = [fromstring(archive.open(part).read(MAX_XML_BYTES)) for part in parts]
     return "".join(text for root in roots for text in _texts(root, mixed=not body)).split("\n")
 
 

@@ -29,7 +29,7 @@ ZIPPED = Action("document_zipped", gettext_lazy("Downloaded a document in a ZIP 
 MANIFEST = "manifest.csv"
 UNCLASSED = "(unclassified)"  # No class's slug has brackets.
 LONGEST_NAME_BYTES = 150
-_UNSAFE = re.compile(r'[<>:"/\\|?*\u202a-\u202e\u2066-\u2069]')
+_UNSAFE = re.compile(r'[<>:"/\\|?*]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 

@@ -66,8 +66,11 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     return _error(request, 422, "invalid_request", faults)
 
 
+@api.exception_handler(RequestDataTooBig)
+def too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
+    return _error(request, 413, "request_too_large", _("The request is too large."))
+
+
 @api.exception_handler(HttpError)
 def malformed(request: HttpRequest, error: HttpError) -> HttpResponse:
-    if isinstance(error.__cause__, RequestDataTooBig):
-        return _error(request, 413, "request_too_large", _("The request is too large."))
     return _error(request, error.status_code, "invalid_request", str(error))

@@ -1,12 +1,13 @@
 """Paging for the API. A cursor holds the last row's sort keys, so rows that come or go shift no page."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from django.core import signing
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from ninja import Field, Schema
+from pydantic import ValidationInfo, model_validator
 
 from core.errors import RefusedError
 
@@ -16,11 +17,17 @@ T = TypeVar("T")
 
 
 class Paging(Schema):
-    # A misspelt filter would otherwise give the whole list as if it were the answer.
-    model_config = {"extra": "forbid"}
-
     limit: int = Field(50, ge=1, le=200)
     cursor: str = Field("", description="The `next` of the page before. Send the same filters with it.")
+
+    @model_validator(mode="after")
+    def refuse_unknown(self, info: ValidationInfo) -> Self:
+        """A misspelt filter would otherwise give the whole list as if it were the answer."""
+        known = {field.alias or name for name, field in type(self).model_fields.items()}
+        if info.context and (unknown := set(info.context["request"].GET) - known):
+            message = _("This list has no parameter “%(name)s”.") % {"name": min(unknown)[:40]}
+            raise RefusedError("invalid_request", message)
+        return self
 
 
 class Page(Schema, Generic[T]):

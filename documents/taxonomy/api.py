@@ -77,7 +77,7 @@ def _shown(nodes: Sequence[TemplateClass]) -> list[dict[str, Any]]:
                 for name in ("id", "path", "name", "full_name", "parent_id", "archived")
             },
             **{name: getattr(branches.get(node.pk), name, 0) for name in ("documents", "examples")},
-            "old_paths": sorted({alias.path for alias in node.aliases.all()} - {node.path}),
+            "old_paths": sorted({alias.path for alias in node.aliases.all()} - {node.path, ""}),
         }
         for node in nodes
     ]

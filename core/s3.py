@@ -16,7 +16,7 @@ from storages.backends.s3 import S3Storage
 from storages.utils import clean_name
 from urllib3.exceptions import HTTPError
 
-IN_MEMORY_BYTES = 2**19
+IN_MEMORY_BYTES = 2**17
 CONFIG = Config(
     connect_timeout=3,
     read_timeout=15,

@@ -99,6 +99,8 @@ def test_serve_runs_and_replaces_its_own_workers_and_takes_them_along(tmp_path):
             os.kill(worker, signal.SIGKILL)
         assert site.api(token, "/documents?wait=60", form={"file": sample_file(seed=2)})[1]["class"] == POLICY
         assert "pdfium" not in Path(f"/proc/{site.process.pid}/maps").read_text()
+        in_the_site = f"SELECT CAST(queues AS text) FROM core_heartbeat WHERE pid = {site.process.pid}"
+        assert triagem.query(in_the_site) == [('["notify"]',)]
         workers = children(site.process)
         site.process.kill()
         eventually(lambda: not any(is_running(worker) for worker in workers))

@@ -21,9 +21,10 @@ class Command(migrate.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not self.typed:
-            return super().handle(*args, **options)
+            super().handle(*args, **options)
+            return
         with explained(), migration_lock():
             changes = check_schema() or options["migration_name"]  # A name may lead backwards.
             if changes and not (options["no_backup"] or options["plan"] or options["check_unapplied"]):
                 back_up_aloud()
-            return super().handle(*args, **options)
+            super().handle(*args, **options)

@@ -20,6 +20,7 @@ from documents.inflow.watching import check_watchable
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
+SEND_BYTES = 2**18  # Waitress reads a send buffer's worth for each download: megabytes, by default.
 THREADS = 24  # A request that waits for its result holds one.
 LIGHT_QUEUES = ["notify"]  # They only wait for the network, which needs no process.
 
@@ -40,6 +41,7 @@ class Command(TriagemCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         host = options["host"]
         listener = _listen(host, options["port"])
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BYTES)
         shown = "localhost" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
         any_name = host in EVERY_INTERFACE and not settings.SITE_URL
         settings.ALLOWED_HOSTS.append("*" if any_name else shown)

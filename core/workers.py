@@ -6,7 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, cast
 
@@ -85,7 +85,8 @@ class RedisWorker(SimpleWorker):
 
     def request_stop(self, signum: Any, frame: Any) -> None:
         self.told_to_stop = True
-        super().request_stop(signum, frame)
+        with suppress(RedisError):  # Or it would be raised in the middle of the job in hand.
+            super().request_stop(signum, frame)
 
     def work(self, *args: Any, **kwargs: Any) -> bool:
         stop = threading.Event()
@@ -103,7 +104,8 @@ class RedisWorker(SimpleWorker):
             busy = False
             with _surviving():
                 _keep_house()
-                busy = any([self._answer_unanswered(queue) for queue in self.queue_names()])  # noqa: C419
+                for queue in self.queue_names():
+                    busy |= self._answer_unanswered(queue)
         connection.close()
 
     def _answer_unanswered(self, queue: str) -> bool:

@@ -6,7 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from core.backup.command import BackupCommand
 from core.backup.folder import Folder
-from core.backup.snapshots import describe, prune, take_snapshot
+from core.backup.snapshots import describe, expire_upgrade_copies, prune, take_snapshot
 from core.errors import RefusedError
 from documents.integrity import needed_files
 
@@ -48,6 +48,7 @@ class Command(BackupCommand):
             self.stdout.write(f"Files copied now: {taken.copied} ({taken.copied_bytes / 2**20:.1f} MB)")
             if pruned or dropped:
                 self.stdout.write(f"Snapshots pruned: {len(pruned)}. Files dropped: {dropped}")
+        expire_upgrade_copies()
         if self.tell_faults(about):
             raise CommandError("The snapshot was written, but the storage is damaged. Run `triagem verify`.")
 

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Model, QuerySet
 
 from core.redacted import Summary
-from documents.files import readable_bytes
+from documents.files import readable_source
 from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Extraction, Prediction, Status
 from documents.privacy import summarise
@@ -51,7 +52,7 @@ class Outcome:
         return self.candidates[0]["class_id"] if self.candidates else None
 
 
-def extract(data: bytes, password: str | None = None, kind: Kind = Kind.PDF) -> Extract:
+def extract(data: bytes | Path, password: str | None = None, kind: Kind = Kind.PDF) -> Extract:
     started = time.perf_counter()
     return _redacted(read_file(data, kind, password), started)
 
@@ -67,7 +68,7 @@ def extract_again(document: Document) -> Extract:
     started = time.perf_counter()
     if document.scanned and (reading := stored_reading(document)):
         return _redacted(reading, started)
-    return extract(readable_bytes(document), kind=Kind(document.kind))
+    return extract(readable_source(document), kind=Kind(document.kind))
 
 
 def _redacted(reading: Reading, started: float) -> Extract:

@@ -1,6 +1,7 @@
 """Where a document's bytes are stored."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -31,8 +32,20 @@ def stored_bytes(name: str) -> bytes:
         return file.read()
 
 
+def readable_name(document: Document) -> str:
+    return unlocked_name(document) if document.unlocked else original_name(document.sha256)
+
+
 def readable_bytes(document: Document) -> bytes:
-    return stored_bytes(unlocked_name(document) if document.unlocked else original_name(document.sha256))
+    return stored_bytes(readable_name(document))
+
+
+def readable_source(document: Document) -> bytes | Path:
+    """The file's path if the storage is a folder, and otherwise its bytes."""
+    try:
+        return Path(default_storage.path(readable_name(document)))
+    except NotImplementedError:
+        return readable_bytes(document)
 
 
 def page_image(document: Document, page: int, width: int) -> bytes:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.files import File
@@ -48,9 +49,16 @@ def labelled_pdfs(folder: Path) -> list[tuple[Path, str]]:
 
 
 def file_bytes(path: Path) -> bytes:
+    with opening(path):
+        return path.read_bytes()
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Refuse a file that is too large, or that cannot be opened inside this block."""
     try:
         check_size(path.stat().st_size)
-        return path.read_bytes()
+        yield
     except OSError as error:
         message = _("The file cannot be opened: %(cause)s.") % {"cause": error.strerror}
         raise RefusedError("cannot_open", message) from error

@@ -31,7 +31,10 @@ def public_values(document: Document) -> dict[str, dict[str, Any]]:
             "box": row.box,
             "flag": row.flag or None,
         }
-        for row in values_of(document)
+        # Sorted here, so that a list can fetch all its documents' values at once.
+        for row in sorted(
+            document.field_values.all(), key=lambda row: (not row.field_id, row.field_id, row.pk)
+        )
     }
 
 

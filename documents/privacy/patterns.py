@@ -83,6 +83,10 @@ def find_digits(text: str, start: int, end: int) -> list[Span]:
 @cache
 def _digits() -> re.Pattern[str]:
     """Superscript and circled digits too, which `\\d` leaves out."""
-    chars = map(chr, range(0x1F200))
-    others = "".join(char for char in filter(str.isdigit, chars) if not char.isdecimal())
-    return re.compile(rf"[\d{others}]+")
+    digits = "".join(filter(str.isdigit, map(chr, range(0x10000))))
+    # Characters beyond 16 bits would turn the set's table into a list, so they are tested apart.
+    rare = "".join(
+        char for char in map(chr, range(0x10000, 0x1F200)) if char.isdigit() and not char.isdecimal()
+    )
+    either = rf"[{digits}\U00010000-\U0010ffff](?<![\U00010000-\U0010ffff](?<![\d{rare}]))"
+    return re.compile(rf"{either}(?:{either})*")

@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from documents.reading.kinds import Kind
-from documents.reading.limits import HEAD_BYTES, OCR_SECONDS, TIME_LIMIT_SECONDS
+from documents.reading.limits import HEAD_BYTES, IN_PLACE_FROM_BYTES, OCR_SECONDS, TIME_LIMIT_SECONDS
 from documents.reading.pool import Pool
 from documents.reading.result import Problem, Reading, UnreadableError
 
@@ -31,14 +32,32 @@ def read_pdf(data: bytes, password: str | None = None) -> Reading:
         return Reading(problem=error.problem)
 
 
-def read_file(data: bytes, kind: Kind, password: str | None = None) -> Reading:
-    """As `read_pdf`, for any kind of file."""
+def read_file(data: bytes | Path, kind: Kind, password: str | None = None) -> Reading:
+    """As `read_pdf`, for any kind of file. A path spares a large PDF being copied, and may raise OSError."""
+    if isinstance(data, Path):
+        if kind is Kind.PDF and (reading := _read_in_place(data, password)):
+            return reading
+        data = data.read_bytes()
     if kind is Kind.PDF or not data:
         return read_pdf(data, password)
     try:
         return Reading.from_json(json.loads(_pool.run("read_text", data, {"kind": kind})))
     except UnreadableError as error:
         return Reading(problem=Problem.WRONG_CONTENT if error.problem is Problem.DAMAGED else error.problem)
+
+
+def _read_in_place(path: Path, password: str | None) -> Reading | None:
+    if path.stat().st_size < IN_PLACE_FROM_BYTES:
+        return None
+    with path.open("rb") as file:
+        if file.read(len(_HEADER)) != _HEADER:
+            return None
+    try:
+        reply = _pool.run("read_in_place", b"", {"path": str(path.absolute()), "password": password})
+    except UnreadableError as error:
+        # A child that could not open the file says "damaged" too.
+        return None if error.problem is Problem.DAMAGED else Reading(problem=error.problem)
+    return Reading.from_json(json.loads(reply))
 
 
 def recognise_pdf(data: bytes, reading: Reading, password: str | None = None) -> Reading:

@@ -115,7 +115,7 @@ def _is_portfolio(data: bytes, password: str | None) -> bool:
     try:
         return "Collection" in pdfplumber.open(io.BytesIO(data), password=password).doc.catalog
     except Exception:  # It repairs less damage than PDFium does.
-        return b"/Collection" in data
+        return b"/Collection" in bytes(data)
 
 
 def _read_metadata(document: pdfium.PdfDocument) -> tuple[tuple[str, str], ...]:

@@ -4,6 +4,9 @@ MAX_PAGES = 5_000
 HEAD_BYTES = 4_096
 """How far into a file its `%PDF-` header may stand."""
 
+IN_PLACE_FROM_BYTES = 2**16
+"""A larger PDF on a local disk is read where it lies, and not sent down the pipe."""
+
 ENOUGH_CHARACTERS = 8_000
 MAX_TEXT_PAGES = 3
 MAX_PAGES_SEARCHED = 10
@@ -30,4 +33,4 @@ OCR_SECONDS = 180
 TIME_LIMIT_SECONDS = 30
 MEMORY_HEADROOM_BYTES = 512 * 2**20
 MAX_CHILDREN = 4
-REQUESTS_PER_CHILD = 500
+REQUESTS_PER_CHILD = 2_000

@@ -1,10 +1,14 @@
 """What a child process can do. An operation takes the file and JSON arguments, and returns bytes."""
 
+import ctypes
 import io
 import json
 import math
+import mmap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import cast
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -34,6 +38,13 @@ def open_document(data: bytes, password: str | None = None) -> Iterator[pdfium.P
 def read(data: bytes, password: str | None) -> bytes:
     with open_document(data, password) as document:
         return json.dumps(read_document(document, data, password).to_json()).encode()
+
+
+def read_in_place(_data: bytes, path: str, password: str | None) -> bytes:
+    """Only the parts of the file that PDFium touches are loaded."""
+    with Path(path).open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    return read(cast(bytes, (ctypes.c_ubyte * len(mapped)).from_buffer(mapped)), password)
 
 
 def read_text(data: bytes, kind: str) -> bytes:
@@ -66,6 +77,7 @@ def unlock(data: bytes, password: str) -> bytes:
 
 OPERATIONS: dict[str, Callable[..., bytes]] = {
     "read": read,
+    "read_in_place": read_in_place,
     "read_text": read_text,
     "render": render,
     "unlock": unlock,

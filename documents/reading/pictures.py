@@ -3,7 +3,7 @@
 import ctypes
 import hashlib
 from collections.abc import Iterator
-from itertools import islice
+from itertools import repeat
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -17,11 +17,11 @@ from documents.reading.quality import Box
 
 def find_images(page: pdfium.PdfPage, left: float, top: float) -> Iterator[tuple[Any, Box]]:
     """Each image with its box: left, top, right and bottom, in points from the page's top left."""
-    objects = (raw.FPDFPage_GetObject(page.raw, i) for i in range(raw.FPDFPage_CountObjects(page.raw)))
-    for item, kind, outer in islice(_walk(objects, pdfium.PdfMatrix()), MAX_PAGE_OBJECTS):
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            x0, y0, x1, y1 = _matrix(item).multiply(outer).on_rect(0, 0, 1, 1)
-            yield item, (points(x0 - left), points(top - y1), points(x1 - left), points(top - y0))
+    room = iter(range(MAX_PAGE_OBJECTS))
+    count, get = raw.FPDFPage_CountObjects(page.raw), raw.FPDFPage_GetObject
+    for item, matrix in _images(map(get, repeat(page.raw), range(count)), pdfium.PdfMatrix(), room):
+        x0, y0, x1, y1 = matrix.on_rect(0, 0, 1, 1)
+        yield item, (points(x0 - left), points(top - y1), points(x1 - left), points(top - y0))
 
 
 def to_picture(image: Any, box: Box, page: int) -> Picture:
@@ -33,13 +33,18 @@ def to_picture(image: Any, box: Box, page: int) -> Picture:
     return Picture(page, width.value, height.value, box, hashlib.sha256(stream).hexdigest()[:16])
 
 
-def _walk(objects: Iterator[Any], outer: pdfium.PdfMatrix) -> Iterator[tuple[Any, int, pdfium.PdfMatrix]]:
-    for item in objects:
-        kind = raw.FPDFPageObj_GetType(item)
-        yield item, kind, outer
-        if kind == raw.FPDF_PAGEOBJ_FORM:
-            inner = (raw.FPDFFormObj_GetObject(item, i) for i in range(raw.FPDFFormObj_CountObjects(item)))
-            yield from _walk(inner, _matrix(item).multiply(outer))
+def _images(
+    objects: Iterator[Any], outer: pdfium.PdfMatrix, room: Iterator[int]
+) -> Iterator[tuple[Any, pdfium.PdfMatrix]]:
+    """Each object looked at, inside forms too, uses up one of `room`."""
+    kind_of, image, form = raw.FPDFPageObj_GetType, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM
+    for item, _ in zip(objects, room, strict=False):
+        kind = kind_of(item)
+        if kind == image:
+            yield item, _matrix(item).multiply(outer)
+        elif kind == form:
+            inner = map(raw.FPDFFormObj_GetObject, repeat(item), range(raw.FPDFFormObj_CountObjects(item)))
+            yield from _images(inner, _matrix(item).multiply(outer), room)
 
 
 def _matrix(item: Any) -> pdfium.PdfMatrix:

@@ -5,7 +5,7 @@ import struct
 from typing import IO, Any
 
 _LENGTHS = struct.Struct("!IQ")
-_CHUNK = 2**16
+_CHUNK = 2**18
 
 
 def send(pipe: IO[bytes], header: dict[str, Any], body: bytes = b"") -> None:
@@ -17,9 +17,15 @@ def send(pipe: IO[bytes], header: dict[str, Any], body: bytes = b"") -> None:
 
 
 def receive(pipe: IO[bytes]) -> tuple[dict[str, Any], bytes]:
-    """Raise EOFError if the other end goes away first."""
+    """Raise EOFError if the other end goes away first, or sends what is no message."""
     header_length, body_length = _LENGTHS.unpack(_read(pipe, _LENGTHS.size))
-    return json.loads(_read(pipe, header_length)), _read(pipe, body_length)
+    try:
+        header = json.loads(_read(pipe, header_length))
+    except (ValueError, RecursionError):
+        raise EOFError from None
+    if not isinstance(header, dict):
+        raise EOFError
+    return header, _read(pipe, body_length)
 
 
 def _read(pipe: IO[bytes], length: int) -> bytes:

@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 from core.commands import TriagemCommand, printable
 from core.errors import RefusedError
 from documents.classification import classify, extract, recognise
-from documents.folders import file_bytes, pdfs_under
+from documents.folders import opening, pdfs_under
 from documents.models import Status
 from documents.results import result
 from models_registry.models import TemplateClass
@@ -42,12 +42,12 @@ class Command(TriagemCommand):
 
 def _classify_file(path: Path, password: str | None) -> dict[str, Any]:
     try:
-        data = file_bytes(path)
+        with opening(path):
+            extracted = extract(path, password)
+            if extracted.reading.needs_ocr:
+                extracted = recognise(path.read_bytes(), extracted.reading, password)
     except RefusedError as refusal:
         return result(str(path), Status.UNREADABLE, None, 0.0, refusal.code, refusal.message)
-    extracted = extract(data, password)
-    if extracted.reading.needs_ocr:
-        extracted = recognise(data, extracted.reading, password)
     outcome = classify(extracted)
     best = TemplateClass.objects.get(pk=outcome.class_id) if outcome.class_id else None
     return result(str(path), outcome.status, best, outcome.confidence, outcome.reason)

@@ -1,0 +1,104 @@
+"""From stored uploads to results."""
+
+import itertools
+import json
+import statistics
+from contextlib import ExitStack
+from multiprocessing import Pool
+
+import pdfplumber
+import pypdfium2
+
+from benchmarks.speed.lab import report, timed
+from documents.samples import make_sample
+
+ROUNDS, WARM_UP = 3, 100
+READING = "core_job WHERE kind = 'read' AND not_before < '2900-01-01'"
+
+
+def workers(lab):
+    """Running workers take every file against three examples a class. Each round uploads new copies."""
+    lab.learn(lab.first_of_each_class(3))
+    rounds = {1: [], 2: []}
+    for copy, count in enumerate([1, 2] * ROUNDS):
+        ids = _store(lab, lab.files, copy)
+        rounds[count].append(_work(lab, count))
+    one, two = (statistics.median(rounds[count]) for count in (1, 2))
+
+    stored = dict(
+        lab.query("SELECT CAST(document_id AS text), CAST(reading AS text) FROM documents_extraction")
+    )
+    readings = [json.loads(stored.get(pk) or stored[pk.replace("-", "")]) for pk in ids]
+    pages = [sorted({line[1] for line in reading["lines"]}) or [1] for reading in readings]
+    work = list(zip(lab.files, pages, strict=True))
+    plumber, pdfium = timed(_with_pdfplumber, work), timed(_with_pdfium, work)
+    with Pool(2) as pool:
+        side_by_side = timed(pool.map, _with_pdfium, [work, work])
+
+    each = 1000 / len(lab.files)
+    report("pdfplumber alone", f"{plumber * each:.1f} ms a document")
+    report("PDFium alone", f"{pdfium * each:.1f} ms, {plumber / pdfium:.1f} times faster")
+    report("one worker", f"{one * each:.1f} ms, {plumber / one:.1f} times faster")
+    report("two workers", f"{two * each:.1f} ms, {one / two:.2f} times one")
+    report("two bare PDFium processes, the machine's limit", f"{2 * pdfium / side_by_side:.2f} times one")
+
+
+def long_file(lab):
+    """Both files of a pair begin with the same ten pages."""
+    lab.learn(lab.first_of_each_class(3))
+    joined = {length: _joined(lab, length) for length in (10, 1000)}
+    generated = {length: lab.folder / f"generated-{length}.pdf" for length in (10, 1000)}
+    for length, file in generated.items():
+        file.write_bytes(make_sample("aurora/apolice-auto/v1", pages=length).data)
+    for name, pair in {"a generated policy": generated, "benchmark files joined": joined}.items():
+        seconds = {length: [] for length in pair}
+        for copy in range(ROUNDS):
+            for length, file in pair.items():
+                _store(lab, [file] * 48, f"{name} {copy} {length}")
+                seconds[length].append(_work(lab, 1) / 48)
+        short, long = (statistics.median(seconds[length]) for length in pair)
+        size = f"{name}, 1,000 pages ({pair[1000].stat().st_size / 2**20:.0f} MB) against 10"
+        report(size, f"{long * 1000:.1f} and {short * 1000:.1f} ms, {long / short:.2f} times")
+
+
+def _store(lab, files, copy):
+    """Upload with no worker. The files are held back behind some others, which warm the workers up."""
+    lab.query("DELETE FROM core_job")  # The last round's indexing and suggestions are not measured.
+    with lab.serve("--workers", 0) as site:
+        ids = [lab.upload(site, file, f"{copy} {n}")["id"] for n, file in enumerate(files)]
+        lab.query("UPDATE core_job SET not_before = '2999-01-01'")
+        lab.upload_all(site, lab.files[:WARM_UP], f"{copy} warm-up")
+    return ids
+
+
+def _work(lab, count):
+    with ExitStack() as running:
+        for _ in range(count):
+            running.enter_context(lab.start("worker", "read"))
+        lab.wait_while("core_job WHERE queue = 'read' AND not_before < '2900-01-01'")
+        lab.query("UPDATE core_job SET not_before = '2000-01-01' WHERE kind = 'read'")
+        return timed(lab.wait_while, READING, 0.04)
+
+
+def _with_pdfplumber(work):
+    for file, pages in work:
+        with pdfplumber.open(file, pages=pages) as pdf:
+            for page in pdf.pages:
+                page.extract_text()
+
+
+def _with_pdfium(work):
+    for file, pages in work:
+        with pypdfium2.PdfDocument(file) as pdf:
+            for page in pages:
+                pdf[page - 1].get_textpage().get_text_range()
+
+
+def _joined(lab, length):
+    target, files = lab.folder / f"joined-{length}.pdf", itertools.cycle(lab.files)
+    with pypdfium2.PdfDocument.new() as joined:
+        while len(joined) < length:
+            with pypdfium2.PdfDocument(next(files)) as pdf:
+                joined.import_pages(pdf, list(range(min(len(pdf), length - len(joined)))))
+        joined.save(target)
+    return target

@@ -1,6 +1,6 @@
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
-from django.urls import include, path
+from django.urls import URLPattern, include, path
 
 from classifier_site.api import api
 from documents.apps import PARTS
@@ -17,7 +17,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 api_urls = api.urls
 # Prometheus looks at /metrics by default. It is the API's route, with its token check and its errors.
-metrics = next(url.callback for url in api_urls[0] if url.name == "metrics")
+metrics = next(url.callback for url in api_urls[0] if isinstance(url, URLPattern) and url.name == "metrics")
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),

@@ -30,6 +30,8 @@ DETAIL_LABELS = {
     "records": _("Records"),
     "rule": _("Rule"),
     "spared": _("Spared"),
+    "host": _("Address"),
+    "events": _("Events"),
     "enrolled": _("Kept as an example"),
     "fields": _("Fields"),
     "role": _("Role"),

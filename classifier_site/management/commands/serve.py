@@ -1,6 +1,7 @@
 import signal
 import socket
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from core.commands import TriagemCommand
 from core.jobs import KINDS
 from documents.base.rebuild import rebuild_if_outdated
 from documents.inflow.watching import check_watchable
+from documents.privacy import redact_text
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
@@ -71,6 +73,8 @@ class Command(TriagemCommand):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         with supervised(commands), working_in_a_thread(light):
             self._announce(f"http://{shown}:{listener.getsockname()[1]}")
+            # Redaction loads its word lists on first use, which the first correction should not wait for.
+            threading.Thread(target=redact_text, args=["Ana Exemplo, 1"], daemon=True).start()
             server.run()
 
     def _announce(self, local: str) -> None:

@@ -19,7 +19,8 @@ def test_nothing_is_lost_and_a_loss_would_be_noticed():
         assert (report["uploads"], report["decisions"]) == (72, 19)
         assert report["faults"].keys() == FAULTS.keys()
         assert {"503 database_unavailable", "503 storage_unavailable", "no answer"} <= ledger.answers.keys()
-        assert report["restarts"] == {"site": 1, "workers": 3}
+        assert report["restarts"]["site"] == 1
+        assert report["restarts"]["workers"] >= 3  # One that starts while the database is away ends again.
 
         installation = stack.installation
         lost, doubled, *_ = ledger.decisions

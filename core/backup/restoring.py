@@ -28,6 +28,7 @@ from core.backup.folder import (
 from core.backup.schema import applied_migrations, is_in_use, migrate_to, models_at, tables_of
 from core.backup.tables import columns_of, continue_after, write_rows
 from core.errors import ConflictError
+from core.schema import migration_lock
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,12 @@ def restore_snapshot(folder: Folder, snapshot: Snapshot) -> Restored:
         tables = check_snapshot(folder, snapshot)
         for name, sha256, _ in snapshot.lines(FILE_LIST):
             _put_back(folder, name, sha256)
-        migrate_to(snapshot.manifest["migrations"])
-        same_key = _adopt_key(snapshot.checked(SECRET).read_text())
-        _load(snapshot, tables)
-    call_command("migrate", interactive=False, verbosity=0)
+        with migration_lock():
+            _require_empty()  # The files may have taken hours.
+            migrate_to(snapshot.manifest["migrations"])
+            same_key = _adopt_key(snapshot.checked(SECRET).read_text())
+            _load(snapshot, tables)
+            call_command("migrate", interactive=False, verbosity=0)
     return Restored(applied_migrations() != snapshot.manifest["migrations"], not same_key)
 
 

@@ -1,7 +1,7 @@
 """Taking snapshots, and pruning them."""
 
 import json
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
@@ -91,7 +91,7 @@ def expire_upgrade_copies() -> None:
     folder = _upgrade_folder()
     oldest = (datetime.now(UTC) - UPGRADE_COPIES_LAST).strftime(layout.NAME_FORMAT)
     if any(snapshot.path.name < oldest for snapshot in folder.snapshots()):
-        with folder.writing():
+        with suppress(ConflictError), folder.writing():  # Another process is seeing to it.
             for snapshot in folder.snapshots():
                 if snapshot.path.name < oldest:
                     folder.remove(snapshot)

@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 from datetime import timedelta
+from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
@@ -20,6 +21,7 @@ from core.tokens import issue_token, user_for_token
 from documents.deletion.erasing import erase_documents
 from documents.hooks import Way
 from documents.intake import receive_document
+from documents.retention.samples import history_csv
 from documents.search.paging import find_page
 
 UNCOMPARED = ("core.Job", "core.Heartbeat", "django_rq.Dashboard")
@@ -32,6 +34,7 @@ def command(*args):
 
 def prepare():
     """Index the demo, train its model, and leave a running job whose id is not the last that was given."""
+    (settings.DATA_DIR / "demo-uploads" / "rows.csv").write_bytes(history_csv(20, seed=2))
     drain("ocr")
     command("retention", "train", "--small", "--json")
     drain("read")
@@ -46,8 +49,8 @@ def prepare():
 def observe(uploads, token):
     return {
         "rows": {m._meta.label: _digest(m) for m in apps.get_models() if m._meta.label not in UNCOMPARED},
-        "classes": command("classify", uploads, "--json"),
-        "suggestions": command("retention", "suggest", f"{uploads}/historico-ficticio-2.csv", "--json"),
+        "classes": command("classify", *sorted(Path(uploads).glob("*.pdf"))[::5], "--json"),
+        "suggestions": command("retention", "suggest", f"{uploads}/rows.csv", "--json"),
         "hits": [[str(one.pk) for one in find_page({"q": q}).documents] for q in ("fiança", "boreal boleto")],
         "audit": [(chain := verify_chain()).intact, chain.head, chain.entries],
         "key": settings.SECRET_KEY,

@@ -49,6 +49,8 @@ def test_an_installation_is_the_same_after_every_way_between_the_engines(tmp_pat
     ):
         url = new_database(postgres) if engine == "postgresql" else ""
         target = Installation(tmp_path / str(number), DATABASE_URL=url)
+        if number == 3:
+            target.migrated()
         restored = answer(target, "restore", tmp_path / origin)
         assert (restored["engine"], restored["upgraded"]) == (origin, False)
         if number == 1:
@@ -61,8 +63,11 @@ def test_an_installation_is_the_same_after_every_way_between_the_engines(tmp_pat
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 def test_a_backup_taken_during_uploads_and_erasures_restores_clean(tmp_path, postgres, engine):
-    live = Installation(tmp_path / "live", DATABASE_URL=new_database(postgres) if engine != "sqlite" else "")
-    live.run("migrate")
+    if engine == "sqlite":
+        live = Installation(tmp_path / "live", DATABASE_URL="").migrated()
+    else:
+        live = Installation(tmp_path / "live", DATABASE_URL=new_database(postgres))
+        live.run("migrate")
     script = "from tests.backup.observing import churn; churn()"
     with live.start("shell", "-v0", "-c", script, stdout=subprocess.PIPE) as churning:
         assert churning.stdout.readline() == b"under way\n"

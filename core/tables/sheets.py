@@ -89,7 +89,8 @@ def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
     text = None if data.startswith((b"%PDF-", b"\xd0\xcf\x11\xe0")) else decode_text(data)
     if text is None:
         raise not_a_table(name)
-    text = text.rstrip("\x1a\r\n")
+    if not text[-9:].strip("\r\n") or text.endswith("\x1a"):  # Only then, since it copies the text.
+        text = text.rstrip("\x1a\r\n")
     if (stated := _SEP_LINE.match(text)) and stated[1] not in '"\r':
         delimiter, text = stated[1], text[stated.end() :]
     else:

@@ -1,7 +1,11 @@
 import hashlib
+from unittest.mock import Mock
 
+from django.db import OperationalError
 from django.test import Client
+from waitress.adjustments import Adjustments
 
+from classifier_site import bodies
 from core.models import ApiToken, AuditEntry
 from core.tokens import issue_token
 from tests.test_routes import ROUTES
@@ -24,3 +28,13 @@ def test_a_browsers_session_changes_nothing_without_its_csrf_token(admin):
         if "POST" in route.methods and browser.post(route.url).status_code != (401 if route.is_api else 403)
     ]
     assert let_in == []
+
+
+def test_a_large_upload_during_a_database_outage_is_told_to_come_back(monkeypatch):
+    """Not 401: its sender would take a good token for a revoked one."""
+    monkeypatch.setattr(bodies, "usable_token", Mock(side_effect=OperationalError))
+    monkeypatch.setattr(bodies, "connection", Mock())
+    request, body = bodies.GuardedChannel.parser_class(Adjustments()), bytes(bodies.MOST_STRANGER_BYTES + 1)
+    request.received(b"POST / HTTP/1.1\r\nAuthorization: Bearer a\r\nContent-Length: %d\r\n\r\n" % len(body))
+    request.received(body)
+    assert (request.error.code, len(request.body_rcv)) == (503, 0)

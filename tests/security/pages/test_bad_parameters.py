@@ -44,8 +44,6 @@ def requests_of(answers):
         values.pop("all", None)  # Acting on every document each time would be slow.
         query = dict(parse_qsl(parts.query)) | (values if method == "GET" else {})
         shape = (method, name_of(url), values.get("action"), "format" in query)
-        if FULL:
-            shape += (*sorted(query), *sorted(values))
         found.setdefault(shape, (method, parts.path, query, values if method == "POST" else {}))
 
     for answer in answers:

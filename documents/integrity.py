@@ -139,7 +139,7 @@ def _is_accounted_for(name: str) -> bool:
         return True
     if sha256 := _original_of(name):
         return Leftover.objects.filter(sha256=sha256).exists()
-    return bool(pk := _document_of(name)) and Leftover.objects.filter(pk=pk).exists()
+    return (pk := _document_of(name)) is not None and Leftover.objects.filter(pk=pk).exists()
 
 
 def _original_of(name: str) -> str | None:

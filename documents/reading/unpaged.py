@@ -1,8 +1,5 @@
 """Reading the kinds of file that have no fixed pages."""
 
-from zipfile import BadZipFile
-from zlib import error as zlib_error
-
 from core.decoding import decode_text
 from documents.reading.kinds import Kind
 from documents.reading.markup import html_lines
@@ -20,7 +17,9 @@ def _raw_lines(data: bytes, kind: Kind) -> list[str]:
     if kind in (Kind.DOCX, Kind.ODT):
         try:
             return office_lines(data)
-        except (BadZipFile, zlib_error, EOFError, SyntaxError, ValueError, NotImplementedError):
+        except (UnreadableError, MemoryError, RecursionError):
+            raise
+        except Exception:  # The ZIP and XML parsers raise a dozen kinds.
             raise UnreadableError(Problem.WRONG_CONTENT) from None
     if (text := decode_text(data)) is None:
         raise UnreadableError(Problem.WRONG_CONTENT)

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from core.dates import parse_date
 from core.errors import RefusedError
 from documents.inflow.manifests import read_manifest
+from documents.reading import Kind, UnreadableError
 from documents.reading.markup import html_lines
-from tests.security.parsers import PARSERS
+from documents.reading.unpaged import read_unpaged
+from tests.security.parsers import DOCX, PARSERS, zipped
 
 AWKWARD = [
     *"\x00\r\n\t\"';,|/\\<>&()*-.0²٣½ßİ\u0301\u202e\ufeff\ud800\U0001f600",
@@ -74,3 +76,13 @@ def test_a_doubtful_date_is_refused(text):
 def test_a_no_break_space_makes_no_second_unit():
     manifest = read_manifest(ContentFile("file,unit\na.pdf,São\xa0Paulo".encode(), "manifest.csv"))
     assert manifest.rows[0][2].unit == "São Paulo"
+
+
+@pytest.mark.parametrize("fault", ["password", "bzip2", "encoding"])
+def test_an_office_file_that_cannot_be_opened_is_refused(fault):
+    declaration = '<?xml version="1.0" encoding="none"?>' * (fault == "encoding")
+    data = bytearray(zipped({"content.xml": declaration + DOCX}))
+    place, value = {"password": (8, 1), "bzip2": (10, 12), "encoding": (8, 0)}[fault]
+    data[data.rindex(b"PK\x01\x02") + place] = value
+    with pytest.raises(UnreadableError, match="wrong_content"):
+        read_unpaged(bytes(data), Kind.ODT)

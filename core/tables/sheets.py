@@ -25,6 +25,7 @@ MAX_CELLS = 10_000_000
 MAX_CELL_CHARACTERS = 8_000_000
 DELIMITERS = ",;\t|"
 
+_SAMPLE = 2**21  # Characters from which the delimiter is told.
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*+(?:\r{0,8}\n|\r)|[^\r\n]+")
 _XLSX_ESCAPE = re.compile("_x00([01][0-9A-F])_")
@@ -94,7 +95,7 @@ def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
     if (stated := _SEP_LINE.match(text)) and stated[1] not in '"\r':
         delimiter, text = stated[1], text[stated.end() :]
     else:
-        delimiter = max(delimiters, key=lambda candidate: _regularity(text, candidate))
+        delimiter = max(delimiters, key=lambda candidate: _regularity(text[:_SAMPLE], candidate))
     lines = text.count("\n") + text.count("\r") + 1
     if lines > MAX_ROWS or lines + text.count(delimiter) > MAX_CELLS:
         deque(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from django.db import transaction
 from django.db.models import Q
@@ -18,6 +19,7 @@ LONGEST_NAME = 100
 _SLUG = re.compile(r"[a-z0-9_-]+")
 
 
+@lru_cache(maxsize=4096)
 def slug_of(name: str) -> str:
     """A slug stays as given. Punctuation separates, so that "v1.2" and "v12" stay two classes."""
     if _SLUG.fullmatch(name.lower()):
@@ -88,7 +90,10 @@ def search_classes(query: str, limit: int = 8) -> list[TemplateClass]:
 def child_named(parent: TemplateClass | None, name: str) -> TemplateClass | None:
     siblings = TemplateClass.objects.filter(parent=parent)
     slug = slug_of(name)
-    return siblings.filter(slug=slug).first() or next((c for c in siblings if slug_of(c.name) == slug), None)
+    if found := siblings.filter(slug=slug).first():
+        return found
+    renamed = (pk for pk, shown in siblings.values_list("pk", "name") if slug_of(shown) == slug)
+    return siblings.filter(pk=pk).first() if (pk := next(renamed, None)) else None
 
 
 def check_depth(path: str) -> None:

@@ -27,7 +27,9 @@ def correction(lab):
             )
             seconds.append(time.perf_counter() - started)
             assert status == 200
-            followed += lab.upload(site, file, number, wait=60)["class"] == f"new-{number}"
+            copy = lab.upload(site, file, number, wait=60)
+            # Some files have a twin in the base, whose label now conflicts with the new one.
+            followed += copy["class"] == f"new-{number}" or copy["reason"] == "conflicting_labels"
             lab.wait_while("core_job")
 
     rows = lab.query("SELECT CAST(summary AS text), template_class_id FROM models_registry_example")
@@ -37,7 +39,7 @@ def correction(lab):
     report("a correction", spread(seconds))
     sooner, slowest = refit / statistics.median(seconds), refit / max(seconds)
     report("against the refit", f"{sooner:.0f} times sooner; the slowest, {slowest:.0f} times")
-    report("copies that took the new class", f"{followed} of {CORRECTIONS}")
+    report("copies that took the new class, or showed the conflict", f"{followed} of {CORRECTIONS}")
 
 
 def _refit(texts, labels, seed):

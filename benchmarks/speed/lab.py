@@ -40,9 +40,9 @@ class Lab(Installation):
         assert status in (200, 202), answer
         return answer
 
-    def upload_all(self, site, files, copy=None):
+    def upload_all(self, site, files, copy=0):
         with ThreadPoolExecutor(3) as pool:
-            return list(pool.map(lambda file: self.upload(site, file, copy), files))
+            return list(pool.map(lambda n: self.upload(site, files[n], f"{copy} {n}"), range(len(files))))
 
     def wait_while(self, rows, pause=0.1):
         while self.query(f"SELECT 1 FROM {rows} LIMIT 1"):

@@ -65,7 +65,7 @@ def _store(lab, files, copy):
     """Upload with no worker. The files are held back behind some others, which warm the workers up."""
     lab.query("DELETE FROM core_job")  # The last round's indexing and suggestions are not measured.
     with lab.serve("--workers", 0) as site:
-        ids = [lab.upload(site, file, f"{copy} {n}")["id"] for n, file in enumerate(files)]
+        ids = [document["id"] for document in lab.upload_all(site, files, copy)]
         lab.query("UPDATE core_job SET not_before = '2999-01-01'")
         lab.upload_all(site, lab.files[:WARM_UP], f"{copy} warm-up")
     return ids

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ SCAN_MARK = "scanned"  # A scan's only picture, by which its signature is told f
 
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d_]{2,}")
 
-Worded = list[tuple[RedactedLine, list[str]]]
+Worded = list[tuple[RedactedLine, tuple[str, ...]]]
 
 
 class Channel(IntEnum):
@@ -32,8 +33,9 @@ SCAN_CHANNELS = [Channel.WORDING, Channel.LETTERHEAD, Channel.TITLE]
 """What a scan can be expected to share with its original."""
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
+@lru_cache(maxsize=8192)  # A template's redacted lines recur in all its documents.
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold(text)))
 
 
 def describe(summary: Summary) -> dict[Channel, set[str]]:

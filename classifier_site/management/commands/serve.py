@@ -12,6 +12,7 @@ from django.urls import reverse
 from waitress import create_server
 
 from classifier_site.bodies import GuardedChannel
+from classifier_site.memory import share_one_heap
 from classifier_site.supervisor import supervised, working_in_a_thread
 from core.accounts import setup_key
 from core.commands import TriagemCommand
@@ -41,6 +42,9 @@ class Command(TriagemCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        share_one_heap()
+        # A thread that holds the database's write lock waits this long for its turn after each query.
+        sys.setswitchinterval(0.001)
         host = options["host"]
         listener = _listen(host, options["port"])
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BYTES)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.redacted import Summary
-from models_registry.layout.features import SCAN_CHANNELS, Channel, describe, words_of
+from models_registry.layout.features import SCAN_CHANNELS, Channel, describe, line_words
 
 ALIKE_FROM = 0.75
 
@@ -50,6 +50,6 @@ def _lines(summary: Summary) -> dict[str, str]:
     """Each line from the top down, keyed by its words, so that numbers and masks make no difference."""
     lines: dict[str, str] = {}
     for line in sorted(summary.lines, key=lambda line: (line.page, line.y)):
-        if words := words_of(line.text):
+        if words := line_words(line):
             lines.setdefault(" ".join(words), line.text)
     return lines

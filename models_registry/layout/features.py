@@ -1,6 +1,7 @@
 """What the default matcher sees of a document: six kinds of feature, none of them from the metadata."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 
@@ -11,13 +12,14 @@ from core.text import fold
 from models_registry.layout.minhash import Hashes, checksums, shingles
 
 MOST_WORDS = 900
+LONGEST_REMEMBERED = 200
 GRID = 6  # Points.
 CHANNEL_SHIFT = 29  # A feature's top three bits name its channel.
 SCAN_MARK = "scanned"  # A scan's only picture, by which its signature is told from the others.
 
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d_]{2,}")
 
-Worded = list[tuple[RedactedLine, tuple[str, ...]]]
+Worded = list[tuple[RedactedLine, Sequence[str]]]
 
 
 class Channel(IntEnum):
@@ -33,13 +35,20 @@ SCAN_CHANNELS = [Channel.WORDING, Channel.LETTERHEAD, Channel.TITLE]
 """What a scan can be expected to share with its original."""
 
 
-@lru_cache(maxsize=8192)  # A template's redacted lines recur in all its documents.
-def words_of(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(fold(text)))
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def line_words(line: RedactedLine) -> Sequence[str]:
+    """Remembered, since a template's lines recur in all its documents."""
+    return _remembered(line.text) if len(line.text) <= LONGEST_REMEMBERED else words_of(line.text)
+
+
+_remembered = lru_cache(maxsize=8192)(words_of)
 
 
 def describe(summary: Summary) -> dict[Channel, set[str]]:
-    lines = [(line, words) for line in summary.lines if (words := words_of(line.text))]
+    lines = [(line, words) for line in summary.lines if (words := line_words(line))]
     page = lines[0][0].page if lines else 1
     downwards = sorted(
         (pair for pair in lines if pair[0].page == page), key=lambda pair: (round(pair[0].y / 4), pair[0].x)

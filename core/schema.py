@@ -17,11 +17,12 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
+from core.backup.snapshots import backup_before_upgrade
 from core.errors import RefusedError
 
 logger = logging.getLogger(__name__)
 
-# A pair of numbers, which PostgreSQL keeps apart from the single ones that lock originals.
+# A pair of numbers, which PostgreSQL keeps apart from the single ones of core.locks.
 LOCK_KEY = (0x74726961, 1)
 WATCH_SECONDS = 2
 GRACE_SECONDS = 15
@@ -52,8 +53,6 @@ def back_up_if_used() -> Path | None:
     if not MigrationRecorder(connection).applied_migrations():
         return None
     try:
-        from core.backup.snapshots import backup_before_upgrade
-
         return backup_before_upgrade()
     except Exception as error:
         raise RefusedError(

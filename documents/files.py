@@ -5,8 +5,9 @@ from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import transaction
 
+from core.locks import lock_until_commit
 from documents.models import Document
 from documents.reading import PREVIEW_SUFFIX, render_page
 
@@ -79,13 +80,8 @@ def delete_derived(document: Document) -> None:
 
 
 def lock_original(sha256: str) -> None:
-    """Until the transaction ends, nobody else gives these bytes a document or deletes them.
-
-    A transaction on SQLite already keeps every other writer out.
-    """
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(sha256[:15], 16)])
+    """Until the transaction ends, nobody else gives these bytes a document or deletes them."""
+    lock_until_commit(int(sha256[:15], 16))
 
 
 @transaction.atomic

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
+from core.locks import lock_until_commit
 from documents.models import Document
 from documents.retention.custody.models import Custody, Event
 from documents.retention.custody.terms import Happening, State, Term, longest, overridden, term_under
@@ -32,13 +33,8 @@ _COLUMNS = {
 
 
 def lock_custody() -> None:
-    """Until this transaction ends, no other changes a term or a hold, or deletes a document.
-
-    On SQLite every transaction already holds the only write lock.
-    """
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+    """Until this transaction ends, no other changes a term or a hold, or deletes a document."""
+    lock_until_commit(_LOCK)
 
 
 def chunks(ids: Iterable[uuid.UUID]) -> Iterator[list[uuid.UUID]]:

@@ -7,9 +7,8 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -24,7 +23,6 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=30)
 RETRY_DELAY = timedelta(seconds=5)
-STALLED_AFTER = timedelta(seconds=30)
 WORKER_LOST = "WorkerLost"
 OUTAGES_EXCUSED_FOR = timedelta(days=7)  # What looks like one for so long may be a bad sector.
 
@@ -66,12 +64,12 @@ class Claim:
         """
         with transaction.atomic():
             held = self.held()
-            subjects = (
-                set(held.select_for_update().values_list("subject", flat=True)) if self.others else None
-            )
+            subjects = {self.subject}
+            if self.others:
+                subjects = set(held.select_for_update().values_list("subject", flat=True))
             if not held.delete()[0]:
                 raise LeaseLostError
-            yield subjects or {self.subject}
+            yield subjects
 
 
 KINDS: dict[str, "JobKind"] = {}
@@ -182,7 +180,8 @@ def run_claim(claim: Claim) -> None:
         # An exception's message can quote a document, so only its type and place are kept.
         frames = "".join(traceback.format_tb(error.__traceback__))
         logger.error("Job %s (%s) raised %s\n%s", claim.job.pk, claim.job, type(error).__name__, frames)
-        delay = timedelta() if claim.others else RETRY_DELAY * claim.job.attempts  # Which one was it?
+        # Any job of a batch may be the faulty one, so the others are not kept waiting: each runs alone next.
+        delay = timedelta() if claim.others else RETRY_DELAY * claim.job.attempts
         _give_back(claim.held(), claim.job, type(error).__name__, delay)
 
 
@@ -202,19 +201,6 @@ def sweep(*, lost: bool = True) -> None:
 def retry_job(job: Job) -> None:
     if job.kind in KINDS and Job.objects.filter(pk=job.pk, state=Job.State.FAILED).delete()[0]:
         KINDS[job.kind].enqueue(job.subject)
-
-
-def stalled_since() -> datetime | None:
-    """When the oldest job became due, among the queues that no worker is serving."""
-    now = timezone.now()
-    starts = []
-    for queue in settings.QUEUES:
-        jobs = Job.objects.filter(queue=queue).exclude(state=Job.State.FAILED)
-        oldest = jobs.order_by("id").values_list("not_before", flat=True).first()
-        busy = jobs.filter(state=Job.State.RUNNING, lease_ends_at__gt=now)
-        if oldest and now - oldest > STALLED_AFTER and not busy.exists():
-            starts.append(oldest)
-    return min(starts, default=None)
 
 
 @transaction.atomic

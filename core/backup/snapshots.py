@@ -52,9 +52,8 @@ def take_snapshot(folder: Folder, needs: Needs | None) -> Taken:
                     raise ConflictError("upgraded", "The database is being upgraded. Back up afterwards.")
                 moment = timezone.now()
                 copier.want(needs(apps) if needs else ())
-                if (
-                    copier.copy()
-                ):  # Otherwise an erasure took a file first, and a later moment needs it no more.
+                # If an erasure takes a file first, a later moment needs it no more.
+                if copier.copy():
                     about = {"migrations": migrations, "with_files": needs is not None}
                     snapshot = _write(folder, moment, apps, copier, about)
                     return Taken(snapshot, copier.copied, copier.copied_bytes)

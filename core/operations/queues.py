@@ -1,5 +1,6 @@
-"""The queues' figures, for the operations page and the metrics alike."""
+"""The queues' figures, for the pages and the metrics alike."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -8,6 +9,8 @@ from django.utils import timezone
 
 from core.models import Job
 from core.operations.heartbeats import live_workers
+
+STALLED_AFTER = timedelta(seconds=30)
 
 
 def queue_figures() -> list[dict[str, Any]]:
@@ -28,3 +31,16 @@ def queue_figures() -> list[dict[str, Any]]:
         }
         for queue in settings.QUEUES
     ]
+
+
+def stalled_since() -> datetime | None:
+    """When the oldest job became due, among the queues that no worker is serving."""
+    now = timezone.now()
+    starts = []
+    for queue in settings.QUEUES:
+        jobs = Job.objects.filter(queue=queue).exclude(state=Job.State.FAILED)
+        oldest = jobs.order_by("id").values_list("not_before", flat=True).first()
+        busy = jobs.filter(state=Job.State.RUNNING, lease_ends_at__gt=now)
+        if oldest and now - oldest > STALLED_AFTER and not busy.exists():
+            starts.append(oldest)
+    return min(starts, default=None)

@@ -98,9 +98,8 @@ def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
         delimiter = max(delimiters, key=lambda candidate: _regularity(text[:_SAMPLE], candidate))
     lines = text.count("\n") + text.count("\r") + 1
     if lines > MAX_ROWS or lines + text.count(delimiter) > MAX_CELLS:
-        deque(
-            _filled(_parse(text, delimiter), quoted=True), maxlen=0
-        )  # Refuse it before it fills the memory.
+        # A first pass that keeps nothing refuses it before it fills the memory.
+        deque(_filled(_parse(text, delimiter), quoted=True), maxlen=0)
     return Sheet(name, _collect(_filled(_parse(text, delimiter), quoted=True)), delimiter)
 
 

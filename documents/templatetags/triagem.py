@@ -6,14 +6,14 @@ from datetime import datetime
 from django import template
 from django.urls import reverse
 
-from core import jobs
+from core.operations import queues
 
 register = template.Library()
 
 
 @register.simple_tag
 def stalled_since() -> datetime | None:
-    return jobs.stalled_since()
+    return queues.stalled_since()
 
 
 @register.inclusion_tag("_nav_link.html", takes_context=True)

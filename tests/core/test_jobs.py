@@ -5,8 +5,9 @@ import pytest
 from django.utils import timezone
 
 from core import jobs
-from core.jobs import JobKind, claim_next, drain, retry_job, run_claim, stalled_since, sweep
+from core.jobs import JobKind, claim_next, drain, retry_job, run_claim, sweep
 from core.models import AuditEntry, Job
+from core.operations.queues import stalled_since
 
 pytestmark = pytest.mark.django_db
 

@@ -25,7 +25,11 @@ def markup_faults(markup):
         if inline or tag in ("zq", "style"):
             yield f"<{tag}>"
         for name, value in attrs.items():
-            if name.startswith(("on", "hx-on")) or "zq" in name or value.lower().startswith("javascript:"):
+            if (
+                name.startswith(("on", "hx-on", "style"))
+                or "zq" in name
+                or value.lower().startswith("javascript:")
+            ):
                 yield f"<{tag} {name}>"
 
 

@@ -74,3 +74,8 @@ class Summary:
             tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
             stored.get("scanned", False),
         )
+
+
+def require_redacted(value: object, form: type[Summary | RedactedText]) -> None:
+    if not isinstance(value, form):
+        raise TypeError("The registry takes only what documents.privacy has redacted.")

@@ -9,7 +9,7 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 
-from core.redacted import Summary
+from core.redacted import Summary, require_redacted
 from models_registry.layout.match import Caution, Match, Matcher, Verdict, distinct_words
 from models_registry.layout.methods import DEFAULT_HASHES, PROFILE, make_matcher
 from models_registry.models import BaseState, Example, Scheme, Signature, TemplateClass
@@ -48,8 +48,7 @@ def new_scheme(method: str) -> Scheme:
 @transaction.atomic
 def enrol(document_id: uuid.UUID, template_class: TemplateClass, summary: Summary) -> Example | None:
     """Make the document an example, in place of its earlier one. A wordless text is not enrolled."""
-    if not isinstance(summary, Summary):
-        raise TypeError("The registry takes only what documents.privacy has redacted.")
+    require_redacted(summary, Summary)
     withdraw(document_id)
     if not distinct_words(summary):
         return None

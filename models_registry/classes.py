@@ -33,8 +33,7 @@ def split_path(path: str) -> list[str]:
     if not names or not all(any(char.isalnum() for char in slug_of(name)) for name in names):
         raise RefusedError("invalid_class", _("Each part of a template's path needs a letter or a digit."))
     if len(names) > MOST_LEVELS or any(max(len(name), len(slug_of(name))) > LONGEST_NAME for name in names):
-        message = _("A template's path has at most %(levels)d parts of %(length)d characters.")
-        raise RefusedError("invalid_class", message % {"levels": MOST_LEVELS, "length": LONGEST_NAME})
+        raise _too_long()
     return names
 
 
@@ -98,8 +97,7 @@ def child_named(parent: TemplateClass | None, name: str) -> TemplateClass | None
 
 def check_depth(path: str) -> None:
     if path.count("/") >= MOST_LEVELS:
-        message = _("A template's path has at most %(levels)d parts of %(length)d characters.")
-        raise RefusedError("invalid_class", message % {"levels": MOST_LEVELS, "length": LONGEST_NAME})
+        raise _too_long()
 
 
 def create_class(parent: TemplateClass | None, slug: str, name: str) -> TemplateClass:
@@ -125,3 +123,8 @@ def lineage(node: TemplateClass) -> list[str]:
     """The paths from the top-level class down to this one."""
     slugs = node.path.split("/")
     return ["/".join(slugs[:depth]) for depth in range(1, len(slugs) + 1)]
+
+
+def _too_long() -> RefusedError:
+    message = _("A template's path has at most %(levels)d parts of %(length)d characters.")
+    return RefusedError("invalid_class", message % {"levels": MOST_LEVELS, "length": LONGEST_NAME})

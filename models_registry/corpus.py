@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.redacted import RedactedText
+from core.redacted import RedactedText, require_redacted
 from models_registry.models import TrainingText
 
 
@@ -17,8 +17,7 @@ class ImportedText(NamedTuple):
 
 def keep_text(document_id: uuid.UUID, text: RedactedText, label: int, date: datetime.date | None) -> None:
     """Keep a document's text under a person's label, in place of any earlier one."""
-    if not isinstance(text, RedactedText):
-        raise TypeError("The registry takes only what documents.privacy has redacted.")
+    require_redacted(text, RedactedText)
     forget_text(document_id)
     if any(map(str.isalpha, text)):
         TrainingText.objects.create(
@@ -37,8 +36,8 @@ def imported_labels() -> dict[str, int]:
 
 def add_imported(texts: Sequence[tuple[ImportedText, int]], batch: datetime.datetime) -> None:
     """Keep texts with their labels. They share the time `batch`, by which they can be taken back."""
-    if not all(isinstance(imported.text, RedactedText) for imported, _label in texts):
-        raise TypeError("The registry takes only what documents.privacy has redacted.")
+    for imported, _label in texts:
+        require_redacted(imported.text, RedactedText)
     rows = [TrainingText(**imported._asdict(), label=label, created_at=batch) for imported, label in texts]
     TrainingText.objects.bulk_create(rows, batch_size=500, ignore_conflicts=True)
 

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from core.errors import ConflictError, RefusedError
-from core.redacted import Summary
+from core.redacted import Summary, require_redacted
 from models_registry import base
 from models_registry.layout.methods import DEFAULT_HASHES
 from models_registry.models import BaseState, Example, Scheme
@@ -35,8 +35,7 @@ def begin(method: str) -> Scheme:
 @transaction.atomic
 def sign_again(example_id: int, summary: Summary, scheme: Scheme) -> bool:
     """False when the example has been withdrawn or replaced meanwhile."""
-    if not isinstance(summary, Summary):
-        raise TypeError("The registry takes only what documents.privacy has redacted.")
+    require_redacted(summary, Summary)
     if not Example.objects.filter(pk=example_id).update(summary=summary.to_json()):
         return False
     scheme.signatures.filter(example=example_id).delete()

@@ -4,12 +4,11 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from core.redacted import Summary
-from models_registry.layout.evaluation.contenders import Answer
+from models_registry.layout.evaluation.contenders import matcher_contender
 from models_registry.layout.evaluation.measures import Accuracy, measure_accuracy
 from models_registry.layout.evaluation.splits import seventy_thirty
 from models_registry.layout.match import Fingerprint
@@ -79,7 +78,7 @@ def compare_methods(
             contender = make_peers([published_summary(summary) for summary in summaries], numbers)[method]
         else:
             fingerprints = list(map(MemoryBase(method, hashes=hashes).fingerprint, summaries))
-            contender = partial(_answer, method, hashes, fingerprints, numbers)
+            contender = matcher_contender(method, fingerprints, numbers, hashes)
         if accuracy := measure_accuracy(contender, splits, numbers, list(map(str, names))):
             figures.append((method, hashes, accuracy))
     return figures
@@ -122,18 +121,3 @@ def _shuffled(labels: Sequence[int]) -> list[list[int]]:
     for number, label in enumerate(labels):
         classes[label].append(number)
     return [lots.sample(members, len(members)) for members in classes.values()]
-
-
-def _answer(
-    method: str,
-    hashes: int | None,
-    fingerprints: Sequence[Fingerprint],
-    labels: Sequence[int],
-    enrolled: list[int],
-    queries: list[int],
-) -> list[Answer]:
-    base = MemoryBase(method, ((n, labels[n], fingerprints[n]) for n in enrolled), hashes)
-    matches = (base.match(fingerprints[number]) for number in queries)
-    return [
-        Answer(found.candidates[0].label if found.candidates else None, found.confidence) for found in matches
-    ]

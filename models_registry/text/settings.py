@@ -1,7 +1,6 @@
 """What a person may choose about a training run."""
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Self
 
 ARCHITECTURES = (
@@ -35,10 +34,3 @@ class Settings:
     def small(cls) -> Self:
         """A real model that trains in seconds."""
         return cls(max_epochs=2)
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        return cls(**json.loads(text))

@@ -125,11 +125,8 @@ def _fit_network(
         optimiser.apply(tape.gradient(loss, model.trainable_variables))
         return logits
 
-    best, best_loss, best_epoch = (
-        Network(encoder, model.get_weights(), recipe.layer, recipe.activation),
-        np.inf,
-        0,
-    )
+    best = Network(encoder, model.get_weights(), recipe.layer, recipe.activation)
+    best_loss, best_epoch = np.inf, 0
     seen = np.zeros((len(rows), int(targets.max()) + 1), np.float32)
     for epoch in range(1, settings.max_epochs + 1):
         for batch in _batches(rows, recipe.pooled, random):

@@ -19,9 +19,13 @@ Contender = Callable[[list[int], list[int]], list[Answer]]
 """Learns from the first documents and answers for the second."""
 
 
-def matcher_contender(method: str, fingerprints: Sequence[Fingerprint], labels: Sequence[int]) -> Contender:
+def matcher_contender(
+    method: str, fingerprints: Sequence[Fingerprint], labels: Sequence[int], hashes: int | None = None
+) -> Contender:
     def answer(enrolled: list[int], queries: list[int]) -> list[Answer]:
-        base = MemoryBase(method, ((number, labels[number], fingerprints[number]) for number in enrolled))
+        base = MemoryBase(
+            method, ((number, labels[number], fingerprints[number]) for number in enrolled), hashes
+        )
         return [
             Answer(
                 found.candidates[0].label if found.candidates else None,

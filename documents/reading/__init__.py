@@ -20,8 +20,6 @@ from documents.reading.limits import (
     MAX_PICTURES,
     MAX_PREVIEW_PIXELS,
     MAX_TEXT_PAGES,
-    MEMORY_HEADROOM_BYTES,
-    TIME_LIMIT_SECONDS,
 )
 from documents.reading.pool import ReaderUnavailableError
 from documents.reading.result import Line, Problem, Reading, UnreadableError
@@ -36,10 +34,8 @@ __all__ = [
     "MAX_PREVIEW_PIXELS",
     "MAX_TEXT_PAGES",
     "MEDIA_TYPES",
-    "MEMORY_HEADROOM_BYTES",
     "PREVIEW_SUFFIX",
     "PREVIEW_TYPE",
-    "TIME_LIMIT_SECONDS",
     "Kind",
     "Line",
     "Problem",

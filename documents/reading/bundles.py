@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import pypdfium2 as pdfium
 
-from documents.reading.document import _read_page
+from documents.reading.document import read_page
 from documents.reading.limits import MAX_PICTURES
 from documents.reading.operations import open_document
 from documents.reading.result import Reading
@@ -22,7 +22,7 @@ def read_sheets(data: bytes, most: int, budget: float) -> bytes:
         for index in range(min(len(document), most)):
             try:
                 size = document.get_page_size(index)
-                page = _read_page(document, index, MAX_PICTURES)
+                page = read_page(document, index, MAX_PICTURES)
                 reading = Reading(() if page.garbage else tuple(page.lines), pictures=tuple(page.pictures))
             except pdfium.PdfiumError:
                 size, reading = (0, 0), Reading()

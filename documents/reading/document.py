@@ -55,7 +55,7 @@ def _read_first_pages(document: pdfium.PdfDocument) -> tuple[list[Page], bool]:
     for index in range(min(len(document), limits.MAX_PAGES_SEARCHED)):
         room = limits.MAX_PICTURES - sum(len(page.pictures) for page in pages)
         try:
-            page = _read_page(document, index, room)
+            page = read_page(document, index, room)
         except pdfium.PdfiumError:
             damaged = True
             continue
@@ -70,7 +70,7 @@ def _read_first_pages(document: pdfium.PdfDocument) -> tuple[list[Page], bool]:
     return pages, damaged
 
 
-def _read_page(document: pdfium.PdfDocument, index: int, picture_room: int) -> Page:
+def read_page(document: pdfium.PdfDocument, index: int, picture_room: int) -> Page:
     page = document[index]
     try:
         page.set_rotation(0)

@@ -1,4 +1,4 @@
-"""What a child process can do. An operation takes the file and JSON arguments, and returns bytes."""
+"""Reading, drawing and unlocking, in the child. An operation takes a file and JSON, and returns bytes."""
 
 import ctypes
 import io

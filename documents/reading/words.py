@@ -12,9 +12,8 @@ import pypdfium2.raw as raw
 from documents.reading.cleaning import clean_text
 from documents.reading.limits import MAX_PAGE_CHARACTERS
 from documents.reading.operations import open_document
+from documents.reading.quality import Box
 from documents.reading.result import Problem, UnreadableError
-
-Box = tuple[float, float, float, float]
 
 _EDGES = ("x0", "top", "x1", "bottom")
 _SPACE = 0.15  # Of the font's size. A fixed gap would join the words of small print.

@@ -9,6 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from classifier_site.address import parse_address, parse_proxies
 from classifier_site.secret import kept_secret
 from classifier_site.storage_choice import chosen_storage
+from classifier_site.variables import log_level, number, time_zone
 from models_registry.layout.spot_checks import UNIFORM_SHARE
 
 env = environ.Env()
@@ -105,6 +106,7 @@ else:
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A transaction that reads and then writes fails at once if another writer came between, whatever the
     # timeout. IMMEDIATE takes the write lock at BEGIN, so writers queue instead. WAL keeps readers going.
+    DATABASES["default"]["ENGINE"] = "core.sqlite3"
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
@@ -134,7 +136,7 @@ AXES_VERBOSE = False
 LANGUAGE_CODE = env.str("TRIAGEM_LANGUAGE", "en")
 LANGUAGES = [("pt-br", "Português (Brasil)"), ("en", "English")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
-TIME_ZONE = env.str("TRIAGEM_TIME_ZONE", "America/Sao_Paulo")
+TIME_ZONE = time_zone(env, "TRIAGEM_TIME_ZONE", "America/Sao_Paulo")
 USE_TZ = True
 
 STATIC_URL = "/static/"
@@ -146,13 +148,13 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
-MAX_UPLOAD_BYTES = env.int("TRIAGEM_MAX_UPLOAD_MB", 100) * 1024 * 1024
-MAX_ZIP_BYTES = env.int("TRIAGEM_MAX_ZIP_MB", 500) * 1024 * 1024
-API_REQUESTS_A_MINUTE = env.int("TRIAGEM_API_REQUESTS_A_MINUTE", 30_000)
+MAX_UPLOAD_BYTES = number(env, "TRIAGEM_MAX_UPLOAD_MB", 100) * 1024 * 1024
+MAX_ZIP_BYTES = number(env, "TRIAGEM_MAX_ZIP_MB", 500) * 1024 * 1024
+API_REQUESTS_A_MINUTE = number(env, "TRIAGEM_API_REQUESTS_A_MINUTE", 30_000)
 WATCH_DIR = env.str("TRIAGEM_WATCH_DIR", "")
 WEBHOOK_ALLOW_PRIVATE = env.bool("TRIAGEM_WEBHOOK_ALLOW_PRIVATE", False)
 # A new installation's share; administrators change it on their page.
-SPOT_CHECK_SHARE = env.float("TRIAGEM_SPOT_CHECK_SHARE", UNIFORM_SHARE)
+SPOT_CHECK_SHARE = number(env, "TRIAGEM_SPOT_CHECK_SHARE", UNIFORM_SHARE)
 
 REDIS_URL = env.str("REDIS_URL", "")
 QUEUES = ("read", "ocr", "train", "notify")
@@ -172,7 +174,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("TRIAGEM_LOG_LEVEL", "WARNING")},
+    "root": {"handlers": ["stderr"], "level": log_level(env, "TRIAGEM_LOG_LEVEL", "WARNING")},
     # botocore's debug lines hold signed headers.
     "loggers": {"waitress.queue": {"level": "ERROR"}, "botocore": {"level": "WARNING"}},
 }

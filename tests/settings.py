@@ -5,13 +5,14 @@ import os
 import shutil
 import tempfile
 
+FOR_THE_TESTS = {"TRIAGEM_SHARED_DATA", "TRIAGEM_TEST_POSTGRES", "TRIAGEM_FULL_SWEEP"}
+
+# A developer's own installation must stay out of reach: its bucket, its Redis and its watched folder.
+for name in {"REDIS_URL", *(name for name in os.environ if name.startswith("TRIAGEM_"))} - FOR_THE_TESTS:
+    os.environ.pop(name, None)
 os.environ["TRIAGEM_DATA_DIR"] = tempfile.mkdtemp(prefix="triagem-tests-")
 os.environ["TRIAGEM_SPOT_CHECK_SHARE"] = "0"  # Lots would make results vary.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-# A developer's own installation must stay out of reach.
-for name in "URL", "S3_BUCKET", "S3_ENDPOINT", "S3_PREFIX", "BACKUP_DIR", "MIGRATE", "SECRET_KEY":
-    os.environ.pop(f"TRIAGEM_{name}", None)
-os.environ.pop("REDIS_URL", None)
 atexit.register(shutil.rmtree, os.environ["TRIAGEM_DATA_DIR"], ignore_errors=True)
 
 from classifier_site.settings import *  # noqa: E402, F403

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from tests.databases import SERVER_VARIABLE
-from tests.support import postgres_server
+from tests.servers import postgres_server
 
 if __name__ == "__main__":
     try:

@@ -15,17 +15,12 @@ from pathlib import Path
 import psycopg
 from redis import Redis
 
-from tests.support import Installation, Postgres, eventually, free_port, program
+from tests.servers import Postgres
+from tests.support import Installation, eventually, free_port, program
 
 STORAGE_MB = 96
 RESTART_SECONDS = 1
 WORKERS = (["read"], ["read"], ["ocr", "train", "notify"])
-
-
-class DurablePostgres(Postgres):
-    def start(self) -> None:
-        options = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync=on"
-        self._run("pg_ctl", "start", "--wait", "--log", "log", "--options", options)
 
 
 class Service:
@@ -167,7 +162,7 @@ def prepared_stack(may_mount: bool = True) -> Iterator[Stack]:
         mount = ["mount", "-t", "tmpfs", "-o", f"size={STORAGE_MB}m", "tmpfs", files]
         if may_mount and os.geteuid() == 0 and subprocess.run(mount, capture_output=True).returncode == 0:
             undo.callback(subprocess.run, ["umount", "--lazy", files], check=True)
-        postgres = DurablePostgres(cluster)
+        postgres = Postgres(cluster, durable=True)
         postgres.start()
         undo.callback(postgres.stop)
         stack = Stack(folder, postgres, files.is_mount())

@@ -15,7 +15,8 @@ from django.conf import settings
 
 from benchmarks.speed import corrections, memory, reviewers, throughput
 from benchmarks.speed.lab import Lab
-from tests.support import SERVER_VARIABLE, postgres_server
+from tests.databases import SERVER_VARIABLE
+from tests.servers import postgres_server
 
 PARTS = {
     "workers": throughput.workers,

@@ -8,7 +8,8 @@ import pytest
 from models_registry.training_process import has_tensorflow
 from tests.buckets import s3_server
 from tests.databases import new_database
-from tests.support import Installation, postgres_server
+from tests.servers import postgres_server
+from tests.support import Installation
 
 
 @pytest.fixture(scope="module")

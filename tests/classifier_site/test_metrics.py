@@ -11,7 +11,8 @@ from core.models import Heartbeat, Job
 from core.tokens import issue_token
 from documents.models import Document
 from documents.webhooks.models import WebhookTarget
-from tests.support import ROOT, redis_server
+from tests.servers import redis_server
+from tests.support import ROOT
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ from django.apps import apps
 from redis import Redis
 
 from tests.factories import POLICY, sample_file
-from tests.support import Installation, eventually, free_port, redis_server
+from tests.servers import redis_server
+from tests.support import Installation, eventually, free_port
 
 PLANTED = ("Zuleica Quaresma Vasconcelos", "Ubirajara dos Anjos Wanderley Xavier")
 

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from core.models import Heartbeat
 from core.operations import heartbeats
-from tests.support import Installation, eventually, redis_server
+from tests.servers import redis_server
+from tests.support import Installation, eventually
 
 
 def beat(host, queues, seconds_ago=0):

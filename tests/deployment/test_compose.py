@@ -18,7 +18,8 @@ from rq import Worker
 
 from tests.deployment.visitor import Visitor
 from tests.factories import sample_file
-from tests.support import ROOT, Site, eventually, free_port, postgres_server, program, running
+from tests.servers import postgres_server
+from tests.support import ROOT, Site, eventually, free_port, program, running
 
 PASSWORD = "a/b@c:d%e"  # It would break a URL.
 

@@ -17,7 +17,8 @@ from documents.samples import make_sample
 from tests.buckets import s3_server
 from tests.deployment.visitor import Visitor
 from tests.factories import HOME, POLICY, sample_file
-from tests.support import Installation, eventually, postgres_server, redis_server
+from tests.servers import postgres_server, redis_server
+from tests.support import Installation, eventually
 
 SUBJECTS = {"2 anos": "recibo de entrega de material", "10 anos": "contrato de obra com garantia"}
 

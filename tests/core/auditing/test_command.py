@@ -9,7 +9,8 @@ from django.utils import translation
 from openpyxl import load_workbook
 
 from tests.core.auditing.actions import AWKWARD, NOTED, entry
-from tests.support import ROOT, Installation, postgres_server
+from tests.servers import postgres_server
+from tests.support import ROOT, Installation
 
 
 def test_verify_names_the_first_bad_entry(chain, capsys):

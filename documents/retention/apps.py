@@ -7,14 +7,22 @@ class RetentionConfig(AppConfig):
     name = "documents.retention"
 
     def ready(self) -> None:
-        for module in ("jobs", "history.jobs", "modelling.jobs", "disposal.jobs"):
+        # These register their kinds of job and report.
+        for module in (
+            "jobs",
+            "history.jobs",
+            "modelling.jobs",
+            "modelling.comparison",
+            "disposal.execution",
+        ):
             import_module(f"{self.name}.{module}")
 
         from documents import hooks
         from documents.fields.values import AFTER_VALUES
         from documents.retention.custody import following, guard
+        from documents.retention.disposal.batches import follow_erasure
 
         hooks.MAY_DELETE.append(guard.may_delete)
-        hooks.ERASE.append(guard.hand_over)
+        hooks.ERASE.extend([follow_erasure, guard.hand_over])
         hooks.AFTER_REASSIGNMENT.append(following.follow_merge)
         AFTER_VALUES.append(following.follow_values)

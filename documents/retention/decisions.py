@@ -12,13 +12,14 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.models import CLASSIFIED
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import reschedule
 from documents.retention.jobs import SUGGEST, refresh_suggestions
 from documents.retention.modelling.jobs import train_if_due
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
 from documents.retention.ordering import may_be_shorter
-from documents.retention.records import CLASSED, learn_from, update_record
+from documents.retention.records import learn_from, update_record
 from documents.retention.schedule.rules import usable_rules
 from models_registry.classes import within
 from models_registry.corpus import forget_text
@@ -158,7 +159,7 @@ def _usable(rule: Rule | None) -> Rule:
 
 def _update_class(template_class: TemplateClass) -> None:
     records = Record.objects.filter(
-        within(template_class, "document__template_class"), document__status__in=CLASSED
+        within(template_class, "document__template_class"), document__status__in=CLASSIFIED
     )
     for record in records.exclude(rule__isnull=False, by_class_rule=False).select_related(
         "document__template_class"

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.redacted import RedactedText, Summary
-from documents.models import Document, Extraction, Status
+from documents.models import CLASSIFIED, Document, Extraction
 from documents.privacy import summarise
 from documents.retention.custody.models import Custody
 from documents.retention.custody.scheduling import reschedule
@@ -15,8 +15,6 @@ from documents.teaching import stored_reading
 from models_registry.classes import lineage
 from models_registry.corpus import forget_text, keep_text
 from models_registry.models import TemplateClass
-
-CLASSED = (Status.ACCEPTED, Status.CONFIRMED)
 
 
 def waiting_records() -> QuerySet[Record]:
@@ -30,7 +28,7 @@ def update_record(document: Document) -> Record:
 def update_records(documents: Sequence[Document]) -> list[Record]:
     """Apply each one's class's approved rule, or ask for a suggestion. A person's decision stands."""
     stored = Record.objects.select_for_update().in_bulk([document.pk for document in documents])
-    approved = _approved_rules({d.template_class_id for d in documents if d.status in CLASSED})
+    approved = approved_rules({d.template_class_id for d in documents if d.status in CLASSIFIED})
     records = [stored.get(document.pk) or Record(document=document) for document in documents]
     for document, record in zip(documents, records, strict=True):
         if document.binned_at:
@@ -38,7 +36,7 @@ def update_records(documents: Sequence[Document]) -> list[Record]:
         elif record.rule_id and not record.by_class_rule:
             learn_from(record)  # Its text, or the terms redacted from it, may have changed.
         else:
-            rule_id = approved.get(document.template_class_id) if document.status in CLASSED else None
+            rule_id = approved.get(document.template_class_id) if document.status in CLASSIFIED else None
             if _follow_class(record, rule_id) and record.pk in stored:
                 record.save()
     Record.objects.bulk_create(record for record in records if record.pk not in stored)
@@ -48,10 +46,10 @@ def update_records(documents: Sequence[Document]) -> list[Record]:
     return records
 
 
-def _approved_rules(class_ids: set[int | None]) -> dict[int | None, int]:
-    """The id of the approved rule that covers each of the classes that have one."""
+def approved_rules(class_ids: set[int | None]) -> dict[int | None, int]:
+    """By a class's id, the id of the rule approved for it or for the nearest class above it."""
     approvals = ClassRule.objects.filter(rule__edition__retired=False)
-    by_path = dict(approvals.values_list("template_class__path", "rule")) if class_ids else {}
+    by_path = dict(approvals.values_list("template_class__path", "rule")) if any(class_ids) else {}
     nodes = TemplateClass.with_merged.filter(pk__in=list(filter(None, class_ids))) if by_path else ()
     return {node.pk: by_path[path] for node in nodes for path in lineage(node) if path in by_path}
 
@@ -66,15 +64,6 @@ def _follow_class(record: Record, rule_id: int | None) -> bool:
         return False  # A suggestion follows from the text, which scoring again does not change.
     record.suggested_at = None
     return True
-
-
-def class_rule_for(template_class: TemplateClass | None) -> ClassRule | None:
-    """The approval for the class, or for the nearest class above it."""
-    if template_class is None:
-        return None
-    paths = lineage(template_class)
-    approvals = ClassRule.objects.filter(template_class__path__in=paths, rule__edition__retired=False)
-    return approvals.order_by("-template_class__path").first()
 
 
 def learn_from(record: Record) -> None:

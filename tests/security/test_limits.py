@@ -8,7 +8,6 @@ from contextlib import closing
 from http.client import HTTPConnection
 from http.cookies import SimpleCookie
 from pathlib import Path
-from random import Random
 from urllib.parse import urlencode, urlsplit
 
 import pytest
@@ -16,9 +15,10 @@ from django.core.files.base import ContentFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from core.rates import WRONG_TOKENS_A_MINUTE
-from core.tables.sheets import MAX_CELL_CHARACTERS, MAX_CELLS, MAX_ROWS
+from core.tables.sheets import MAX_CELL_CHARACTERS
 from documents.inflow.plans import MOST_FILES
 from documents.reading import MAX_PAGES, MAX_PREVIEW_PIXELS
+from documents.retention.uploads import MOST_CELLS
 from tests.documents.reading.samples import opened
 from tests.security import oversized
 from tests.security.oversized import MB
@@ -173,6 +173,7 @@ ZIP, PLAN, HISTORY, SCHEDULE = (
     "/retention/history/",
     "/retention/schedule/import/",
 )
+PAGE_LIMIT = "may hold 10 MB once expanded, and 200000 cells"
 FILES = {
     "zip bytes": (ZIP, lambda: bytes(ZIP_MB * MB + 1), "larger than the limit"),
     "zip files": (
@@ -190,21 +191,18 @@ FILES = {
         "may hold 32 MB",
     ),
     "folder files": (PLAN, lambda: b"ab\n" * 10 * MB, "at most 10000 files"),
-    "table gzip": (HISTORY, oversized.gzip_bomb, "expand to 200 times"),
-    "workbook": (HISTORY, oversized.workbook_bomb, "expand to 200 times"),
-    "lying workbook": (HISTORY, lambda: oversized.workbook_bomb(stated=99), "expand to 200 times"),
-    "rows": (HISTORY, lambda: b"ab,cd\n" * (MAX_ROWS + 1), "500000 rows"),
-    "columns": (HISTORY, lambda: b"ab," * 6 * MB, "16384 columns"),
-    "quoted columns": (HISTORY, lambda: b'"a\n",' * 4 * MB, "16384 columns"),
-    "cells": (HISTORY, lambda: (b"ab," * 999 + b"\n") * (MAX_CELLS // 1000 + 1), "10000000 cells"),
-    "workbook cells": (
-        HISTORY,
-        lambda: zipped({"xl/worksheets/1.xml": b"<c/>" * (MAX_CELLS + 99), "x": Random(0).randbytes(MB)}),
-        "10000000 cells",
-    ),
+    "table bytes": (HISTORY, lambda: b"ab," * 12 * MB, PAGE_LIMIT),
+    "table gzip": (HISTORY, oversized.gzip_bomb, PAGE_LIMIT),
+    "workbook": (HISTORY, oversized.workbook_bomb, PAGE_LIMIT),
+    "lying workbook": (HISTORY, lambda: oversized.workbook_bomb(stated=99), PAGE_LIMIT),
+    "rows": (HISTORY, lambda: b"ab\n" * (MOST_CELLS + 1), PAGE_LIMIT),
+    "columns": (HISTORY, lambda: b"ab," * MOST_CELLS, "16384 columns"),
+    "quoted columns": (HISTORY, lambda: b'"a\n",' * MOST_CELLS, "16384 columns"),
+    "cells": (HISTORY, lambda: (b"ab," * 999 + b"\n") * 3000, PAGE_LIMIT),
+    "workbook cells": (HISTORY, lambda: zipped({"xl/worksheets/1.xml": b"<c/>" * MB}), PAGE_LIMIT),
     "one cell": (HISTORY, lambda: b"a" * (MAX_CELL_CHARACTERS + 1), "a cell of more than"),
-    "schedule bytes": (SCHEDULE, lambda: bytes(11 * MB), "too large for a schedule"),
-    "schedule gzip": (SCHEDULE, oversized.gzip_bomb, "may hold 32 MB"),
+    "schedule bytes": (SCHEDULE, lambda: bytes(11 * MB), PAGE_LIMIT),
+    "schedule gzip": (SCHEDULE, oversized.gzip_bomb, PAGE_LIMIT),
     "schedule rows": (SCHEDULE, lambda: b"Code,Subject,Current\n" + b"1,a,\n" * 10_000, "up to 10000 rows"),
 }
 
@@ -213,6 +211,15 @@ FILES = {
 def test_an_archive_or_a_table_beyond_its_limits(server, name):
     path, make, message = FILES[name]
     assert message in server.post(path, {"file": ContentFile(make(), "file"), "kind": "history_import"})[1]
+
+
+def test_the_largest_table_that_the_history_page_takes(server):
+    table = "html,label\n" + f"{'ção ' * 16}–,1\n" * (MOST_CELLS // 2 - 1)
+    form = {"file": ContentFile(table.encode(), "file"), "kind": "history_import"}
+    assert server.post(HISTORY, form)[0] == 302
+    (page,) = re.findall(rf"{HISTORY}\d+/", server.send("GET", HISTORY)[1].decode())
+    assert server.post(page, {"text": "html", "label": "label"})[0] == 302
+    assert server.post(f"{page}cancel/", {})[0] == 302
 
 
 def test_wrong_tokens_meet_the_rate_limit(server):

@@ -12,9 +12,9 @@ from core.errors import RefusedError
 from core.jobs import Claim, JobKind
 from core.models import User
 from core.text import fold
-from documents.fields.models import CLASSIFIED, Type, Value
+from documents.fields.models import Type, Value
 from documents.fields.naming import shared_fields
-from documents.models import Document
+from documents.models import CLASSIFIED, Document
 from documents.retention.custody.dates import EARLIEST, LATEST
 from documents.retention.custody.dossiers import follow_number
 from documents.retention.custody.events import cleaned_event_name

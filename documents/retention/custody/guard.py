@@ -69,7 +69,17 @@ def _against_destroying(documents: Sequence[Document], way: Way) -> dict[uuid.UU
             found[document.pk] = why_kept(term)
         elif document.binned_at is None and _shares_a_period(document):
             found[document.pk] = _("It shares the period of its dossier.")
+        elif override := _override_of(document):
+            found[document.pk] = why_kept(override)
     return {pk: reason for pk, reason in found.items() if reason}
+
+
+def _override_of(document: Document) -> Term | None:
+    """An archivist's order to keep a record outlasts its rule, which a change of template can take away."""
+    if (custody := Custody.objects.filter(pk=document.pk).exclude(override_reason="").first()) is None:
+        return None
+    destination = Destination.PERMANENT if custody.override_permanent else Destination.ELIMINATION
+    return Term(State.DATED, custody.override_until, custody.override_until, destination)
 
 
 def _shares_a_period(document: Document) -> bool:

@@ -13,7 +13,8 @@ from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.events import checked_date
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import date_by_rule, reschedule
+from documents.retention.custody.scheduling import date_by_rule, reschedule, with_dossiers
+from documents.retention.disposal.models import Item
 from documents.retention.models import Rule
 
 OVERRIDDEN = Action("period_overridden", gettext_lazy("Overrode a record's period"))
@@ -34,6 +35,9 @@ def override_period(
     custody.override_rule, custody.override_by = rule, by
     custody.override_replaces = date_by_rule(document, rule)
     custody.save()
+    # Whoever approved a batch acknowledged the overrides of that day, and not this one.
+    listed = Item.objects.filter(state=Item.State.LISTED, document_id__in=with_dossiers([document.pk]))
+    listed.update(by_override=False)
     OVERRIDDEN.record(by, document.pk, date=until and until.isoformat(), permanent=permanent, rule=rule.code)
     reschedule([document.pk])
 

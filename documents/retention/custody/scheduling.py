@@ -109,15 +109,11 @@ def _compute(documents: QuerySet[Document], instead: Mapping[int, Rule]) -> dict
 
 def _own_term(row: dict[str, Any], rule: Rule, recorded: list[Happening], proposed: list[Happening]) -> Term:
     term = term_under(rule, recorded, row["date"])
-    if (
-        term.ends_on
-        and proposed
-        and term_under(rule, recorded + proposed, row["date"]).ends_on != term.ends_on
-    ):
-        term = replace(
-            term, state=State.PROPOSAL, ends_on=None
-        )  # An endorsement may have extended the cover.
-    unchanged = (row["overridden_rule"], row["replaced"]) == (rule.pk, term.ends_on)
+    # An endorsement may have extended the cover, so neither the rule's date nor an override of it stands.
+    in_doubt = bool(proposed) and term_under(rule, recorded + proposed, row["date"]).ends_on != term.ends_on
+    if in_doubt and term.ends_on:
+        term = replace(term, state=State.PROPOSAL, ends_on=None)
+    unchanged = not in_doubt and (row["overridden_rule"], row["replaced"]) == (rule.pk, term.ends_on)
     return overridden(term, row["until"], bool(row["permanent"]), unchanged=unchanged)
 
 

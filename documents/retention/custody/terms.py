@@ -91,7 +91,7 @@ def term_under(rule: Rule, events: Sequence[Happening], own_date: datetime.date 
     waiting = replace(waiting, current_ends_on=current_ends_on)
     if rule.to_complete or not rule.destination:
         return replace(waiting, state=State.INCOMPLETE)
-    if second in ROUTINE_EVENTS:
+    if not second_is_own:
         moves = [event.date for event in events if event_key(event.name) == TRANSFER]
         second_start = max([current_ends_on, *moves]) if rule.intermediate_months else current_ends_on
     elif dates := [event.date for event in events if _starts(second, event)]:

@@ -19,21 +19,9 @@ from documents.models import Document
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import chunks, lock_custody
 from documents.retention.disposal.acknowledging import notes_to_acknowledge
-from documents.retention.disposal.drafts import draft_batch, list_records
+from documents.retention.disposal.drafts import list_records
 from documents.retention.disposal.models import Batch, Item, Line, Organisation, Spared
 from documents.retention.disposal.steps import begin_step, end_step
-
-__all__ = [
-    "approve_batch",
-    "cancel_batch",
-    "draft_batch",
-    "follow_erasure",
-    "notes_to_acknowledge",
-    "publish_notice",
-    "send_back",
-    "submit_batch",
-    "take_out",
-]
 
 SUBMITTED = Action("batch_submitted", gettext_lazy("Submitted a disposal batch"))
 SENT_BACK = Action("batch_sent_back", gettext_lazy("Sent a disposal batch back"))

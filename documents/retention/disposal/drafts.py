@@ -12,9 +12,8 @@ from core.audit import Action
 from core.errors import RefusedError
 from core.models import User
 from core.text import storable
-from documents.fields.models import CLASSIFIED
 from documents.hooks import Way, obstacles
-from documents.models import Document
+from documents.models import CLASSIFIED, Document
 from documents.retention.custody import dates
 from documents.retention.custody.holds import under_hold
 from documents.retention.custody.scheduling import chunks, lock_custody

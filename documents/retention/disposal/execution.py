@@ -14,17 +14,16 @@ from core.audit import Action
 from core.errors import RefusedError
 from core.jobs import Claim, JobKind
 from core.models import Job, User
-from documents.deletion.erasing import erase_documents, last_examples
+from documents.deletion.erasing import erase_documents
+from documents.deletion.examples import last_examples
 from documents.deletion.leftovers import clear_leftovers
 from documents.hooks import Way
 from documents.models import Document, Leftover
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.disposal.checking import reasons_to_spare
-from documents.retention.disposal.models import Batch, Item, Spared, eliminated
+from documents.retention.disposal.models import Batch, Item, Spared
 from documents.retention.disposal.steps import begin_step, end_step
 from models_registry.models import Example
-
-__all__ = ["EXECUTE", "eliminated", "execute_batch", "job_of", "resume_batch"]
 
 ORDERED = Action("batch_ordered", gettext_lazy("Ordered a disposal batch's execution"))
 RESUMED = Action("batch_resumed", gettext_lazy("Resumed a disposal batch's execution"))

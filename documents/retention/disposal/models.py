@@ -53,9 +53,8 @@ class Batch(models.Model):
         CANCELLED = "cancelled", pgettext_lazy("batch", "Cancelled")
 
     state = models.CharField(max_length=9, choices=State, default=State.DRAFT)
-    version = models.PositiveIntegerField(
-        default=1
-    )  # Grows with every step, so that a stale page is refused.
+    # Grows with every step, so that a stale page is refused.
+    version = models.PositiveIntegerField(default=1)
     # Given at the first submission and never taken back, so that the numbers have no gaps.
     year = models.PositiveSmallIntegerField(null=True)
     number = models.PositiveIntegerField(null=True)

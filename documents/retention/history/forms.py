@@ -1,15 +1,17 @@
 from typing import Any
 
 from django import forms
+from django.utils.functional import lazy
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import RefusedError
 from core.tables import Table
-from documents.intake import check_size
 from documents.retention.history.imports import BACKLOG, HISTORY
 from documents.retention.history.labels import read_label_map
 from documents.retention.history.texts import METHOD_B_LABEL, METHOD_B_TEXT
 from documents.retention.models import Edition
+from documents.retention.uploads import page_limit, uploaded_table
 
 USES = {HISTORY: ("text", "label", "date"), BACKLOG: ("text", "id", "date", "unit")}
 _COLUMNS = {
@@ -23,7 +25,10 @@ _COLUMNS = {
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        label=_("Table"), help_text=_("CSV, gzipped CSV or XLSX, with one document a row.")
+        label=_("Table"),
+        help_text=format_lazy(
+            "{} {}", _("CSV, gzipped CSV or XLSX, with one document a row."), lazy(page_limit, str)()
+        ),
     )
     kind = forms.ChoiceField(
         label=_("What it holds"),
@@ -65,8 +70,7 @@ class ColumnsForm(forms.Form):
         if not (file := self.cleaned_data["label_map"]):
             return {}
         try:
-            check_size(file.size)
-            return read_label_map(file.read(), file.name)
+            return read_label_map(uploaded_table(file), file.name)
         except RefusedError as error:
             raise forms.ValidationError(error.message) from error
 

@@ -20,12 +20,13 @@ from core.errors import ConflictError
 from core.models import User
 from core.tables import read_table
 from core.text import storable
-from documents.intake import check_size, store_file
+from documents.intake import store_file
 from documents.retention.history.backlog import import_backlog
 from documents.retention.history.labelled import prepare_history, store_history
 from documents.retention.history.labels import Resolver
 from documents.retention.history.rows import Progress, read_columns
 from documents.retention.jobs import refresh_suggestions
+from documents.retention.uploads import uploaded_table
 from models_registry.corpus import forget_imported
 from models_registry.models import Evaluation
 
@@ -50,8 +51,8 @@ def is_draft(run: Evaluation) -> bool:
 
 def receive_table(file: File, kind: str, *, by: User) -> Evaluation:
     """Keep an uploaded table until its import ends."""
-    check_size(file.size)
-    data, filename = file.read(), storable(file.name or "")
+    data = uploaded_table(file, "triagem retention import" if kind == HISTORY else "")
+    filename = storable(file.name or "")
     read_table(data, filename)
     stored = f"imports/{uuid.uuid4()}"
     with transaction.atomic():

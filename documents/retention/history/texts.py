@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
 from core.redacted import RedactedText
-from core.tables import MAX_BYTES, Table, read_table
+from core.tables import MAX_BYTES, read_table
 from documents.privacy import redact_text
 from documents.reading.limits import MAX_TEXT_CHARACTERS
 from documents.reading.markup import html_lines, looks_like_html
@@ -30,14 +30,10 @@ def read_file(path: str | Path) -> bytes:
         raise RefusedError("file_missing", message) from error
 
 
-def open_table(path: str | Path, *required: str) -> Table:
-    return read_table(read_file(path), Path(path).name, required)
-
-
 def read_texts(path: str | Path, text_column: str | None) -> list[RedactedText]:
     """One text a row, in order. Rows with no cell at all are skipped; those with an empty text are not."""
     column = text_column or METHOD_B_TEXT
-    rows = open_table(path, column).rows
+    rows = read_table(read_file(path), Path(path).name, [column]).rows
     if shifted := next((row for row in rows if row.overflows), None):
         message = _("Row %(row)d has more cells than the header. Put its text in quotation marks.")
         raise RefusedError("extra_cells", message % {"row": shifted.number})

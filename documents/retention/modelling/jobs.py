@@ -16,7 +16,6 @@ from core.errors import ConflictError, RefusedError
 from core.jobs import Claim, JobKind, LeaseLostError, sweep
 from core.models import User
 from documents.retention import jobs as retention_jobs
-from documents.retention.modelling.comparison import COMPARISON
 from documents.retention.modelling.readiness import check_ready, shortage
 from documents.retention.modelling.scoring import judge, score_model, split_texts
 from models_registry import versions
@@ -26,8 +25,6 @@ from models_registry.text.model import TextModel
 from models_registry.text.settings import Settings
 from models_registry.training_process import Epoch, Problem, TrainingError, train_apart
 from models_registry.versions import UNDER_WAY, State
-
-__all__ = ["COMPARISON", "TRAIN", "cancel_training", "new_decisions", "start_training", "train_if_due"]
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from documents.retention.models import Equivalence, Rule
 from documents.retention.ordering import is_shorter
-
-PERIOD = ("current_months", "current_event", "intermediate_months", "intermediate_event", "destination")
+from documents.retention.schedule.editing import TERMS
 
 
 def current_rules(labels: Iterable[int]) -> dict[int, Rule]:
@@ -46,14 +45,14 @@ def distinct(meaning: dict[int, Rule]) -> list[Rule]:
 
 def order_of(rules: Sequence[Rule]) -> tuple[np.ndarray, np.ndarray]:
     """For [chosen, true]: whether the chosen rule is too short, and whether that cannot be told."""
-    return _order_of(tuple(tuple(getattr(rule, field) for field in PERIOD) for rule in rules))
+    return _order_of(tuple(tuple(getattr(rule, field) for field in TERMS) for rule in rules))
 
 
 @lru_cache(maxsize=4)
 def _order_of(periods: tuple[tuple[object, ...], ...]) -> tuple[np.ndarray, np.ndarray]:
     # Hundreds of rules share a few dozen periods.
     places = {period: at for at, period in enumerate(dict.fromkeys(periods))}
-    rules = [Rule(**dict(zip(PERIOD, period, strict=True))) for period in places]
+    rules = [Rule(**dict(zip(TERMS, period, strict=True))) for period in places]
     answers = np.array([[is_shorter(rule, other) for other in rules] for rule in rules], dtype=object)
     where = [places[period] for period in periods]
     answers = answers[np.ix_(where, where)]

@@ -26,6 +26,8 @@ _UNITS = {
     "semanas?|weeks?": Fraction(7, 30),
     "dias?|days?": Fraction(1, 30),
 }
+# The fewest days of so many months in a row, where February makes that less than 30 for each.
+_FEWEST_DAYS = {1: 28, 2: 59, 3: 89}
 _DURATION = re.compile(
     rf"(?<![\w.,])({NUMBER}) ?(?:\(({NUMBER})\) ?)?({'|'.join(_UNITS)})\b( e meio\b| and a half\b)?"
 )
@@ -166,20 +168,31 @@ def _key(text: str) -> str:
 
 def _add_durations(text: str, first: re.Match[str]) -> tuple[int, int]:
     """The whole months of "1 ano e 6 meses", rounded up, and where those words end."""
-    total, larger, end = Fraction(0), Fraction(13), 0
+    months, days, larger, end = Fraction(0), Fraction(0), Fraction(13), 0
     part: re.Match[str] | None = first
     while part:
         number = read_number(part[1])
         size = next(size for names, size in _UNITS.items() if re.fullmatch(names, part[3]))
         if number is None or size >= larger or (part[2] and read_number(part[2]) != number):
             raise PeriodError(text, _("Its numbers disagree."))
-        total += (number + Fraction(bool(part[4]), 2)) * size
+        length = (number + Fraction(bool(part[4]), 2)) * size
+        if size < 1:
+            days += length * 30
+        else:
+            months += length
         larger, end = size, part.end()
         joint = _AND.match(part.string, end)
         part = _DURATION.match(part.string, joint.end()) if joint else None
+    total = math.ceil(months) + _months_covering(days)
     if total > MAX_YEARS * 12:
         raise PeriodError(text, _("The longest period is %(years)d years.") % {"years": MAX_YEARS})
-    return math.ceil(total), end
+    return total, end
+
+
+def _months_covering(days: Fraction) -> int:
+    """They end no sooner than the days would, whichever day they start from."""
+    months = math.ceil(days / 30)
+    return months + (days > _FEWEST_DAYS.get(months, days))
 
 
 def _event_alone(text: str) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from django import template
 
 from documents.retention.models import ClassRule
-from documents.retention.records import class_rule_for
-from documents.taxonomy.upkeep import Fate
+from documents.taxonomy.upkeep import Fate, lineage
 
 register = template.Library()
 
@@ -17,8 +16,10 @@ def approval_changes(fates: Sequence[Fate]) -> list[dict[str, object]]:
     approvals = {a.template_class_id: a for a in ClassRule.objects.filter(rule__edition__retired=False)}
     changes: list[dict[str, object]] = []
     for node, holders in fates:
-        before = class_rule_for(node)
-        after = next((approvals[holder.pk] for holder in holders if holder.pk in approvals), None)
+        before, after = (
+            next((approvals[holder.pk] for holder in line if holder.pk in approvals), None)
+            for line in (lineage(node), holders)
+        )
         if before != after:
             changes.append({"node": node, "before": before, "after": after})
     return changes

@@ -14,9 +14,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from documents.models import CLASSIFIED
 from documents.retention.decisions import REASON_NEEDED, approve_class_rule, confirm_records, undo_retention
 from documents.retention.models import Record, RetentionDecision, Rule, Source
-from documents.retention.records import CLASSED, class_rule_for, waiting_records
+from documents.retention.records import approved_rules, waiting_records
 from documents.retention.schedule.rules import search_rules, usable_rules
 from documents.retention.views.forms import DecisionForm
 from documents.views.common import showing_refusal, valid_ids
@@ -53,14 +54,14 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
                 return redirect("record", pk)
             asked = form.cleaned_data
     document = shown.document
-    template = document.template_class if document.status in CLASSED else None
+    template = document.template_class if document.status in CLASSIFIED else None
     context = {
         "record": shown,
         "document": document,
         "choices": _choices(shown, asked.get("choice")),
         "asked": asked,
         "template": template,
-        "class_rule": class_rule_for(template),
+        "class_rule": template and approved_rules({template.pk}),
         "waiting": waiting_records().count(),
         "decisions": shown.decisions.select_related("by", "rule").order_by("-pk"),
         "decided": take_last_batch(request),

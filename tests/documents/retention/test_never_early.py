@@ -29,6 +29,8 @@ from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import place_hold, release_hold
 from documents.retention.custody.overrides import override_period
 from documents.retention.disposal import batches
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
+from documents.retention.disposal.drafts import draft_batch
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Batch
 from documents.retention.schedule.editing import change_rule
@@ -195,9 +197,9 @@ class Archive(RuleBasedStateMachine):
     def approve_what_is_due(self, notice):
         with suppress(RefusedError):
             ids = [entry.document.pk for entry in self.entries]
-            batch = batches.draft_batch(ids, by=self.ana, with_notice=notice)
+            batch = draft_batch(ids, by=self.ana, with_notice=notice)
             batches.submit_batch(batch, by=self.ana)
-            batches.approve_batch(batch, batches.notes_to_acknowledge(batch), by=self.rui)
+            batches.approve_batch(batch, notes_to_acknowledge(batch), by=self.rui)
             if notice:
                 batches.publish_notice(batch, timezone.localdate(), "Diário", by=self.ana)
             listed = set(batch.items.values_list("document_id", flat=True))

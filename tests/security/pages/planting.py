@@ -26,7 +26,7 @@ from documents.retention.custody.following import use_fields
 from documents.retention.custody.holds import place_hold, release_hold
 from documents.retention.custody.overrides import override_period
 from documents.retention.decisions import approve_class_rule, confirm_retention
-from documents.retention.disposal import batches, drafts
+from documents.retention.disposal import acknowledging, batches, drafts
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Organisation
 from documents.retention.history.imports import BACKLOG, HISTORY, receive_table
@@ -204,14 +204,14 @@ def _custody(by, second, rule):
     release_hold(place_hold([kept.pk], hostile("hold"), by=by), hostile("release"), by=by)
     place_hold([kept.pk], hostile("hold"), by=by)
     for document, steps in zip(due, range(4), strict=False):
-        batch = batches.draft_batch([document.pk], by=by)
+        batch = drafts.draft_batch([document.pk], by=by)
         remarks = {batch.lines.get().pk: hostile("remark")}
         drafts.edit_batch(batch, with_notice=steps == 2, remarks=remarks, by=by)
         batches.submit_batch(batch, by=by)
         if steps == 0:
             batches.send_back(batch, hostile("sentback"), by=second)
         if steps >= 2:
-            batches.approve_batch(batch, batches.notes_to_acknowledge(batch), by=second)
+            batches.approve_batch(batch, acknowledging.notes_to_acknowledge(batch), by=second)
         if steps == 2:
             batches.publish_notice(batch, timezone.localdate(), hostile("published"), by=by)
         if steps == 3:

@@ -25,7 +25,7 @@ from documents.retention.custody import events, holds, listing
 from documents.retention.custody.models import Event, Hold
 from documents.retention.custody.transfer import export_bag
 from documents.retention.models import Record, Rule
-from documents.retention.schedule.views.common import pick
+from documents.retention.views.common import pick
 from documents.search.exporting import EXPORTED
 from documents.search.selection import selected_documents, shown_at
 from documents.views.common import showing_refusal, valid_ids

@@ -14,7 +14,7 @@ from documents.fields.models import Field, Type
 from documents.retention.custody.following import use_fields
 from documents.retention.custody.models import FieldUse
 from documents.retention.schedule.periods import END_OF_VALIDITY
-from documents.retention.schedule.views.common import pick
+from documents.retention.views.common import pick
 from documents.views.common import showing_refusal
 from models_registry.classes import lineage
 from models_registry.models import TemplateClass

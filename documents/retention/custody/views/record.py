@@ -20,7 +20,7 @@ from documents.retention.custody.models import Event
 from documents.retention.custody.overrides import override_period, remove_override
 from documents.retention.custody.scheduling import with_dossiers
 from documents.retention.custody.views.due import act
-from documents.retention.schedule.views.common import pick
+from documents.retention.views.common import pick
 from documents.views.common import showing_refusal
 
 MOST_SHOWN = 100

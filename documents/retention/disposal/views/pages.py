@@ -15,7 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ARCHIVISTS, Request, allow
 from core.models import Job
-from documents.deletion.erasing import last_examples
+from documents.deletion.examples import last_examples
 from documents.models import Document
 from documents.retention.custody.models import Custody
 from documents.retention.disposal.acknowledging import notes_to_acknowledge

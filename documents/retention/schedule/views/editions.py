@@ -15,7 +15,8 @@ from documents.retention.schedule.editions import set_retired
 from documents.retention.schedule.exporting import HEADER, export_rows
 from documents.retention.schedule.hierarchy import code_order
 from documents.retention.schedule.rules import rank_rules
-from documents.retention.schedule.views.common import edition_url, pick
+from documents.retention.schedule.views.common import edition_url
+from documents.retention.views.common import pick
 from documents.views.common import showing_refusal
 
 

@@ -67,7 +67,7 @@ def _sheets(request: Request) -> tuple[list[Sheet], str]:
             return [Sheet(name, rows) for name, rows in signing.loads(carried, salt=_SALT)], carried
         except signing.BadSignature as error:
             raise RefusedError("bad_preview", _("That preview is damaged. Choose the file again.")) from error
-    sheets = uploaded_sheets(request)
+    sheets = uploaded_sheets(request, "triagem schedule import")
     carried = signing.dumps([[sheet.name, sheet.rows] for sheet in sheets], salt=_SALT, compress=True)
     if len(carried) > _MAX_CARRIED:
         raise TooLargeError("too_large", _("This file is too large for a schedule."))

@@ -14,7 +14,8 @@ from documents.retention.models import Edition
 from documents.retention.schedule.editing import count_uses
 from documents.retention.schedule.editions import equivalence_lines, move_records, set_equivalence
 from documents.retention.schedule.proposals import propose_from_table
-from documents.retention.schedule.views.common import pick, uploaded_sheets
+from documents.retention.schedule.views.common import uploaded_sheets
+from documents.retention.views.common import pick
 from documents.views.common import showing_refusal
 
 

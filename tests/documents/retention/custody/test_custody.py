@@ -22,7 +22,7 @@ from documents.retention.custody.holds import place_hold, release_hold
 from documents.retention.custody.impact import impact_of
 from documents.retention.custody.models import Custody, Event, Hold
 from documents.retention.custody.overrides import override_period, remove_override
-from documents.retention.decisions import approve_class_rule, undo_retention
+from documents.retention.decisions import approve_class_rule, undo_retention, withdraw_class_rule
 from documents.retention.schedule.editing import as_changed, change_rule
 from documents.retention.schedule.editions import move_records, set_equivalence
 from documents.samples import make_sample
@@ -210,3 +210,29 @@ def test_fields_propose_the_event_and_form_the_dossier():
     assert [event.state for event in first.events.all()] == ["withdrawn"]
     with pytest.raises(RefusedError):
         use_fields(ensure_class("aurora"), event_field="numero", by=None)
+
+
+@pytest.mark.parametrize("recorded", [[], [D(2190, 1, 1)]])
+def test_a_proposed_event_suspends_an_override_made_while_the_record_waited(recorded):
+    document = make_record(make_rule())
+    override_period(document, D(2002, 1, 1), "Cópia", by=None)
+    for day in recorded:
+        record_event([document.pk], day, by=None)
+    Event.objects.create(document=document, name=END, date=D(2191, 1, 1), state=Event.State.PROPOSED)
+    assert "no due date" in kept(document, Way.DISPOSAL)
+
+
+@pytest.mark.parametrize(("until", "reason"), [(None, "for ever"), (D(2190, 1, 1), "2190")])
+def test_an_override_guards_a_record_that_has_lost_its_templates_rule(until, reason):
+    approval = approve_class_rule(ensure_class(POLICY), make_rule(), by=None)
+    (document,) = teach()
+    override_period(document, until, "Valor histórico", by=None, permanent=until is None)
+    withdraw_class_rule(approval, by=None)
+    assert reason in kept(document, Way.ERASURE)
+    remove_override(document, by=None)
+    assert kept(document, Way.ERASURE) == ""
+
+
+def test_two_phases_from_one_event_add_up():
+    document = due_record(make_rule(24, intermediate_months=60, intermediate_event=END))
+    assert term(document).ends_on == D(2008, 3, 4)

@@ -13,6 +13,8 @@ from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import held_among, place_hold
 from documents.retention.custody.models import Event, Hold
 from documents.retention.disposal import batches
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
+from documents.retention.disposal.drafts import draft_batch
 from documents.retention.disposal.execution import execute_batch
 from tests.documents.retention.records import END, make_record, make_rule, term
 
@@ -146,9 +148,9 @@ def test_the_api_records_many_events_or_none(api):
 
 def test_an_old_link_says_when_its_document_was_eliminated(desk, api, archivist, admin):
     document = dated(make_rule())
-    batch = batches.draft_batch([document.pk], by=archivist)
+    batch = draft_batch([document.pk], by=archivist)
     batches.submit_batch(batch, by=archivist)
-    batches.approve_batch(batch, batches.notes_to_acknowledge(batch), by=admin)
+    batches.approve_batch(batch, notes_to_acknowledge(batch), by=admin)
     execute_batch(batch, by=admin)
     drain("read")
     answer = api(f"/documents/{document.pk}/events", {"date": "2001-03-04"})

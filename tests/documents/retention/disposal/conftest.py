@@ -10,12 +10,9 @@ from core.models import Job
 from documents.intake import Details, receive_document
 from documents.retention.custody.events import record_event
 from documents.retention.decisions import confirm_retention
-from documents.retention.disposal.batches import (
-    approve_batch,
-    draft_batch,
-    notes_to_acknowledge,
-    submit_batch,
-)
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
+from documents.retention.disposal.batches import approve_batch, submit_batch
+from documents.retention.disposal.drafts import draft_batch
 from documents.retention.models import Edition
 from documents.retention.records import update_record
 from documents.retention.schedule.editing import create_rule

@@ -11,17 +11,16 @@ from documents.hooks import Way
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.holds import place_hold
 from documents.retention.custody.overrides import override_period
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
 from documents.retention.disposal.batches import (
     approve_batch,
     cancel_batch,
-    draft_batch,
-    notes_to_acknowledge,
     publish_notice,
     send_back,
     submit_batch,
 )
 from documents.retention.disposal.checking import due_by_override, split_dossiers
-from documents.retention.disposal.drafts import edit_batch, leave_out
+from documents.retention.disposal.drafts import draft_batch, edit_batch, leave_out
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Batch, Organisation
 from documents.retention.schedule.editing import change_rule

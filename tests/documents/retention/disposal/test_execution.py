@@ -18,7 +18,8 @@ from documents.retention.custody.models import Event
 from documents.retention.custody.overrides import override_period
 from documents.retention.decisions import confirm_retention
 from documents.retention.disposal import execution
-from documents.retention.disposal.batches import draft_batch, take_out
+from documents.retention.disposal.batches import take_out
+from documents.retention.disposal.drafts import draft_batch
 from documents.retention.disposal.execution import execute_batch, job_of, resume_batch
 from documents.retention.disposal.models import eliminated
 from documents.retention.models import Record
@@ -81,6 +82,16 @@ def test_an_acknowledged_override_goes_and_its_rule_can_be_deleted(make_record, 
         2010,
         True,
     )
+
+
+def test_an_override_that_replaces_the_acknowledged_one_is_spared(make_record, make_rule, approved, admin):
+    document = make_record(rule=make_rule("040", current_months=1200))
+    override_period(document, datetime.date(2015, 1, 1), "Cópia", by=admin)
+    batch = approved(document)
+    record_event([document.pk], datetime.date(2020, 1, 1), by=admin)
+    override_period(document, datetime.date(2015, 1, 1), "Outro motivo", by=admin)
+    run(batch, admin)
+    assert (batch.items.get().spared, is_stored(document)) == ("override", True)
 
 
 def test_a_killed_execution_resumes_and_heeds_a_hold_placed_meanwhile(

@@ -5,7 +5,8 @@ import pytest
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.holds import place_hold, release_hold
 from documents.retention.custody.overrides import override_period
-from documents.retention.disposal.batches import approve_batch, notes_to_acknowledge, send_back, submit_batch
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
+from documents.retention.disposal.batches import approve_batch, send_back, submit_batch
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import eliminated
 from documents.retention.schedule.editing import change_rule

@@ -12,13 +12,9 @@ from core.jobs import drain
 from core.models import AuditEntry, Job
 from documents.models import Document
 from documents.retention.custody.holds import place_hold
-from documents.retention.disposal.batches import (
-    approve_batch,
-    draft_batch,
-    notes_to_acknowledge,
-    submit_batch,
-)
-from documents.retention.disposal.drafts import edit_batch
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
+from documents.retention.disposal.batches import approve_batch, submit_batch
+from documents.retention.disposal.drafts import draft_batch, edit_batch
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Batch, Organisation
 from documents.retention.schedule.editing import change_rule

@@ -1,5 +1,6 @@
 import csv
 import datetime
+import gzip
 import io
 import json
 
@@ -12,6 +13,7 @@ from django.utils import timezone
 
 from core.jobs import drain
 from documents.models import Document
+from documents.retention import uploads
 from documents.retention.history import imports, jobs
 from documents.retention.history.texts import read_texts
 from documents.retention.models import Edition, Record, Rule
@@ -156,6 +158,25 @@ def test_a_refused_import_says_why_and_deletes_its_table(through_page, storage_f
     page = through_page([HEADER, ("ata", "")], text="html", label="ds_fase_corrente")
     assert "No row can be used. No label (1): row 2." in page.text
     assert tables_kept(storage_folder) == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    [as_csv([HEADER] * 4), gzip.compress(as_csv([HEADER] * 4)), gzip.compress(b"a" * 11 * 2**20)],
+    ids=["cells", "gzipped cells", "bytes"],
+)
+def test_the_page_sends_a_large_table_to_the_command(client, archivist, monkeypatch, table):
+    monkeypatch.setattr(uploads, "MOST_CELLS", 6)
+    client.force_login(archivist)
+    page = client.post(reverse("history"), {"file": ContentFile(table, "t.csv"), "kind": imports.HISTORY})
+    assert "import it with “triagem retention import”" in page.text
+    assert not imports.all_imports().exists()
+
+
+def test_punctuation_inside_a_text_counts_as_no_cell(through_page, monkeypatch):
+    monkeypatch.setattr(uploads, "MOST_CELLS", 4)
+    rows = [HEADER, ('ata, "nota"; e\nofício\n' * 9, "1 ano")]
+    assert through_page(rows, text="html", label="ds_fase_corrente").context["result"]["added"] == 1
 
 
 def test_a_crashed_import_and_an_abandoned_draft_lose_their_tables(archivist, storage_folder):

@@ -1,10 +1,12 @@
 import csv
+import datetime
 from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from documents.retention.custody.dates import add_months
 from documents.retention.schedule.periods import (
     PeriodError,
     clean_event,
@@ -26,7 +28,11 @@ seeded = settings(derandomize=True, deadline=None, database=None)
         ("1 ano e 6 meses", 18, ""),
         ("um ano e meio", 18, ""),
         ("2,5 anos", 30, ""),
+        ("4 semanas", 1, ""),
+        ("30 dias", 2, ""),
         ("45 dias", 2, ""),
+        ("180 dias", 6, ""),
+        ("1 ano e 30 dias", 14, ""),
         ("135 anos", 1620, ""),
         ("8 (OITO) ANSO DA RESCISÃO", 96, "Rescisão"),
         ("5 anos a partir da data de baixa", 60, "Data de baixa"),
@@ -88,7 +94,14 @@ def test_described_months_read_back(months):
 @seeded
 @given(st.integers(1, 36000))
 def test_days_round_up(days):
-    assert 0 <= parse_period(f"{days} dias").months * 30 - days < 30
+    assert 0 <= parse_period(f"{days} dias").months * 30 - days < 32
+
+
+def test_days_never_end_early_from_any_day():
+    starts = [datetime.date(2022, 1, 1) + datetime.timedelta(n) for n in range(3 * 365)]
+    for days in (*range(1, 125), 150, 180, 360, 365, 366):
+        months = parse_period(f"{days} dias").months
+        assert min((add_months(start, months) - start).days for start in starts) >= days
 
 
 @seeded

@@ -11,13 +11,14 @@ from django.utils.translation import gettext as _
 
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from documents.classification import extract, keep_extract, recognise
+from documents.classification import extract, recognise
 from documents.files import readable_bytes
 from documents.intake import Details, check_size, receive_document
 from documents.jobs import READ
 from documents.locking import lock_document
 from documents.models import Document, Status
 from documents.reading import HEAD_BYTES, looks_like_pdf
+from documents.recording import keep_extract
 from documents.review import correct_class
 from documents.teaching import stored_reading
 from models_registry.classes import ensure_class, split_path

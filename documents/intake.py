@@ -27,16 +27,14 @@ from documents.locking import lock_document
 from documents.models import Document, Status
 from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
-from documents.search.index import refresh_names
+from documents.search.index import open_entry, refresh_names
 
 RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
 UNLOCKED = Action("document_unlocked", gettext_lazy("Unlocked a document"))
 
-_MISNAMED = (
-    Problem.NOT_A_PDF,
-    Problem.WRONG_CONTENT,
-)  # The same bytes under their right name are read again.
+# The same bytes under their right name are read again.
+_MISNAMED = (Problem.NOT_A_PDF, Problem.WRONG_CONTENT)
 
 
 @dataclass(frozen=True)
@@ -101,6 +99,7 @@ def receive_document(
                 document.refresh_from_db()
                 document.restored = True
             if created:
+                open_entry(document)
                 (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
                 RECEIVED.record(by, document.pk)
             else:

@@ -17,13 +17,13 @@ from django.utils import timezone
 from core.backup.copying import Need
 from documents.files import delete_unused_original, original_name, unlocked_name
 from documents.models import Document, Leftover
+from documents.reports.runs import UNFINISHED
 from models_registry.models import Evaluation, ModelVersion
 
 AREAS = ("originals", "derived", "models", "zips", "imports")
 # A file is written before its row commits, and a ZIP's row before its file. Neither takes this long.
 IN_FLIGHT = timedelta(hours=1)
 PAGE = 500
-UNFINISHED = (Evaluation.State.WAITING, Evaluation.State.RUNNING)
 UNNEEDED = ("orphaned", "stale_part")
 
 

@@ -6,23 +6,13 @@ from collections.abc import Sequence
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
-from documents.classification import (
-    Extract,
-    Outcome,
-    classify_all,
-    extract_again,
-    keep_extracts,
-    outdated_documents,
-    recognise,
-    record_outcome,
-    record_outcomes,
-    score_again,
-    set_aside,
-)
+from documents.classification import Extract, Outcome, classify_all, extract_again, recognise
 from documents.files import readable_bytes
 from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Status
 from documents.reasons import AWAITING_OCR
+from documents.recording import keep_extracts, record_outcome, record_outcomes, set_aside
+from documents.rescoring import outdated_documents, score_again
 from documents.teaching import enrol_document, stored_reading
 from models_registry.base import base_state
 

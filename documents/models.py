@@ -22,6 +22,11 @@ class Status(models.TextChoices):
 
 UNSURE = (Status.REVIEW, Status.UNKNOWN)
 NEEDS_A_PERSON = (*UNSURE, Status.UNREADABLE)
+CLASSIFIED = (Status.ACCEPTED, Status.CONFIRMED)
+
+NEVER_OUTDATED = 2**62
+"""A `base_revision` that no base reaches: a reviewer left the document out of its group, so it waits for
+a person and is not scored again."""
 
 
 class OutsideTheBin(models.Manager["Document"]):

@@ -8,16 +8,19 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from core.locks import lock_until_commit
 from core.models import User
-from documents.classification import outdated_documents, score_again
 from documents.models import NEEDS_A_PERSON, UNSURE, Document, Status
+from documents.rescoring import outdated_documents, score_again
 
 CLAIM_LASTS = timedelta(minutes=5)
 RANKED = 500  # The oldest documents of each status, among which the largest group is sought.
+_CHOOSING = 0x7E7E_0002
 
 
 def waiting_documents() -> QuerySet[Document]:
@@ -30,26 +33,43 @@ def question_of(document: Document) -> uuid.UUID:
 
 def claim_next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document | None:
     """Hold the most useful free question for this reviewer alone, in place of any held before."""
-    while document := next_document(reviewer, skipped):
+    while document := _claim_next(reviewer, skipped):
+        _release_others(document, reviewer)
         if outdated_documents().filter(pk=document.pk).exists():
             score_again(document)
-        if claim_document(document, reviewer):
+        if document.status in NEEDS_A_PERSON:
             return document
     return None
 
 
 def claim_document(document: Document, reviewer: User) -> bool:
     """False if it waits no longer, or another reviewer came first."""
-    if question_of(document) in _holders(reviewer):
+    if question_of(document) in _holders(reviewer) or not _hold(document, reviewer):
         return False
+    _release_others(document, reviewer)
+    return True
+
+
+@transaction.atomic
+def _claim_next(reviewer: User, skipped: Sequence[uuid.UUID]) -> Document | None:
+    """Reviewers choose in turn. Choosing at once, all would want the same document and all but one retry."""
+    lock_until_commit(_CHOOSING)
+    while document := next_document(reviewer, skipped):
+        if _hold(document, reviewer):
+            return document
+    return None
+
+
+def _hold(document: Document, reviewer: User) -> bool:
     now = timezone.now()
     unheld = Q(claimed_by=None) | Q(claimed_by=reviewer) | Q(claimed_until__lte=now)
     row = waiting_documents().filter(unheld, pk=document.pk)
-    if not row.update(claimed_by=reviewer, claimed_until=now + CLAIM_LASTS):
-        return False
+    return bool(row.update(claimed_by=reviewer, claimed_until=now + CLAIM_LASTS))
+
+
+def _release_others(document: Document, reviewer: User) -> None:
     others = Document.objects.filter(claimed_by=reviewer).exclude(pk=document.pk)
     others.update(claimed_by=None, claimed_until=None)
-    return True
 
 
 def next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document | None:

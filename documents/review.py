@@ -15,7 +15,7 @@ from core.text import storable
 from documents.hooks import after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
 from documents.locking import lock_document
-from documents.models import UNSURE, Decision, Document, Status
+from documents.models import CLASSIFIED, NEVER_OUTDATED, UNSURE, Decision, Document, Status
 from documents.reading import Kind
 from documents.reasons import SPOT_CHECK
 from documents.teaching import enrol_document, withdraw_document
@@ -35,7 +35,6 @@ TERMS_CHANGED = Action("terms_changed", gettext_lazy("Changed what is redacted")
 
 MOST_TERMS = 100
 LONGEST_TERM = 200
-_SETTLED = (Status.ACCEPTED, Status.CONFIRMED)
 _RESTORED = ("status", "reason", "template_class_id", "confidence")
 
 
@@ -70,7 +69,7 @@ def correct_class(
     agrees = seen is not None and seen.template_class_id == chosen.pk
     had_example = Example.objects.filter(document_id=document.pk).exists()
     drawn_by_lot = document.reason == SPOT_CHECK and seen is not None and seen.spot_check == SpotCheck.UNIFORM
-    was_sure = document.template_class_id == chosen.pk and (drawn_by_lot or document.status in _SETTLED)
+    was_sure = document.template_class_id == chosen.pk and (drawn_by_lot or document.status in CLASSIFIED)
     before = {name: getattr(document, name) for name in _RESTORED} | {"enrolled": had_example}
     before |= {"group": str(document.group) if document.group else None, "with_group": group is not None}
 
@@ -114,7 +113,8 @@ def undo_decision(decision: Decision, *, by: User) -> Document:
     for name in _RESTORED:
         setattr(document, name, decision.before[name])
     document.version += 1
-    document.base_revision = 0
+    if document.base_revision != NEVER_OUTDATED:
+        document.base_revision = 0
     document.group = uuid.UUID(group) if (group := decision.before.get("group")) else None
     document.save()
     if document.status == Status.CONFIRMED:

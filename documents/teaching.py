@@ -27,9 +27,12 @@ def withdraw_document(document: Document) -> bool:
     example = Example.objects.filter(document_id=document.pk).only("template_class_id", "created_at").first()
     if example is None:
         return False
+    # Changed terms and a stay in the bin make the example anew, so it may have stood before its row did.
+    lessons = document.decisions.filter(template_class=example.template_class_id, enrolled=True)
+    since = min([example.created_at, *lessons.values_list("created_at", flat=True)])
     Document.with_binned.filter(
         status=Status.ACCEPTED,
         template_class_id=example.template_class_id,
-        predictions__created_at__gte=example.created_at,
+        predictions__created_at__gte=since,
     ).update(base_revision=0)
     return withdraw(document.pk)

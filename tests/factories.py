@@ -1,13 +1,17 @@
 """Documents and summaries for tests, made the way the product makes them."""
 
+import uuid
+
 from django.core.files.base import ContentFile
 
 from core.jobs import drain
 from documents.folders import learn_document
 from documents.intake import Details, receive_document
+from documents.models import Document
 from documents.privacy import summarise
 from documents.reading import Line, Reading
 from documents.samples import make_sample
+from documents.search.index import open_entry
 
 POLICY = "aurora/apolice-auto/v1"
 POLICY_TWIN = "aurora/apolice-auto/v2"
@@ -35,6 +39,13 @@ def upload(path=POLICY, seed=0, **options):
 
 def teach(path=POLICY, seeds=(900,)):
     return [learn_document(sample_file(path, seed), path, Details(), by=None) for seed in seeds]
+
+
+def bare_document(name, **fields):
+    """A row that is found by its names, with no file behind it."""
+    document = Document.objects.create(sha256=uuid.uuid4().hex, size=1, filename=name, **fields)
+    open_entry(document)
+    return document
 
 
 def summary_of(text):

@@ -17,10 +17,12 @@ from core.errors import ConflictError
 from core.jobs import Claim, JobKind, LeaseLostError
 from core.models import Job, User
 from core.redacted import Summary
-from documents.classification import Extract, extract_again, keep_extract
+from documents.classification import Extract, extract_again
 from documents.jobs import RESCORE
 from documents.models import UNSURE, Document
 from documents.privacy import summarise
+from documents.recording import keep_extract
+from documents.reports.runs import UNFINISHED
 from models_registry import rebuilding
 from models_registry.base import base_state
 from models_registry.layout.match import distinct_words
@@ -29,7 +31,6 @@ from models_registry.models import Evaluation, Example, Scheme
 KIND = "rebuild"
 BATCH = 50
 BATCH_SECONDS = 10  # Then the job goes to the back of its queue.
-UNDER_WAY = (Evaluation.State.WAITING, Evaluation.State.RUNNING)
 
 STARTED = Action("rebuild_started", _("Started a rebuild of the base"))
 CANCELLED = Action("rebuild_cancelled", _("Cancelled a rebuild of the base"))
@@ -41,7 +42,7 @@ def rebuilds() -> QuerySet[Evaluation]:
 
 
 def current_rebuild() -> Evaluation | None:
-    return rebuilds().filter(state__in=UNDER_WAY).first()
+    return rebuilds().filter(state__in=UNFINISHED).first()
 
 
 @transaction.atomic
@@ -83,7 +84,7 @@ def cancel_rebuild(run: Evaluation, *, by: User | None) -> None:
 
 
 def _stop(run_id: int | str, *, cancelled: bool = False) -> bool:
-    run = rebuilds().select_for_update().filter(pk=run_id, state__in=UNDER_WAY).first()
+    run = rebuilds().select_for_update().filter(pk=run_id, state__in=UNFINISHED).first()
     if run is None:
         return False
     run.state, run.finished_at = Evaluation.State.FAILED, timezone.now()
@@ -100,7 +101,7 @@ def _failed(subject: str) -> None:
 
 def _work(claim: Claim) -> None:
     run = rebuilds().get(pk=claim.subject)
-    if run.state in UNDER_WAY:
+    if run.state in UNFINISHED:
         _Batch(claim, run, Scheme.objects.get(pk=run.options["scheme"])).work()
     elif not current_rebuild():  # Retried from the list of failed jobs.
         with claim.completing():

@@ -12,7 +12,6 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from documents.classification import set_aside
 from documents.files import readable_bytes
 from documents.intake import Details, receive_document
 from documents.jobs import RESCORE
@@ -21,6 +20,7 @@ from documents.models import Document
 from documents.reading import UnreadableError
 from documents.reading.client import run_on_pdf
 from documents.reasons import message_for
+from documents.recording import set_aside
 from documents.teaching import withdraw_document
 
 SPLIT = Action("bundle_split", gettext_lazy("Split a PDF into documents"))

@@ -2,18 +2,16 @@ import uuid
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.templatetags.static import static
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
 from documents.bundles.splitting import dismiss_bundle, page_ranges, split_bundle, suspected_bundles
-from documents.files import page_image
 from documents.models import Document
-from documents.reading import PREVIEW_TYPE, ReaderUnavailableError, UnreadableError
+from documents.views.images import page_response
 
 SHEET_WIDTH = 320
 
@@ -57,11 +55,4 @@ def dismiss(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_safe
 def sheet(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
-    if not 1 <= number <= document.page_count:
-        raise Http404
-    try:
-        image = page_image(document, number, SHEET_WIDTH)
-    except (UnreadableError, ReaderUnavailableError, OSError):
-        return redirect(static("no-preview.svg"))
-    return HttpResponse(image, content_type=PREVIEW_TYPE, headers={"Cache-Control": "private, max-age=3600"})
+    return page_response(get_object_or_404(Document, pk=pk), number, SHEET_WIDTH)

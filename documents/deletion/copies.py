@@ -19,6 +19,7 @@ from documents.inflow.manifests import is_manifest
 from documents.inflow.watching import RECEIVED, REFUSED
 from documents.inflow.zips import is_zip_name
 from documents.models import Leftover, WatchedFolder
+from documents.reports.runs import UNFINISHED
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ def clear_stored_zips(sought: Sought) -> None:
     # A kill can leave the file of a run that has ended. A run is saved before its file, so list first.
     with suppress(FileNotFoundError):
         names = {f"zips/{name}" for name in default_storage.listdir("zips")[1] if "." not in name}
-        unfinished = zip_runs().filter(state__in=(State.WAITING, State.RUNNING))
+        unfinished = zip_runs().filter(state__in=UNFINISHED)
         for name in names - set(unfinished.values_list("options__stored", flat=True)):
             default_storage.delete(name)
 

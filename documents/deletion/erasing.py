@@ -11,7 +11,6 @@ from core.audit import Action
 from core.jobs import KINDS
 from core.models import Job, User
 from documents import hooks
-from documents.deletion.examples import Offer, last_examples
 from documents.deletion.leftovers import queue_clearing
 from documents.hooks import Way
 from documents.inflow.jobs import forget_in_reports
@@ -20,8 +19,6 @@ from documents.models import BulkDecision, Document
 from documents.search.index import forget_documents
 from models_registry.base import withdraw
 from models_registry.corpus import forget_text
-
-__all__ = ["Erased", "Offer", "erase_documents", "last_examples"]
 
 ERASED = Action("document_erased", _("Erased a document"))
 

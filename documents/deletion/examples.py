@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import ConflictError
 from core.models import User
-from documents.models import Document, Status
+from documents.models import CLASSIFIED, Document
 from documents.reading import Kind
 from documents.review import correct_class
 from models_registry.models import Example, TemplateClass
@@ -47,6 +47,4 @@ def confirm_example(document_id: uuid.UUID, version: int, *, by: User) -> None:
 
 
 def _settled(documents: QuerySet[Document]) -> QuerySet[Document]:
-    return documents.filter(
-        status__in=(Status.ACCEPTED, Status.CONFIRMED), kind=Kind.PDF.value, extraction__summary__isnull=False
-    )
+    return documents.filter(status__in=CLASSIFIED, kind=Kind.PDF.value, extraction__summary__isnull=False)

@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.fields.extraction import extract, pages_needed
-from documents.fields.models import CLASSIFIED, Field, Origin, Value
+from documents.fields.models import Field, Origin, Value
 from documents.fields.values import index_values, position
-from documents.models import Document
+from documents.models import CLASSIFIED, Document
 from documents.positions import pages_words
 from documents.reading import UnreadableError
 

@@ -6,10 +6,9 @@ from django.utils import timezone
 from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext_lazy as _
 
-from documents.models import Document, Status
+from documents.models import Document
 from models_registry.models import TemplateClass
 
-CLASSIFIED = (Status.ACCEPTED, Status.CONFIRMED)
 LONGEST_NAME = 60
 
 

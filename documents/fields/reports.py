@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
-from documents.fields.models import CLASSIFIED, Field, Origin, Value
-from documents.models import Document
+from documents.fields.models import Field, Origin, Value
+from documents.models import CLASSIFIED, Document
 from models_registry.classes import within
 from models_registry.models import TemplateClass
 

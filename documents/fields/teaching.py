@@ -13,11 +13,11 @@ from core.models import User
 from core.text import storable
 from documents.fields import extraction
 from documents.fields.jobs import extract_again
-from documents.fields.models import CLASSIFIED, Convention, Field, Origin, Type, Value
+from documents.fields.models import Convention, Field, Origin, Type, Value
 from documents.fields.naming import field_named
 from documents.fields.values import index_values, position
 from documents.locking import lock_document
-from documents.models import Document
+from documents.models import CLASSIFIED, Document
 from documents.positions import PageWords, pages_words
 from documents.reading import ReaderUnavailableError, UnreadableError
 from models_registry.models import TemplateClass

@@ -70,7 +70,7 @@ def _heir(field: Field, node: TemplateClass) -> Field:
 
 def _reindex(claim: Claim) -> None:
     class_id, _colon, after = claim.subject.partition(":")
-    documents = Document.objects.filter(template_class=int(class_id)).order_by("pk")
+    documents = Document.with_binned.filter(template_class=int(class_id)).order_by("pk")
     with claim.completing():
         batch = list((documents.filter(pk__gt=after) if after else documents)[:BATCH])
         for document in batch:

@@ -11,7 +11,7 @@ from documents.positions import PageWords
 from documents.search.index import set_extra_text
 
 AFTER_VALUES: list[Callable[[Document], None]] = []
-"""For the layers above: a document's values have changed."""
+"""For the layers above: the values of a document outside the bin have changed."""
 
 
 def values_of(document: Document) -> QuerySet[Value]:
@@ -19,7 +19,8 @@ def values_of(document: Document) -> QuerySet[Value]:
 
 
 def flagged_values() -> QuerySet[Value]:
-    return Value.objects.filter(flag__gt="").order_by("document__uploaded_at", "document", "field")
+    flagged = Value.objects.filter(flag__gt="", document__binned_at=None)
+    return flagged.order_by("document__uploaded_at", "document", "field")
 
 
 def public_values(document: Document) -> dict[str, dict[str, Any]]:
@@ -42,7 +43,7 @@ def index_values(document: Document) -> None:
     """Call inside the transaction that changes the document's values."""
     spellings = (text for row in values_of(document) if row.value for text in (row.printed, row.value))
     set_extra_text(document, "\n".join(dict.fromkeys(spellings)))
-    for hook in AFTER_VALUES:
+    for hook in () if document.binned_at else AFTER_VALUES:
         hook(document)
 
 

@@ -30,7 +30,7 @@ PAGE_SIZE = 50
 @allow(REVIEWERS)
 @require_safe
 def queue(request: Request) -> HttpResponse:
-    rows = flagged_values().filter(document__binned_at=None).select_related("document__template_class")
+    rows = flagged_values().select_related("document__template_class")
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "fields/queue.html", {"page": page})
 
@@ -116,7 +116,7 @@ def _answer(request: Request, document: Document) -> None:
 
 
 def _next_question() -> str:
-    if not (row := flagged_values().filter(document__binned_at=None).first()):
+    if not (row := flagged_values().first()):
         return reverse("field-queue")
     return f"{reverse('document', args=[row.document_id])}?{urlencode({'field': row.name})}"
 

@@ -13,7 +13,7 @@ from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.groups.grouping import fingerprint_of, groupable_documents
 from documents.groups.likeness import most_diverse
-from documents.models import Decision, Document
+from documents.models import NEVER_OUTDATED, Decision, Document
 from documents.review import correct_class, is_stale, undo_decision
 from models_registry.classes import ensure_class
 
@@ -21,8 +21,6 @@ GROUP_CONFIRMED = Action("group_confirmed", gettext_lazy("Confirmed a group"))
 GROUP_UNDONE = Action("group_undone", gettext_lazy("Undid a group’s decision"))
 
 MOST_EXAMPLES = 5
-NEVER_OUTDATED = 2**62
-"""A base revision that no base reaches, so the document is not scored again."""
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,6 @@ def _sheet(request: Request, document: Document, left_out: set[uuid.UUID]) -> Ht
         "document": document,
         "members": members,
         "left_out": left_out,
-        "waiting": size,
         "beyond": max(0, size - len(members)),
         "choices": suggested_choices(document),
         "other_reviewer": other_reviewer(document, request.user),

@@ -24,6 +24,7 @@ from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
 from documents.inflow.zips import Zip
 from documents.intake import Details, store_file
 from documents.models import Document
+from documents.reports.runs import UNFINISHED
 from models_registry.models import Evaluation
 
 KIND = "zip_upload"
@@ -154,7 +155,7 @@ def _take(run: Evaluation, archive: Zip, place: int) -> dict[str, str]:
 
 
 def _end(pk: object, state: str) -> None:
-    unfinished = zip_runs().filter(pk=str(pk), state__in=(State.WAITING, State.RUNNING))
+    unfinished = zip_runs().filter(pk=str(pk), state__in=UNFINISHED)
     if run := unfinished.first():
         unfinished.update(state=state, options={}, finished_at=timezone.now())
         transaction.on_commit(lambda: default_storage.delete(run.options["stored"]))

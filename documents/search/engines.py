@@ -44,13 +44,12 @@ def find_entries(
 ) -> list[tuple[int, UUID]]:
     """Entry and document ids. The index leads and stops at `limit`, however common the words are."""
     match = _match(terms)
-    sql, parameters = f"SELECT e.id, e.document_id {match.sql}", [*match.parameters]
-    if among.query.where:
-        same = among.filter(pk=RawSQL("e.document_id", [])).order_by().values("pk")
-        if same.query.is_empty():
-            return []
-        inner, values = same.query.sql_with_params()
-        sql, parameters = f"{sql} AND EXISTS ({inner})", [*parameters, *values]
+    same = among.filter(pk=RawSQL("e.document_id", [])).order_by().values("pk")
+    if same.query.is_empty():
+        return []
+    inner, values = same.query.sql_with_params()
+    sql = f"SELECT e.id, e.document_id {match.sql} AND EXISTS ({inner})"
+    parameters = [*match.parameters, *values]
     if beyond is not None:
         sql, parameters = f"{sql} AND {match.order} {'<' if newest_first else '>'} %s", [*parameters, beyond]
     if newest_first is not None:

@@ -20,7 +20,7 @@ from core.models import User
 from core.text import fold, storable
 from core.zipping import Member, zip_response
 from documents.files import original_name
-from documents.models import Document, Status
+from documents.models import CLASSIFIED, Document, Status
 from documents.search.selection import in_batches
 
 EXPORTED = Action("documents_exported", gettext_lazy("Exported a list of documents"))
@@ -71,7 +71,7 @@ def _members(selection: QuerySet[Document], by: User) -> Iterator[Member]:
 
 def _place(document: Document, taken: set[str]) -> str:
     """A folder states a class, so a mere candidate gets none."""
-    settled = document.template_class if document.status in (Status.ACCEPTED, Status.CONFIRMED) else None
+    settled = document.template_class if document.status in CLASSIFIED else None
     folder = PurePosixPath(*map(safe_name, settled.path.split("/"))) if settled else PurePosixPath(UNCLASSED)
     path = folder / safe_name(document.filename)
     if not path.suffix:  # It could otherwise bear the name of a class's folder.

@@ -19,9 +19,9 @@ def unindexed_documents() -> QuerySet[Document]:
     return Document.objects.filter(search_entry__coverage__in=INCOMPLETE)
 
 
-def open_entry(document: Document) -> SearchEntry:
+def open_entry(document: Document) -> None:
     """Make a new document findable by its names, before it has been read."""
-    return SearchEntry.objects.create(document=document, words=_names(document))
+    SearchEntry.objects.create(document=document, words=_names(document))
 
 
 def locked_entry(document: Document) -> SearchEntry | None:
@@ -45,14 +45,12 @@ def set_extra_text(document: Document, text: str) -> None:
         publish(entry)
 
 
-def forget_document(document: Document) -> None:
-    """Leave no word of the document in the index, its names included. Nothing indexes it again."""
-    forget_documents([document])
-
-
 @transaction.atomic
 def forget_documents(documents: Iterable[Document]) -> None:
-    """On SQLite each call rewrites the whole index, so forget many documents in one."""
+    """Leave no word of the documents in the index, their names included. Nothing indexes them again.
+
+    On SQLite each call rewrites the whole index, so forget many documents in one.
+    """
     for document in documents:
         SearchEntry.objects.filter(document=document.pk).only("pk").delete()
     purge_deleted()

@@ -19,9 +19,8 @@ from documents.search.index import EXTRA_PAGE, publish, store_pages
 from documents.teaching import stored_reading
 
 CHUNK_PAGES = 50
-_NEARLY_CUT = (
-    0.95 * MAX_TEXT_CHARACTERS
-)  # A reading does not say whether it was cut, and cleaning shortens it.
+# A reading does not say whether it was cut, and cleaning shortens it.
+_NEARLY_CUT = 0.95 * MAX_TEXT_CHARACTERS
 
 
 @dataclass(frozen=True)

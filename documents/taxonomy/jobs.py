@@ -35,7 +35,7 @@ def _gather(claim: Claim) -> None:
     """A document that was being matched during a merge may have been given the class that has gone."""
     with claim.completing():
         for gone in TemplateClass.with_merged.filter(merged_into__isnull=False, documents__isnull=False):
-            if gone.merged_into and gone.documents.exists():
+            if gone.merged_into and Document.with_binned.filter(template_class=gone).exists():
                 reassign(gone, gone.merged_into)
                 announce(gone.merged_into)
 

@@ -4,7 +4,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from core.redacted import Summary
-from documents.models import Document, Extraction, Status
+from documents.models import CLASSIFIED, Document, Extraction
 from documents.reasons import SPOT_CHECK
 from documents.reports.runs import Options, Progress, Result
 from documents.taxonomy.clustering import cluster
@@ -13,7 +13,7 @@ from models_registry.layout.features import describe, hashed
 
 def members(class_id: int) -> QuerySet[Document]:
     """The documents directly in a class. Those that it was only suggested for are scored again instead."""
-    settled = Q(status__in=(Status.ACCEPTED, Status.CONFIRMED)) | Q(reason=SPOT_CHECK)
+    settled = Q(status__in=CLASSIFIED) | Q(reason=SPOT_CHECK)
     return Document.objects.filter(settled, template_class=class_id)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.contrib import messages
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from core.access import Request
 from core.errors import RefusedError
@@ -22,6 +23,12 @@ def showing_refusal(request: Request) -> Iterator[None]:
         yield
     except RefusedError as error:
         messages.error(request, error.message)
+
+
+def way_back(request: Request) -> str:
+    """The address that a form posted as `next`, or "" unless it is one of this site."""
+    back = request.POST.get("next", "")
+    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else ""
 
 
 def remember_decision(request: Request, decision: Decision) -> None:

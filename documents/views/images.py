@@ -19,16 +19,13 @@ TILE_WIDTH = 480
 @require_safe
 def thumbnail(request: Request, pk: uuid.UUID) -> HttpResponse:
     document = get_object_or_404(Document, pk=pk)
-    return _image(document, 1, THUMBNAIL_WIDTH) if document.page_count else _placeholder()
+    return page_response(document, 1, THUMBNAIL_WIDTH) if document.page_count else _placeholder()
 
 
 @allow(EVERYONE)
 @require_safe
 def page(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
-    if not 1 <= number <= document.page_count:
-        raise Http404
-    return _image(document, number, PAGE_WIDTH)
+    return page_response(get_object_or_404(Document, pk=pk), number, PAGE_WIDTH)
 
 
 @allow(EVERYONE)
@@ -36,7 +33,7 @@ def page(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
 def tile(request: Request, pk: uuid.UUID) -> HttpResponse:
     """The first page, large enough to tell templates apart on a contact sheet."""
     document = get_object_or_404(Document, pk=pk)
-    return _image(document, 1, TILE_WIDTH) if document.page_count else _placeholder()
+    return page_response(document, 1, TILE_WIDTH) if document.page_count else _placeholder()
 
 
 @allow(EVERYONE)
@@ -56,7 +53,9 @@ def highlights(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
     return render(request, "documents/_highlights.html", {"page": words, "marks": marks})
 
 
-def _image(document: Document, number: int, width: int) -> HttpResponse:
+def page_response(document: Document, number: int, width: int) -> HttpResponse:
+    if not 1 <= number <= document.page_count:
+        raise Http404
     try:
         image = page_image(document, number, width)
     except (UnreadableError, ReaderUnavailableError, OSError):

@@ -3,6 +3,7 @@ import pytest
 from core.errors import ConflictError
 from core.jobs import drain
 from core.models import AuditEntry
+from documents.deletion.bin import bin_documents, restore_documents
 from documents.intake import receive_document
 from documents.review import change_terms, correct_class, undo_decision
 from documents.samples import text_pdf
@@ -48,6 +49,21 @@ def test_undo_withdraws_the_example_and_what_it_decided(staff):
     assert shown(first) == shown(follower) == ("unknown", None)
     with pytest.raises(ConflictError):
         undo_decision(decision, by=staff)
+
+
+@pytest.mark.parametrize("remade_by", ["terms", "bin"])
+def test_undo_reaches_what_an_example_decided_before_it_was_made_anew(staff, remade_by):
+    first = upload(seed=1)
+    decision = correct_class(first, "wrong/class", by=staff)
+    follower = upload_bytes(sample_file(seed=1).read() + b"\n")
+    if remade_by == "terms":
+        change_terms(first, added=["zimbro"], released=[], by=staff)
+    else:
+        bin_documents([first.pk], by=staff)
+        restore_documents([first.pk], by=staff)
+    assert shown(follower) == ("accepted", "wrong/class")
+    undo_decision(decision, by=staff)
+    assert shown(follower) == ("unknown", None)
 
 
 def test_undoing_a_second_decision_brings_back_the_first(staff):

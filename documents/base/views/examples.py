@@ -6,7 +6,6 @@ from django.db.models import Count, Max, OuterRef, Subquery
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -15,7 +14,7 @@ from documents.base.examples import remove_example
 from documents.base.views.common import download
 from documents.base.views.rebuilds import base_context
 from documents.models import Document
-from documents.views.common import showing_refusal
+from documents.views.common import showing_refusal, way_back
 from models_registry.classes import search_classes
 from models_registry.models import Example, TemplateClass
 
@@ -55,8 +54,7 @@ def remove(request: Request, pk: uuid.UUID) -> HttpResponse:
     with showing_refusal(request):
         remove_example(pk, by=request.user)
         messages.success(request, _("The example was removed. Its document keeps its template."))
-    back = request.POST.get("next", "")
-    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "base")
+    return redirect(way_back(request) or "base")
 
 
 @allow(ADMINS)

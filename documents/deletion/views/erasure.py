@@ -9,7 +9,6 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
@@ -28,7 +27,7 @@ from documents.deletion.views.common import PAGE_SIZE, report_obstacles
 from documents.hooks import Way
 from documents.models import Document
 from documents.search.snippets import find_snippets
-from documents.views.common import showing_refusal, valid_ids
+from documents.views.common import showing_refusal, valid_ids, way_back
 
 
 @allow(ADMINS)
@@ -81,12 +80,11 @@ def erase(request: Request, origin: str) -> HttpResponse:
 @allow(EVERYONE)
 @require_POST
 def make_example(request: Request, pk: uuid.UUID) -> HttpResponse:
-    version, back = request.POST.get("version", ""), request.POST.get("next", "")
+    version = request.POST.get("version", "")
     with showing_refusal(request):
         confirm_example(pk, int(version[:9]) if version.isdecimal() else 0, by=request.user)
         messages.success(request, _("The document is now an example of its template."))
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-    return redirect(back if is_ours else reverse("document", args=[pk]))
+    return redirect(way_back(request) or reverse("document", args=[pk]))
 
 
 def _found(text: str, any_order: bool, number: str | None) -> dict[str, Any]:

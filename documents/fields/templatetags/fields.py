@@ -5,11 +5,11 @@ from typing import Any
 from django import template
 
 from documents.fields.jobs import fields_of
-from documents.fields.models import CLASSIFIED, Convention, Type
+from documents.fields.models import Convention, Type
 from documents.fields.naming import shared_fields
 from documents.fields.reports import RECENT, field_health, fields_within
 from documents.fields.values import values_of
-from documents.models import Document
+from documents.models import CLASSIFIED, Document
 from models_registry.models import TemplateClass
 
 register = template.Library()

@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from core.commands import TriagemCommand
 from core.jobs import drain, sweep
 from documents.base import rebuild
+from documents.reports.runs import UNFINISHED
 from models_registry.base import base_state
 from models_registry.layout.methods import DEFAULT_HASHES
 from models_registry.models import Evaluation
@@ -38,7 +39,7 @@ class Command(TriagemCommand):
     def _wait_for(self, run: Evaluation) -> None:
         """Do the work here, unless a worker gets to it first."""
         shown = 0
-        while run.state in rebuild.UNDER_WAY:
+        while run.state in UNFINISHED:
             sweep()
             if not drain(rebuild.REBUILD.queue, 1):
                 time.sleep(0.5)

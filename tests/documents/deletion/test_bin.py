@@ -8,6 +8,7 @@ from documents.deletion.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
 from documents.fields.models import Value
 from documents.fields.teaching import teach_field
+from documents.fields.upkeep import remove_field
 from documents.hooks import Way
 from documents.inflow.jobs import receive_zip
 from documents.intake import receive_document
@@ -96,6 +97,15 @@ def test_it_follows_a_merge_while_in_the_bin(admin):
     assert Document.objects.get().template_class.path == Example.objects.get().template_class.path == HOME
 
 
+def test_it_follows_a_merge_that_ended_while_it_was_being_matched(admin):
+    document, gone = upload(), ensure_class(POLICY)
+    merge_class(gone, ensure_class(HOME), by=admin)
+    Document.objects.update(template_class=gone)
+    bin_documents([document.pk], by=None)
+    run_jobs()
+    assert Document.with_binned.get().template_class.path == HOME
+
+
 def test_its_flagged_values_leave_the_queue(client):
     first, second = upload_bytes(receipt(holder="um")), upload_bytes(receipt(holder=""))
     for document in (first, second):
@@ -106,6 +116,20 @@ def test_its_flagged_values_leave_the_queue(client):
     assert len(client.get(reverse("field-queue")).context["page"]) == 1
     bin_documents([second.pk], by=None)
     assert len(client.get(reverse("field-queue")).context["page"]) == 0
+
+
+def test_a_field_removed_meanwhile_is_no_longer_found_in_it(client, admin):
+    document = upload_bytes(receipt(holder="um"))
+    correct_class(document, CLASS, by=None)
+    field = teach_field(document, "categoria", "text", "um", by=None).field
+    teach_field(document, "categoria", "text", "zimbro", by=None)
+    assert found(client, "zimbro") == [document]
+    bin_documents([document.pk], by=None)
+    remove_field(field, by=admin)
+    run_jobs()
+    restore_documents([document.pk], by=None)
+    run_jobs()
+    assert found(client, "zimbro") == []
 
 
 @pytest.mark.parametrize("erasing", [False, True])

@@ -26,6 +26,7 @@ from documents.models import BulkDecision, Document, Leftover
 from documents.positions import page_words
 from documents.review import correct_class
 from documents.search.actions import DECIDE
+from documents.search.index import open_entry
 from models_registry import versions
 from models_registry.classes import ensure_class
 from models_registry.models import ModelVersion, TrainingText
@@ -79,6 +80,8 @@ def test_rows_that_sqlite_moved_between_pages_leave_no_copy():
         )
         for n in range(400)
     ]
+    for document in documents:
+        open_entry(document)
     for document in lots.sample(documents, 300):
         Document.objects.filter(pk=document.pk).update(source_path="x" * lots.randrange(900))
     going = lots.sample(documents, 200)
@@ -199,8 +202,8 @@ def test_a_request_under_way_writes_no_file_back(derive, monkeypatch, storage_fo
 
 def test_a_running_job_writes_no_row_back(monkeypatch):
     document, _ = receive_document(ContentFile(receipt(WORDS["text"]), "a.pdf"), by=None)
-    classify = jobs.classify
-    monkeypatch.setattr(jobs, "classify", lambda extracted: erase(document) and classify(extracted))
+    classify = jobs.classify_all
+    monkeypatch.setattr(jobs, "classify_all", lambda extracts: erase(document) and classify(extracts))
     run_claim(claim_next("read"))
     assert list(Job.objects.values_list("kind", flat=True)) == ["clear_erased"]
     assert scan({"text": WORDS["text"].encode()}) == {}

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from documents.bundles.splitting import split_bundle
 from documents.deletion.bin import bin_documents, restore_documents
-from documents.deletion.erasing import last_examples
+from documents.deletion.examples import last_examples
 from documents.files import readable_bytes
 from documents.intake import Details, receive_document
 from documents.models import Document

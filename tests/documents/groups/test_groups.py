@@ -6,7 +6,8 @@ from core.jobs import drain
 from core.models import AuditEntry
 from documents.groups.decisions import MOST_EXAMPLES
 from documents.models import Decision, Document
-from documents.review import correct_class
+from documents.rescoring import score_again
+from documents.review import correct_class, undo_decision
 from models_registry.base import base_state
 from models_registry.models import BaseState, Example
 from tests.factories import HOME, POLICY, POLICY_TWIN, teach, upload, upload_bytes
@@ -91,6 +92,21 @@ def test_a_stranger_is_not_accepted_into_the_template_it_was_left_out_of(client)
     confirm(client, group, without=group[2:])
     drain("read")
     assert statuses(group) == ["confirmed", "confirmed", "unknown"]
+
+
+def test_a_stranger_is_not_accepted_by_a_job_that_had_already_fetched_it(client):
+    group = arrive(3)
+    confirm(client, group, without=group[2:])
+    score_again(group[2])
+    assert statuses(group[2:]) == ["unknown"]
+
+
+def test_a_stranger_waits_again_when_its_own_decision_is_undone(client, staff):
+    group = arrive(3)
+    confirm(client, group, without=group[2:])
+    undo_decision(correct_class(group[2], "b", by=staff), by=staff)
+    drain("read")
+    assert statuses(group[2:]) == ["unknown"]
 
 
 def test_only_what_was_shown_and_is_unchanged_is_confirmed(client, admin):

@@ -1,5 +1,4 @@
 import io
-import uuid
 
 import pytest
 from django.core.files.base import ContentFile
@@ -7,8 +6,8 @@ from reportlab.pdfgen.canvas import Canvas
 
 from core.jobs import drain
 from documents.intake import Details, receive_document
-from documents.models import Document
 from models_registry.classes import ensure_class
+from tests.factories import bare_document
 
 
 @pytest.fixture
@@ -43,10 +42,7 @@ def stored(db):
     """A row with no file behind it."""
 
     def create(name, path="acme/auto", status="accepted", **fields):
-        node, digest = ensure_class(path), uuid.uuid4().hex
-        return Document.objects.create(
-            sha256=digest, size=1, filename=name, template_class=node, status=status, **fields
-        )
+        return bare_document(name, template_class=ensure_class(path), status=status, **fields)
 
     return create
 

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from core.jobs import drain
 from core.models import Job
-from documents.classification import Extract, extract_again, keep_extract
+from documents.classification import Extract, extract_again
 from documents.intake import receive_document
 from documents.models import Document
 from documents.reading import Line, Reading
+from documents.recording import keep_extract
 from documents.search import engines, indexing, paging
-from documents.search.index import forget_document, refresh_names, set_extra_text, unindexed_documents
+from documents.search.index import forget_documents, refresh_names, set_extra_text, unindexed_documents
 from documents.search.snippets import mark_terms
 from documents.search.words import indexed_words, parse_query
 
@@ -112,7 +113,7 @@ def test_a_forgotten_document_leaves_no_word_in_any_table_of_the_index(arrive, s
 
     document, _ = arrive("zumbido"), arrive("outro", name="b.pdf")
     assert ("documents_search_data" in set(traces())) == (connection.vendor == "sqlite")
-    forget_document(document)
+    forget_documents([document])
     with transaction.atomic():
         keep_extract(document, Extract(Reading((Line("zumbido"), Line("novo"))), None, 0))
     drain("ocr")

@@ -4,15 +4,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from documents.models import Document
 from models_registry.classes import ensure_class
+from tests.factories import bare_document
 
 
 def stored(name, path="acme/auto", status="accepted", **fields):
-    node = ensure_class(path)
-    return Document.objects.create(
-        sha256=name, size=1, filename=name, template_class=node, status=status, **fields
-    )
+    return bare_document(name, template_class=ensure_class(path), status=status, **fields)
 
 
 def listed(client, **filters):

@@ -1,6 +1,6 @@
 """Field extraction, taught by typing the values of one document of each class.
 
-    python benchmarks/fields.py DIR [--cache FOLDER] [--others N] [--samples] [--errors]
+    python benchmarks/fields.py DIR [--cache FOLDER] [--samples] [--errors]
 
 DIR has one sub-folder of PDFs per class. Truth comes from an invoice's embedded XML or from a pattern over
 PDFium's plain text, and is normalised here, not by the extractor. Each class is taught three times, from its
@@ -112,11 +112,8 @@ def real_examples(folder, cache):
         truth = {}
         for field, (type, spelling, pattern) in CLASSES[folder.name].items():
             embedded = pattern.startswith("<")
-            if (
-                match := re.search(pattern, xml, re.S)
-                if embedded
-                else re.search(pattern, text.replace("\r", ""))
-            ):
+            match = re.search(pattern, xml, re.S) if embedded else re.search(pattern, text.replace("\r", ""))
+            if match:
                 printed = as_printed(type, spelling, match[1]) if embedded else match[1].strip()
                 truth[field] = (type, printed, normal(type, spelling, printed))
         pages = read_pages(file.read_bytes(), cache and cache / folder.name / f"{file.name}.json")
@@ -151,7 +148,7 @@ def answer_when_asked(type, printed, meant):
     return ""
 
 
-def score(examples, teacher, others):
+def score(examples, teacher):
     """Yields (outcome, detail) for each value of the documents that did not teach."""
     rest = [example for example in examples if example is not teacher]
     for field, (type, printed, meant) in teacher.truth.items():
@@ -161,9 +158,7 @@ def score(examples, teacher, others):
         convention = convention or answer_when_asked(type, printed, meant)
         places = extraction.locate(teacher.pages, printed, type)
         try:
-            rules = [
-                extraction.learn(teacher.pages, places, type, [other.pages for other in rest[:others]], field)
-            ]
+            rules = [extraction.learn(teacher.pages, places, type, field)]
         except extraction.NoAnchorError:
             rules = []
         for example in (example for example in rest if field in example.truth):
@@ -186,7 +181,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path, help="keep the pages' words here")
-    parser.add_argument("--others", type=int, default=0, help="unlabelled documents shown when teaching")
     parser.add_argument("--samples", action="store_true", help="use the generated samples instead")
     parser.add_argument("--errors", action="store_true", help="list what is not right")
     parser.add_argument("--only", default="", help="a pattern for the classes' names")
@@ -199,7 +193,7 @@ def main():
             examples = list(real_examples(options.folder / name, options.cache))
         counts = Counter()
         for choice, at in (("first", 0), ("middle", len(examples) // 2), ("last", -1)):
-            for outcome, detail in score(examples, examples[at], options.others):
+            for outcome, detail in score(examples, examples[at]):
                 counts[outcome] += 1
                 by_teacher[choice][outcome] += 1
                 if options.errors and outcome != "right":

@@ -1,22 +1,17 @@
 """Learn where a value lies among a template's fixed wording, and read it from other documents. No Django."""
 
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError, NoAnchorError
-from documents.fields.extraction.layout import Box, Page
 from documents.fields.extraction.learning import learn
 from documents.fields.extraction.places import Place, infer_convention, locate, select
 from documents.fields.extraction.rules import Rule
-from documents.fields.extraction.values import CONVENTIONS, TYPES, convention_of, parse_value
+from documents.fields.extraction.values import convention_of, parse_value
 from documents.fields.extraction.verdict import Found, extract, pages_needed
 
 __all__ = [
-    "CONVENTIONS",
-    "TYPES",
     "AmbiguousValueError",
-    "Box",
     "Found",
     "InvalidValueError",
     "NoAnchorError",
-    "Page",
     "Place",
     "Rule",
     "convention_of",

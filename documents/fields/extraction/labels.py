@@ -45,7 +45,7 @@ def describe(label: Span, phrases: Sequence[Phrase]) -> Context:
     def distance(phrase: Phrase) -> float:
         return abs(phrase.span.line.index - label.line.index) + abs(phrase.span.left - label.left) / 150
 
-    nearest = sorted((p for p in phrases if p.fixed is not False and not p.span.meets(label)), key=distance)
+    nearest = sorted((p for p in phrases if not p.span.meets(label)), key=distance)
     above = [phrase for phrase in nearest if phrase.span.line.index <= label.line.index][:_ABOVE]
     below = [phrase for phrase in nearest if phrase.span.line.index > label.line.index][:_BELOW]
     near = [

@@ -21,16 +21,9 @@ _FOOTER = 0.93  # Of the page's height.
 _AS_STRONG = 0.11
 
 
-def learn(
-    pages: Mapping[int, Page],
-    places: Sequence[Place],
-    type: str,
-    others: Sequence[Mapping[int, Page]] = (),
-    name: str = "",
-) -> Rule:
+def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: str = "") -> Rule:
     """Where the value at `places` lies relative to the wording. Raises NoAnchorError.
 
-    `others` are further documents of the class: wording that most of them lack is not trusted.
     Of several places, those whose label is the field's `name` are taken to be the ones meant.
     """
     layout = Layout(pages)
@@ -38,7 +31,7 @@ def learn(
     hidden = [span for spans in values for span in spans]
     # A running header or footer repeats one place on every page.
     values = [v for at, v in enumerate(values) if all(v[0].box != other[0].box for other in values[:at])]
-    phrases = list_phrases(layout, hidden, [Layout(other) for other in others])
+    phrases = list_phrases(layout, hidden)
     learnt = [(spans[0], spot) for spans in values if (spot := _learn_spot(layout, spans, type, phrases))]
     # A footer's stamp of the day of printing equals the date meant only by chance.
     body = [spot for value, spot in learnt if value.middle < _FOOTER * pages[value.line.page].height]
@@ -129,9 +122,9 @@ def _wording(value: Span, phrases: list[Phrase]) -> list[str]:
         """Another answer in the value's column may be this field's answer one day."""
         beside = any(cell.right < phrase.span.left for cell in phrase.span.line.cells)
         column = abs(phrase.span.left - value.left) < 1 and abs(phrase.span.size - value.size) < 0.1
-        return column and beside and not phrase.colon and not phrase.fixed
+        return column and beside and not phrase.colon
 
-    near = [p for p in phrases if p.span.line.page == value.line.page and p.fixed is not False]
+    near = [p for p in phrases if p.span.line.page == value.line.page]
     near = sorted((phrase for phrase in near if not may_be_a_value(phrase)), key=distance)
     return sorted({phrase.text for phrase in near[:_MAX_WORDING]})
 
@@ -147,7 +140,7 @@ def _shape(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) 
             words = 1
         elif mark and mark[0] not in text:
             stop = mark[0]
-        elif following and following[0].fixed is not False:
+        elif following:
             stop = " " + (following[0].text if following[0].colon else following[0].text.split()[0])
         elif not digits and re.match(r" ?\S*\d", rest):
             stop = "0"

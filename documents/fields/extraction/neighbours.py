@@ -27,7 +27,7 @@ def rank_labels(layout: Layout, spans: list[Span], type: str, phrases: list[Phra
         *_stacked(layout, value, phrases, -1, in_row=amount and bool(before)),
         *_stacked(layout, spans[-1], phrases, 1, in_row=bool(before)),
     ]
-    rest = [p for p in phrases if p.fixed is not False and all(p is not label.phrase for label in labels)]
+    rest = [p for p in phrases if all(p is not label.phrase for label in labels)]
     rest.sort(key=lambda p: 5 * abs(p.span.middle - value.middle) + abs(p.span.left - value.left))
     labels += [Label(phrase, 0.3) for phrase in rest[:_LANDMARKS]]
     return sorted(labels, key=lambda label: -label.strength)
@@ -38,32 +38,27 @@ def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]
     if not row:
         # A label may sit a little higher or lower than its value.
         level = [p for p in phrases if abs(p.span.middle - value.middle) < 0.8 * value.size]
-        if level := [p for p in level if p.span.right < value.left and p.fixed is not False]:
+        if level := [p for p in level if p.span.right < value.left]:
             yield Label(max(level, key=lambda p: p.span.right), 0.62 if amount else 0.45, amount)
         return
-    phrase = next((phrase for phrase in reversed(row) if phrase.fixed is not False), row[-1])
+    phrase = row[-1]
     gap = value.line.folded[phrase.span.end : value.start]
     direct, same_cell = is_filler(gap), "\t" not in gap
     if direct:
         strength = 0.95 if phrase.colon else 0.85 if same_cell else 0.7
     else:
         strength = 0.75 if same_cell else 0.62 if amount else 0.4
-    if phrase.fixed is False and not amount:
-        return
-    if phrase.fixed is False:
-        # A table's row may be absent from other documents and still be what names an amount.
-        strength = 0.55
-    yield Label(phrase, strength, strength > WEAK and bool(phrase.colon or phrase.fixed or amount))
+    yield Label(phrase, strength, strength > WEAK and (phrase.colon or amount))
 
 
 def _after(value: Span, phrases: list[Phrase]) -> Iterator[Label]:
     row = [phrase for phrase in phrases if phrase.span.line is value.line and phrase.span.start >= value.end]
-    if row and row[0].fixed is not False and not row[0].colon:
+    if row and not row[0].colon:
         gap = value.line.folded[value.end : row[0].span.start]
         if is_filler(gap):
             first = is_filler(value.line.folded[: value.start])
             strength = (0.8 if not value.before else 0.6) if "\t" not in gap else 0.6 if first else 0.45
-            yield Label(row[0], strength, strength > WEAK and bool(row[0].fixed))
+            yield Label(row[0], strength)
 
 
 def _stacked(layout: Layout, value: Span, phrases: list[Phrase], way: int, in_row: bool) -> Iterator[Label]:
@@ -72,8 +67,7 @@ def _stacked(layout: Layout, value: Span, phrases: list[Phrase], way: int, in_ro
     column = [
         phrase
         for phrase in phrases
-        if phrase.fixed is not False
-        and 0 < way * (phrase.span.middle - value.middle) < 10 * value.size
+        if 0 < way * (phrase.span.middle - value.middle) < 10 * value.size
         and phrase.span.line is not value.line
         and (phrase.span.overlaps(value.left, value.right) or _heads_box(phrase.span, value, way))
     ]
@@ -103,12 +97,12 @@ def _stacked(layout: Layout, value: Span, phrases: list[Phrase], way: int, in_ro
     elif not in_row and _is_header(label.line, phrases):
         yield Label(phrase, 0.85, True)
     else:
-        yield Label(phrase, WEAK if in_row else 0.7, bool(phrase.fixed) and not in_row)
+        yield Label(phrase, WEAK if in_row else 0.7)
 
 
 def _is_header(line: Line, phrases: list[Phrase]) -> bool:
     """Three or more cells of nothing but wording head a table."""
-    row = [phrase.span for phrase in phrases if phrase.span.line is line and phrase.fixed is not False]
+    row = [phrase.span for phrase in phrases if phrase.span.line is line]
     plain = not any(char.isdigit() or char == ":" for char in line.text)
     return plain and len(line.cells) > 2 and all(any(map(cell.meets, row)) for cell in line.cells)
 

@@ -1,7 +1,6 @@
 """The phrases of a teaching document that a rule may store."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,13 +10,11 @@ from documents.privacy import find_spans
 
 _HIDDEN = "\0"
 _TOKEN = re.compile(r"[^\s:\0]+(?: ?:)?")
-_LETTERS = re.compile(r"[^\W\d_]+")
 _MAX_WORDS = 6
 
 
 class Phrase(NamedTuple):
     span: Span
-    fixed: bool | None  # Whether it is the template's own; None if nothing tells.
 
     @property
     def text(self) -> str:
@@ -33,19 +30,13 @@ def is_filler(folded: str) -> bool:
     return not re.search(r"[^\W_]", re.sub(CURRENCY, "", folded))
 
 
-def list_phrases(layout: Layout, values: Sequence[Span], others: Sequence[Layout]) -> list[Phrase]:
+def list_phrases(layout: Layout, values: Sequence[Span]) -> list[Phrase]:
     """Runs of words free of personal data, digits and the value, on its page and the one before."""
-    counts = Counter(
-        word
-        for other in others
-        for word in {w for line in other.lines for w in _LETTERS.findall(line.folded)}
-    )
-    common = {word for word, count in counts.items() if count > len(others) / 2} if others else None
     phrases: list[Phrase] = []
     for page in sorted({value.line.page - back for value in values for back in (0, 1)}):
         for line, tokens in _public_tokens(layout.on_page(page), values):
             for run in _runs(line, tokens):
-                phrases += _judge(run, common)
+                phrases += _judge(run)
     return [phrase for phrase in phrases if sum(map(str.isalpha, phrase.text)) > 1]
 
 
@@ -85,37 +76,22 @@ def _runs(line: Line, tokens: list[Span]) -> Iterator[list[Span]]:
         yield run
 
 
-def _judge(run: list[Span], common: set[str] | None) -> Iterator[Phrase]:
+def _judge(run: list[Span]) -> Iterator[Phrase]:
     line, labelled = run[0].line, run[-1].text.endswith(":")
     answers = line.text[: run[0].start].rstrip().endswith(":")
-    if common is not None:
-        known = [common.issuperset(_LETTERS.findall(fold(token.text))) for token in run]
-        if all(known):
-            # The same answer in a few documents is still an answer.
-            yield from _pieces(run, None if answers and not labelled else True)
-            return
-        if known[-1] and labelled:
-            yield from _pieces(run[len(run) - known[::-1].index(False) :], True)
-            return
-        head, tail = run[: known.index(False)], run[len(run) - known[::-1].index(False) :]
-        if len(head) > 1 or len(tail) > 1:
-            yield from _pieces(head, True)
-            yield from _pieces(tail, True)
-            return
     if answers and labelled and run[0].before:
         # In "Cor: Azul Placa:", the first label's answer runs into the second label.
         capitals = [at for at, token in enumerate(run) if token.text[0].isupper()]
-        yield from _pieces(run[max(capitals, default=len(run) - 1) :], None)
+        yield from _pieces(run[max(capitals, default=len(run) - 1) :])
     elif labelled or not answers:
-        yield from _pieces(run, None if common is None or labelled else False)
+        yield from _pieces(run)
 
 
-def _pieces(run: list[Span], fixed: bool | None) -> Iterator[Phrase]:
+def _pieces(run: list[Span]) -> Iterator[Phrase]:
     """A short run whole, and the two ends of a long one."""
     half = _MAX_WORDS // 2
     for part in [run] if len(run) <= _MAX_WORDS else [run[:half], run[-half - 1 :]]:
-        if part:
-            line, start, end = part[0].line, part[0].start, part[-1].end
-            text = line.text[start:end]
-            span = Span(line, end - len(text.lstrip("._,;-( ")), start + len(text.rstrip("._,;-( ")))
-            yield Phrase(span, fixed)
+        line, start, end = part[0].line, part[0].start, part[-1].end
+        text = line.text[start:end]
+        span = Span(line, end - len(text.lstrip("._,;-( ")), start + len(text.rstrip("._,;-( ")))
+        yield Phrase(span)

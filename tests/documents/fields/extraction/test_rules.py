@@ -147,13 +147,6 @@ def test_the_name_of_the_field_chooses_among_equal_values():
     assert read(rule, "money", "Líquido: 5,00\nTotal: 6,00") == "6.00"
 
 
-def test_other_documents_show_which_wording_is_fixed():
-    text = "Uso          Código\n{}        {}"
-    rule = teach(text.format("Lazer", 11), "11", "text", others=[draw(text.format("Carga", 22))])
-    assert "lazer" not in json.dumps(rule)
-    assert read(rule, "text", text.format("Frete", 33)) == "33"
-
-
 def test_a_rule_holds_no_personal_value():
     text = "Segurado: Mariana Gomes Souza    CPF: 529.982.247-25\nContato    mariana@example.com    Cor: Azul"
     stored = json.dumps(teach(text, "529.982.247-25", "cpf_cnpj"))

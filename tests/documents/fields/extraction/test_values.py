@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from documents.fields.extraction import (
-    TYPES,
     AmbiguousValueError,
     InvalidValueError,
     convention_of,
     parse_value,
 )
+from documents.fields.extraction.values import TYPES
 
 seeded = settings(derandomize=True, max_examples=50, deadline=None, database=None)
 

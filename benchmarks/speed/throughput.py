@@ -4,7 +4,6 @@ import itertools
 import json
 import statistics
 from contextlib import ExitStack
-from multiprocessing import Pool
 
 import pdfplumber
 import pypdfium2
@@ -32,15 +31,12 @@ def workers(lab):
     pages = [sorted({line[1] for line in reading["lines"]}) or [1] for reading in readings]
     work = list(zip(lab.files, pages, strict=True))
     plumber, pdfium = timed(_with_pdfplumber, work), timed(_with_pdfium, work)
-    with Pool(2) as pool:
-        side_by_side = timed(pool.map, _with_pdfium, [work, work])
 
     each = 1000 / len(lab.files)
     report("pdfplumber alone", f"{plumber * each:.1f} ms a document")
     report("PDFium alone", f"{pdfium * each:.1f} ms, {plumber / pdfium:.1f} times faster")
     report("one worker", f"{one * each:.1f} ms, {plumber / one:.1f} times faster")
     report("two workers", f"{two * each:.1f} ms, {one / two:.2f} times one")
-    report("two bare PDFium processes, the machine's limit", f"{2 * pdfium / side_by_side:.2f} times one")
 
 
 def long_file(lab):

@@ -106,7 +106,7 @@ def _end_together() -> None:
 
 @receiver(request_started)
 def _start_request(**kwargs: Any) -> None:
-    _state.together, _state.not_before = True, 0.0
+    _state.together, _state.not_before = True, time.monotonic() + PAUSE_SECONDS  # Mostly after the answer.
 
 
 @receiver(request_finished)

@@ -84,7 +84,7 @@ def main(folder, seed=1, count=50):
                 starts = propose_starts(sheets, lookup)
                 results[name].append((bool(starts), starts == truth))
         for name, rows in results.items():
-            flagged, exact = map(sum, zip(*rows, strict=True))
+            flagged, exact = sum(row[0] for row in rows), sum(row[1] for row in rows)
             print(f"| {kind} | {name} | {len(rows)} | {flagged} | {exact} |", flush=True)
 
 

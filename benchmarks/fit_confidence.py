@@ -60,6 +60,15 @@ def fit(table, right):
     return minimize(cost, np.zeros(len(bounds)), jac=True, bounds=bounds).x
 
 
+def logits_left_out(table, right, names):
+    """Each case's logit under weights that were fitted without its class."""
+    folds, logits = np.unique(names, return_inverse=True)[1] % FOLDS, np.zeros(len(right))
+    for fold in range(FOLDS):
+        w = fit(table[folds != fold], right[folds != fold])
+        logits[folds == fold] = w[0] - table[folds == fold] @ w[1:]
+    return logits
+
+
 def main(folder):
     real = ((path.parent.name, path.read_bytes()) for path in sorted(folder.glob("*/*")))
     generated = ((path, make_sample(path, seed).data) for path in TEMPLATES for seed in range(25))
@@ -69,11 +78,7 @@ def main(folder):
     weights = fit(table, right)
     print("intercept", weights[0].round(1), "weights", weights[1:].round(1).tolist())
 
-    folds = np.unique(names, return_inverse=True)[1] % FOLDS
-    unseen = np.zeros(len(right))
-    for fold in range(FOLDS):
-        w = fit(table[folds != fold], right[folds != fold])
-        unseen[folds == fold] = w[0] - table[folds == fold] @ w[1:]
+    unseen = logits_left_out(table, right, names)
     for title, logits in (("all classes", weights[0] - table @ weights[1:]), ("classes left out", unseen)):
         sure = expit(logits) >= 0.9
         print(

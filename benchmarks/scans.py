@@ -18,10 +18,10 @@ from itertools import pairwise, product, zip_longest
 from pathlib import Path
 
 import numpy as np
-from fit_confidence import FOLDS, fit
 from PIL import Image, ImageFilter
 from scipy.special import expit
 
+from benchmarks.fit_confidence import fit, logits_left_out
 from documents.privacy import summarise
 from documents.reading import Reading, read_pdf, recognise_pdf, render_page
 from documents.samples import TEMPLATES, make_sample
@@ -129,10 +129,7 @@ def report(title, scans, base_for):
 def report_fit(table, right, names):
     weights = fit(table, right)
     print("intercept", weights[0].round(1), "weights", weights[1:].round(1).tolist())
-    folds, unseen = np.unique(names, return_inverse=True)[1] % FOLDS, np.zeros(len(right))
-    for fold in range(FOLDS):
-        w = fit(table[folds != fold], right[folds != fold])
-        unseen[folds == fold] = expit(w[0] - table[folds == fold] @ w[1:])
+    unseen = expit(logits_left_out(table, right, names))
     for low, high in pairwise([0, 0.5, 0.8, 0.9, 0.95, 0.97, 1]):
         band = right[(low < unseen) & (unseen <= high)]
         print(f"classes left out of the fit, confidence {low} to {high}: right {band.sum()} of {len(band)}")

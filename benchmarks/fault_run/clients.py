@@ -86,9 +86,8 @@ class Clients:
                 status, answer = self.site.api(self.token, path, form=form, body=body)
             except (OSError, HTTPException):
                 self._count("no answer")
-            except (
-                ValueError
-            ) as error:  # Not JSON, such as the page of a 500. A kill can leave no body at all.
+            except ValueError as error:
+                # Not JSON, such as the page of a 500. A kill can leave no body at all.
                 self._count("not JSON" if getattr(error, "doc", True) else "no answer")
             else:
                 self._count(f"{status} {answer['reason']}" if status >= 400 else str(status))

@@ -1,7 +1,6 @@
 // Sends each file in a request of its own, a few at a time, so that one failure costs one file.
 (() => {
   const AT_ONCE = 3;
-  const PASSED_OVER = /(^|\/)(\.|~\$|(__MACOSX|thumbs\.db|desktop\.ini)(\/|$))/i;
   const MANIFEST = /^manifesto?\.(csv|tsv|xlsx)$/i;
   const byId = (id) => document.getElementById(id);
   const form = byId("upload");
@@ -162,9 +161,8 @@
 
   // Takes all that one drop or one choice brought, as {file, path}.
   async function take(found) {
-    const shown = found.filter(({ path }) => !path.includes("/") || !PASSED_OVER.test(path));
-    const brought = shown.filter(({ file }) => MANIFEST.test(file.name)).map(({ file }) => file);
-    const files = shown.filter(({ file }) => !brought.includes(file));
+    const brought = found.filter(({ file }) => MANIFEST.test(file.name)).map(({ file }) => file);
+    const files = found.filter(({ file }) => !brought.includes(file));
     if (!files.length) {
       if (brought.length !== 1) return refuse("", texts.nothing);
       const chosen = new DataTransfer(); // A manifest by itself describes the files that come next.
@@ -201,54 +199,17 @@
     items.forEach((item, place) => queue(item, { ...fields, ...plan.files[place] }));
   }
 
-  async function gather(entry, found) {
-    const path = entry.fullPath.slice(1);
-    try {
-      if (entry.isFile) return found.push({ file: await new Promise((...ends) => entry.file(...ends)), path });
-      const reader = entry.createReader();
-      for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
-        for (const child of batch) if (!PASSED_OVER.test(child.name)) await gather(child, found);
-      }
-    } catch {
-      refuse(path, texts.folder);
-    }
-  }
-
-  for (const button of form.querySelectorAll("[data-picks]")) {
-    const input = byId(button.dataset.picks);
-    button.addEventListener("click", () => input.click());
-    input.addEventListener("change", () => {
-      take([...input.files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
-      input.value = "";
-    });
-  }
   for (const button of document.querySelectorAll("[data-follow]")) {
     button.addEventListener("click", () => {
       button.disabled = true;
       follow(button.dataset.follow);
     });
   }
+  form.addEventListener("picked", ({ detail }) => take(detail));
+  form.addEventListener("unopened", ({ detail }) => refuse(detail, texts.folder));
   form.addEventListener("submit", (event) => event.preventDefault());
   setInterval(summarise, 500);
 
-  // The whole window takes a drop: a near miss would otherwise replace the page with the PDF.
-  document.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    form.classList.add("dragging");
-  });
-  document.addEventListener("dragleave", () => form.classList.remove("dragging"));
-  document.addEventListener("drop", async (event) => {
-    event.preventDefault();
-    form.classList.remove("dragging");
-    // The browser empties the list at the first await.
-    const items = [...event.dataTransfer.items].filter(({ kind }) => kind === "file");
-    const found = [];
-    for (const [entry, file] of items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()])) {
-      if (entry) await gather(entry, found);
-      else found.push({ file, path: file.name });
-    }
-    if (items.length) take(found);
-  });
   window.addEventListener("beforeunload", (event) => {
     if (counts.sending) event.preventDefault();
   });

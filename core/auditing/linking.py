@@ -71,7 +71,7 @@ def link_after_commit() -> None:
 def linking_together() -> Iterator[None]:
     """For work that commits many times: link at the first commit, every few seconds, and at the end.
 
-    Every request is such a block already.
+    Every request is such a block already, and skips the first link.
     """
     outer, _state.together = _state.together, True
     try:

@@ -69,7 +69,7 @@ def test_many_commits_in_a_request_or_a_block_are_linked_together(links):
             NOTED.record(None, number)
     NOTED.record(None)
     NOTED.record(None)
-    assert links == [1, 19, 1, 9, 1, 1]
+    assert links == [20, 1, 9, 1, 1]
 
 
 def test_a_failed_link_fails_no_change_and_the_next_makes_up_for_it(links, monkeypatch, caplog):

@@ -9,7 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
-from core.tables import read_table
+from core.tables import Table, read_table
 from documents.files import stored_bytes
 from documents.retention.history.forms import ColumnsForm, UploadForm
 from documents.retention.history.imports import (
@@ -100,6 +100,8 @@ def _choose_columns(request: Request, run: Evaluation) -> HttpResponse:
         return redirect("history")
     table = read_table(data, run.options["file"])
     form = ColumnsForm(table, run.kind, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    preview = _preview(table)
+    del table  # It is read again below, and the web process has no room for two.
     if form.is_valid():
         choices = form.choices()
         try:
@@ -111,13 +113,16 @@ def _choose_columns(request: Request, run: Evaluation) -> HttpResponse:
             return redirect("history-import", run.pk)
         except RefusedError as error:
             form.add_error(None, error.message)
+    return render(request, "retention/history/columns.html", {"run": run, "form": form, **preview})
+
+
+def _preview(table: Table) -> dict[str, object]:
     columns = table.columns[:PREVIEW_COLUMNS]
     sample = [
         (row.number, [cell_text(row[column], PREVIEW_CHARACTERS) for column in columns])
         for row in table.rows[:PREVIEW_ROWS]
     ]
-    context = {"run": run, "form": form, "columns": columns, "sample": sample, "total": len(table.rows)}
-    return render(request, "retention/history/columns.html", context)
+    return {"columns": columns, "sample": sample, "total": len(table.rows)}
 
 
 def _with_rules(counts: list[tuple[int, int]]) -> list[tuple[Rule, int]]:

@@ -14,7 +14,7 @@ from core.errors import RefusedError, TooLargeError
 from core.text import storable
 
 MAX_BYTES = 512 * 2**20
-MAX_SMALL_BYTES = 32 * 2**20  # For a manifest or a schedule, which have some thousands of rows.
+MAX_SMALL_BYTES = 32 * 2**20  # For a manifest, which has some thousands of rows.
 MAX_EXPANSION = 200
 ANY_EXPANSION_BELOW = 16 * 2**20
 MAX_PARTS = 10_000

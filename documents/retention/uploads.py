@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from core.errors import TooLargeError
 from core.tables.packing import ZIP, count_cells, unpacked
 
-MOST_MB = 10
+MOST_MB = 20
 MOST_CELLS = 200_000
 _QUOTED_OR_MARK = re.compile(rb'"[^"]*"|([,;\t|\r\n])')
 

@@ -162,7 +162,11 @@ def test_a_refused_import_says_why_and_deletes_its_table(through_page, storage_f
 
 @pytest.mark.parametrize(
     "table",
-    [as_csv([HEADER] * 4), gzip.compress(as_csv([HEADER] * 4)), gzip.compress(b"a" * 11 * 2**20)],
+    [
+        as_csv([HEADER] * 4),
+        gzip.compress(as_csv([HEADER] * 4)),
+        gzip.compress(b"a" * (uploads.MOST_MB * 2**20 + 1)),
+    ],
     ids=["cells", "gzipped cells", "bytes"],
 )
 def test_the_page_sends_a_large_table_to_the_command(client, archivist, monkeypatch, table):

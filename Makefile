@@ -2,6 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 CATALOGUE := classifier_site/locale/pt_BR/LC_MESSAGES/django
+# Other ways of distributing would reorder the tests: those that empty the database must follow those that do not.
+PARALLEL := --numprocesses 2 --dist load
+# Locks, full-text search, erasure and backups differ between the databases.
+ENGINE_TESTS := tests/backup tests/core tests/documents/search tests/documents/deletion/test_erasing.py \
+	tests/documents/retention/disposal tests/documents/test_intake.py tests/documents/test_api.py
 
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA
@@ -17,13 +22,14 @@ demo: install
 
 install: $(INSTALLED) $(CATALOGUE).mo
 
+# With ARGS, only those tests run: make test ARGS=tests/core
 test: lint
-	$(BIN)/pytest $(ARGS)
-	$(BIN)/python -m tests.on_postgres -m django_db $(ARGS)
+	$(BIN)/pytest $(or $(ARGS),$(PARALLEL))
+	$(if $(ARGS),,$(BIN)/python -m tests.on_postgres $(PARALLEL) -m django_db $(ENGINE_TESTS))
 
 # Every test, also those of real processes and of the browser.
 test-postgres: install
-	$(BIN)/python -m tests.on_postgres $(ARGS)
+	$(BIN)/python -m tests.on_postgres $(or $(ARGS),$(PARALLEL))
 
 # An S3 server and Docker Compose for the tests, from conda-forge. Needs micromamba.
 tools: .tools/bin/minio

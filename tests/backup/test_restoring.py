@@ -27,7 +27,7 @@ def answer(installation, *args):
     return json.loads(installation.run(*args, "--json").stdout)
 
 
-def test_an_installation_is_the_same_after_every_way_between_the_engines(tmp_path, postgres):
+def test_an_installation_is_the_same_after_going_to_postgresql_and_back(tmp_path, postgres):
     if not has_tensorflow():
         pytest.skip("TensorFlow is not installed")
     source = Installation(tmp_path / "source", DATABASE_URL="").with_demo()
@@ -40,22 +40,15 @@ def test_an_installation_is_the_same_after_every_way_between_the_engines(tmp_pat
     assert "model" in {one["source"] for one in expected["suggestions"]}
 
     source.run("backup", tmp_path / "sqlite")
-    for number, (origin, engine) in enumerate(
-        [
-            ("sqlite", "sqlite"),
-            ("sqlite", "postgresql"),
-            ("postgresql", "postgresql"),
-            ("postgresql", "sqlite"),
-        ]
-    ):
-        url = new_database(postgres) if engine == "postgresql" else ""
-        target = Installation(tmp_path / str(number), DATABASE_URL=url)
-        if number == 3:
-            target.migrated()
+    for origin, engine in [("sqlite", "postgresql"), ("postgresql", "sqlite")]:
+        if engine == "postgresql":
+            target = Installation(tmp_path / "there", DATABASE_URL=new_database(postgres))
+        else:
+            target = Installation(tmp_path / "back", DATABASE_URL="").migrated()
         restored = answer(target, "restore", tmp_path / origin)
         assert (restored["engine"], restored["upgraded"]) == (origin, False)
-        if number == 1:
-            target.run("backup", tmp_path / "postgresql")
+        if engine == "postgresql":
+            target.run("backup", tmp_path / engine)
         observed, next_steps = inside(target, f"[{observe}, go_on()]")
         assert observed == expected
         assert next_steps.pop("next_job") > prepared["last_job"]

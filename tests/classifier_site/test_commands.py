@@ -25,6 +25,7 @@ def count(triagem, table):
 
 
 def test_learn_then_classify(triagem, tmp_path):
+    triagem.migrated()
     write(tmp_path / "known/Aurora/Apólice/a.PDF", make_sample(POLICY, 1).data)
     write(tmp_path / "known/boreal--home/no-extension", make_sample(HOME, 1).data)
     write(tmp_path / "known/boreal--home/same-as-a.pdf", make_sample(POLICY, 1).data)
@@ -60,6 +61,7 @@ def test_token_prints_only_a_token_and_the_secret_key_is_kept(triagem):
 
 
 def test_redact_gives_text_or_spans(triagem):
+    triagem.migrated()
     text = "Segurado: Joana Prado Neves, apólice 12"
     assert triagem.run("redact", stdin=text).stdout == "Segurado: █, apólice __"
     done = triagem.run("redact", "--json", stdin=json.dumps({"text": text}) + "\n[]\n", check=False)
@@ -69,7 +71,7 @@ def test_redact_gives_text_or_spans(triagem):
 
 @pytest.mark.parametrize("command", ["learn", "classify"])
 def test_a_missing_path_is_named(triagem, command):
-    done = triagem.run(command, "nowhere", check=False)
+    done = triagem.migrated().run(command, "nowhere", check=False)
     assert (done.returncode, done.stdout, "nowhere" in done.stderr, "Traceback" in done.stderr) == (
         1,
         "",

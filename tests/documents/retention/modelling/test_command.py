@@ -17,7 +17,7 @@ def write(path, rows):
 
 
 def test_history_is_imported_learned_and_suggested_from(tmp_path):
-    triagem = Installation(tmp_path)
+    triagem = Installation(tmp_path).migrated()
     refused = triagem.run("retention", "train", check=False)
     assert (refused.returncode, "Texts now: 0" in refused.stderr) == (1, True)
 

@@ -5,13 +5,14 @@ CATALOGUE := classifier_site/locale/pt_BR/LC_MESSAGES/django
 # Other ways of distributing would reorder the tests: those that empty the database must follow those that do not.
 PARALLEL := --numprocesses 2 --dist load
 # Locks, full-text search, erasure and backups differ between the databases.
-ENGINE_TESTS := tests/backup tests/core tests/documents/search tests/documents/deletion/test_erasing.py \
-	tests/documents/retention/disposal tests/documents/test_intake.py tests/documents/test_api.py
+ENGINE_TESTS := tests/backup tests/core/auditing tests/core/test_jobs.py tests/documents/search \
+	tests/documents/deletion/test_erasing.py tests/documents/retention/disposal/test_no_trace.py \
+	tests/documents/test_intake.py tests/documents/test_api.py
 
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA
 
-.PHONY: run demo install test test-postgres tools lint messages requirements
+.PHONY: run demo install test test-long test-postgres tools lint messages requirements
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: install
@@ -24,8 +25,11 @@ install: $(INSTALLED) $(CATALOGUE).mo
 
 # With ARGS, only those tests run: make test ARGS=tests/core
 test: lint
-	$(BIN)/pytest $(or $(ARGS),$(PARALLEL))
+	$(BIN)/pytest $(or $(ARGS),$(PARALLEL) -m "not long")
 	$(if $(ARGS),,$(BIN)/python -m tests.on_postgres $(PARALLEL) -m django_db $(ENGINE_TESTS))
+
+test-long: install
+	$(BIN)/pytest $(PARALLEL) -m long
 
 # Every test, also those of real processes and of the browser.
 test-postgres: install

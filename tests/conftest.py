@@ -1,10 +1,15 @@
+import gc
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from core.jobs import KINDS
 from core.models import Role, User
+
+gc.set_threshold(50_000)  # With TensorFlow and every test loaded, each collection is slow.
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
@@ -26,6 +31,13 @@ def storage_folder(settings, tmp_path):
     default = {**settings.STORAGES["default"], "OPTIONS": {"location": folder}}
     settings.STORAGES = {**settings.STORAGES, "default": default}
     return folder
+
+
+@pytest.fixture
+def own_kinds():
+    """No kind of job but the test's. Emptied in place, since other modules hold the same dictionary."""
+    with patch.dict(KINDS, clear=True):
+        yield
 
 
 @pytest.fixture

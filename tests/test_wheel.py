@@ -104,7 +104,7 @@ def serving(triagem, folder):
                 os.killpg(server.pid, signal.SIGKILL)
 
 
-@pytest.mark.parametrize("source", [built_wheel, git_url])
+@pytest.mark.parametrize("source", [built_wheel, pytest.param(git_url, marks=pytest.mark.long)])
 def test_an_installed_copy_serves_a_page_its_static_files_and_its_translation(source, tmp_path):
     commands = install(source(tmp_path), tmp_path)
 

@@ -33,8 +33,7 @@ AWAY = caused(OperationalError(), psycopg.OperationalError("connection refused")
 
 
 @pytest.fixture(autouse=True)
-def own_queue(monkeypatch):
-    monkeypatch.setattr(jobs, "KINDS", {})
+def own_queue(monkeypatch, own_kinds):
     monkeypatch.setattr(jobs, "_interrupted", {})
     monkeypatch.setattr(jobs, "RETRY_DELAY", timedelta())
     monkeypatch.setattr(workers, "_leases_count_from", 0.0)

@@ -55,7 +55,7 @@ def test_an_installation_is_the_same_after_going_to_postgresql_and_back(tmp_path
         assert next_steps == {"expired": True, "intact": True, "engine": engine}
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+@pytest.mark.parametrize("engine", ["sqlite", pytest.param("postgresql", marks=pytest.mark.long)])
 def test_a_backup_taken_during_uploads_and_erasures_restores_clean(tmp_path, postgres, engine):
     if engine == "sqlite":
         live = Installation(tmp_path / "live", DATABASE_URL="").migrated()
@@ -74,6 +74,7 @@ def test_a_backup_taken_during_uploads_and_erasures_restores_clean(tmp_path, pos
     assert (verdict["clean"], verdict["files"]) == (True, taken["documents"])
 
 
+@pytest.mark.long
 def test_an_older_schema_is_loaded_as_it_was_and_then_migrated(tmp_path, postgres):
     old = Installation(tmp_path / "old", DATABASE_URL="")
     old.run("migrate", "documents", "0001")
@@ -105,6 +106,7 @@ print(backup_before_upgrade())
         assert "antiga" in installation.query("SELECT words FROM documents_searchentry")[0][0]
 
 
+@pytest.mark.long
 def test_a_damaged_backup_changes_nothing_and_a_whole_one_goes_into_a_bucket_and_out(tmp_path):
     source = Installation(tmp_path / "source", DATABASE_URL="").with_demo()
     taken = answer(source, "backup", tmp_path / "backups")

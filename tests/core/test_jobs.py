@@ -13,8 +13,7 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture(autouse=True)
-def own_kinds(monkeypatch):
-    monkeypatch.setattr(jobs, "KINDS", {})
+def own_queue(monkeypatch, own_kinds):
     monkeypatch.setattr(jobs, "RETRY_DELAY", timedelta())
 
 

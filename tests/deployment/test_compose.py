@@ -102,6 +102,7 @@ def test_the_image_is_not_root_and_has_the_sites_health_check(services):
     assert ["CMD", *json.loads(check)] == services["site"]["healthcheck"]["test"]
 
 
+@pytest.mark.long
 def test_its_commands_and_health_checks_take_an_upload_to_its_result(services, tmp_path):
     program("redis-server")
     site, workers = services["site"], [services[f"worker-{queue}"] for queue in settings.QUEUES]

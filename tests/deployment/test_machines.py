@@ -89,6 +89,7 @@ def test_documents_go_all_their_way(cluster):
 
 
 @pytest.mark.skipif(not find_spec("tensorflow"), reason="needs the lstm extra")
+@pytest.mark.long
 def test_a_model_trained_on_one_machine_answers_on_another(cluster):
     fillers = [a + b + c for a in "bcdfg" for b in "aeiou" for c in "lmnr"]
     rows = [f"{text} {filler},{label}" for label, text in SUBJECTS.items() for filler in fillers]

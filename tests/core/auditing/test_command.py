@@ -53,6 +53,7 @@ def test_an_export_is_filtered_and_replaces_no_file(chain, tmp_path):
             call_command("audit", "export", *arguments)
 
 
+@pytest.mark.long
 def test_a_chain_survives_a_copy_to_postgresql_in_another_time_zone(tmp_path):
     source, dump = Installation(tmp_path / "sqlite", DATABASE_URL="").migrated(), tmp_path / "dump.json"
     source.run("token", "ana", "--role", "admin")

@@ -37,6 +37,7 @@ from documents.retention.schedule.importing import import_schedule
 from documents.retention.schedule.reading import read_schedule
 from documents.review import correct_class
 from documents.samples import text_pdf
+from documents.taxonomy.jobs import DIVISION
 from documents.webhooks.models import WebhookTarget
 from models_registry.models import TemplateClass, TrainingText
 from models_registry.text.model import TextModel
@@ -115,6 +116,7 @@ def unlinked_pages():
         reverse("person-erase", query={"id": kept}),
         reverse("class-merge", args=[other], query={"to": taught}),
         *(reverse(name, args=[kept]) for name in ("document", "custody", "record")),
+        *(reverse("class-divide", args=[run.options["class"], run.pk]) for run in DIVISION.runs()),
         *(reverse("upload-zip-run", args=[run.pk]) for run in zip_runs()),
     ]
 

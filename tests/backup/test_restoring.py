@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from itertools import pairwise
 
 import pytest
 
@@ -27,7 +28,15 @@ def answer(installation, *args):
     return json.loads(installation.run(*args, "--json").stdout)
 
 
-def test_an_installation_is_the_same_after_going_to_postgresql_and_back(tmp_path, postgres):
+@pytest.mark.parametrize(
+    "engines",
+    [
+        ("sqlite", "postgresql", "sqlite"),
+        pytest.param(("sqlite", "sqlite", "postgresql", "postgresql"), marks=pytest.mark.long),
+    ],
+    ids="-".join,
+)
+def test_an_installation_is_the_same_after_each_move(tmp_path, postgres, engines):
     if not has_tensorflow():
         pytest.skip("TensorFlow is not installed")
     source = Installation(tmp_path / "source", DATABASE_URL="").with_demo()
@@ -40,14 +49,14 @@ def test_an_installation_is_the_same_after_going_to_postgresql_and_back(tmp_path
     assert "model" in {one["source"] for one in expected["suggestions"]}
 
     source.run("backup", tmp_path / "sqlite")
-    for origin, engine in [("sqlite", "postgresql"), ("postgresql", "sqlite")]:
-        if engine == "postgresql":
-            target = Installation(tmp_path / "there", DATABASE_URL=new_database(postgres))
-        else:
-            target = Installation(tmp_path / "back", DATABASE_URL="").migrated()
+    for number, (origin, engine) in enumerate(pairwise(engines)):
+        url = new_database(postgres) if engine == "postgresql" else ""
+        target = Installation(tmp_path / str(number), DATABASE_URL=url)
+        if (origin, engine) == ("postgresql", "sqlite"):
+            target.migrated()
         restored = answer(target, "restore", tmp_path / origin)
         assert (restored["engine"], restored["upgraded"]) == (origin, False)
-        if engine == "postgresql":
+        if not (tmp_path / engine).exists():
             target.run("backup", tmp_path / engine)
         observed, next_steps = inside(target, f"[{observe}, go_on()]")
         assert observed == expected

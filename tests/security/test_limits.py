@@ -18,7 +18,7 @@ from core.rates import WRONG_TOKENS_A_MINUTE
 from core.tables.sheets import MAX_CELL_CHARACTERS
 from documents.inflow.plans import MOST_FILES
 from documents.reading import MAX_PAGES, MAX_PREVIEW_PIXELS
-from documents.retention.uploads import MOST_CELLS, MOST_MB
+from documents.retention.uploads import MOST_CELLS
 from tests.documents.reading.samples import opened
 from tests.security import oversized
 from tests.security.oversized import MB
@@ -173,7 +173,7 @@ ZIP, PLAN, HISTORY, SCHEDULE = (
     "/retention/history/",
     "/retention/schedule/import/",
 )
-PAGE_LIMIT = f"may hold {MOST_MB} MB once expanded, and {MOST_CELLS} cells"
+PAGE_LIMIT = "may hold 20 MB once expanded, and 200000 cells"
 FILES = {
     "zip bytes": (ZIP, lambda: bytes(ZIP_MB * MB + 1), "larger than the limit"),
     "zip files": (
@@ -201,7 +201,7 @@ FILES = {
     "cells": (HISTORY, lambda: (b"ab," * 999 + b"\n") * 3000, PAGE_LIMIT),
     "workbook cells": (HISTORY, lambda: zipped({"xl/worksheets/1.xml": b"<c/>" * MB}), PAGE_LIMIT),
     "one cell": (HISTORY, lambda: b"a" * (MAX_CELL_CHARACTERS + 1), "a cell of more than"),
-    "schedule bytes": (SCHEDULE, lambda: bytes(MOST_MB * MB + 1), PAGE_LIMIT),
+    "schedule bytes": (SCHEDULE, lambda: bytes(20 * MB + 1), PAGE_LIMIT),
     "schedule gzip": (SCHEDULE, oversized.gzip_bomb, PAGE_LIMIT),
     "schedule rows": (SCHEDULE, lambda: b"Code,Subject,Current\n" + b"1,a,\n" * 10_000, "up to 10000 rows"),
 }

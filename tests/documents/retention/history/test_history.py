@@ -165,7 +165,7 @@ def test_a_refused_import_says_why_and_deletes_its_table(through_page, storage_f
     [
         as_csv([HEADER] * 4),
         gzip.compress(as_csv([HEADER] * 4)),
-        gzip.compress(b"a" * (uploads.MOST_MB * 2**20 + 1)),
+        gzip.compress(b"a" * (20 * 2**20 + 1)),
     ],
     ids=["cells", "gzipped cells", "bytes"],
 )

@@ -14,7 +14,7 @@ from models_registry.layout.match import Caution, Match, Matcher, Verdict, disti
 from models_registry.layout.methods import DEFAULT_HASHES, PROFILE, make_matcher
 from models_registry.models import BaseState, Example, Scheme, Signature, TemplateClass
 
-PREPROCESSING = 1
+PREPROCESSING = 2
 """Raise it when reading, redaction or features change what a document's signature would be."""
 DETAILS_KEPT = 2000  # About 4 KB each.
 

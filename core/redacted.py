@@ -1,7 +1,7 @@
 """The only forms in which the registry accepts a document. `documents.privacy` alone makes them."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 NAME_MASK = "█"
 """Stands for a whole name, address or other term, whatever its length."""
@@ -38,6 +38,13 @@ class Picture:
     digest: str
 
 
+class Edition(NamedTuple):
+    """A printed form code or SUSEP process number, as 16-bit digests of its kind and of the code itself."""
+
+    kind: int
+    code: int
+
+
 @dataclass(frozen=True, slots=True)
 class Summary:
     """The start of a document, redacted."""
@@ -47,6 +54,7 @@ class Summary:
     pictures: tuple[Picture, ...] = ()
     scanned: bool = False
     """Its lines come from OCR."""
+    editions: tuple[Edition, ...] = ()
 
     def __post_init__(self) -> None:
         texts = [line.text for line in self.lines] + [value for _, value in self.metadata]
@@ -63,6 +71,7 @@ class Summary:
             "metadata": [list(pair) for pair in self.metadata],
             "pictures": [asdict(picture) for picture in self.pictures],
             "scanned": self.scanned,
+            "editions": [list(edition) for edition in self.editions],
         }
 
     @classmethod
@@ -73,6 +82,7 @@ class Summary:
             tuple((key, RedactedText(value)) for key, value in stored["metadata"]),
             tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
             stored.get("scanned", False),
+            tuple(Edition(*edition) for edition in stored.get("editions", ())),
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.redacted import NAME_MASK, RedactedLine, RedactedText, Summary
+from documents.privacy.editions import find_editions
 from documents.privacy.finder import Search
 from documents.privacy.lexicon import fold
 from documents.privacy.masking import mask_parts, redact_text
@@ -52,7 +53,7 @@ def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[st
         )
         for key, text, spans in entries
     )
-    return Summary(lines, metadata, reading.pictures, reading.scanned)
+    return Summary(lines, metadata, reading.pictures, reading.scanned, find_editions(reading.lines))
 
 
 def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[str] = ()) -> list[Term]:

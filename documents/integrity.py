@@ -18,12 +18,14 @@ from core.backup.copying import Need
 from documents.files import delete_unused_original, original_name, unlocked_name
 from documents.models import Document, Leftover
 from documents.reports.runs import UNFINISHED
-from models_registry.models import Evaluation, ModelVersion
+from documents.runs import Run
+from models_registry.models import ModelVersion
 
 AREAS = ("originals", "derived", "models", "zips", "imports")
 # A file is written before its row commits, and a ZIP's row before its file. Neither takes this long.
 IN_FLIGHT = timedelta(hours=1)
 PAGE = 500
+RUNS = ("documents.Run", "models_registry.Evaluation")  # An older schema has ZIPs and imports in the second.
 UNNEEDED = ("orphaned", "stale_part")
 
 
@@ -45,12 +47,12 @@ def needed_files(apps: Apps) -> Iterator[Need]:
     if (versions := models.get("models_registry.ModelVersion")) is not None:
         for pk, name in _paged(versions.exclude(file="").values_list("pk", "file")):
             yield Need(name, f"model {pk}", name.rpartition("/")[2])
-    if (runs := models.get("models_registry.Evaluation")) is not None:
-        holding = runs.filter(state__in=UNFINISHED, options__has_key="stored")
+    for label in models.keys() & RUNS:
+        holding = models[label].filter(state__in=UNFINISHED, options__has_key="stored")
         for pk, name, state, since in _paged(
             holding.values_list("pk", "options__stored", "state", "created_at")
         ):
-            arriving = state == Evaluation.State.WAITING and timezone.now() - since < IN_FLIGHT
+            arriving = state == Run.State.WAITING and timezone.now() - since < IN_FLIGHT
             yield Need(name, f"import {pk}", arriving=arriving)
 
 
@@ -129,8 +131,10 @@ def _is_needed(name: str) -> bool:
         return Document.with_binned.filter(sha256=sha256).exists()
     if pk := _document_of(name):
         return Document.with_binned.filter(pk=pk).exists()
-    runs = Evaluation.objects.filter(state__in=UNFINISHED, options__stored=name)
-    return ModelVersion.objects.filter(file=name).exists() or runs.exists()
+    return ModelVersion.objects.filter(file=name).exists() or any(
+        runs.objects.filter(state__in=UNFINISHED, options__stored=name).exists()
+        for runs in map(current_apps.get_model, RUNS)
+    )
 
 
 def _is_accounted_for(name: str) -> bool:

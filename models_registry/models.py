@@ -102,8 +102,8 @@ class Signature(models.Model):
         return f"{self.example_id} in {self.scheme_id}"
 
 
-class Evaluation(models.Model):
-    """One background run of a report, kept as history. Its result holds figures and ids, never text."""
+class AbstractRun(models.Model):
+    """Background work with options, progress and a result."""
 
     class State(models.TextChoices):
         WAITING = "waiting", _("Waiting")
@@ -121,10 +121,15 @@ class Evaluation(models.Model):
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
+        abstract = True
         ordering = ["-id"]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"
+
+
+class Evaluation(AbstractRun):
+    """One run of a report or a rebuild, kept as history. It holds figures and ids, never text."""
 
 
 class TrainingText(models.Model):

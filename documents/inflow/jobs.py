@@ -1,4 +1,4 @@
-"""An uploaded ZIP from its arrival to its deletion. Each is an `Evaluation` row.
+"""An uploaded ZIP from its arrival to its deletion. Each is a `Run` row.
 
 A run's `options` hold its plan, and its `result` what the page shows: one row for each entry done so far.
 """
@@ -25,17 +25,17 @@ from documents.inflow.zips import Zip
 from documents.intake import Details, store_file
 from documents.models import Document
 from documents.reports.runs import UNFINISHED
-from models_registry.models import Evaluation
+from documents.runs import Run
 
 KIND = "zip_upload"
 KEPT_FOR = datetime.timedelta(days=1)
 # Then the job goes behind the readings that it queued, so results appear and other uploads get their turn.
 SLICE_FILES, SLICE_SECONDS = 50, 5
-State = Evaluation.State
+State = Run.State
 
 
-def zip_runs() -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(kind=KIND)
+def zip_runs() -> QuerySet[Run]:
+    return Run.objects.filter(kind=KIND)
 
 
 def receive_zip(
@@ -46,7 +46,7 @@ def receive_zip(
     manifest: Manifest | None = None,
     teach: bool = False,
     retention_only: bool = False,
-) -> Evaluation:
+) -> Run:
     """Check a ZIP and queue its unpacking. One that teaches waits for `start_unpacking`."""
     defaults.cleaned()
     archive = Zip(cast(Any, file), file.size)
@@ -58,7 +58,7 @@ def receive_zip(
         "language": translation.get_language(),
     }
     result = {**plan.report, "name": storable(file.name or ""), "rows": []}
-    run = Evaluation.objects.create(kind=KIND, options=options, result=result, started_by=by)
+    run = Run.objects.create(kind=KIND, options=options, result=result, started_by=by)
     try:
         store_file(run.options["stored"], file)
     except UnavailableError:
@@ -70,13 +70,13 @@ def receive_zip(
 
 
 @transaction.atomic
-def start_unpacking(run: Evaluation) -> None:
+def start_unpacking(run: Run) -> None:
     if zip_runs().filter(pk=run.pk, state=State.WAITING).update(state=State.RUNNING):
         UNPACK.enqueue(run.pk)
 
 
 @transaction.atomic
-def stop_unpacking(run: Evaluation) -> None:
+def stop_unpacking(run: Run) -> None:
     """What has been unpacked stays."""
     UNPACK.cancel(run.pk)
     _end(run.pk, State.FAILED)
@@ -98,7 +98,7 @@ def forget_in_reports(ids: set[str]) -> None:
             zip_runs().filter(pk=run.pk).update(result=_without(result, ids))
 
 
-def _locked_result(run: Evaluation) -> Any:
+def _locked_result(run: Run) -> Any:
     return zip_runs().select_for_update().values_list("result", flat=True).get(pk=run.pk)
 
 
@@ -134,7 +134,7 @@ def _unpack(claim: Claim) -> None:
             _end(run.pk, State.DONE)
 
 
-def _take(run: Evaluation, archive: Zip, place: int) -> dict[str, str]:
+def _take(run: Run, archive: Zip, place: int) -> dict[str, str]:
     planned = run.options["files"][place]
     path = planned["source_path"]
     if planned["refusal"]:

@@ -21,8 +21,9 @@ class RetentionConfig(AppConfig):
         from documents.fields.values import AFTER_VALUES
         from documents.retention.custody import following, guard
         from documents.retention.disposal.batches import follow_erasure
+        from documents.retention.history.imports import forget_file_names
 
         hooks.MAY_DELETE.append(guard.may_delete)
-        hooks.ERASE.extend([follow_erasure, guard.hand_over])
+        hooks.ERASE.extend([follow_erasure, guard.hand_over, forget_file_names])
         hooks.AFTER_REASSIGNMENT.append(following.follow_merge)
         AFTER_VALUES.append(following.follow_values)

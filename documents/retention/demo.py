@@ -34,9 +34,9 @@ from documents.retention.records import waiting_records
 from documents.retention.samples import history_csv
 from documents.retention.schedule.defaults import ensure_defaults
 from documents.retention.schedule.editing import create_rule
+from documents.runs import Run
 from documents.samples import text_pdf
 from models_registry.classes import ensure_class
-from models_registry.models import Evaluation
 
 _FILED = {"current_months": 24, "current_event": "Arquivamento", "intermediate_event": "Transferência"}
 _RULES = {
@@ -55,7 +55,7 @@ def fill_retention_demo(to_upload: Path) -> None:
     """Call after `documents.demo.fill_demo`. Its decisions queue a first training."""
     ensure_defaults()
     options = {"file": "historico-ficticio.csv", "columns": {"text": METHOD_B_TEXT, "label": METHOD_B_LABEL}}
-    run_import(Evaluation(kind=HISTORY, options=options), history_csv(400), lambda _share: None)
+    run_import(Run(kind=HISTORY, options=options), history_csv(400), lambda _share: None)
     (to_upload / "historico-ficticio-2.csv").write_bytes(history_csv(200, seed=1))
 
     insurance = Rule.objects.get(destination=Destination.ELIMINATION)

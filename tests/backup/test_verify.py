@@ -17,8 +17,9 @@ from documents.files import derived_folder, original_name, unlocked_name
 from documents.hooks import Way
 from documents.intake import receive_document
 from documents.models import Document
+from documents.runs import Run
 from models_registry import versions
-from models_registry.models import Evaluation, ModelVersion
+from models_registry.models import ModelVersion
 
 pytestmark = pytest.mark.django_db
 
@@ -56,7 +57,7 @@ def needed():
     ModelVersion.objects.update(file=(model := versions.store_file(version, b"weights")))
     put(f"{derived_folder(document)}/page-1-160.webp")
     for name in ("zips/a", "imports/b"):
-        Evaluation.objects.create(options={"stored": put(name)}, state="running")
+        Run.objects.create(options={"stored": put(name)}, state="running")
     return [original_name(document.sha256), put(unlocked_name(document)), model, "zips/a", "imports/b"]
 
 
@@ -91,7 +92,7 @@ def test_orphans_are_deleted_only_when_asked(needed):
 def test_work_in_flight_raises_no_alarm():
     put(original_name("a" * 64), hours_ago=0)
     put("originals/aa/tmp1.part", hours_ago=0)
-    Evaluation.objects.create(options={"stored": "zips/arriving"})
+    Run.objects.create(options={"stored": "zips/arriving"})
     erased = store("erased")
     put(original_name(erased.sha256))
     put(unlocked_name(erased))

@@ -12,7 +12,7 @@ from documents.retention.history.labels import find_edition, read_label_map
 from documents.retention.history.rows import Progress, describe_skipped
 from documents.retention.history.texts import METHOD_B_LABEL, METHOD_B_TEXT, read_file
 from documents.retention.models import Rule
-from models_registry.models import Evaluation
+from documents.runs import Run
 
 PROGRESS_SECONDS = 5
 
@@ -36,7 +36,7 @@ def handle(command: TriagemCommand, options: dict[str, Any]) -> None:
     columns = {"text": options["text_column"], "label": options["label_column"]}
     if options["date_column"]:
         columns["date"] = options["date_column"]
-    run = Evaluation(kind=HISTORY, options={"file": storable(path.name), "columns": columns})
+    run = Run(kind=HISTORY, options={"file": storable(path.name), "columns": columns})
     if label_map := options["label_map"]:
         run.options["label_map"] = read_label_map(read_file(label_map), Path(label_map).name)
     if options["edition"]:

@@ -1,8 +1,8 @@
-"""An import from upload to removal. Each is an `Evaluation` row; one without columns is still a draft."""
+"""An import from upload to removal. Each is a `Run` row; one without columns is still a draft."""
 
 import datetime
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -21,18 +21,21 @@ from core.models import User
 from core.tables import read_table
 from core.text import storable
 from documents.intake import store_file
+from documents.models import Document
+from documents.reports.runs import UNFINISHED
 from documents.retention.history.backlog import import_backlog
 from documents.retention.history.labelled import prepare_history, store_history
 from documents.retention.history.labels import Resolver
 from documents.retention.history.rows import Progress, read_columns
 from documents.retention.jobs import refresh_suggestions
 from documents.retention.uploads import uploaded_table
+from documents.runs import Run
 from models_registry.corpus import forget_imported
-from models_registry.models import Evaluation
+from models_registry.models import AbstractRun
 
 HISTORY, BACKLOG = "history_import", "backlog_import"
 DRAFT_LASTS = datetime.timedelta(days=1)
-State = Evaluation.State
+State = Run.State
 
 IMPORTED = {
     HISTORY: Action("history_imported", gettext_lazy("Imported labelled history")),
@@ -41,35 +44,33 @@ IMPORTED = {
 REMOVED = Action("history_removed", gettext_lazy("Removed an import of history"))
 
 
-def all_imports() -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(kind__in=IMPORTED).select_related("started_by")
+def all_imports() -> QuerySet[Run]:
+    return Run.objects.filter(kind__in=IMPORTED).select_related("started_by")
 
 
-def is_draft(run: Evaluation) -> bool:
+def is_draft(run: Run) -> bool:
     return "columns" not in run.options
 
 
-def receive_table(file: File, kind: str, *, by: User) -> Evaluation:
+def receive_table(file: File, kind: str, *, by: User) -> Run:
     """Keep an uploaded table until its import ends."""
     data = uploaded_table(file, "triagem retention import" if kind == HISTORY else "")
     filename = storable(file.name or "")
     read_table(data, filename)
     stored = f"imports/{uuid.uuid4()}"
     with transaction.atomic():
-        run = Evaluation.objects.create(
-            kind=kind, options={"file": filename, "stored": stored}, started_by=by
-        )
+        run = Run.objects.create(kind=kind, options={"file": filename, "stored": stored}, started_by=by)
         store_file(stored, ContentFile(data))
     return run
 
 
-def delete_table(run: Evaluation) -> None:
+def delete_table(run: Run) -> None:
     """An uploaded table is not redacted, so it stays no longer than it is needed."""
     if "stored" in run.options:
         default_storage.delete(run.options["stored"])
 
 
-def discard_import(run: Evaluation) -> None:
+def discard_import(run: Run) -> None:
     """Drop an import that has no result. A worker stops at its next report of progress."""
     all_imports().filter(pk=run.pk).exclude(state=State.DONE).delete()
     delete_table(run)
@@ -82,7 +83,7 @@ def discard_old_drafts() -> None:
 
 
 def run_import(
-    run: Evaluation,
+    run: AbstractRun,
     data: bytes,
     progress: Progress,
     storing: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
@@ -104,19 +105,33 @@ def run_import(
 
 
 @transaction.atomic
-def remove_import(run: Evaluation, *, by: User) -> int:
+def remove_import(run: Run, *, by: User) -> int:
     """Take back the texts that an import added. Its rules stay, for records may have them by now."""
-    run.refresh_from_db(from_queryset=Evaluation.objects.select_for_update())
+    run.refresh_from_db(from_queryset=Run.objects.select_for_update())
     if run.kind != HISTORY or run.state != State.DONE or "removed" in run.result:
         raise ConflictError("not_removable", _("This import has nothing to remove."))
     removed = run.result["removed"] = forget_imported(datetime.datetime.fromisoformat(run.result["batch"]))
-    run.save(update_fields=["result"])
+    all_imports().filter(pk=run.pk).update(result=run.result)
     REMOVED.record(by, run.pk, texts=removed)
     refresh_suggestions()
     return removed
 
 
-def _finish(run: Evaluation, report: dict[str, Any]) -> None:
+def forget_file_names(going: Sequence[Document]) -> None:
+    """Take a backlog's file name out of its import when the last document that bears it is erased."""
+    names = {document.source_path.rpartition(":")[0] for document in going} - {""}
+    staying = Document.with_binned.exclude(pk__in=[document.pk for document in going])
+    for run in Run.objects.filter(kind=BACKLOG).exclude(state__in=UNFINISHED) if names else ():
+        name = run.options["file"]
+        if name in names and not staying.filter(source_path__startswith=f"{name}:").exists():
+            Run.objects.filter(pk=run.pk).update(options={**run.options, "file": "…"})
+
+
+def _finish(run: AbstractRun, report: dict[str, Any]) -> None:
     run.state, run.progress, run.result, run.finished_at = State.DONE, 1, report, timezone.now()
-    run.save()
+    if isinstance(run, Run):
+        run.save()
+    else:  # A caller may describe its import with the registry's class, whose table takes no file name.
+        fields = (field.attname for field in Run._meta.concrete_fields if not field.primary_key)
+        run.pk = Run.objects.create(**{name: getattr(run, name) for name in fields}).pk
     IMPORTED[run.kind].record(run.started_by, run.pk, added=report["added"])

@@ -18,15 +18,15 @@ from documents.retention.history.imports import (
     is_draft,
     run_import,
 )
-from models_registry.models import Evaluation
+from documents.runs import Run
 
 PROGRESS_SECONDS = 0.5
 
 
 @transaction.atomic
-def start_import(run: Evaluation, choices: dict[str, Any]) -> None:
+def start_import(run: Run, choices: dict[str, Any]) -> None:
     """Queue a draft. `choices` are its `columns`, and optionally a `label_map` and an `edition`."""
-    run.refresh_from_db(from_queryset=Evaluation.objects.select_for_update())
+    run.refresh_from_db(from_queryset=Run.objects.select_for_update())
     if not is_draft(run):
         raise ConflictError("already_started", translation.gettext("This import has already started."))
     run.options |= {**choices, "language": translation.get_language()}
@@ -35,7 +35,7 @@ def start_import(run: Evaluation, choices: dict[str, Any]) -> None:
 
 
 @transaction.atomic
-def cancel_import(run: Evaluation) -> None:
+def cancel_import(run: Run) -> None:
     IMPORT.cancel(run.pk)
     discard_import(run)
 

@@ -26,8 +26,9 @@ from documents.retention.history.labels import Resolver
 from documents.retention.history.rows import describe_skipped, read_columns
 from documents.retention.history.texts import cell_text
 from documents.retention.models import Rule
+from documents.runs import Run
 from documents.views.common import showing_refusal
-from models_registry.models import Evaluation, TrainingText
+from models_registry.models import TrainingText
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 30, 100
 
@@ -91,7 +92,7 @@ def remove(request: Request, pk: int) -> HttpResponse:
     return redirect("history-import", pk)
 
 
-def _choose_columns(request: Request, run: Evaluation) -> HttpResponse:
+def _choose_columns(request: Request, run: Run) -> HttpResponse:
     try:
         data = stored_bytes(run.options["stored"])
     except OSError:

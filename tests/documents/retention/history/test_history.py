@@ -17,7 +17,8 @@ from documents.retention import uploads
 from documents.retention.history import imports, jobs
 from documents.retention.history.texts import read_texts
 from documents.retention.models import Edition, Record, Rule
-from models_registry.models import Evaluation, TrainingText
+from documents.runs import Run
+from models_registry.models import TrainingText
 
 pytestmark = pytest.mark.django_db
 
@@ -189,7 +190,7 @@ def test_a_crashed_import_and_an_abandoned_draft_lose_their_tables(archivist, st
     )
     jobs.IMPORT.on_failure(str(crashed.pk))
     assert len(tables_kept(storage_folder)) == 1
-    Evaluation.objects.filter(pk=draft.pk).update(created_at=timezone.now() - datetime.timedelta(days=2))
+    Run.objects.filter(pk=draft.pk).update(created_at=timezone.now() - datetime.timedelta(days=2))
     imports.discard_old_drafts()
     assert tables_kept(storage_folder) == []
 

@@ -3,6 +3,9 @@
 import enum
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from documents.models import Document
 from models_registry.models import TemplateClass
@@ -16,6 +19,13 @@ class Way(enum.StrEnum):
     DISPOSAL = "disposal"  # By an approved batch.
 
 
+class Store(NamedTuple):
+    """Rows that keep redacted text or words from it, and how to redact one again, given its primary key."""
+
+    rows: Callable[[], QuerySet[Any]]
+    redo: Callable[[Any], None]  # It is called outside any transaction, and the row may have gone.
+
+
 AFTER_CLASSIFICATION: list[Callable[[Sequence[Document]], None]] = []
 """The documents have been read, or their class or status has changed, or they entered or left the bin."""
 
@@ -27,6 +37,12 @@ ERASE: list[Callable[[Sequence[Document]], None]] = []
 
 AFTER_REASSIGNMENT: list[Callable[[TemplateClass, TemplateClass], None]] = []
 """A merge or a division has moved documents from the first class to the second."""
+
+REDACTED_STORES: dict[str, Store] = {}
+"""What is redacted again after an upgrade, once the documents' summaries have been."""
+
+AFTER_REDACTION: list[Callable[[], object]] = []
+"""Every store has been redacted again."""
 
 RESULT_PARTS: dict[str, Callable[[Document], object]] = {}
 """Further keys of a document in the API."""

@@ -5,7 +5,11 @@ import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from core.redacted import RedactedText, require_redacted
+from models_registry import base
+from models_registry.holdout import side_of
 from models_registry.models import TrainingText
 
 
@@ -16,17 +20,32 @@ class ImportedText(NamedTuple):
 
 
 def keep_text(document_id: uuid.UUID, text: RedactedText, label: int, date: datetime.date | None) -> None:
-    """Keep a document's text under a person's label, in place of any earlier one."""
+    """Keep a document's text under a person's label, in place of any earlier one and on its side."""
     require_redacted(text, RedactedText)
+    earlier = TrainingText.objects.filter(document_id=document_id).first()
+    side = side_of(earlier) if earlier else None
     forget_text(document_id)
     if any(map(str.isalpha, text)):
         TrainingText.objects.create(
-            key=document_id.hex, document_id=document_id, label=label, text=text, date=date
+            key=document_id.hex, document_id=document_id, label=label, text=text, date=date, held_out=side
         )
 
 
 def forget_text(document_id: uuid.UUID) -> None:
     TrainingText.objects.filter(document_id=document_id).delete()
+
+
+def outdated_texts() -> QuerySet[TrainingText]:
+    """Those that an earlier version redacted."""
+    return TrainingText.objects.filter(preprocessing__lt=base.PREPROCESSING)
+
+
+def replace_text(row: TrainingText, text: RedactedText) -> None:
+    """Store an outdated text as today's version redacts it. All else about it stays, its side included."""
+    require_redacted(text, RedactedText)
+    outdated_texts().filter(pk=row.pk).update(
+        text=text, held_out=side_of(row), preprocessing=base.PREPROCESSING
+    )
 
 
 def imported_labels() -> dict[str, int]:

@@ -28,16 +28,30 @@ def is_held_out(text: str) -> bool:
 
     Changing this would test stored versions on texts that they learned from.
     """
-    words = " ".join(_WORD.findall(fold(text)))
-    return int.from_bytes(hashlib.sha256(words.encode()).digest()[:8]) % ONE_IN == 0
+    return _lot(text) % ONE_IN == 0
+
+
+def side_of(row: TrainingText) -> bool:
+    """Whether it is held out, to be kept when its words change."""
+    return is_held_out(row.text) if row.held_out is None else row.held_out
 
 
 def split(meaning: dict[int, int]) -> tuple[Labelled, Labelled]:
     """The texts to learn from and those held out, under the labels that `meaning` gives them."""
     learning, held_out = Labelled(), Labelled()
-    for text, label in TrainingText.objects.order_by("id").values_list("text", "label").iterator():
+    sides: dict[int, bool] = {}  # A new text joins an earlier twin that kept its side.
+    rows = TrainingText.objects.order_by("id").values_list("text", "label", "held_out")
+    for text, label, kept in rows.iterator():
         if label in meaning:
-            side = held_out if is_held_out(text) else learning
+            lot = _lot(text)
+            if kept is not None:
+                sides[lot] = kept
+            side = held_out if sides.get(lot, lot % ONE_IN == 0) else learning
             side.texts.append(text)
             side.labels.append(meaning[label])
     return learning, held_out
+
+
+def _lot(text: str) -> int:
+    words = " ".join(_WORD.findall(fold(text)))
+    return int.from_bytes(hashlib.sha256(words.encode()).digest()[:8])

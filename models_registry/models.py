@@ -8,6 +8,13 @@ from core.models import User
 from models_registry.layout.match import Caution
 
 
+def current_preprocessing() -> int:
+    """A new row's version. A row that was written without one has the database's default, 1."""
+    from models_registry import base  # It imports this module.
+
+    return base.PREPROCESSING
+
+
 class UnmergedClasses(models.Manager["TemplateClass"]):
     def get_queryset(self) -> models.QuerySet["TemplateClass"]:
         return super().get_queryset().filter(merged_into=None)
@@ -70,6 +77,8 @@ class BaseState(models.Model):
     spot_check_share = models.FloatField(default=0)
     revision = models.PositiveBigIntegerField(default=0)  # Grows with every change.
     epoch = models.UUIDField(default=uuid.uuid4)  # Changes with anything but an addition.
+    # The oldest preprocessing that may have made a summary which a document keeps.
+    summaries = models.PositiveSmallIntegerField(default=current_preprocessing, db_default=1)
 
     def __str__(self) -> str:
         return f"revision {self.revision}"
@@ -139,6 +148,8 @@ class TrainingText(models.Model):
     document_id = models.UUIDField(null=True, unique=True)  # None for imported history.
     label = models.PositiveBigIntegerField(db_index=True)
     text = models.TextField()
+    preprocessing = models.PositiveSmallIntegerField(default=current_preprocessing, db_default=1)
+    held_out = models.BooleanField(null=True)  # Set when its words change. Until then, they decide.
     date = models.DateField(null=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
@@ -161,6 +172,7 @@ class ModelVersion(models.Model):
     started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     settings = models.JSONField()  # The seed is among them.
     fingerprint = models.CharField(max_length=64, blank=True)  # Of the labelled texts that it learned from.
+    preprocessing = models.PositiveSmallIntegerField(default=current_preprocessing, db_default=1)  # Of those.
     trained_on = models.PositiveIntegerField(default=0)
     curves = models.JSONField(default=list)  # An entry an epoch.
     figures = models.JSONField(null=True)  # On the held-out texts of the day; None if there were none.

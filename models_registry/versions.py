@@ -6,7 +6,7 @@ from functools import lru_cache
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from models_registry import base
 from models_registry.models import ModelState, ModelVersion
 from models_registry.text.model import OutdatedModelError, TextModel
 
@@ -38,6 +39,11 @@ def locked_state() -> ModelState:
     """The state, which nobody else can change until this transaction ends."""
     ModelState.objects.filter(pk=model_state().pk).update(cautious=F("cautious"))
     return model_state()
+
+
+def outdated_versions() -> QuerySet[ModelVersion]:
+    """Those that learned from texts as an earlier release redacted them. Their files may hold names."""
+    return ModelVersion.objects.filter(state=State.DONE, preprocessing__lt=base.PREPROCESSING)
 
 
 def store_file(version: ModelVersion, data: bytes) -> str:

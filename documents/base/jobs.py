@@ -2,7 +2,8 @@
 
 from django.utils.translation import gettext_lazy as _
 
-import documents.base.rebuild  # noqa: F401
+import documents.base.rebuild
+import documents.base.redacting  # noqa: F401
 from documents.base.caution import measure_trade
 from documents.base.examples import check_labels
 from documents.reports.runs import ReportKind

@@ -19,11 +19,18 @@ class RetentionConfig(AppConfig):
 
         from documents import hooks
         from documents.fields.values import AFTER_VALUES
+        from documents.retention import redacting
         from documents.retention.custody import following, guard
         from documents.retention.disposal.batches import follow_erasure
         from documents.retention.history.imports import forget_file_names
+        from documents.retention.jobs import refresh_suggestions
+        from documents.retention.modelling.jobs import replace_outdated_model
+        from models_registry.corpus import outdated_texts
 
         hooks.MAY_DELETE.append(guard.may_delete)
         hooks.ERASE.extend([follow_erasure, guard.hand_over, forget_file_names])
         hooks.AFTER_REASSIGNMENT.append(following.follow_merge)
+        hooks.REDACTED_STORES["texts"] = hooks.Store(outdated_texts, redacting.redact_training_text)
+        hooks.REDACTED_STORES["words"] = hooks.Store(redacting.records_with_words, redacting.redact_words)
+        hooks.AFTER_REDACTION.extend([refresh_suggestions, replace_outdated_model])
         AFTER_VALUES.append(following.follow_values)

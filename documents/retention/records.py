@@ -68,9 +68,15 @@ def _follow_class(record: Record, rule_id: int | None) -> bool:
 
 def learn_from(record: Record) -> None:
     document = record.document
-    if record.rule_id and (reading := stored_reading(document)) and not reading.problem:
-        text = summarise(reading, document.added_terms, document.released_terms).text
+    if record.rule_id and (text := own_text(document)) is not None:
         keep_text(document.pk, text, record.rule_id, document.date)
+
+
+def own_text(document: Document) -> RedactedText | None:
+    """Its text, redacted with its own terms. None if it has not been read."""
+    if (reading := stored_reading(document)) is None or reading.problem:
+        return None
+    return summarise(reading, document.added_terms, document.released_terms).text
 
 
 def redacted_texts(records: list[Record]) -> list[RedactedText | str]:

@@ -1,7 +1,14 @@
+from typing import Any
+
 from django_rq.management.commands import rqworker
 
+from classifier_site.upgrading import redo_outdated
 from core.commands import TriagemCommand
 
 
 class Command(TriagemCommand, rqworker.Command):
-    """django-rq's own, with the checks of the schema that every Triagem command makes."""
+    """django-rq's own, with the checks of the schema and the work after an upgrade that every worker has."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        redo_outdated()
+        rqworker.Command.handle(self, *args, **options)

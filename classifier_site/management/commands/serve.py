@@ -14,10 +14,10 @@ from waitress import create_server
 from classifier_site.bodies import GuardedChannel
 from classifier_site.memory import share_one_heap
 from classifier_site.supervisor import supervised, working_in_a_thread
+from classifier_site.upgrading import redo_outdated
 from core.accounts import setup_key
 from core.commands import TriagemCommand
 from core.jobs import KINDS
-from documents.base.rebuild import rebuild_if_outdated
 from documents.inflow.watching import check_watchable
 from documents.privacy import redact_text
 
@@ -65,7 +65,7 @@ class Command(TriagemCommand):
             max_request_body_size=max(2 * settings.MAX_UPLOAD_BYTES, settings.MAX_ZIP_BYTES + BESIDE_A_ZIP),
         )
         server.channel_class = GuardedChannel
-        rebuild_if_outdated()
+        redo_outdated()
         queues, light = ["read"] * options["workers"], []
         if queues:
             queues += sorted({kind.queue for kind in KINDS.values()} - {"read", *LIGHT_QUEUES})

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from core.access import ADMINS, Request, allow
 from documents.base import rebuild
 from documents.base.forms import METHOD_NOTES, METHODS
+from documents.base.redacting import current_redaction
 from documents.base.views.common import download
 from documents.views.common import showing_refusal
 from models_registry.base import base_state
@@ -28,6 +29,7 @@ def base_context() -> dict[str, Any]:
         "method": METHODS[scheme.method],
         "outdated": is_outdated(scheme),
         "rebuild": rebuild.current_rebuild(),
+        "redaction": current_redaction(),
         "rebuild_failed": latest and latest.state == latest.State.FAILED and not latest.options["cancelled"],
     }
 

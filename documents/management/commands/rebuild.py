@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from core.commands import TriagemCommand
 from core.jobs import drain, sweep
 from documents.base import rebuild
+from documents.base.redacting import redact_if_outdated
 from documents.reports.runs import UNFINISHED
 from models_registry.base import base_state
 from models_registry.layout.methods import DEFAULT_HASHES
@@ -30,6 +31,13 @@ class Command(TriagemCommand):
         if run.state != Evaluation.State.DONE:
             ending = "was cancelled" if run.options.get("cancelled") else "failed"
             raise CommandError(f"The rebuild {ending}. The old base goes on serving.")
+        if redaction := redact_if_outdated():
+            self.say("Redacting the stored texts again.")
+            self._wait_for(redaction)
+            if redaction.state != Evaluation.State.DONE:
+                raise CommandError(
+                    "The base was rebuilt, but redacting the stored texts failed. See the log."
+                )
         drain("read")
         result = run.result or {}
         for document in result["unread"]:

@@ -24,6 +24,7 @@ def outcome(version: ModelVersion) -> str:
     opening = {
         "first": _("It went live, as no other version could serve."),
         "no_worse": _("It went live, being no worse than version %(against)s."),
+        "cleaner": _("It went live in place of version %(against)s, whose texts were redacted less well."),
         "worse": _("It did not go live, being worse than version %(against)s."),
         "untested": _("It did not go live: no text was held out to compare it with version %(against)s."),
         "overtaken": _("It did not go live: another version was chosen while it was being tested."),

@@ -17,8 +17,10 @@ from core.jobs import Claim, JobKind, LeaseLostError, sweep
 from core.models import User
 from documents.retention import jobs as retention_jobs
 from documents.retention.modelling.readiness import check_ready, shortage
-from documents.retention.modelling.scoring import judge, score_model, split_texts
-from models_registry import versions
+from documents.retention.modelling.scoring import is_near, judge, score_model, split_texts
+from documents.retention.redacting import redact_training_text
+from models_registry import base, versions
+from models_registry.corpus import outdated_texts
 from models_registry.holdout import Labelled
 from models_registry.models import ModelState, ModelVersion, TrainingText
 from models_registry.text.model import TextModel
@@ -27,6 +29,8 @@ from models_registry.training_process import Epoch, Problem, TrainingError, trai
 from models_registry.versions import UNDER_WAY, State
 
 logger = logging.getLogger(__name__)
+
+GOING_LIVE = ("first", "no_worse", "cleaner")
 
 STARTED = Action("training_started", gettext_lazy("Started training a retention model"))
 CANCELLED = Action("training_cancelled", gettext_lazy("Cancelled a training"))
@@ -73,10 +77,24 @@ def train_if_due() -> ModelVersion | None:
         return None
     replacing = state.live is not None and latest == State.DONE and versions.usable(state.live) is None
     if replacing or new_decisions(state) >= state.retrain_after:
-        # The live version's recipe, but never a quick trial's few epochs.
-        kept = {key: state.live.settings[key] for key in ("architecture", "seed")} if state.live else {}
-        with suppress(RefusedError):
-            return start_training(Settings(**kept), by=None, automatic=True)
+        return _train_like(state.live)
+    return None
+
+
+def replace_outdated_model() -> ModelVersion | None:
+    """Start one training once the texts that the live model learned from have been redacted again."""
+    state = versions.model_state()
+    tried = ModelVersion.objects.filter(preprocessing=base.PREPROCESSING)
+    if not (state.live and state.retrain_after) or tried.exists() or outdated_texts().exists():
+        return None
+    return _train_like(state.live)
+
+
+def _train_like(live: ModelVersion | None) -> ModelVersion | None:
+    """With the live version's recipe, but never a quick trial's few epochs. None if it cannot start."""
+    kept = {key: live.settings[key] for key in ("architecture", "seed")} if live else {}
+    with suppress(RefusedError):
+        return start_training(Settings(**kept), by=None, automatic=True)
     return None
 
 
@@ -93,8 +111,13 @@ def _run(claim: Claim) -> None:
         version.curves.append(epoch)
         row.update(curves=version.curves)
 
+    for pk in list(outdated_texts().values_list("pk", flat=True)):  # It may come first after an upgrade.
+        redact_training_text(pk)
+        on_tick()
     learning, held_out = split_texts()
-    row.update(fingerprint=learning.fingerprint(), trained_on=len(learning.texts))
+    row.update(
+        fingerprint=learning.fingerprint(), preprocessing=base.PREPROCESSING, trained_on=len(learning.texts)
+    )
     try:
         if shortage(learning.labels):
             raise TrainingError(Problem.TOO_LITTLE_DATA)
@@ -127,6 +150,8 @@ def _register(claim: Claim, version: ModelVersion, data: bytes, held_out: Labell
     verdict: dict[str, Any] = {"outcome": "first"}
     if live := versions.usable(state.live):
         verdict = judge(figures, score_model(live, held_out), state.cautious) | {"against": state.live_id}
+        if versions.outdated_versions().filter(pk=state.live_id).exists() and is_near(verdict):
+            verdict["outcome"] = "cleaner"
     name = versions.store_file(version, data)
     try:
         with claim.completing():
@@ -135,7 +160,7 @@ def _register(claim: Claim, version: ModelVersion, data: bytes, held_out: Labell
             ModelVersion.objects.filter(pk=version.pk).update(
                 state=State.DONE, file=name, figures=figures, verdict=verdict, finished_at=timezone.now()
             )
-            if verdict["outcome"] in ("first", "no_worse"):
+            if verdict["outcome"] in GOING_LIVE:
                 version.refresh_from_db()
                 versions.promote(version, by=None)
                 retention_jobs.refresh_suggestions()

@@ -83,3 +83,14 @@ def judge(new: dict[str, Figures] | None, live: dict[str, Figures] | None, cauti
         "cautious": cautious,
         **both,
     }
+
+
+def is_near(verdict: dict[str, Any]) -> bool:
+    """Whether a version that `judge` kept back is not shown to be worse by more than chance.
+
+    Two trainings on the same texts differ by a few errors. Chance is two standard deviations of their counts.
+    """
+    if verdict["outcome"] != "worse":
+        return verdict["outcome"] == "untested"
+    errors = [round((1 - accuracy) * verdict["count"]) for accuracy in verdict["accuracy"]]
+    return all(ours - theirs <= 2 * (ours + theirs) ** 0.5 for ours, theirs in (errors, verdict["too_short"]))

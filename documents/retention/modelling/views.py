@@ -12,11 +12,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ADMINS, Request, allow
 from core.charts import show_share
+from documents.base.redacting import current_redaction
 from documents.reports.tables import export
 from documents.retention.modelling import display, errors
 from documents.retention.modelling.comparison import COMPARISON
 from documents.retention.modelling.forms import ARCHITECTURES, SettingsForm, TrainingForm
-from documents.retention.modelling.jobs import new_decisions, under_way
+from documents.retention.modelling.jobs import GOING_LIVE, new_decisions, under_way
 from documents.retention.modelling.readiness import obstacle
 from documents.retention.modelling.scoring import as_served
 from models_registry import versions
@@ -36,6 +37,9 @@ def models(request: Request) -> HttpResponse:
         "state": state,
         "live": _described(state.live, state.cautious) if state.live else None,
         "unusable": _why_unusable(state.live),
+        "redaction": current_redaction(),
+        "outdated": list(versions.outdated_versions().order_by("pk").values_list("pk", flat=True)),
+        "going_live": GOING_LIVE,
         "previous": versions.previous_version(state.live),
         "latest": _described(latest, state.cautious) if latest else None,
         "page": page,

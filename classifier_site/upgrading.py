@@ -1,0 +1,15 @@
+"""The background work that follows an upgrade."""
+
+from documents.base.rebuild import rebuild_if_outdated
+from documents.base.redacting import redact_if_outdated
+from documents.retention.modelling.jobs import replace_outdated_model
+
+
+def redo_outdated() -> None:
+    """Queue the redoing of what an earlier release made.
+
+    `serve` and every worker call it as they start, so it does not matter what migrated or restored the data.
+    """
+    rebuild_if_outdated()
+    redact_if_outdated()
+    replace_outdated_model()

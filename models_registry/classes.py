@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from django.db import transaction
 from django.db.models import Q
@@ -17,6 +18,10 @@ MOST_LEVELS = 6
 LONGEST_NAME = 100
 
 _SLUG = re.compile(r"[a-z0-9_-]+")
+
+
+class LiteralPath(str):
+    """A path that means the place that it spells. An old name in it is not followed, but created again."""
 
 
 @lru_cache(maxsize=4096)
@@ -40,11 +45,11 @@ def split_path(path: str) -> list[str]:
 @transaction.atomic
 def ensure_class(path: str, display_names: Sequence[str] = ()) -> TemplateClass:
     """Find the class at a path of slugs or names, creating what is missing. Old paths are followed."""
-    node = None
-    for level, name in enumerate(split_path(path)):
-        node = _step(node, name) or create_class(
-            node, slug_of(name), display_names[level] if display_names else name
-        )
+    names = split_path(path)
+    levels = levels_along(names, literally=isinstance(path, LiteralPath))
+    node = levels[-1] if levels else None
+    for level in range(len(levels), len(names)):
+        node = create_class(node, slug_of(names[level]), (display_names or names)[level])
     assert node is not None
     refuse_archived(node)
     return node
@@ -64,12 +69,25 @@ def refuse_archived(node: TemplateClass) -> None:
 
 def existing_levels(names: Sequence[str]) -> list[TemplateClass]:
     """The classes along a path, as far as they exist and are not archived."""
+    return list(takewhile(lambda node: not node.archived, levels_along(names)))
+
+
+def levels_along(names: Sequence[str], *, literally: bool = False) -> list[TemplateClass]:
+    """The classes along a path, as far as they exist. Old names are followed, unless `literally` is set."""
     levels: list[TemplateClass] = []
+    spelled = ""  # The path so far, as it was when it had these names.
     for name in names:
-        if not (node := _step(levels[-1] if levels else None, name)) or node.archived:
+        parent = levels[-1] if levels else None
+        child = child_named(parent, name)
+        if not literally and (alias := _old_name(parent, spelled, name, taken=child is not None)):
+            child, spelled = alias.template_class, alias.path
+        elif child:
+            spelled = f"{spelled}/{child.slug}".lstrip("/")
+        else:
             break
-        levels.append(node)
-    return levels
+        levels.append(child)
+    # An old name that leads nowhere points at a class that has left the tree.
+    return levels_along(names, literally=True) if levels and levels[-1].merged_into_id else levels
 
 
 def within(template_class: TemplateClass, field: str = "template_class") -> Q:
@@ -111,12 +129,18 @@ def create_class(parent: TemplateClass | None, slug: str, name: str) -> Template
     )[0]
 
 
-def _step(parent: TemplateClass | None, name: str) -> TemplateClass | None:
-    """A class that stands there now comes before one that used to."""
-    if child := child_named(parent, name):
-        return child
-    alias = ClassAlias.objects.filter(parent=parent, slug=slug_of(name)).order_by("pk").last()
-    return alias.template_class if alias else None
+def _old_name(parent: TemplateClass | None, spelled: str, name: str, *, taken: bool) -> ClassAlias | None:
+    """The alias that a step of a path follows, if any.
+
+    A class that has `taken` the place comes before one that left it. Below an old name, though, what
+    left that very path comes first: a division may have parted it from the namesake that took it in.
+    """
+    if taken and (parent is None or parent.path == spelled):
+        return None
+    aliases = ClassAlias.objects.filter(slug=slug_of(name)).select_related("template_class").order_by("-pk")
+    same_path = [alias for alias in aliases if alias.path.rpartition("/")[0] == spelled]
+    same_place = [alias for alias in aliases if not taken and alias.parent_id == (parent and parent.pk)]
+    return next(iter(same_path + same_place), None)
 
 
 def lineage(node: TemplateClass) -> list[str]:

@@ -13,7 +13,7 @@ from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
 from documents.listing import class_tree
 from documents.taxonomy.finding import add_class, class_at
-from models_registry.classes import class_by_id
+from models_registry.classes import LiteralPath, class_by_id
 from models_registry.models import TemplateClass
 
 router = Router(tags=["classes"], auth=Token(EVERYONE))
@@ -38,6 +38,7 @@ class ClassFilters(Paging):
 
 class ClassIn(Schema):
     path: str = Field(description="Slugs or display names, such as `Acme / Apólice / v2`.")
+    anew: bool = Field(False, description="Create an old path again, instead of following it.")
 
 
 @router.get("/classes", response={200: Page[ClassOut], codes_4xx: Error})
@@ -55,7 +56,7 @@ def list_classes(request: ApiRequest, filters: Query[ClassFilters]) -> dict[str,
 @router.post("/classes", response={200: ClassOut, 201: ClassOut, codes_4xx: Error}, auth=Token(REVIEWERS))
 def create_class(request: ApiRequest, given: ClassIn) -> Status:
     """Create a class, and those above it that are missing. The answer is 200 if it was already there."""
-    node, new = add_class(given.path, by=request.auth)
+    node, new = add_class(LiteralPath(given.path) if given.anew else given.path, by=request.auth)
     return Status(201 if new else 200, _shown([node])[0])
 
 

@@ -13,7 +13,9 @@ from documents.models import Document
 from documents.review import correct_class
 from documents.taxonomy.history import reassign
 from documents.taxonomy.jobs import DIVISION, announce
+from documents.taxonomy.old_names import follow_division
 from documents.taxonomy.proposals import members
+from documents.taxonomy.suggestions import follow_examples
 from documents.taxonomy.upkeep import begin_change, one_name
 from models_registry.classes import child_named, create_class, refuse_archived, slug_of
 from models_registry.models import Evaluation, Example, TemplateClass
@@ -58,6 +60,8 @@ def divide_class(node: TemplateClass, groups: Sequence[Group], *, by: User) -> l
         moved += len(ids)
     if not children:
         raise ConflictError("already_divided", _("Those documents are no longer in this template."))
+    follow_division(node)
+    follow_examples(node)
     for child in children.values():
         announce(child)
     DIVIDED.record(by, node.pk, template=node.path, into=[c.path for c in children.values()], documents=moved)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.audit import Action
 from core.models import User
-from models_registry.classes import ensure_class, existing_levels, slug_of, split_path
+from models_registry.classes import LiteralPath, ensure_class, levels_along, split_path
 from models_registry.models import TemplateClass
 
 CREATED = Action("class_created", _("Created a template"))
@@ -14,9 +14,8 @@ CREATED = Action("class_created", _("Created a template"))
 def class_at(path: str) -> TemplateClass | None:
     """The class that has this path, or had it before a rename, a move or a merge."""
     names = split_path(path)
-    if len(levels := existing_levels(names)) == len(names):
-        return levels[-1]
-    return TemplateClass.objects.filter(path="/".join(map(slug_of, names))).first()  # An archived one.
+    levels = levels_along(names, literally=isinstance(path, LiteralPath))
+    return levels[-1] if len(levels) == len(names) else None
 
 
 @transaction.atomic

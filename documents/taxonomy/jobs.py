@@ -7,6 +7,7 @@ from core.jobs import Claim, JobKind
 from documents.hooks import after_classification
 from documents.models import Document
 from documents.reports.runs import ReportKind
+from documents.taxonomy import models  # noqa: F401  Django learns of them here, as the app starts.
 from documents.taxonomy.history import reassign
 from documents.taxonomy.proposals import propose_groups
 from models_registry.classes import class_by_id, within

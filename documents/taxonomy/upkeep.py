@@ -16,6 +16,8 @@ from documents.models import Document
 from documents.reasons import SPOT_CHECK
 from documents.taxonomy.history import reassign
 from documents.taxonomy.jobs import GATHER, announce
+from documents.taxonomy.old_names import note_documents
+from documents.taxonomy.suggestions import stop_suggesting
 from models_registry.base import advance
 from models_registry.classes import check_depth, child_named, refuse_archived, slug_of, split_path, within
 from models_registry.models import ClassAlias, TemplateClass
@@ -123,6 +125,7 @@ def archive_class(node: TemplateClass, *, by: User) -> None:
             "spot_checks", _("Answer this template's routine checks in the review queue first.")
         )
     if subtree(node).filter(archived=False).update(archived=True):
+        stop_suggesting(node)
         ARCHIVED.record(by, node.pk, template=node.path)
 
 
@@ -165,8 +168,12 @@ def _merge(
     # A list of retention approvals still shows the row, so its name says where it went.
     node.full_name = f"{full_name} → {target.full_name}"[:700]
     node.save()
-    ClassAlias.objects.create(slug=node.slug, template_class=target)
+    earlier = set(node.aliases.values_list("path", flat=True)) - {"", path}
+    ClassAlias.objects.create(slug=node.slug, template_class=node)
+    note_documents(node)
     for child in node.children.all():
+        for old_path in earlier:  # These must find the child too, should it be parted from a namesake.
+            _leave_alias(child, f"{old_path}/{child.slug}")
         if namesake := _namesake(target, child):
             _merge(child, namesake, shown)
         else:

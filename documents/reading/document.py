@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+from contextlib import closing
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
@@ -12,6 +13,7 @@ from documents.reading import limits
 from documents.reading.cleaning import clean_text
 from documents.reading.fields import read_fields
 from documents.reading.lines import PageText
+from documents.reading.orientation import upright
 from documents.reading.pictures import find_images, to_picture
 from documents.reading.quality import is_garbage, is_stamped_scan
 from documents.reading.result import Line, Problem, Reading
@@ -71,14 +73,11 @@ def _read_first_pages(document: pdfium.PdfDocument) -> tuple[list[Page], bool]:
 
 
 def read_page(document: pdfium.PdfDocument, index: int, picture_room: int) -> Page:
-    page = document[index]
-    try:
-        page.set_rotation(0)
-        left, bottom, right, top = page.get_bbox()
-        number = index + 1
-        text = PageText(page, number, left, top)
+    with closing(document[index]) as page, upright(page) as frame:
+        number, left, top = index + 1, frame.left, frame.top
+        text = PageText(page, number, left, top, frame.textpage)
         room = limits.MAX_PAGE_CHARACTERS - sum(len(line.text) for line in text.lines)
-        lines = text.lines + read_fields(document, page, number, left, top, room)
+        lines = text.lines + read_fields(document, page, number, left, top, room, frame.turn)
         images = list(find_images(page, left, top))
         boxes = [box for _, box in images]
         return Page(
@@ -86,10 +85,8 @@ def read_page(document: pdfium.PdfDocument, index: int, picture_room: int) -> Pa
             [to_picture(image, box, number) for image, box in images[:picture_room]],
             len(text.text),
             is_garbage(text.text, text.unmapped_share()),
-            is_stamped_scan(lines, boxes, right - left, top - bottom) and not text.is_ocr_layer(),
+            is_stamped_scan(lines, boxes, frame.width, frame.height) and not text.is_ocr_layer(),
         )
-    finally:
-        page.close()
 
 
 def _text_problem(pages: list[Page], damaged: bool) -> Problem | None:

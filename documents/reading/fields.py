@@ -17,7 +17,13 @@ _TEXT_TYPES = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FP
 
 
 def read_fields(
-    document: pdfium.PdfDocument, page: pdfium.PdfPage, number: int, left: float, top: float, room: int
+    document: pdfium.PdfDocument,
+    page: pdfium.PdfPage,
+    number: int,
+    left: float,
+    top: float,
+    room: int,
+    turn: pdfium.PdfMatrix | None = None,
 ) -> list[Line]:
     """One "name: value" line for each filled field, up to `room` characters in all."""
     if not document.formenv:
@@ -32,7 +38,8 @@ def read_fields(
                 box, size = raw.FS_RECTF(), ctypes.c_float()
                 raw.FPDFAnnot_GetRect(annotation, box)
                 raw.FPDFAnnot_GetFontSize(document.formenv.raw, annotation, size)
-                place = points(min(box.left, box.right) - left), points(top - min(box.bottom, box.top))
+                x, y, *_ = (turn or pdfium.PdfMatrix()).on_rect(box.left, box.bottom, box.right, box.top)
+                place = points(x - left), points(top - y)
                 lines.append(Line(text, number, *place, size=points(size.value)))
                 room -= len(text)
         finally:

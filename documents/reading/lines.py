@@ -25,8 +25,15 @@ def points(value: float) -> float:
 class PageText:
     """Valid while its page is open. An index into `text` is also PDFium's index of that character."""
 
-    def __init__(self, page: pdfium.PdfPage, number: int, left: float, top: float) -> None:
-        self._textpage = page.get_textpage()
+    def __init__(
+        self,
+        page: pdfium.PdfPage,
+        number: int,
+        left: float,
+        top: float,
+        textpage: pdfium.PdfTextPage | None = None,
+    ) -> None:
+        self._textpage = textpage or page.get_textpage()
         self._raw = self._textpage.raw
         self._font_buffer = ctypes.create_string_buffer(256)
         self._font_names: dict[bytes, str] = {}

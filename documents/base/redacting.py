@@ -88,9 +88,8 @@ def _work(claim: Claim) -> None:
             row.update(state=State.DONE, progress=1, result=place, finished_at=timezone.now())
         else:
             # Uploads of the meantime are walked over too, so the count can pass the total.
-            row.update(
-                state=State.RUNNING, progress=min(place["done"] / (place["total"] + 1), 1), result=place
-            )
+            share = min(place["done"] / (place["total"] + 1), 0.99)
+            row.update(state=State.RUNNING, progress=share, result=place)
             REDACT.enqueue(run.pk)
 
 
@@ -111,9 +110,8 @@ def _redo_batch(place: dict[str, Any]) -> bool:
 
 
 def _finish(run: Evaluation) -> None:
-    BaseState.objects.update(
-        summaries=run.options["preprocessing"]
-    )  # Before any record, as a correction locks.
+    # First, since a correction too locks the base before a record.
+    BaseState.objects.update(summaries=run.options["preprocessing"])
     for hook in hooks.AFTER_REDACTION:
         hook()
     CLEAR.enqueue()  # SQLite's file and log still hold the old texts.

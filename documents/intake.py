@@ -22,7 +22,7 @@ from core.models import User
 from core.text import storable
 from documents.deletion.bin import restore_documents
 from documents.files import delete_unused_original, lock_original, original_name, stored_bytes, unlocked_name
-from documents.jobs import READ, READ_BACKLOG
+from documents.jobs import READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG
 from documents.locking import lock_document
 from documents.models import Document, Status
 from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
@@ -32,6 +32,7 @@ from documents.search.index import open_entry, refresh_names
 RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
 UNLOCKED = Action("document_unlocked", gettext_lazy("Unlocked a document"))
+SENT_TO_CLASSIFY = Action("document_sent_to_classify", gettext_lazy("Sent a record to be classified"))
 
 # The same bytes under their right name are read again.
 _MISNAMED = (Problem.NOT_A_PDF, Problem.WRONG_CONTENT)
@@ -69,7 +70,8 @@ def receive_document(
 ) -> tuple[Document, bool]:
     """Store a file and queue its reading. The flag is true for bytes that were already stored.
 
-    If their document was in the bin, it comes back with `restored` set.
+    If their document was in the bin, it comes back with `restored` set. A PDF that was kept for
+    retention only is classified once it comes without that option; the reverse changes nothing.
     """
     check_size(file.size)
     values = (details or Details()).cleaned()
@@ -114,6 +116,13 @@ def receive_document(
         with suppress(DatabaseError, OSError):  # Then the sender's next try adopts the file.
             delete_unused_original(sha256)
         raise
+    # A PDF that was split is set aside for good: its parts have the templates.
+    if (
+        document.retention_only
+        and document.kind == Kind.PDF
+        and not (retention_only or document.bundle_starts)
+    ):
+        _classify_after_all(document, by)
     return document, not created
 
 
@@ -144,6 +153,23 @@ def retry_document(document: Document) -> None:
     if not document.is_unreadable:
         raise ConflictError("not_unreadable", _("This document has already been read."))
     _queue_again(document)
+
+
+@transaction.atomic
+def _classify_after_all(document: Document, by: User | None) -> None:
+    """Send a PDF that was for retention only the usual way. A template that a person gave it stays."""
+    undecided = document.status != Status.CONFIRMED
+    if undecided:
+        # A job under way would set it aside again. Workers lock a job before its document, and so does this.
+        for kind in (READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG):
+            kind.cancel(document.pk)
+    lock_document(document)
+    if document.retention_only:
+        document.retention_only = False
+        document.save(update_fields=["retention_only"])
+        SENT_TO_CLASSIFY.record(by, document.pk)
+    if undecided:
+        _queue_again(document)
 
 
 def _queue_again(document: Document) -> None:

@@ -136,7 +136,12 @@ def test_markup_is_previewed_as_text_and_downloaded_as_an_attachment(client, sta
 
 def test_the_api_takes_retention_only(client, staff):
     headers = {"Authorization": f"Bearer {issue_token(staff)}"}
-    client.post("/api/v1/documents", {"file": sample_file(), "retention_only": "true"}, headers=headers)
-    drain("read")
-    answer = client.post("/api/v1/documents", {"file": sample_file()}, headers=headers).json()
+
+    def send(**options):
+        sent = client.post("/api/v1/documents", {"file": sample_file(), **options}, headers=headers).json()
+        drain("read")
+        return client.get(f"/api/v1/documents/{sent['id']}", headers=headers).json()
+
+    answer = send(retention_only="true")
     assert (answer["status"], answer["kind"], answer["class"]) == ("retention_only", "pdf", None)
+    assert send()["status"] == "unknown"

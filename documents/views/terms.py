@@ -11,6 +11,8 @@ from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
 from documents.models import Document
 from documents.privacy import list_terms
+from documents.privacy.terms import find_terms
+from documents.reading import Reading
 from documents.review import change_terms
 from documents.teaching import stored_reading
 
@@ -52,6 +54,13 @@ def _panel(request: Request, document: Document, error: str = "") -> HttpRespons
         "document": document,
         "readable": reading is not None and not reading.problem,
         "terms": [(term, KINDS.get(term.kind, "")) for term in found if term.kind != "term"],
+        "absent": _absent(reading, [*document.added_terms, *document.released_terms]) if reading else set(),
         "error": error,
     }
     return render(request, "documents/_terms.html", context)
+
+
+def _absent(reading: Reading, terms: list[str]) -> set[str]:
+    """The terms that are neither in the text that was read nor in the metadata."""
+    texts = [reading.text, *(value for _key, value in reading.metadata)]
+    return {term for term in terms if not any(any(find_terms(text, [term])) for text in texts)}

@@ -20,6 +20,7 @@ from documents.rescoring import outdated_documents, score_again
 
 CLAIM_LASTS = timedelta(minutes=5)
 RANKED = 500  # The oldest documents of each status, among which the largest group is sought.
+MOST_SCORED = 25  # In one request. The rest is left to the workers.
 _CHOOSING = 0x7E7E_0002
 
 
@@ -32,14 +33,38 @@ def question_of(document: Document) -> uuid.UUID:
 
 
 def claim_next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document | None:
-    """Hold the most useful free question for this reviewer alone, in place of any held before."""
-    while document := _claim_next(reviewer, skipped):
+    """Hold the most useful free question for this reviewer alone, in place of any held before.
+
+    None if there is none, or if the first `MOST_SCORED` all turn out to need no person.
+    """
+    settling: list[uuid.UUID] = []
+    for _ in range(MOST_SCORED):
+        # The rest of a group is likely to be accepted as its first member was, so it waits its turn.
+        document = _claim_next(reviewer, [*(key for key in settling if key not in skipped), *skipped])
+        if document is None:
+            break
         _release_others(document, reviewer)
-        if outdated_documents().filter(pk=document.pk).exists():
-            score_again(document)
-        if document.status in NEEDS_A_PERSON:
+        question = question_of(document)
+        if still_waits(document):
             return document
+        settling.append(question)
     return None
+
+
+def still_waits(document: Document) -> bool:
+    """Whether it needs a person once its result is up to date. If it does, the object is reloaded."""
+    score_outdated(Document.objects.filter(pk=document.pk))
+    try:  # A worker or a colleague may have got there first.
+        document.refresh_from_db(from_queryset=waiting_documents())
+    except Document.DoesNotExist:
+        return False
+    return True
+
+
+def score_outdated(documents: QuerySet[Document]) -> None:
+    """Score again the first `MOST_SCORED` of these documents that a change of the base has outdated."""
+    for document in (documents & outdated_documents())[:MOST_SCORED]:
+        score_again(document)
 
 
 def claim_document(document: Document, reviewer: User) -> bool:
@@ -85,8 +110,9 @@ def next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document
             return held
     for statuses in (UNSURE, [Status.UNREADABLE]):
         # Ties keep their order, which is oldest first.
-        if sizes := Counter(_oldest_questions(statuses, passed)):
-            return _first_member(sizes.most_common(1)[0][0])
+        largest = Counter(_oldest_questions(statuses, passed)).most_common()
+        if document := next(filter(None, (_first_member(key) for key, _size in largest)), None):
+            return document
     return next(filter(None, (_first_member(key) for key in skipped if key not in taken)), None)
 
 

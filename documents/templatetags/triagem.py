@@ -6,7 +6,9 @@ from datetime import datetime
 from django import template
 from django.urls import reverse
 
+from core.models import User
 from core.operations import queues
+from documents.queue import next_document
 
 register = template.Library()
 
@@ -14,6 +16,11 @@ register = template.Library()
 @register.simple_tag
 def stalled_since() -> datetime | None:
     return queues.stalled_since()
+
+
+@register.simple_tag
+def has_question(reviewer: User) -> bool:
+    return next_document(reviewer) is not None
 
 
 @register.inclusion_tag("_nav_link.html", takes_context=True)

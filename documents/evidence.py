@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from core.redacted import Summary
+from documents.choices import suggestions_for
 from documents.models import Document, Extraction
 from models_registry.layout.explanation import Explanation, explain
 from models_registry.layout.features import Channel
@@ -21,13 +22,11 @@ CHANNEL_NAMES = {
 
 def explain_suggestion(document: Document) -> Explanation | None:
     """None when there is no suggestion, or its example has been withdrawn."""
-    prediction = document.predictions.order_by("version").last()
+    suggestions = suggestions_for(document)
     stored = Extraction.objects.filter(document=document).values_list("summary", flat=True).first()
-    if not (prediction and prediction.candidates and stored):
+    if not (suggestions and stored):
         return None
-    nearest, *rivals = (
-        Example.objects.filter(document_id=c["document_id"]).first() for c in prediction.candidates[:2]
-    )
+    nearest, *rivals = (Example.objects.filter(document_id=one.example_id).first() for one in suggestions[:2])
     if nearest is None:
         return None
     siblings = Example.objects.filter(template_class=nearest.template_class_id).exclude(

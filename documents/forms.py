@@ -6,10 +6,12 @@ from django.utils.translation import gettext_lazy as _
 
 from core.dates import parse_date
 from core.errors import RefusedError
+from documents.choices import LITERALLY, typed_choices
 from documents.intake import Details
 from documents.listing import LOCKED, UNINDEXED, WAITING
 from documents.models import Status
 from documents.search.words import MOST_TERMS, parse_query
+from models_registry.classes import LiteralPath
 from models_registry.models import TemplateClass
 
 
@@ -70,8 +72,24 @@ class FilterForm(forms.Form):
         return any(field.data for field in self.date_fields())
 
 
-class DecisionForm(forms.Form):
-    choice = forms.CharField(error_messages={"required": _("Choose a template, or type a new one.")})
+class ChoiceForm(forms.Form):
+    """A class as the review desk posts it."""
+
+    choice = forms.CharField(required=False)
+    # The page's script leaves the search box out. Where it has not run, the mark is older than the text.
+    q = forms.CharField(required=False)
+
+    def clean(self) -> None:
+        choice, text = (self.cleaned_data.get(name, "") for name in ("choice", "q"))
+        if text and choice not in (typed := typed_choices(text)).paths:
+            choice = typed.marked
+        if not choice:
+            self.add_error("choice", _("Choose a template, or type a new one."))
+        else:
+            self.cleaned_data["choice"] = LiteralPath(choice) if choice.startswith(LITERALLY) else choice
+
+
+class DecisionForm(ChoiceForm):
     version = forms.IntegerField(min_value=1, max_value=2**31 - 1)
 
 

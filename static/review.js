@@ -1,46 +1,106 @@
-// The review page's keys. Enter only ever confirms a choice that is marked on the screen.
+// The review page's keys. Enter only ever confirms a marked choice; after typing, it waits for the list.
 (() => {
   const form = document.getElementById("decision");
   if (!form) return;
-  const [search, typed, confirm, terms] = ["search", "typed", "confirm", "terms"].map((id) => document.getElementById(id));
+  const [search, typed, terms, meantNew, unmarked, newVersion] = ["search", "typed", "terms", "meant-new", "unmarked", "new-version"].map((id) => document.getElementById(id));
   const radios = (within = form) => [...within.querySelectorAll("[name=choice]")];
   const chosen = () => form.querySelector("[name=choice]:checked");
+  const ask = () => search.dispatchEvent(new Event("input"));
   let submitted = false;
+  // The text whose list is on its way, and what the keys pressed meanwhile will do once it is here.
+  let awaited = null;
+  let deferred = [];
+  let failed = false;
+  let parent = ""; // Of a proposed version. While the text begins with it, a new template is meant.
 
   function choose(radio) {
     for (const other of radios()) other.checked = other === radio;
-    confirm.disabled = !radio;
+    if (unmarked) unmarked.hidden = true;
+    if (newVersion) newVersion.hidden = !versioned();
   }
 
-  form.addEventListener("change", () => choose(chosen()));
+  // A click or a digit is a choice of its own, which no list that arrives later replaces.
+  function pick(radio) {
+    if (typed.contains(radio) && awaited !== null) return choose(null);
+    [awaited, deferred] = [null, []];
+    choose(radio);
+  }
+
+  function whenListed(action) {
+    if (awaited === null) return action();
+    if (failed) ask();
+    deferred.push(action);
+  }
+
+  function versioned() {
+    return chosen()?.dataset.nextVersion ? chosen() : form.querySelector("#suggested [data-next-version]");
+  }
+
+  function explain() {
+    const suggested = unmarked && !search.value.trim() && document.getElementById("suggested");
+    if (!suggested) search.focus();
+    if (!unmarked) return;
+    unmarked.textContent = unmarked.dataset[suggested ? "suggested" : "typed"];
+    unmarked.hidden = false;
+    unmarked.scrollIntoView({ block: "nearest" });
+  }
+
+  form.addEventListener("change", ({ target }) => target.name === "choice" && pick(target));
   form.addEventListener("submit", (event) => {
-    if (submitted || !chosen()) event.preventDefault();
-    else submitted = true;
+    if (!submitted && chosen()) return (submitted = true);
+    event.preventDefault();
+    if (!submitted) whenListed(() => (chosen() ? form.requestSubmit() : explain()));
   });
-  window.addEventListener("pageshow", () => {
-    submitted = false;
-    choose(chosen());
-  });
+  form.addEventListener("formdata", ({ formData }) => formData.delete(search.name));
+  window.addEventListener("pageshow", () => (submitted = false));
+  // Text may have been typed before the scripts arrived.
+  document.addEventListener("DOMContentLoaded", () => search.value && ask());
+  choose(search.value ? null : chosen());
 
   search.addEventListener("input", () => {
-    choose(search.value.trim() ? null : form.querySelector("#suggested [checked]"));
+    const blank = !search.value.trim();
+    if (awaited !== search.value) deferred = [];
+    [awaited, failed] = [blank ? null : search.value, false];
+    if (meantNew && (blank || !search.value.startsWith(parent))) meantNew.value = "";
+    choose(blank ? form.querySelector("#suggested [checked]") : null);
   });
+  let kept = null;
+  typed.addEventListener("htmx:beforeSwap", () => (kept = chosen()));
   typed.addEventListener("htmx:afterSwap", () => {
-    const answered = typed.querySelector("[data-text]")?.dataset.text;
-    if (answered !== undefined) choose(answered === search.value ? typed.querySelector("[checked]") : null);
+    if (typed.querySelector("[data-text]")?.dataset.text !== awaited) return choose(kept?.isConnected ? kept : null);
+    awaited = null;
+    choose(typed.querySelector("[checked]"));
+    for (const action of deferred.splice(0)) whenListed(action);
   });
+  for (const type of ["htmx:sendError", "htmx:responseError"]) {
+    search.addEventListener(type, () => ([failed, deferred] = [true, []]));
+  }
   search.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const options = radios(typed).length ? radios(typed) : radios();
     if (event.key === "Enter" && event.repeat) event.preventDefault();
     if (event.key === "Escape") {
       event.preventDefault(); // The browser would empty the box, and the choice with it.
       search.blur();
     }
-    if (!step || !options.length) return;
+    if (!step) return;
     event.preventDefault();
-    const from = options.indexOf(chosen());
-    choose(from < 0 ? options.at(step > 0 ? 0 : -1) : options.at((from + step) % options.length));
+    whenListed(() => {
+      const options = search.value.trim() ? radios(typed) : radios().filter((radio) => !typed.contains(radio));
+      const from = options.indexOf(chosen());
+      choose(from < 0 ? options.at(step > 0 ? 0 : -1) : options.at((from + step) % options.length));
+    });
+  });
+
+  // The name is only proposed: its last part is selected, so that typing replaces it.
+  newVersion?.addEventListener("click", () => {
+    search.focus();
+    whenListed(() => {
+      search.value = versioned()?.dataset.nextVersion ?? search.value;
+      parent = search.value.match(/^(.* \/ )?/)[0];
+      search.setSelectionRange(parent.length, search.value.length);
+      meantNew.value = "1";
+      ask();
+    });
   });
 
   // The list of terms is replaced at each change; keep the reviewer's place in it.
@@ -58,7 +118,7 @@
     if (target.closest("dialog")) return;
     const numbered = /^[1-9]$/.test(key) && form.querySelector(`[aria-keyshortcuts="${key}"]`);
     if (numbered) {
-      choose(numbered);
+      pick(numbered);
       if (!target.closest(".member")) numbered.focus();
     } else if (key === "/") {
       event.preventDefault();
@@ -66,8 +126,7 @@
     } else if (key === "Enter" && !target.closest("a, button, summary, #terms")) {
       event.preventDefault();
       // A key held down must not confirm the documents that follow.
-      if (!chosen()) search.focus();
-      else if (!event.repeat) form.requestSubmit();
+      if (!event.repeat) form.requestSubmit();
     }
   });
 })();

@@ -12,10 +12,11 @@ from django.views.decorators.http import require_GET, require_POST
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
 from documents.choices import suggested_choices
+from documents.forms import ChoiceForm
 from documents.groups.decisions import confirm_group, undo_group
 from documents.groups.grouping import contact_sheet, group_members
 from documents.models import Decision, Document
-from documents.queue import claim_document, other_reviewer
+from documents.queue import claim_document, other_reviewer, score_outdated, still_waits
 from documents.views.common import last_decision, remember_decision, showing_refusal, valid_ids
 
 
@@ -30,11 +31,13 @@ def sheet(request: Request, pk: uuid.UUID) -> HttpResponse:
 def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
     document = get_object_or_404(Document, pk=pk)
     shown, kept = _shown(request.POST), set(valid_ids(request.POST.getlist("keep")))
-    groups, choice = valid_ids(request.POST.getlist("group")), request.POST.get("choice", "")
+    groups, form = valid_ids(request.POST.getlist("group")), ChoiceForm(request.POST)
     with showing_refusal(request):
-        if not groups or not choice:
+        if not groups or not form.is_valid():
             raise RefusedError("invalid_class", _("Choose a template, or type a new one."))
-        outcome = confirm_group(groups[0], choice, shown=shown, kept=kept, by=request.user)
+        outcome = confirm_group(
+            groups[0], form.cleaned_data["choice"], shown=shown, kept=kept, by=request.user
+        )
         remember_decision(request, outcome.lead)
         if count := outcome.passed_over:
             message = ngettext(
@@ -64,6 +67,10 @@ def undo(request: Request, pk: int) -> HttpResponse:
 
 
 def _sheet(request: Request, document: Document, left_out: set[uuid.UUID]) -> HttpResponse:
+    if not still_waits(document):
+        messages.info(request, _("This document is not waiting for review any more."))
+        return redirect("document", document.pk)
+    score_outdated(group_members(document))
     size = group_members(document).count()
     if size < 2:
         messages.info(request, _("No other waiting document is like this one."))
@@ -75,7 +82,7 @@ def _sheet(request: Request, document: Document, left_out: set[uuid.UUID]) -> Ht
         "members": members,
         "left_out": left_out,
         "beyond": max(0, size - len(members)),
-        "choices": suggested_choices(document),
+        "choices": suggested_choices(document, [member for member, _likeness in members]),
         "other_reviewer": other_reviewer(document, request.user),
         **last_decision(request),
     }

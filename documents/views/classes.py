@@ -17,5 +17,6 @@ def classes(request: Request) -> HttpResponse:
 @require_safe
 def search(request: Request) -> HttpResponse:
     text = request.GET.get("q", "")
-    context = {"text": text, "typed": typed_choices(text) if text.strip() else None}
+    typed = typed_choices(text, meant_new=bool(request.GET.get("new"))) if text.strip() else None
+    context = {"text": text, "typed": typed}
     return render(request, "documents/_typed.html", context)

@@ -1,18 +1,24 @@
 """Recall and over-masking of the redactor on sentences with marked names.
 
-python benchmarks/redaction.py DATA/names/*.jsonl.gz
+    python benchmarks/redaction.py DATA/names/*.jsonl.gz [--swap DATA/names/gazette-acts.jsonl.gz]
+
+Each file is cut into blocks of consecutive sentences, and every second block is set aside: whoever changes a
+rule reads only the errors of the others. With --swap, the marked names are also replaced by other people's.
 """
 
 import argparse
 import gzip
 import json
+import random
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from documents.privacy import find_spans
+from documents.privacy.words import Role, describe
 
+BLOCK = 500
 WORD = re.compile(r"[^\W\d_]{2,}")
 PARTICLES = {"de", "da", "do", "das", "dos"}
 CASES: dict[str, Callable[[str], str]] = {"as printed": str, "title case": str.title, "lower case": str.lower}
@@ -48,17 +54,66 @@ def score(rows: Iterable[dict[str, Any]], recase: Callable[[str], str] = str) ->
     return Score(found / max(names, 1), masked / max(others, 1))
 
 
+def divide(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    parts: dict[str, list[dict[str, Any]]] = {"open": [], "set aside": []}
+    for number, row in enumerate(rows):
+        parts["set aside" if number // BLOCK % 2 else "open"].append(row)
+    return parts
+
+
+def swap_names(
+    rows: list[dict[str, Any]], donors: list[dict[str, Any]], unlisted: bool = False
+) -> Iterator[dict[str, Any]]:
+    """Give each name's first word a donor's given name and the others surnames, in the same case.
+
+    With `unlisted`, only words that no list of names holds are given.
+    """
+    people = [WORD.findall(row["text"][start:end]) for row in donors for start, end in row["persons"]]
+    given, family = (
+        [
+            word
+            for person in people
+            for word in person[part]
+            if word.lower() not in PARTICLES
+            and (not unlisted or describe(word).role in (Role.UNKNOWN, Role.ORDINARY))
+        ]
+        for part in (slice(1), slice(1, None))
+    )
+    lots = random.Random(0)
+
+    def swap(word: re.Match[str]) -> str:
+        if word[0].lower() in PARTICLES:
+            return word[0]
+        other = lots.choice(family if word.start() else given)
+        return other.upper() if word[0].isupper() else other.title()
+
+    for row in rows:
+        text, persons, place = "", [], 0
+        for start, end in sorted(row["persons"]):
+            text += row["text"][place:start]
+            name = WORD.sub(swap, row["text"][start:end])
+            persons.append((len(text), len(text) + len(name)))
+            text, place = text + name, end
+        yield {"text": text + row["text"][place:], "persons": persons}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "files", nargs="+", type=Path, help="gzipped lines of {text, persons: [[start, end]]}"
     )
-    print("| file | text | recall | over-masking |\n| --- | --- | --- | --- |")
-    for path in parser.parse_args().files:
-        rows = read_rows(path)
-        for case, recase in CASES.items():
-            recall, over = score(rows, recase)
-            print(f"| {path.name.split('.')[0]} | {case} | {recall:.1%} | {over:.1%} |")
+    parser.add_argument("--swap", type=Path, metavar="FILE", help="a file like those, to take names from")
+    options = parser.parse_args()
+    print("| file | part | text | recall | over-masking |\n| --- | --- | --- | --- | --- |")
+    for path in options.files:
+        for part, rows in divide(read_rows(path)).items():
+            scores = {case: score(rows, recase) for case, recase in CASES.items()}
+            if options.swap and options.swap != path:
+                donors = divide(read_rows(options.swap))[part]
+                scores["other names"] = score(swap_names(rows, donors))
+                scores["unlisted names"] = score(swap_names(rows, donors, unlisted=True))
+            for text, (recall, over) in scores.items():
+                print(f"| {path.name.split('.')[0]} | {part} | {text} | {recall:.1%} | {over:.1%} |")
 
 
 if __name__ == "__main__":

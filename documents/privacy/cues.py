@@ -50,7 +50,7 @@ def find_cues(words: Words) -> dict[int, Cue]:
         elif key in TITLES:
             after = index + 2 if words.key(index + 1) == "a" and "(" in words.gaps[index + 1] else index + 1
             gap = words.gaps[after].strip()
-            if gap in ("", ".", ")", ").", ".ª", "ª") or ":" in gap or key == "eu":
+            if gap in ("", ".", ")", ").", ".ª", "ª", "ª.", ".ª.", "º", "º.") or ":" in gap or key == "eu":
                 mark(
                     after,
                     Cue.LABEL if ":" in gap or key in HONORIFICS or (key, gap) == ("eu", ",") else Cue.HINT,

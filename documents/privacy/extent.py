@@ -10,11 +10,11 @@ from documents.privacy.vocabulary import (
     ORGANISATIONS,
     PORTUGUESE_PARTICLES,
 )
-from documents.privacy.words import LINKS, Role, Word, Words
+from documents.privacy.words import APOSTROPHES, LINKS, Role, Word, Words
 
 LONGEST_NAME = 14
-JOINERS = frozenset(("-", "'", "’", "`", "´", "_", "."))
-APOSTROPHES = ("'", "’")
+HYPHENS = tuple("-‐‑")
+JOINERS = frozenset((*HYPHENS, *APOSTROPHES, "_", "."))
 
 
 def find_start(words: Words, first: int, limit: int) -> int:
@@ -30,7 +30,7 @@ def find_start(words: Words, first: int, limit: int) -> int:
             index -= 1
         before = words.items[index]
         if before.role is Role.INITIAL and index == first - 1:
-            belongs = gap in APOSTROPHES or (before.upper and gap in (".", ". "))
+            belongs = _is_elided(words, first) or (before.upper and gap in (".", ". "))
             belongs = belongs and words.gaps[index][-1:] != "/" and words.key(index - 1) != "s"
         else:
             rare = before.role is Role.ORDINARY and before.weight >= 0.5 and before.key not in NAMESAKES
@@ -55,6 +55,9 @@ def find_end(words: Words, first: int, cue: Cue) -> int:
                 break
             if _closes_name(words, head, index, cue):
                 end = index + 1
+            continue
+        if _is_second_half(words, index):
+            doubtful, end = 0, index + 1
             continue
         if word.role is Role.FIXED and not _is_occasional_name(words, head, index):
             break
@@ -94,13 +97,19 @@ def same_case(one: Word, other: Word) -> bool:
 
 def _is_joined(words: Words, index: int) -> bool:
     gap = words.gaps[index]
-    if gap == " " or not gap or gap in JOINERS:
+    if gap == " " or not gap or gap in JOINERS or _is_elided(words, index):
         return True
     if gap.isspace():
         return "\t" not in gap and gap.count("\n") < 2
     if gap[0] == "." and gap[1:].isspace():
         return words.items[index - 1].role is Role.INITIAL
     return gap[0] == "-" and gap[1:].isspace() and "\n" in gap
+
+
+def _is_elided(words: Words, index: int) -> bool:
+    """Whether the word follows an apostrophe, as in "O'Neill", "Sant'Anna" and "D' Ávila"."""
+    gap = words.gaps[index]
+    return gap in APOSTROPHES or (gap.strip(" ") in APOSTROPHES and words.key(index - 1) in ("d", "o"))
 
 
 def _is_link(words: Words, first: int, index: int) -> bool:
@@ -120,6 +129,15 @@ def _is_link(words: Words, first: int, index: int) -> bool:
         or after in (".", *APOSTROPHES)
         or not (words.items[first].capitalised or (word.key in "ao" and words.keys[index - 1] != "la"))
     )
+
+
+def _is_second_half(words: Words, index: int) -> bool:
+    """Whether the word completes a surname, whatever it means alone: "O'Day", "Mc Cloud", "Lima-Green"."""
+    word, before = words.items[index], words.items[index - 1]
+    if _is_elided(words, index) or (before.key in ("mc", "mac") and words.spaced(index)):
+        return word.capitalised >= before.capitalised
+    joined = words.gaps[index] in HYPHENS and word.role is not Role.FIXED
+    return joined and before.weight >= 1.25 and len(word.key) > 2 and same_case(before, word)
 
 
 def _closes_name(words: Words, head: Word, index: int, cue: Cue) -> bool:

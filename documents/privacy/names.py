@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from documents.privacy.cells import find_cell
 from documents.privacy.cues import Cue, find_cues, is_identified
 from documents.privacy.extent import ends_cell, find_end, find_start, same_case
-from documents.privacy.lexicon import frequency_of
+from documents.privacy.lexicon import frequency_of, portuguese_frequency_of
 from documents.privacy.organisations import before_insurer, has_namesake, is_fixed_wording, is_organisation
+from documents.privacy.phrases import find_phrases
 from documents.privacy.spans import Span
 from documents.privacy.vocabulary import GENERATIONS, NAMESAKES, PORTUGUESE_PARTICLES
-from documents.privacy.words import LINKS, RARE, Role, Words
+from documents.privacy.words import APOSTROPHES, LINKS, RARE, Role, Words
 
 # The evidence that a run needs, by cue. A listed name gives 2, an unknown word 1.25.
 NEEDED = {Cue.NONE: 2.5, Cue.HINT: 1.25, Cue.LABEL: 1.0, Cue.FIELD: 0.5}
@@ -19,6 +20,12 @@ _NAME_LIKE = (Role.NAME, Role.AMBIGUOUS, Role.UNKNOWN)
 
 def find_names(words: Words) -> Iterator[Span]:
     cues = find_cues(words)
+    runs = list(_find_runs(words, cues))
+    for first, end in (*runs, *find_phrases(words, cues, runs)):
+        yield Span(words.starts[first], words.ends[end - 1], "name")
+
+
+def _find_runs(words: Words, cues: dict[int, Cue]) -> Iterator[tuple[int, int]]:
     done = 0
     for first, word in enumerate(words.items):
         if first < done or (word.weight < 0.5 and first not in cues):
@@ -32,7 +39,7 @@ def find_names(words: Words) -> Iterator[Span]:
         if cue > Cue.NONE or word.given:
             end = before_insurer(words, first, end)
         if _is_person(words, first, end, cue):
-            yield Span(words.starts[find_start(words, first, done)], words.ends[end - 1], "name")
+            yield find_start(words, first, done), end
             done = end
 
 
@@ -45,7 +52,7 @@ def _can_begin(words: Words, first: int, cue: Cue) -> bool:
             cue > Cue.NONE and word.key not in PORTUGUESE_PARTICLES and (word.capitalised or cue is Cue.FIELD)
         )
     if word.role is Role.INITIAL:
-        return cue >= Cue.LABEL and words.gaps[first + 1][:1] == "."
+        return cue >= Cue.LABEL and words.gaps[first + 1][:1] in (".", *APOSTROPHES)
     if word.role is Role.ORDINARY:
         if cue is Cue.FIELD or (cue > Cue.NONE and word.weight >= 0.5):
             return True
@@ -99,7 +106,8 @@ def _stands_alone(words: Words, index: int, cue: Cue) -> bool:
         return False
     if word.role is Role.NAME:
         sure = word.capitalised and word.weight > 1.5 and len(word.key) > 3
-        return cue > Cue.NONE or (sure and (not word.upper or frequency_of(word.key) < RARE))
+        count = portuguese_frequency_of if word.given and word.weight == 2 else frequency_of
+        return cue > Cue.NONE or (sure and (not word.upper or count(word.key) < RARE))
     if word.weight < 1 or words.ends_label(index):
         return False
     if word.capitalised and words.gaps[index] == ". " and len(words.key(index - 1)) == 1:

@@ -14,6 +14,8 @@ from documents.privacy.words import LINKS, Role, Words
 
 # These also serve as field labels and job titles, so they often follow a person.
 _ALSO_LABELS = frozenset(("seguradora", "corretora", "banco", "empresa", "company", "bank"))
+# These follow a station's call letters.
+_BROADCASTERS = frozenset(("tv", "dt", "fm"))
 
 
 def is_fixed_wording(words: Words, index: int) -> bool:
@@ -25,6 +27,8 @@ def is_fixed_wording(words: Words, index: int) -> bool:
         return not _is_namesake_of_place(words, index - 1)
     if (key, after) == ("s", "a") and words.gaps[index + 1].strip() in (".", "/"):
         return words.key(index + 2) in ORGANISATIONS or not _precedes_name(words, index + 1)
+    if after in _BROADCASTERS and len(key) <= 4 and words.gaps[index + 1] == "-":
+        return True
     if key == "sao":
         return before != "de"
     if key == "nascimento" and before != "do" and not _is_first_name(words, index - 1):

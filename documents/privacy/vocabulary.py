@@ -8,6 +8,11 @@ def _words(text: str) -> frozenset[str]:
 PORTUGUESE_PARTICLES = _words("de da do das dos")
 PARTICLES = PORTUGUESE_PARTICLES | _words("di du del della dal dalla van von der den la le el al bin ibn ben")
 GENERATIONS = _words("filho filha neto neta junior jr sobrinho sobrinha")
+# Given names cut short: by leaving their middle out, as in "Fco.", or before an ordinal mark, as in "Antº".
+CONTRACTED_NAMES = _words("ma fco fca anto apda apdo rdo rda fdo fda")
+SHORT_NAMES = CONTRACTED_NAMES | _words(
+    "m j f ant fc fr fran franc ap apar apd rd raim seb sebast bened conc fern"
+)
 
 # Field labels whose value is usually a person.
 LABELS = _words("""
@@ -24,6 +29,8 @@ LABELS = _words("""
     recorrido recorrida embargante embargado embargada impetrante outorgante outorgado mae pai filiacao
     contato assinatura assinado atendente vistoriador perito produtor operador portador passageiro
     solicitante participante socio socia inquilino herdeiro recebedor subscritor usuario atenciosamente
+    correu ofendido ofendida indiciado indiciada querelante querelado depoente informante inventariante
+    regulador cordialmente adjuster salesperson preparer
     name names surname insured policyholder holder applicant driver drivers beneficiary customer client
     contact attn attention payer payee buyer seller tenant owner spouse patient employee broker agent
     claimant recipient sender signature signed witness taxpayer proposer author sincerely regards
@@ -65,8 +72,19 @@ TITLES = HONORIFICS | _words("""
     presidente diretor diretora gerente secretario secretaria servidor servidora delegado delegada
     promotor promotora defensor defensora acusado acusada denunciado denunciada soldado sargento tenente
     capitao coronel medico medica fiscal tesoureiro supervisor coordenador coordenadora assessor arbitro
-    prezado prezada ola eu nomear exonerar designar dispensar ms miss dear hello hi monsieur madame
+    sgt ten prezado prezada ola eu nomear exonerar designar dispensar ms miss dear hello hi monsieur madame
 """)
+# Words that stand before a person's name in a sentence, and are no reason to keep it.
+PERSONS = _words("""
+    filho filha neto neta sobrinho sobrinha irmao irma esposa esposo marido companheiro companheira tio tia
+    primo prima avo genro nora sogro sogra cunhado cunhada namorado namorada amigo amiga colega vizinho
+    vizinha menor adolescente crianca jovem falecido falecida policial agente cabo sd cb cap maj vulgo
+    chamado chamada
+""")
+# Formal Portuguese puts an article before a company or a thing, and none before a person.
+ARTICLES = _words("o a os as do da dos das no na nos nas ao aos pelo pela pelos pelas um uma")
+PREPOSITIONS = _words("de por para com contra segundo conforme entre sobre que quando como e ou")
+PLACES = _words("em cidade municipio comarca bairro distrito estado regiao marca modelo sistema programa")
 # Words that follow a person.
 IDENTIFIERS = _words("""
     cpf rg cnh oab crm matricula matr mat portador portadora inscrito inscrita nascido nascida brasileiro
@@ -114,14 +132,15 @@ WEAK_NAMES = _words("""
     brasil brazil portugal franca america europa argentina italia bahia parana amazonas acre para goias
     ceara paraiba pernambuco piaui maranhao roraima rondonia amapa tocantins sergipe alagoas brasilia
     salvador vitoria fortaleza natal recife belem palmas macapa teresina lisboa porto paris london berlin
-    india hong kong january janeiro marco abril maio april may june august jan mar nascimento real
+    washington alexandria india hong kong january janeiro marco abril maio april may june august jan mar
+    nascimento real
 """)
 FIXED_PAIRS = frozenset(
     tuple(pair.split("-"))
     for pair in _words("""
         porto-seguro porto-alegre porto-velho belo-horizonte minas-gerais mato-grosso joao-pessoa boa-vista
         campo-grande rio-branco rio-grande sul-america tokio-marine mercedes-benz ribeirao-preto new-york
-        habeas-corpus bel-air dias-uteis dias-corridos
+        danos-morais habeas-corpus bel-air dias-uteis dias-corridos
     """)
 )
 _GRAMMAR = _words("""
@@ -156,6 +175,10 @@ _BRANDS = _words("""
 """)
 # Fixed words that some people also bear, when another word of the name comes first.
 OCCASIONAL_NAMES = _words("pessoa brasileiro pais cidade mei min page holder driver street renault an in")
+# Words by which running text is Portuguese, and not English or German.
+PORTUGUESE_GRAMMAR = (ARTICLES | PREPOSITIONS | _words("em nao foi sem seu sua")) - _words(
+    "a as do no das um"
+)
 FIELD_WORDS = LABELS | ADDRESS_LABELS | THINGS | _FORM_WORDS
 FIXED_WORDS = (
     LABELS | TITLES | IDENTIFIERS | ORGANISATIONS | ADDRESS_LABELS | THINGS | _GRAMMAR | _FORM_WORDS | _BRANDS

@@ -1,32 +1,39 @@
 """Split a text into words and say how much each looks like part of a name."""
 
 import re
+from collections import defaultdict
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from documents.privacy import vocabulary
-from documents.privacy.lexicon import (
-    FOREIGN_NAMES,
-    LOCAL_NAMES,
-    fold,
-    frequency_of,
-    load_commonest_names,
-    load_names,
-)
+from documents.privacy.brazilian import BRAZILIAN
+from documents.privacy.lexicon import fold, frequency_of, load_names, portuguese_frequency_of
 
-# Combining accents, soft hyphens and zero-width characters stay inside their word; ª and º end it.
-WORD = re.compile(r"([^\W\d_ªº²³¹]+(?:[\u0300-\u036f\u00ad\u200b-\u200d\ufffe\x02]+[^\W\d_ªº²³¹]*)*)")
+# Combining accents, soft hyphens and zero-width characters stay inside their word. Ordinal marks and the
+# apostrophes that Unicode counts as letters end it.
+_LETTER = r"[^\W\d_ªº²³¹ʹʻʼᵃᵒ]"
+WORD = re.compile(rf"({_LETTER}+(?:[\u0300-\u036f\u00ad\u200b-\u200d\ufffe\x02]+{_LETTER}*)*)")
+APOSTROPHES = tuple("'’‘`´′ʹʻʼ＇")
 LONGEST_WORD = 40
 # Endings of ordinary words. The Portuguese dictionary is European and lacks many Brazilian ones.
 _DERIVED = re.compile(
     r"(?:(?:cao|coe|mento|dade|encia|[ao]ri[ao]|agem|mente|tiv[ao]|ense|avel|ivel|[cr]ial|onal|[ai]d[ao]|tion|ment|ung)s?)$"
 )
+# Endings by which Brazilian given names are coined, and which other words seldom have.
+_COINED = re.compile(
+    r"..(?:[ie]lson|[ei]rson|[aiy]sson|[dcb]son|[ie]lton|[aeiy]rton|[ae][iy]ton|[vn]aldo|[nvrs]ild[oae]"
+    r"|[lnr]eide|[ilr]lene|[iy]?[cr]lene|[cdls]iane|[dsn]ine[iy]a?|[rsdn]le[iy]a?|[dl]ne[iy]|[csdz]imara?"
+    r"|[ae][cd][iy]r|[deil]m[iy]r|[nzd]ete|[dln]ice|[ie]ell[ey]|[ei]lly|[ie]van|[ei]u[sz]a|[ni]alva)$"
+)
+_CAPITALISED = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+")
+_ORDINAL_MARK = re.compile(r"\.?[ªº°ᵃᵒ]\.?")
 
 # Dictionary counts above which a word is no longer rare, and above which it is everyday.
 RARE = 300
 EVERYDAY = 2500
+_COMMONEST = ("commonest", "commonest foreign")
 
 
 class Role(Enum):
@@ -50,6 +57,8 @@ class Word(NamedTuple):
     weight: float = 0.0
     """Evidence of a name, from 0 to 2."""
     given: bool = False
+    family: bool = False
+    """One of the commonest surnames, whatever else it means."""
 
 
 class Words:
@@ -65,6 +74,43 @@ class Words:
         self.items = [describe(piece[:LONGEST_WORD]) for piece in pieces[1::2]]
         self.keys = [word.key for word in self.items]
         self.count = len(self.items)
+        if not vocabulary.SHORT_NAMES.isdisjoint(self.keys):
+            for index in [i for i, key in enumerate(self.keys) if key in vocabulary.SHORT_NAMES]:
+                self._read_short_name(index)
+
+    def _read_short_name(self, index: int) -> None:
+        """Make a name of "Mª", "Antº" or "Fco.", mark included, where it stands beside more of one."""
+        word, gap, before = self.items[index], self.gaps[index + 1], self.gaps[index].rstrip(" ")[-1:]
+        ordinal = _ORDINAL_MARK.match(gap)
+        if not (ordinal or word.key in vocabulary.CONTRACTED_NAMES):
+            return
+        mark = ordinal[0] if ordinal else "." * gap.startswith(".")
+        rest = gap[len(mark) :]
+        after = self.items[index + 1] if index + 1 < self.count and not rest.strip() else None
+        opens = after and after.role is not Role.FIXED and word.key != "f"
+        opens = opens and after and (after.capitalised >= word.capitalised or after.role is Role.PARTICLE)
+        closes = ordinal and self.spaced(index) and self.items[index - 1].weight >= 1
+        # "30 m°" is a measure, and "MA" a state and a word.
+        doubtful = word.key == "ma" and not ordinal and not (mark and word.capitalised and not word.upper)
+        if not (opens or closes) or (before.isdigit() and not word.capitalised):
+            return
+        if doubtful and (not mark or before in ("-", "–", "/", ",")):
+            return
+        upper = word.upper and (
+            len(word.key) > 1 or (after if opens and after else self.items[index - 1]).upper
+        )
+        role, weight = (Role.AMBIGUOUS, 1.0) if doubtful else (Role.NAME, 2.0)
+        self.items[index] = Word(word.key, role, word.capitalised, upper, weight, given=bool(opens))
+        self.ends[index] += len(mark)
+        self.gaps[index + 1] = rest or " "
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Where each folded word stands."""
+        places = defaultdict(list)
+        for index, key in enumerate(self.keys):
+            places[key].append(index)
+        return places
 
     def key(self, index: int) -> str:
         """The folded word, or nothing beyond either end of the text."""
@@ -92,34 +138,47 @@ def describe(text: str) -> Word:
     if key in vocabulary.FIXED_WORDS:
         return Word(key, Role.FIXED, *case)
     role, weight, given = _weigh(key)
-    return Word(key, role, *case, weight, given)
+    if role is Role.UNKNOWN and _is_run_together(text):
+        role, weight = Role.NAME, 2.0
+    family = key in BRAZILIAN.family or any(key in load_names(title).family for title in _COMMONEST)
+    return Word(key, role, *case, weight, given, family)
 
 
 def _weigh(key: str) -> tuple[Role, float, bool]:
-    local, foreign = load_names(LOCAL_NAMES), load_names(FOREIGN_NAMES)
+    local, foreign = load_names("local"), load_names("foreign")
     frequency = frequency_of(key)
     if key in vocabulary.WEAK_NAMES:
         return Role.AMBIGUOUS, 1.0, False
-    commonest = load_commonest_names()
-    given = key in local.given or key in foreign.given or key in commonest.given
+    commonest, abroad = map(load_names, _COMMONEST)
+    given = any(key in names.given for names in (local, foreign, commonest, abroad, BRAZILIAN))
     if len(key) < 3 and key.isascii():
         listed = given or key in local.family or key in foreign.family
         return (Role.AMBIGUOUS, 0.5, False) if listed else (Role.ORDINARY, 0.0, False)
     if key in commonest.given or key in commonest.family or key in vocabulary.GENERATIONS:
-        given = key in commonest.given
+        given = key in commonest.given or key in BRAZILIAN.given
         if frequency < (EVERYDAY if key in commonest.given else RARE * 2):
             return Role.NAME, 2.0, given
         return Role.AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, given
+    if key in BRAZILIAN.given:
+        if frequency < EVERYDAY and portuguese_frequency_of(key) < RARE * 2:
+            return Role.NAME, 2.0, True
+        return Role.AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, True
     if key in local.given or key in local.family:
         if frequency < (EVERYDAY if key in local.given and key in foreign.given else RARE * 2):
             return Role.NAME, 2.0, given
         return Role.AMBIGUOUS, 1.25 if frequency < EVERYDAY * 4 else 0.75, given
-    if given or key in foreign.family:
+    if key in BRAZILIAN.family:
+        if frequency < RARE and not (frequency and _is_inflected(key)):
+            return Role.NAME, 1.75, given
+        return Role.AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.75, given
+    if given or key in foreign.family or key in abroad.family:
         if frequency < RARE:
             return Role.NAME, 1.75 if given or not frequency else 1.25, given
         return Role.AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.5, given
     if frequency >= RARE:
         return Role.ORDINARY, 0.0, False
+    if not frequency and _COINED.search(key):
+        return Role.NAME, 1.75, True
     if _is_compound(key):
         return Role.ORDINARY, 0.25 if _is_derived(key) else 0.5, False
     if _is_derived(key) or (key.isascii() and not set(key) & set("aeiouy")):
@@ -128,6 +187,12 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
         # The dictionaries hold some proper names, which give themselves away by having no plural.
         return (Role.ORDINARY, 0.5, False) if _is_inflected(key) else (Role.UNKNOWN, 1.0, False)
     return Role.UNKNOWN, 1.25 if len(key) > 3 or not key.isascii() else 0.75, False
+
+
+def _is_run_together(text: str) -> bool:
+    """A name that lost its spaces, as in "AnaFigueiredo"."""
+    parts = [] if text.istitle() else [fold(part) for part in _CAPITALISED.findall(text)]
+    return len(parts) > 1 and _weigh(parts[0]) == (Role.NAME, 2.0, True) and _weigh(parts[-1])[1] >= 1
 
 
 def _is_derived(key: str) -> bool:

@@ -2,6 +2,7 @@
 
 import datetime
 import time
+from collections.abc import Sequence
 from typing import Any, Literal
 from uuid import UUID
 
@@ -14,6 +15,7 @@ from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, page_of
 from core.dates import parse_date
+from documents.conflicts import api as conflicts
 from documents.downloads import original_response
 from documents.hooks import RESULT_PARTS
 from documents.intake import Details, receive_document
@@ -26,6 +28,7 @@ from documents.search.parameters import DocumentFilters, filtered_documents
 LONGEST_WAIT = 120
 
 router = Router(tags=["documents"], auth=Token(EVERYONE), by_alias=True)
+router.add_router("", conflicts.router)
 
 
 class ValueOut(Schema):
@@ -59,6 +62,7 @@ class DocumentOut(Schema):
     date: datetime.date | None
     uploaded_at: datetime.datetime
     fields: dict[str, ValueOut]
+    conflict: conflicts.ConflictOut | None = Field(description="The open one that it is in, or waits for.")
 
 
 class UploadOut(DocumentOut):
@@ -104,7 +108,7 @@ def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict
     """Newest first: by upload, or by the documents' own dates when those are filtered."""
     found, order = filtered_documents(filters)
     page = page_of(found.prefetch_related("field_values"), order, filters)
-    return {**page, "items": [shown_document(document) for document in page["items"]]}
+    return {**page, "items": shown_documents(page["items"])}
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})
@@ -127,8 +131,17 @@ def review_document(request: ApiRequest, id: str, review: ReviewIn) -> dict[str,
 
 
 def shown_document(document: Document) -> dict[str, Any]:
-    parts = {key: part(document) for key, part in RESULT_PARTS.items()}
-    return {**document_result(document), "kind": document.kind, **parts}
+    return shown_documents([document])[0]
+
+
+def shown_documents(documents: Sequence[Document]) -> list[dict[str, Any]]:
+    disputed = conflicts.shown_conflicts(documents)
+    return [
+        document_result(document)
+        | {"kind": document.kind, "conflict": disputed.get(document.pk)}
+        | {key: part(document) for key, part in RESULT_PARTS.items()}
+        for document in documents
+    ]
 
 
 def find_document(id: str) -> Document:

@@ -6,6 +6,7 @@ from django.apps import AppConfig
 PARTS = (
     "base",
     "bundles",
+    "conflicts",
     "deletion",
     "groups",
     "inflow",

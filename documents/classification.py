@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from core.redacted import Summary
+from documents.conflicts.standing import hold_disputed
 from documents.files import readable_source
 from documents.models import Document, Status
 from documents.privacy import summarise
@@ -84,6 +85,7 @@ def _score_all(summaries: Sequence[Summary]) -> list[Outcome]:
     matches, state = match_all(summaries)
     examples = Example.objects.filter(pk__in={c.example for found in matches for c in found.candidates})
     documents = {pk: str(document_id) for pk, document_id in examples.values_list("pk", "document_id")}
+    matches = hold_disputed(matches, documents)
     milliseconds = (time.perf_counter() - started) * 1000 / max(len(summaries), 1)
 
     def shown(c: Candidate) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 SPOT_CHECK = "spot_check"
+DISPUTED = "disputed_example"
 AWAITING_OCR = "awaiting_ocr"
 
 MESSAGES = {
@@ -12,6 +13,7 @@ MESSAGES = {
     "single_example": _("The template has only one example so far, and this differs from it."),
     "close_classes": _("More than one template fits it about equally well."),
     "conflicting_labels": _("Documents just like it were given different templates."),
+    DISPUTED: _("A correction contradicts an example like it, and nobody has settled that yet."),
     "too_little_text": _("It has too little text to be sure."),
     SPOT_CHECK: _("It matches a known template, and was drawn for a routine check."),
     "no_match": _("It is like no known template."),

@@ -12,16 +12,17 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
+from documents.conflicts.opening import examine_decision
 from documents.hooks import after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
 from documents.locking import lock_document
+from documents.mistyped import class_and_new_levels, drop_as_candidate, remove_unused_levels
 from documents.models import CLASSIFIED, NEVER_OUTDATED, UNSURE, Decision, Document, Status
 from documents.reading import Kind
 from documents.reasons import SPOT_CHECK
-from documents.teaching import enrol_document, withdraw_document
+from documents.teaching import enrol_document, redact_example, withdraw_document
 from documents.webhooks.events import announce
 from documents.webhooks.models import Event
-from models_registry.classes import ensure_class
 from models_registry.layout.spot_checks import SpotCheck
 from models_registry.models import Example, TemplateClass
 
@@ -50,12 +51,14 @@ def correct_class(
     teach: bool = False,
     group: uuid.UUID | None = None,
     enrol: bool = True,
+    examine: bool = True,
 ) -> Decision:
     """Confirm or correct a document's class. A path that is new creates its class.
 
     `version` is the one that the person saw. A later one makes the decision stale; with `rescored_is_fresh`,
     only if a person made it. Confirming what the product had accepted enrols nothing, unless `teach` is set.
     A decision made for a whole `group` is recorded as such, and only a few of its members `enrol`.
+    With `examine`, a new example that contradicts older ones opens a conflict.
     """
     lock_document(document)
     if document.kind != Kind.PDF:
@@ -64,7 +67,7 @@ def correct_class(
         raise ConflictError(
             "stale_version", _("This document changed after you opened it. Look at it again.")
         )
-    chosen = ensure_class(choice) if isinstance(choice, str) else choice
+    chosen, created = class_and_new_levels(choice)
     seen = document.predictions.filter(version__lte=version or document.version).order_by("version").last()
     agrees = seen is not None and seen.template_class_id == chosen.pk
     had_example = Example.objects.filter(document_id=document.pk).exists()
@@ -72,18 +75,23 @@ def correct_class(
     was_sure = document.template_class_id == chosen.pk and (drawn_by_lot or document.status in CLASSIFIED)
     before = {name: getattr(document, name) for name in _RESTORED} | {"enrolled": had_example}
     before |= {"group": str(document.group) if document.group else None, "with_group": group is not None}
+    before |= {"created": created} if created else {}
 
     document.added_terms = _cleaned([*document.added_terms, *redact])
     document.status, document.template_class, document.confidence = Status.CONFIRMED, chosen, 1.0
     document.reason = "taught" if teach else "confirmed" if agrees else "corrected"
     document.version += 1
     document.save()
-    enrolled = had_example
-    if enrol and (not was_sure or (teach and not had_example) or (redact and had_example)):
+    enrolled, teaches = had_example, enrol and (not was_sure or (teach and not had_example))
+    if teaches:
         enrolled = enrol_document(document)
         RESCORE.enqueue()
         if seen and not agrees and seen.status in (Status.ACCEPTED, Status.REVIEW):
             LOOK_BACK.enqueue(seen.template_class_id)
+    elif redact and redact_example(document):
+        RESCORE.enqueue()
+    if not TemplateClass.objects.filter(pk=chosen.pk).exists():
+        raise ConflictError("class_gone", _("That template was merged or removed meanwhile. Choose again."))
 
     after_classification(document)
     kept = before["template_class_id"] == chosen.pk or (teach and before["template_class_id"] is None)
@@ -91,7 +99,7 @@ def correct_class(
     document.decisions.update(standing=False)
     how = {"group": str(group)} if group else {}
     DECIDED[document.reason].record(by, document.pk, template=chosen.path, enrolled=enrolled, **how)
-    return document.decisions.create(
+    decision = document.decisions.create(
         version=document.version,
         by=by,
         template_class=chosen,
@@ -99,17 +107,21 @@ def correct_class(
         enrolled=enrolled,
         before=before,
     )
+    if examine and teaches and enrolled:
+        examine_decision(decision)
+    return decision
 
 
 @transaction.atomic
 def undo_decision(decision: Decision, *, by: User) -> Document:
-    """Put the document back as it was, and withdraw what the decision taught."""
+    """Put the document back as it was. What the decision taught goes, and so does a class that it made."""
     document = decision.document
     lock_document(document)
     if not Decision.objects.filter(pk=decision.pk, standing=True).update(
         standing=False, undone_at=timezone.now()
     ):
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
+    decision.refresh_from_db(fields=["template_class", "before"])  # A merge may have changed them.
     for name in _RESTORED:
         setattr(document, name, decision.before[name])
     document.version += 1
@@ -122,14 +134,18 @@ def undo_decision(decision: Decision, *, by: User) -> Document:
         document.decisions.filter(pk=earlier.pk).update(standing=True)
     elif document.status not in (Status.ACCEPTED, *UNSURE):
         READ.enqueue(document.pk)  # It may have been read or unlocked since.
-    if decision.before["enrolled"]:
-        enrol_document(document)
-    else:
+    if not decision.before["enrolled"]:
         withdraw_document(document)
+    elif not Example.objects.filter(document_id=document.pk, template_class=document.template_class).exists():
+        enrol_document(document)
+    if document.template_class and document.template_class.merged_into_id:
+        drop_as_candidate(document.template_class)
+        document.refresh_from_db()
     RESCORE.enqueue()
     after_classification(document)
     announce(Event.UNDONE, document)
     UNDONE.record(by, document.pk, template=decision.template_class.path)
+    remove_unused_levels(decision.template_class_id, by=by)
     return document
 
 
@@ -139,8 +155,7 @@ def change_terms(document: Document, *, added: Sequence[str], released: Sequence
     lock_document(document)
     document.added_terms, document.released_terms = _cleaned(added), _cleaned(released)
     document.save(update_fields=["added_terms", "released_terms"])
-    if Example.objects.filter(document_id=document.pk).exists():
-        enrol_document(document)
+    if redact_example(document):
         RESCORE.enqueue()
     after_classification(document)
     TERMS_CHANGED.record(

@@ -3,7 +3,7 @@
 from documents.models import Document, Extraction, Status
 from documents.privacy import summarise
 from documents.reading import Reading
-from models_registry.base import enrol, withdraw
+from models_registry.base import enrol, revise, withdraw
 from models_registry.models import Example
 
 
@@ -22,12 +22,25 @@ def enrol_document(document: Document) -> bool:
     return enrol(document.pk, document.template_class, summary) is not None
 
 
+def redact_example(document: Document) -> bool:
+    """Derive its example again from its terms, and say whether that changes what is matched.
+
+    The example teaches what it taught, so what it has accepted is left alone.
+    """
+    example, reading = Example.objects.filter(document_id=document.pk).first(), stored_reading(document)
+    if example is None:
+        return False
+    if reading is None or reading.problem:
+        return withdraw(document.pk)
+    return revise(example, summarise(reading, document.added_terms, document.released_terms))
+
+
 def withdraw_document(document: Document) -> bool:
     """Remove its example. What was accepted while the example stood is marked to be scored again."""
     example = Example.objects.filter(document_id=document.pk).only("template_class_id", "created_at").first()
     if example is None:
         return False
-    # Changed terms and a stay in the bin make the example anew, so it may have stood before its row did.
+    # A stay in the bin makes the example anew, so it may have stood before its row did.
     lessons = document.decisions.filter(template_class=example.template_class_id, enrolled=True)
     since = min([example.created_at, *lessons.values_list("created_at", flat=True)])
     Document.with_binned.filter(

@@ -3,7 +3,7 @@
 import threading
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from django.conf import settings
@@ -24,6 +24,7 @@ class _Loaded:
     matcher: Matcher
     epoch: uuid.UUID
     revision: int = -1
+    examples: set[int] = field(default_factory=set)
 
 
 _loaded: _Loaded | None = None
@@ -59,6 +60,27 @@ def enrol(document_id: uuid.UUID, template_class: TemplateClass, summary: Summar
     for scheme in filter(None, [state.scheme, state.building]):
         sign(example, summary, scheme, state.revision)
     return example
+
+
+@transaction.atomic
+def revise(example: Example, summary: Summary) -> bool:
+    """Give an example another redaction of its text, and say whether that changes what is matched.
+
+    To the base this is an addition, so only what is like the example needs scoring again.
+    """
+    require_redacted(summary, Summary)
+    state = BaseState.objects.select_for_update().get(pk=base_state().pk)
+    if state.building_id or not distinct_words(summary):
+        # A rebuild may be about to store the earlier redaction, and must find that example gone.
+        enrol(example.document_id, example.template_class, summary)
+        return True
+    Example.objects.filter(pk=example.pk).update(summary=summary.to_json())
+    signature = example.signatures.filter(scheme=state.scheme)
+    if signature.filter(detail=_matcher(state.scheme).fingerprint(summary).detail).exists():
+        return False
+    signature.delete()
+    sign(example, summary, state.scheme, advance().revision)
+    return True
 
 
 def sign(example: Example, summary: Summary, scheme: Scheme, revision: int) -> None:
@@ -123,14 +145,18 @@ def _catch_up(state: BaseState) -> Matcher:
         rows = list(
             added.order_by("revision").values_list("example_id", "example__template_class_id", "values")
         )
+        if not _loaded.examples.isdisjoint(example for example, _label, _values in rows):
+            _loaded = None  # One was revised, and a matcher cannot forget.
+            return _catch_up(state)
         for example, label, values in rows:
+            _loaded.examples.add(example)
             _loaded.matcher.add(example, label, np.frombuffer(values, "<u4"))
         _loaded.revision = state.revision
     return _loaded.matcher
 
 
 def _matcher(scheme: Scheme) -> Matcher:
-    """It remembers the details that it last used. An example's never change, and a removal replaces it."""
+    """It remembers the details that it last used. A removal or a revision replaces it."""
     recent: dict[int, bytes] = {}
 
     def fetch_details(examples: Sequence[int]) -> dict[int, bytes]:

@@ -88,6 +88,8 @@ OPEN_TO = {
         *("selection-confirm", "selection-template", "selection-unit", "selection-unlock"),
         *("group", "decide-group", "undo-group", "upcoming", "recognise"),
         *("field-queue", "field-select", "field-teach", "field-remove", "field-rule-remove"),
+        *("conflicts", "conflict", "conflict-settle", "conflict-undo"),
+        *("api:list_conflicts", "api:get_conflict", "api:answer_conflict", "api:reopen_conflict"),
         "api:create_class",
         "api:teach_field",
         "api:review_document",

@@ -11,11 +11,12 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.conflicts.opening import identical_examples
 from documents.groups.grouping import fingerprint_of, groupable_documents
 from documents.groups.likeness import most_diverse
-from documents.models import NEVER_OUTDATED, Decision, Document
+from documents.mistyped import class_and_new_levels
+from documents.models import NEVER_OUTDATED, Decision, Document, Prediction
 from documents.review import correct_class, is_stale, undo_decision
-from models_registry.classes import ensure_class
 
 GROUP_CONFIRMED = Action("group_confirmed", gettext_lazy("Confirmed a group"))
 GROUP_UNDONE = Action("group_undone", gettext_lazy("Undid a group’s decision"))
@@ -51,7 +52,8 @@ def confirm_group(
         confirmed = {pk: fingerprints[pk] for pk in ticked if pk in fresh}
         if not confirmed:
             raise ConflictError("stale_version", _("These documents changed after you opened them."))
-        chosen, examples = ensure_class(choice), most_diverse(confirmed, MOST_EXAMPLES)
+        chosen, created = class_and_new_levels(choice)
+        examples = {*most_diverse(confirmed, MOST_EXAMPLES), *_copies_of_rivals(confirmed, chosen.pk)}
         lead, *others = [
             correct_class(fresh[pk], chosen, by=by, group=group, enrol=pk in examples) for pk in confirmed
         ]
@@ -61,6 +63,7 @@ def confirm_group(
             group=uuid.uuid4(), base_revision=NEVER_OUTDATED, claimed_by=None, claimed_until=None
         )
         lead.before |= {"others": [other.pk for other in others], "left_out": [str(pk) for pk in strangers]}
+        lead.before |= {"created": created} if created else {}
         lead.save(update_fields=["before"])
         outcome = GroupOutcome(lead, len(ticked) - len(confirmed))
         GROUP_CONFIRMED.record(
@@ -73,6 +76,18 @@ def confirm_group(
             passed_over=outcome.passed_over,
         )
     return outcome
+
+
+def _copies_of_rivals(members: Collection[uuid.UUID], chosen: int) -> Collection[uuid.UUID]:
+    """A member for each example of another class that has its very features, and would file its copies."""
+    latest = {p.document_id: p for p in Prediction.objects.filter(document__in=members).order_by("version")}
+    copies = {
+        example: member
+        for member, result in latest.items()
+        for example, class_id in identical_examples(result).items()
+        if class_id != chosen
+    }
+    return copies.values()
 
 
 @transaction.atomic

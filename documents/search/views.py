@@ -5,11 +5,13 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import ngettext
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
+from documents.conflicts.standing import open_conflicts
 from documents.search import actions
 from documents.search.exporting import export_table, export_zip
 from documents.search.selection import selected_documents, shown_at
@@ -28,10 +30,14 @@ def confirm(request: Request) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def set_template(request: Request) -> HttpResponse:
+    started = timezone.now()
     with showing_refusal(request):
         selection, path = selected_documents(request), request.POST.get("choice", "")
         _report(request, actions.set_template(selection, path, by=request.user, shown=shown_at(request)))
-    return _back(request)
+    met = open_conflicts().filter(
+        parties__decision__by=request.user, parties__decision__created_at__gte=started
+    )
+    return redirect("conflict", conflict.pk) if (conflict := met.first()) else _back(request)
 
 
 @allow(REVIEWERS)

@@ -15,6 +15,7 @@ from documents.queue import claim_document, claim_next_document, next_document, 
 from documents.review import correct_class, undo_decision
 from documents.views.common import (
     SKIPPED,
+    conflict_just_met,
     last_decision,
     remember_decision,
     showing_refusal,
@@ -26,6 +27,8 @@ from documents.views.common import (
 @allow(REVIEWERS)
 @require_GET
 def review(request: Request) -> HttpResponse:
+    if conflict := conflict_just_met(request):
+        return redirect("conflict", conflict.pk)
     after = Document.objects.filter(pk__in=valid_ids(request.GET.getlist("after"))).first()
     if after and after.status in NEEDS_A_PERSON:
         request.session[SKIPPED] = [str(key) for key in skipped_questions(request, question_of(after))]

@@ -29,6 +29,7 @@ class Verdict(StrEnum):
     SINGLE_EXAMPLE = "single_example"
     CLOSE_CLASSES = "close_classes"
     CONFLICTING_LABELS = "conflicting_labels"
+    DISPUTED_EXAMPLE = "disputed_example"  # Given by whoever knows of disputes, never by a matcher.
     TOO_LITTLE_TEXT = "too_little_text"
     NO_MATCH = "no_match"
     EMPTY_BASE = "empty_base"

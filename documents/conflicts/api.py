@@ -1,0 +1,98 @@
+"""The routes of conflicts between a correction and an example."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Any, Literal
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+from ninja.responses import codes_4xx
+
+from core.access import REVIEWERS
+from core.api import ApiRequest, Error, Token
+from core.cursors import Page, Paging, page_of
+from documents.conflicts.describing import describe_conflict
+from documents.conflicts.models import Conflict
+from documents.conflicts.settling import settle_conflict, undo_settlement
+from documents.conflicts.standing import conflicts_of, open_conflicts
+from documents.models import Decision, Document
+
+router = Router(tags=["conflicts"], auth=Token(REVIEWERS), by_alias=True)
+
+
+class SideOut(Schema):
+    id: UUID
+    file: str
+    path: str = Field(alias="class", description="The class that it had in the conflict.")
+    class_id: int
+
+
+class ConflictOut(Schema):
+    id: int
+    state: Literal["open", "moved", "kept", "lapsed"]
+    corrected: SideOut | None = Field(description="Null once that document is in the bin or erased.")
+    examples: list[SideOut]
+    filed: int = Field(description="How many documents the examples had accepted.")
+    waiting: int = Field(description="How many documents wait for the answer, those filed included.")
+    created_at: datetime.datetime
+    settled_at: datetime.datetime | None
+
+
+class ConflictFilters(Paging):
+    settled: bool = Field(False, description="List the settled conflicts in place of the open ones.")
+
+
+class AnswerIn(Schema):
+    answer: Conflict.Answer
+
+
+@router.get("/conflicts", response={200: Page[ConflictOut], codes_4xx: Error})
+def list_conflicts(request: ApiRequest, filters: Query[ConflictFilters]) -> dict[str, Any]:
+    """Oldest first."""
+    found = Conflict.objects.exclude(answer="") if filters.settled else open_conflicts()
+    page = page_of(found, ["id"], filters)
+    return {**page, "items": [_shown(conflict) for conflict in page["items"]]}
+
+
+@router.get("/conflicts/{int:id}", response={200: ConflictOut, codes_4xx: Error})
+def get_conflict(request: ApiRequest, id: int) -> dict[str, Any]:
+    return _shown(get_object_or_404(Conflict, pk=id))
+
+
+@router.post("/conflicts/{int:id}/settle", response={200: ConflictOut, codes_4xx: Error})
+def answer_conflict(request: ApiRequest, id: int, given: AnswerIn) -> dict[str, Any]:
+    """Move the examples to the corrected class, with all that they filed, or keep them where they are."""
+    conflict = get_object_or_404(Conflict, pk=id)
+    settle_conflict(conflict, given.answer, by=request.auth)
+    return _shown(conflict)
+
+
+@router.post("/conflicts/{int:id}/undo", response={200: ConflictOut, codes_4xx: Error})
+def reopen_conflict(request: ApiRequest, id: int) -> dict[str, Any]:
+    """Take the answer back."""
+    conflict = get_object_or_404(Conflict, pk=id)
+    undo_settlement(conflict, by=request.auth)
+    return _shown(conflict)
+
+
+def shown_conflicts(documents: Sequence[Document]) -> dict[UUID, dict[str, Any]]:
+    """The open conflict of each document that has one."""
+    ids = conflicts_of(documents)
+    shown = {conflict.pk: _shown(conflict) for conflict in Conflict.objects.filter(pk__in=ids.values())}
+    return {document: shown[conflict] for document, conflict in ids.items()}
+
+
+def _shown(conflict: Conflict) -> dict[str, Any]:
+    case = describe_conflict(conflict)
+    return {
+        **{name: getattr(conflict, name) for name in ("id", "created_at", "settled_at")},
+        **{name: getattr(case, name) for name in ("state", "filed", "waiting")},
+        "corrected": case.correction and _side(case.correction),
+        "examples": [_side(party.decision) for party in case.examples],
+    }
+
+
+def _side(decision: Decision) -> dict[str, Any]:
+    document, node = decision.document, decision.template_class
+    return {"id": document.pk, "file": document.filename, "class": node.path, "class_id": node.pk}

@@ -1,0 +1,61 @@
+"""The pages on which a conflict is found, settled and opened again."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from core.access import REVIEWERS, Request, allow
+from core.errors import RefusedError
+from documents.conflicts.describing import describe_conflict
+from documents.conflicts.models import Conflict
+from documents.conflicts.settling import settle_conflict, undo_settlement
+from documents.conflicts.standing import open_conflicts
+from documents.views.common import last_decision, remember_settlement, showing_refusal
+
+PAGE_SIZE = 20
+
+
+@allow(REVIEWERS)
+@require_safe
+def conflicts(request: Request) -> HttpResponse:
+    page = Paginator(open_conflicts().order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    settled = Conflict.objects.exclude(answer="").select_related("settled_by").order_by("-settled_at")
+    context = {
+        "page": page,
+        "cases": [describe_conflict(one) for one in page],
+        "settled": [describe_conflict(one) for one in settled[:PAGE_SIZE]],
+    }
+    return render(request, "conflicts/list.html", context)
+
+
+@allow(REVIEWERS)
+@require_safe
+def conflict(request: Request, pk: int) -> HttpResponse:
+    case = describe_conflict(get_object_or_404(Conflict, pk=pk))
+    return render(request, "conflicts/conflict.html", {"case": case, **last_decision(request)})
+
+
+@allow(REVIEWERS)
+@require_POST
+def settle(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Conflict, pk=pk)
+    with showing_refusal(request):
+        if (answer := request.POST.get("answer", "")) not in Conflict.Answer.values:
+            raise RefusedError("invalid_request", _("Choose whether the example moves or stays."))
+        settle_conflict(found, Conflict.Answer(answer), by=request.user)
+        remember_settlement(request, found)
+        return redirect("review")
+    return redirect("conflict", pk)
+
+
+@allow(REVIEWERS)
+@require_POST
+def undo(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Conflict, pk=pk)
+    with showing_refusal(request):
+        undo_settlement(found, by=request.user)
+        messages.success(request, _("The answer was undone."))
+    return redirect("conflict", pk)

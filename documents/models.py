@@ -181,6 +181,7 @@ class SearchEntry(models.Model):
     next_page = models.PositiveIntegerField(default=1)
     has_gaps = models.BooleanField(default=False)
     words = models.TextField()
+    scans_left = models.JSONField(null=True)  # The pages that OCR has yet to look at.
 
     def __str__(self) -> str:
         return str(self.document_id)

@@ -21,8 +21,8 @@ from documents.classification import Extract, extract_again
 from documents.jobs import RESCORE
 from documents.models import UNSURE, Document
 from documents.privacy import summarise
-from documents.recording import keep_extract
 from documents.reports.runs import UNFINISHED
+from documents.scans.rereading import REREAD, drop_added_text, keep_anew, with_ocr
 from models_registry import rebuilding
 from models_registry.base import base_state
 from models_registry.layout.match import distinct_words
@@ -149,8 +149,8 @@ class _Batch:
     def _refresh(self, document: Document) -> None:
         extracted = _read_again(document)
         with transaction.atomic():
-            if self._hold(document) and extracted:
-                keep_extract(document, extracted)
+            if (held := self._hold(document)) and extracted:
+                (keep_anew if extracted.summary else drop_added_text)(held, extracted)
             self.place["last_document"] = str(document.pk)
             self.place["documents"] += 1
             self._save_place()
@@ -160,25 +160,28 @@ class _Batch:
         document = Document.objects.filter(pk=example.document_id).first()
         extracted = _read_again(document) if document else None
         summary = Summary.from_json(example.summary)
-        if document and extracted:
+        fresh = None
+        if document and extracted and extracted.summary:
             fresh = summarise(extracted.reading, document.added_terms, document.released_terms)
-            summary, extracted = (fresh, extracted) if distinct_words(fresh) else (summary, None)
+        usable = fresh is not None and distinct_words(fresh) > 0
         with transaction.atomic():
-            self._hold(document)
-            if rebuilding.sign_again(example.pk, summary, self.scheme):
+            held = self._hold(document)
+            if held and extracted:
+                drop_added_text(held, extracted)
+            if rebuilding.sign_again(example.pk, fresh if fresh and usable else summary, self.scheme):
                 self.place["examples"] += 1
-                if document and extracted:
-                    keep_extract(document, extracted)
+                if held and extracted and usable:
+                    keep_anew(held, extracted)
                 elif str(example.document_id) not in self.place["unread"]:
                     self.place["unread"].append(str(example.document_id))
             self.place["last_example"] = example.pk
             self._save_place()
 
-    def _hold(self, document: Document | None) -> bool:
+    def _hold(self, document: Document | None) -> Document | None:
         """Lock the job against a cancellation, and the document, if it is still there, against a reviewer."""
         if not self.claim.held().select_for_update().first():
             raise LeaseLostError
-        return bool(document and Document.objects.select_for_update().filter(pk=document.pk).first())
+        return document and Document.objects.select_for_update().filter(pk=document.pk).first()
 
     def _save_place(self) -> None:
         self.left = max(self.left - 1, 0)
@@ -193,6 +196,8 @@ class _Batch:
         self.run.save()
         DISCARD.enqueue(old_scheme)
         RESCORE.enqueue()
+        if self.run.options["upgrade"]:
+            REREAD.enqueue()
         FINISHED.record(
             self.run.started_by, self.run.pk, method=self.scheme.method, examples=self.place["examples"]
         )
@@ -200,10 +205,9 @@ class _Batch:
 
 def _read_again(document: Document) -> Extract | None:
     try:
-        extracted = extract_again(document)
+        return with_ocr(document, extract_again(document))
     except OSError:
         return None
-    return extracted if extracted.summary else None
 
 
 def _discard(claim: Claim) -> None:

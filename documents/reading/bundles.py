@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import pypdfium2 as pdfium
 
-from documents.reading.document import read_page
 from documents.reading.limits import MAX_PICTURES
 from documents.reading.operations import open_document
+from documents.reading.page import read_page
 from documents.reading.result import Reading
 
 

@@ -61,15 +61,26 @@ def _read_in_place(path: Path, password: str | None) -> Reading | None:
 
 
 def recognise_pdf(data: bytes, reading: Reading, password: str | None = None) -> Reading:
-    """Put what OCR sees in place of a reading's text. A failure sets `problem`; it never raises."""
-    bare = replace(reading, lines=(), pictures=())
+    """Put what OCR sees in place of a reading's text. A failure sets `problem`; it never raises.
+
+    Where OCR finds only a cover, the text pages are read and `scanned` stays false.
+    """
     try:
-        # The child stops Tesseract itself, so it gets longer than Tesseract does.
-        seconds = OCR_SECONDS + TIME_LIMIT_SECONDS
-        reply = run_on_pdf("recognise", data, seconds=seconds, password=password, allowed=OCR_SECONDS)
+        seen = Reading.from_json(json.loads(_run_ocr("recognise", data, password=password)))
     except UnreadableError as error:
-        return replace(bare, problem=error.problem)
-    return replace(bare, lines=Reading.from_json(json.loads(reply)).lines, problem=None, scanned=True)
+        return replace(reading, lines=(), pictures=(), problem=error.problem)
+    return replace(seen, metadata=reading.metadata, page_count=reading.page_count)
+
+
+def recognise_page(data: bytes, page: int) -> str:
+    """The words that a page (from 1) shows and its text lacks. Raises UnreadableError."""
+    return _run_ocr("recognise_page", data, number=page).decode()
+
+
+def _run_ocr(operation: str, data: bytes, **arguments: Any) -> bytes:
+    # The child stops Tesseract itself, so it gets longer than Tesseract does.
+    seconds = OCR_SECONDS + TIME_LIMIT_SECONDS
+    return run_on_pdf(operation, data, seconds=seconds, allowed=OCR_SECONDS, **arguments)
 
 
 def render_page(data: bytes, page: int, width: int) -> bytes:

@@ -2,91 +2,95 @@
 
 import ctypes
 import io
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from core.redacted import Picture
 from documents.reading import limits
 from documents.reading.cleaning import clean_text
-from documents.reading.fields import read_fields
-from documents.reading.lines import PageText
-from documents.reading.orientation import upright
-from documents.reading.pictures import find_images, to_picture
-from documents.reading.quality import is_garbage, is_stamped_scan
-from documents.reading.result import Line, Problem, Reading
+from documents.reading.own_pages import OwnPages, find_own_pages
+from documents.reading.page import Look, Page, read_page
+from documents.reading.quality import length
+from documents.reading.result import Problem, Reading
+from documents.reading.services import without_service_lines
 
 METADATA_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
-    lines: list[Line]
-    pictures: list[Picture]
-    characters: int
-    """The length of its text before cleaning."""
-    garbage: bool
-    stamped_scan: bool
+class FirstPages:
+    """The pages that may be matched on, each read once and only when it is asked for."""
+
+    def __init__(self, document: pdfium.PdfDocument) -> None:
+        self._document = document
+        self._read: dict[int, Page | None] = {}
+
+    def __iter__(self) -> Iterator[Page]:
+        for index in range(min(len(self._document), limits.MAX_PAGES_SEARCHED)):
+            if index not in self._read:
+                room = limits.MAX_PICTURES - sum(len(page.pictures) for page in self._read.values() if page)
+                try:
+                    self._read[index] = read_page(self._document, index, room)
+                except pdfium.PdfiumError:
+                    self._read[index] = None
+            if page := self._read[index]:
+                yield page
 
     @property
-    def has_text(self) -> bool:
-        return bool(self.lines or self.garbage) and not self.stamped_scan
+    def damaged(self) -> bool:
+        return None in self._read.values()
 
 
 def read_document(document: pdfium.PdfDocument, data: bytes, password: str | None) -> Reading:
     document.init_forms()
-    metadata = _read_metadata(document)
+    bare = Reading(metadata=_read_metadata(document), page_count=len(document))
     if len(document) > limits.MAX_PAGES:
-        return Reading(metadata=metadata, page_count=len(document), problem=Problem.TOO_MANY_PAGES)
-    pages, damaged = _read_first_pages(document)
-    return Reading(
-        lines=tuple(line for page in pages for line in page.lines),
-        metadata=metadata,
+        return replace(bare, problem=Problem.TOO_MANY_PAGES)
+    first = FirstPages(document)
+    own = find_own_pages(document, first)
+    reading = _with_layers(bare, own) if own.scans and not own.need_ocr else with_text(bare, first)
+    if own.need_ocr and not reading.problem:
+        problem = Problem.UNUSABLE_TEXT if own.scans[0].garbage else Problem.NO_TEXT_LAYER
+        reading = replace(reading, problem=problem)
+    return replace(reading, problem=_stock_page_problem(document, data, password) or reading.problem)
+
+
+def with_text(bare: Reading, first: FirstPages) -> Reading:
+    """Fill a reading from the first pages' text, whoever wrote it."""
+    pages = _enough(first)
+    problem = _text_problem(pages, first.damaged)
+    return replace(
+        bare,
+        lines=tuple(line for page in pages if problem or not page.garbage for line in page.lines),
         pictures=tuple(picture for page in pages for picture in page.pictures),
-        page_count=len(document),
-        problem=_stock_page_problem(document, data, password) or _text_problem(pages, damaged),
+        problem=problem,
     )
 
 
-def _read_first_pages(document: pdfium.PdfDocument) -> tuple[list[Page], bool]:
-    """Return the pages read, and whether any failed to load."""
+def _with_layers(bare: Reading, own: OwnPages) -> Reading:
+    pages = _enough(replace(page, lines=page.body) for page in own.scans if page.look is Look.LAYER)
+    lines = [line for page in pages for line in without_service_lines(page.lines) or page.lines]
+    cover = sum(len(line.text.split()) for line in lines) < limits.OCR_ENOUGH_WORDS
+    return replace(
+        bare,
+        lines=(*own.before, *lines, *(own.other if cover else ())),
+        pictures=tuple(picture for page in pages for picture in page.pictures),
+    )
+
+
+def _enough(candidates: Iterable[Page]) -> list[Page]:
     pages: list[Page] = []
-    damaged = False
-    for index in range(min(len(document), limits.MAX_PAGES_SEARCHED)):
-        room = limits.MAX_PICTURES - sum(len(page.pictures) for page in pages)
-        try:
-            page = read_page(document, index, room)
-        except pdfium.PdfiumError:
-            damaged = True
-            continue
+    for page in candidates:
         places = limits.MAX_TEXT_PAGES - sum(bool(page.lines or page.garbage) for page in pages)
-        # A cover can look like a stamped scan, so such pages are kept, but they never take the last place.
+        # A cover can look like a stamped scan. So such pages are kept, but they never take the last place.
         if page.stamped_scan and places == 1:
             continue
         pages.append(page)
-        characters = sum(len(line.text) for page in pages for line in page.lines)
+        characters = sum(length(page.lines) for page in pages)
         if page.has_text and (places == 1 or characters >= limits.ENOUGH_CHARACTERS):
             break
-    return pages, damaged
-
-
-def read_page(document: pdfium.PdfDocument, index: int, picture_room: int) -> Page:
-    with closing(document[index]) as page, upright(page) as frame:
-        number, left, top = index + 1, frame.left, frame.top
-        text = PageText(page, number, left, top, frame.textpage)
-        room = limits.MAX_PAGE_CHARACTERS - sum(len(line.text) for line in text.lines)
-        lines = text.lines + read_fields(document, page, number, left, top, room, frame.turn)
-        images = list(find_images(page, left, top))
-        boxes = [box for _, box in images]
-        return Page(
-            lines,
-            [to_picture(image, box, number) for image, box in images[:picture_room]],
-            len(text.text),
-            is_garbage(text.text, text.unmapped_share()),
-            is_stamped_scan(lines, boxes, frame.width, frame.height) and not text.is_ocr_layer(),
-        )
+    return pages
 
 
 def _text_problem(pages: list[Page], damaged: bool) -> Problem | None:

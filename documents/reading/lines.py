@@ -3,13 +3,16 @@
 import ctypes
 import math
 import re
+from collections.abc import Callable
 from functools import partial
+from itertools import compress
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from documents.reading.cleaning import HYPHEN_MARK, clean_text, join_spaced_letters
 from documents.reading.limits import MAX_PAGE_CHARACTERS
+from documents.reading.orientation import direction
 from documents.reading.result import Line
 
 # PDFium runs hyphenated lines together. A broken word stays whole, on the line where it began.
@@ -39,6 +42,7 @@ class PageText:
         self._font_names: dict[bytes, str] = {}
         self.text = self._read_characters()
         self.lines: list[Line] = []
+        self._starts: list[int] = []
         x, y = ctypes.c_double(), ctypes.c_double()
         for match in _LINE.finditer(self.text):
             start = match.start()
@@ -46,6 +50,13 @@ class PageText:
                 raw.FPDFText_GetCharOrigin(self._raw, start, x, y)
                 place = points(x.value - left), points(top - y.value)
                 self.lines.append(Line(text, number, *place, self._font(start), points(self._size(start))))
+                self._starts.append(start)
+
+    def level_lines(self) -> list[Line]:
+        return self._lines_where(lambda start: not direction(self._textpage, start))
+
+    def invisible_lines(self) -> list[Line]:
+        return self._lines_where(self._is_invisible)
 
     def unmapped_share(self) -> float:
         """The share of characters for which the font names no Unicode value."""
@@ -53,9 +64,15 @@ class PageText:
         return sum(raw.FPDFText_HasUnicodeMapError(self._raw, i) == 1 for i in sample) / (len(sample) or 1)
 
     def is_ocr_layer(self) -> bool:
-        objects = [raw.FPDFText_GetTextObject(self._raw, index) for index in self._sample()]
-        modes = [raw.FPDFTextObj_GetTextRenderMode(item) for item in objects if item]
-        return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+        sample = self._sample()
+        return 2 * sum(map(self._is_invisible, sample)) > len(sample)
+
+    def _lines_where(self, holds: Callable[[int], bool]) -> list[Line]:
+        return list(compress(self.lines, map(holds, self._starts)))
+
+    def _is_invisible(self, index: int) -> bool:
+        item = raw.FPDFText_GetTextObject(self._raw, index)
+        return bool(item) and raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
 
     def _sample(self) -> list[int]:
         indexes = range(0, len(self.text), len(self.text) // _SAMPLES + 1)

@@ -27,6 +27,15 @@ class Frame:
     height: float
     turn: pdfium.PdfMatrix
 
+    def stored(self, box: Box) -> Box:
+        """Take a box in points from the top left to the stored page's coordinates."""
+        a, b, c, d, e, f = self.turn.get()
+        back = (
+            pdfium.PdfMatrix().translate(self.left - e, self.top - f).multiply(pdfium.PdfMatrix(a, c, b, d))
+        )
+        left, bottom, right, top = back.on_rect(box[0], -box[3], box[2], -box[1])
+        return left, bottom, right, top
+
 
 @contextmanager
 def upright(page: pdfium.PdfPage) -> Iterator[Frame]:

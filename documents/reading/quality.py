@@ -17,7 +17,7 @@ _FILLER = re.compile(r"([-_.=*~#+|:/])\1+|[()\[\]|]")
 
 _SCAN_COVER = 0.8
 _MARGIN = 0.12
-_STAMP_CHARACTERS = 150
+STAMP_CHARACTERS = 150
 _FOOTER_CHARACTERS = 800
 
 
@@ -46,15 +46,15 @@ def is_stamped_scan(lines: Sequence[Line], images: Sequence[Box], width: float, 
     )
     if not lines or covered < _SCAN_COVER * width * height:
         return False
-    body = [line for line in lines if not _in_margin(line, width, height)]
-    return _length(body) <= _STAMP_CHARACTERS and _length(lines) <= _FOOTER_CHARACTERS
+    body = [line for line in lines if not in_margin(line, width, height)]
+    return length(body) <= STAMP_CHARACTERS and length(lines) <= _FOOTER_CHARACTERS
 
 
-def _length(lines: Sequence[Line]) -> int:
+def length(lines: Sequence[Line]) -> int:
     return sum(len(line.text) for line in lines)
 
 
-def _in_margin(line: Line, width: float, height: float) -> bool:
+def in_margin(line: Line, width: float, height: float) -> bool:
     # Ordinary lines also start near the left edge, so that margin is the narrowest.
     return not (_MARGIN * height < line.y < (1 - _MARGIN) * height and 25 < line.x < (1 - _MARGIN) * width)
 

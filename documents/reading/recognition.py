@@ -1,12 +1,11 @@
-"""OCR of the first pages with Tesseract. Runs in the child, whose memory limit Tesseract inherits."""
+"""OCR with Tesseract. Runs in the child, whose memory limit Tesseract inherits."""
 
 import json
-import math
 import os
 import re
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import groupby, pairwise
@@ -17,16 +16,22 @@ from PIL import Image, ImageOps
 
 from documents.reading import limits
 from documents.reading.cleaning import clean_text
+from documents.reading.document import FirstPages, with_text
+from documents.reading.ink import draw_page
 from documents.reading.operations import open_document
+from documents.reading.own_pages import SHORT_CHARACTERS, find_own_pages
+from documents.reading.page import Look, Page, read_page, shows_writing
+from documents.reading.quality import length
 from documents.reading.result import Line, Problem, Reading, UnreadableError
+from documents.reading.services import DOUBT_FROM, is_service_text, service_share, without_service_lines
 
 LANGUAGES = ("por", "eng")
 
 _SURE_FROM = 70  # Of Tesseract's confidence, 0 to 100.
 _NOISE_BELOW = 30
 _WORD = re.compile(r"[^\W\d_]{3}")
+_LONGEST_FOOTER = 400  # Characters.
 _MOST_SKEW = 5  # Degrees.
-_LONGEST_SIDE = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,22 +94,68 @@ class Tesseract:
 
 
 def recognise(data: bytes, password: str | None, allowed: float) -> bytes:
+    """The document's own first pages, as a reading. It is not `scanned` if they prove to be a mere cover."""
     tesseract = Tesseract(allowed)
-    lines: list[Line] = []
-    sure = 0
     with open_document(data, password) as document:
         document.init_forms()
-        for index in range(min(len(document), limits.MAX_OCR_PAGES)):
-            image, dpi = _draw(document[index])
-            words = _upright_words(tesseract, image, dpi)
-            if found := _count_sure(words):
-                lines += to_lines(words, index + 1, dpi)
-                sure += found
-            if sure >= limits.OCR_ENOUGH_WORDS:
-                break
-    if not lines:
+        first = FirstPages(document)
+        own = find_own_pages(document, first)
+        lines, left_out, sure = _recognise_start(tesseract, document, own.scans or list(first))
+        if sure < limits.OCR_ENOUGH_WORDS:
+            text = 0 if own.suspect else length(own.before + own.other)
+            typed = with_text(Reading(), first)
+            if text >= (SHORT_CHARACTERS if lines else 1) and not typed.problem:
+                return json.dumps(typed.to_json()).encode()
+            if not lines and not text:
+                lines, left_out = _whole_if_alone(left_out, len(document)), []
+            lines += own.other
+    reading = Reading((*own.before, *lines), scanned=True, left_out=tuple(left_out))
+    return json.dumps(reading.to_json()).encode()
+
+
+def recognise_page(data: bytes, number: int, allowed: float) -> bytes:
+    """The words that a page shows and its text lacks, for the search index."""
+    with open_document(data) as document:
+        document.init_forms()
+        page = read_page(document, number - 1, 0)
+        if page.look is not Look.SCAN and not shows_writing(document, page):
+            return b""
+        words, dpi = _see(Tesseract(allowed), document, page)
+    return "\n".join(line.text for line in to_lines(words, number, dpi) if _count_sure(words)).encode()
+
+
+def _recognise_start(
+    tesseract: Tesseract, document: pdfium.PdfDocument, pages: Sequence[Page]
+) -> tuple[list[Line], list[Line], int]:
+    """The document's lines, a service's lines, and the number of sure words on the document's pages."""
+    lines: list[Line] = []
+    left_out: list[Line] = []
+    sure = 0
+    for page in pages[: limits.MAX_OCR_PAGES]:
+        words, dpi = _see(tesseract, document, page)
+        seen = to_lines(words, page.number, dpi) if _count_sure(words) else []
+        kept = without_service_lines(seen)
+        if is_service_text(seen) and (not kept or service_share(kept) >= DOUBT_FROM):
+            kept = []
+        lines += kept
+        left_out += [line for line in seen if line not in kept]
+        sure += round(_count_sure(words) * length(kept) / (length(seen) or 1))
+        if sure >= limits.OCR_ENOUGH_WORDS:
+            break
+    return lines, left_out, sure
+
+
+def _whole_if_alone(lines: list[Line], page_count: int) -> list[Line]:
+    """Pages that read like a service's are the document, if it begins with nothing else."""
+    pages = {line.page for line in lines}
+    if len(pages) < min(page_count, limits.MAX_OCR_PAGES) or length(lines) < _LONGEST_FOOTER:
         raise UnreadableError(Problem.OCR_NO_WORDS)
-    return json.dumps(Reading(tuple(lines)).to_json()).encode()
+    return lines
+
+
+def _see(tesseract: Tesseract, document: pdfium.PdfDocument, page: Page) -> tuple[list[Word], float]:
+    image, dpi = draw_page(document, page.number, page.area, text=page.garbage)
+    return _upright_words(tesseract, image, dpi), dpi
 
 
 def parse_words(table: str) -> list[Word]:
@@ -131,17 +182,6 @@ def to_lines(words: list[Word], page: int, dpi: float) -> list[Line]:
             x, y, size = (round(value * points, 1) for value in (row[0].left, baseline, size))
             lines.append(Line(text, page, x, y, "", size))
     return lines
-
-
-def _draw(page: pdfium.PdfPage) -> tuple[Image.Image, float]:
-    width, height = page.get_size()
-    scale = min(
-        # Some scanners and phones give a page the size of a stamp.
-        max(limits.OCR_DPI / 72, 1_600 / max(width, height)),
-        math.sqrt(limits.MAX_OCR_PIXELS / (width * height)),
-        _LONGEST_SIDE / max(width, height),
-    )
-    return page.render(scale=scale, grayscale=True).to_pil().convert("L"), 72 * scale
 
 
 def _upright_words(tesseract: Tesseract, image: Image.Image, dpi: float) -> list[Word]:
@@ -177,4 +217,4 @@ def _straightened(image: Image.Image) -> Image.Image:
     return image.rotate(angle, Image.Resampling.BICUBIC, fillcolor=255) if abs(angle) > 0.15 else image
 
 
-OPERATIONS: dict[str, Callable[..., bytes]] = {"recognise": recognise}
+OPERATIONS: dict[str, Callable[..., bytes]] = {"recognise": recognise, "recognise_page": recognise_page}

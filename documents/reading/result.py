@@ -28,6 +28,7 @@ class Problem(StrEnum):
 
 
 NEEDS_OCR = (Problem.NO_TEXT_LAYER, Problem.UNUSABLE_TEXT)
+OCR_PROBLEMS = (Problem.OCR_UNAVAILABLE, Problem.OCR_FAILED, Problem.OCR_NO_WORDS)
 
 
 class UnreadableError(Exception):
@@ -62,6 +63,8 @@ class Reading:
     problem: Problem | None = None
     scanned: bool = False
     """Its lines come from OCR, so words may be misread, places are rough and fonts unknown."""
+    left_out: tuple[Line, ...] = ()
+    """What OCR also saw, and took for a service's. It is searched, and never matched."""
 
     @property
     def needs_ocr(self) -> bool:
@@ -73,12 +76,13 @@ class Reading:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "lines": [[ln.text, ln.page, ln.x, ln.y, ln.font, ln.size] for ln in self.lines],
+            "lines": _rows(self.lines),
             "metadata": [list(pair) for pair in self.metadata],
             "pictures": [asdict(picture) for picture in self.pictures],
             "page_count": self.page_count,
             "problem": self.problem,
             "scanned": self.scanned,
+            "left_out": _rows(self.left_out),
         }
 
     @classmethod
@@ -90,4 +94,9 @@ class Reading:
             stored["page_count"],
             Problem(stored["problem"]) if stored["problem"] else None,
             stored.get("scanned", False),
+            tuple(Line(*line) for line in stored.get("left_out", ())),
         )
+
+
+def _rows(lines: tuple[Line, ...]) -> list[list[Any]]:
+    return [[line.text, line.page, line.x, line.y, line.font, line.size] for line in lines]

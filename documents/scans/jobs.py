@@ -6,6 +6,9 @@ from documents.hooks import AFTER_CLASSIFICATION
 from documents.jobs import queue_recognition
 from documents.models import Document, Extraction, Status
 from documents.reading.result import NEEDS_OCR
+from documents.scans.rereading import REREAD
+
+__all__ = ["REREAD"]
 
 
 def _recognise_if_classed(documents: Sequence[Document]) -> None:

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from documents.jobs import queue_recognition
 from documents.models import Document, Extraction, Status
 from documents.reading.result import NEEDS_OCR, Problem
+from documents.search.indexing import resume_scans
 
 UNRECOGNISED = (*NEEDS_OCR, Problem.OCR_UNAVAILABLE, Problem.OCR_FAILED)
 
@@ -17,4 +18,4 @@ def recognise_again(documents: QuerySet[Document]) -> int:
     chosen = list(documents.filter(pk__in=unread).exclude(status=Status.QUEUED).select_for_update())
     for document in chosen:
         queue_recognition(document)
-    return len(chosen)
+    return len({document.pk for document in chosen} | resume_scans(documents))

@@ -57,8 +57,12 @@ def forget_documents(documents: Iterable[Document]) -> None:
 
 
 def store_pages(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> None:
-    Passage.objects.bulk_create(
+    """Each replaces what is stored for its page."""
+    rows = [
         Passage(entry=entry, page=page, text=text, words=indexed_words(text)) for page, text in pages if text
+    ]
+    Passage.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["entry", "page"], update_fields=["text", "words"]
     )
 
 

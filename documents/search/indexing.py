@@ -1,24 +1,30 @@
-"""Reading every page into the index, a chunk at a time and after classification."""
+"""Reading every page into the index, after classification: its text a chunk at a time, then its scans."""
 
 import hashlib
 import json
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.files import readable_bytes
 from documents.models import Coverage, Document, Passage, SearchEntry
-from documents.reading import Kind, Reading, UnreadableError
-from documents.reading.client import run_on_pdf
+from documents.reading import Kind, Problem, Reading, UnreadableError
+from documents.reading.client import recognise_page, run_on_pdf
 from documents.reading.limits import MAX_TEXT_CHARACTERS
+from documents.reading.result import OCR_PROBLEMS
 from documents.search.index import EXTRA_PAGE, publish, store_pages
 from documents.teaching import stored_reading
 
 CHUNK_PAGES = 50
+MOST_SCANS = 500
+"""The pages of one document that OCR looks at."""
+SCAN_SECONDS = 10  # Then the job goes to the back of its queue, and a new scan gets its turn.
 # A reading does not say whether it was cut, and cleaning shortens it.
 _NEARLY_CUT = 0.95 * MAX_TEXT_CHARACTERS
 
@@ -28,6 +34,8 @@ class Chunk:
     pages: list[tuple[int, str]]
     whole: bool
     next_page: int | None = None
+    scans: Sequence[int] = ()
+    """The pages that may show words which OCR has not read."""
 
 
 def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
@@ -36,13 +44,21 @@ def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
     entries = {entry.document_id: entry for entry in rows.filter(document__in=[d.pk for d, _r in readings])}
     changed = []
     for document, reading in readings:
-        source = [reading.text, reading.problem, reading.page_count, document.scanned, document.kind]
+        source = [
+            _texts_by_page(reading),
+            reading.problem,
+            reading.page_count,
+            document.scanned,
+            document.kind,
+        ]
         digest = hashlib.sha256(json.dumps(source).encode()).hexdigest()
         if (entry := entries.get(document.pk)) and digest != entry.digest:
-            entry.digest, entry.coverage = digest, Coverage.NO_TEXT if reading.problem else Coverage.WAITING
+            # Where OCR could not read the first pages, the others may still have words.
+            readable = reading.problem in (None, *OCR_PROBLEMS)
+            entry.digest, entry.coverage = digest, Coverage.WAITING if readable else Coverage.NO_TEXT
             changed.append(entry)
             SearchEntry.objects.filter(pk=entry.pk).update(
-                digest=digest, coverage=entry.coverage, next_page=1, has_gaps=False
+                digest=digest, coverage=entry.coverage, next_page=1, has_gaps=False, scans_left=None
             )
     Passage.objects.filter(entry__in=changed).exclude(page=EXTRA_PAGE).delete()
     INDEX.enqueue_all(entry.document_id for entry in changed if entry.coverage == Coverage.WAITING)
@@ -51,47 +67,138 @@ def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
             publish(entry)
 
 
+def resume_scans(documents: QuerySet[Document]) -> set[UUID]:
+    """Go on with the pages that were left for want of Tesseract. Gives the documents that have some."""
+    stopped = SearchEntry.objects.filter(
+        document__in=documents, coverage=Coverage.PARTIAL, scans_left__0__isnull=False
+    )
+    ids = set(stopped.values_list("document", flat=True))
+    stopped.update(coverage=Coverage.WAITING)
+    INDEX_SCANS.enqueue_all(ids)
+    return ids
+
+
+def _waiting(claim: Claim) -> QuerySet[SearchEntry]:
+    return SearchEntry.objects.filter(document=UUID(claim.subject), coverage=Coverage.WAITING).defer("words")
+
+
+def _locked_if_unchanged(claim: Claim, seen: SearchEntry) -> SearchEntry | None:
+    """None if it was forgotten, or another job has taken over."""
+    same = _waiting(claim).filter(digest=seen.digest, next_page=seen.next_page)
+    entry = same.select_for_update().first()
+    return entry if entry and entry.scans_left == seen.scans_left else None
+
+
+def _has_only_scans_left(entry: SearchEntry) -> bool:
+    return bool(entry.scans_left) and entry.next_page > entry.document.page_count
+
+
 def _index_chunk(claim: Claim) -> None:
-    waiting = SearchEntry.objects.filter(document=UUID(claim.subject), coverage=Coverage.WAITING)
-    if (seen := waiting.select_related("document").defer("words").first()) is None:
+    if (seen := _waiting(claim).select_related("document").first()) is None:
+        return
+    if _has_only_scans_left(seen):
+        with claim.completing():
+            INDEX_SCANS.enqueue(claim.subject)
         return
     chunk = _read_chunk(seen.document, seen.next_page)
     with claim.completing():
-        entry = waiting.select_for_update().defer("words").filter(digest=seen.digest).first()
-        if entry is None or entry.next_page != seen.next_page:
-            return  # It was forgotten, or another job has taken over.
+        if (entry := _locked_if_unchanged(claim, seen)) is None:
+            return
         store_pages(entry, chunk.pages)
-        entry.has_gaps |= not chunk.whole
+        scans = [*(entry.scans_left or []), *chunk.scans]
+        entry.scans_left = scans[:MOST_SCANS]
+        entry.has_gaps |= not chunk.whole or len(scans) > MOST_SCANS
+        entry.next_page = chunk.next_page or seen.document.page_count + 1
         if chunk.next_page:
-            entry.next_page = chunk.next_page
             INDEX.enqueue(claim.subject)
         else:
-            entry.coverage = Coverage.PARTIAL if entry.has_gaps else Coverage.COMPLETE
+            _go_on_with_scans(entry)
         entry.save()
         # Publishing rewrites the whole document's row, so the chunks between the first and last wait.
         if seen.next_page == 1 or not chunk.next_page:
             publish(entry)
 
 
+def _index_scans(claim: Claim) -> None:
+    seen = _waiting(claim).select_related("document").first()
+    if seen is None or not _has_only_scans_left(seen):
+        return
+    texts, available = _recognise_some(readable_bytes(seen.document), seen.scans_left or [])
+    with claim.completing():
+        if (entry := _locked_if_unchanged(claim, seen)) is None:
+            return
+        typed = dict(entry.passages.filter(page__in=texts).values_list("page", "text"))
+        store_pages(
+            entry, [(page, _joined(text, typed.get(page, ""))) for page, text in texts.items() if text]
+        )
+        entry.scans_left = [page for page in entry.scans_left or [] if page not in texts]
+        entry.has_gaps |= None in texts.values()
+        if available:
+            _go_on_with_scans(entry)
+        else:
+            entry.coverage = Coverage.PARTIAL
+        entry.save()
+        if any(texts.values()):
+            publish(entry)
+
+
+def _go_on_with_scans(entry: SearchEntry) -> None:
+    if entry.scans_left:
+        INDEX_SCANS.enqueue(entry.document_id)
+    else:
+        entry.coverage = Coverage.PARTIAL if entry.has_gaps else Coverage.COMPLETE
+
+
+def _recognise_some(data: bytes, pages: Sequence[int]) -> tuple[dict[int, str | None], bool]:
+    """The text of the first pages, with None where OCR failed, and whether Tesseract is there."""
+    texts: dict[int, str | None] = {}
+    ends = time.monotonic() + SCAN_SECONDS
+    for page in pages:
+        try:
+            texts[page] = recognise_page(data, page)
+        except UnreadableError as error:
+            if error.problem is Problem.OCR_UNAVAILABLE:
+                return texts, False
+            texts[page] = None
+        if time.monotonic() > ends:
+            break
+    return texts, True
+
+
 def _read_chunk(document: Document, first: int) -> Chunk:
-    if document.scanned or document.kind != Kind.PDF:
-        return _stored_chunk(document, stored_reading(document) or Reading())
+    reading = stored_reading(document) or Reading()
+    stored = _texts_by_page(reading)
+    if document.kind != Kind.PDF:
+        return Chunk(list(stored.items()), bool(stored) and len(reading.text) < _NEARLY_CUT)
     last = first + CHUNK_PAGES - 1
     next_page = last + 1 if last < document.page_count else None
     try:
         pages = json.loads(run_on_pdf("page_texts", readable_bytes(document), first=first, last=last))
     except UnreadableError:
-        known = _stored_chunk(document, stored_reading(document) or Reading()).pages
-        return Chunk([page for page in known if first <= page[0] <= last], False, next_page)
-    return Chunk([(page[0], page[1]) for page in pages], all(page[2] for page in pages), next_page)
+        return Chunk([page for page in stored.items() if first <= page[0] <= last], False, next_page)
+    recognised = stored if reading.scanned else {}
+    return Chunk(
+        [(page, _joined(recognised.get(page, ""), text)) for page, text, _whole, _scan in pages],
+        all(whole for _page, _text, whole, _scan in pages) and reading.problem is not Problem.OCR_NO_WORDS,
+        next_page,
+        [page for page, _text, _whole, scan in pages if scan and page not in recognised],
+    )
 
 
-def _stored_chunk(document: Document, reading: Reading) -> Chunk:
+def _texts_by_page(reading: Reading) -> dict[int, str]:
     lines = defaultdict(list)
-    for line in reading.lines:
+    for line in reading.lines + reading.left_out:
         lines[line.page].append(line.text)
-    whole = len(lines) >= document.page_count if document.scanned else len(reading.text) < _NEARLY_CUT
-    return Chunk([(page, "\n".join(texts)) for page, texts in lines.items()], whole and bool(lines))
+    return {page: "\n".join(texts) for page, texts in lines.items()}
+
+
+def _joined(recognised: str, typed: str) -> str:
+    """A page's scanned lines, then its typed ones. A reading may already hold some of those."""
+    known = set(typed.splitlines())
+    return "\n".join([*(line for line in recognised.splitlines() if line not in known), typed]).strip()
 
 
 INDEX = JobKind("index", _("Index a document's pages"), _index_chunk, queue="ocr", priority=-5)
+INDEX_SCANS = JobKind(
+    "index_scans", _("Recognise scanned pages for search"), _index_scans, queue="ocr", priority=-7
+)

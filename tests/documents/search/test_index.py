@@ -66,7 +66,7 @@ def test_a_long_file_is_indexed_in_chunks_and_the_snippet_names_the_page(arrive,
     )
 
 
-def test_only_a_changed_reading_is_indexed_again_and_a_scan_comes_from_its_reading(arrive, search):
+def test_only_a_changed_reading_is_indexed_again_with_what_ocr_saw(arrive, search):
     document = arrive("antigo", "verso")
     with transaction.atomic():
         keep_extract(document, extract_again(document))
@@ -74,8 +74,7 @@ def test_only_a_changed_reading_is_indexed_again_and_a_scan_comes_from_its_readi
     with transaction.atomic():
         keep_extract(document, Extract(Reading((Line("reconhecido"),), page_count=2, scanned=True), None, 0))
     drain("ocr")
-    assert (search("antigo"), search("reconhecido")) == ([], ["a.pdf"])
-    assert search("", status="unindexed") == ["a.pdf"]
+    assert (search("antigo reconhecido verso"), search("", status="unindexed")) == (["a.pdf"], [])
 
 
 def test_a_file_that_is_no_pdf_is_indexed(search):

@@ -1,0 +1,54 @@
+"""Telling the wording that signing and filing services add from a document's own."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from core.text import fold
+from documents.reading.result import Line
+
+# The beginnings of words, without accents, in Portuguese, English and Spanish. "$" ends a word.
+_TELLING = """
+    assinad assinatura assinou assinar signatari signed signer signing signature firmad firmante rubric
+    autentic authentic validac validado validar validation verificac verificad verificar verifique verify
+    verified conferi confira icp carimbo timestamp hash sha$ token criptogr integridade integrity geolocal
+    ip$ log$ trilha audit envelope protocol digitaliz escanead scanned scanning juntad peticion autuad
+    tramit indexa arquivad arquivamento upload filed filing rosto ged$
+"""
+_HINTING = """
+    eletronic electronic digital digitais certific document arquivo file$ original copia copy codigo portal
+    plataforma platform sistema recebid recebimento received enviad envio sent$ remetente sender recipient
+    visualiz viewed evento event$ events$ historico history participante comprovante capa$ cover$ anex
+    encaminh lote$ operador acesse link$ manifesto completed concluid finalizad
+"""
+_WEIGHTS = {stem: weight for stems, weight in ((_TELLING, 1.0), (_HINTING, 0.4)) for stem in stems.split()}
+_WORD = re.compile(r"[^\W\d_]{2,30}")
+
+SURE_FROM, DOUBT_FROM = 0.1, 0.045
+_MOST_CHARACTERS = 1_500
+_LEAST_EVIDENCE = 1.4
+
+
+def service_share(lines: Sequence[Line]) -> float:
+    """The share of the first words that speak of signing and filing. One term alone counts for nothing."""
+    words = _WORD.findall("\n".join(line.text for line in lines)[:_MOST_CHARACTERS])
+    stems = list(filter(None, map(_stem, words)))
+    weights = [_WEIGHTS[stem] for stem in set(stems)]
+    if sum(weights) < _LEAST_EVIDENCE or max(weights) < 1:
+        return 0.0
+    return sum(_WEIGHTS[stem] for stem in stems) / len(words)
+
+
+def is_service_text(lines: Sequence[Line]) -> bool:
+    return service_share(lines) >= SURE_FROM
+
+
+def without_service_lines(lines: Sequence[Line]) -> list[Line]:
+    """For a stamp or footer that is part of a scan's picture, and so was recognised with it."""
+    return [line for line in lines if not is_service_text([line])]
+
+
+@lru_cache(maxsize=8192)
+def _stem(word: str) -> str | None:
+    word = fold(word) + "$"
+    return next((word[:end] for end in range(3, len(word) + 1) if word[:end] in _WEIGHTS), None)

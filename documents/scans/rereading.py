@@ -1,0 +1,105 @@
+"""Reading again the PDFs whose stored reading may hold a service's text in place of a scan's."""
+
+import time
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from core.jobs import Claim, JobKind
+from documents.classification import Extract, extract, extract_again, recognise
+from documents.files import readable_bytes, readable_source
+from documents.hooks import after_classification
+from documents.jobs import RESCORE, queue_recognition
+from documents.models import NEVER_OUTDATED, UNSURE, Document, Status
+from documents.reading import Kind
+from documents.reading.result import OCR_PROBLEMS
+from documents.recording import keep_extract
+from documents.teaching import redact_example, stored_reading, withdraw_document
+
+BATCH = 200
+BATCH_SECONDS = 10  # Then the job goes to the back of its queue.
+
+
+def read_by_an_earlier_release() -> QuerySet[Document]:
+    """The PDFs whose reading did not yet keep a service's text apart."""
+    read = Document.with_binned.filter(kind=Kind.PDF.value, extraction__isnull=False)
+    return read.exclude(extraction__reading__has_key="left_out")
+
+
+def with_ocr(document: Document, extracted: Extract) -> Extract:
+    """Complete what `extract_again` gave, where that needs OCR or came from OCR that saw added text too."""
+    if document.scanned and _is_outdated(document):
+        fresh = extract(readable_source(document))
+        extracted = fresh if fresh.reading.lines else extracted
+    if extracted.reading.needs_ocr:
+        return recognise(readable_bytes(document), extracted.reading)
+    return extracted
+
+
+def keep_anew(document: Document, extracted: Extract) -> bool:
+    """Store a reading that has no problem, and say whether its text is new. The caller holds the row."""
+    stored = stored_reading(document)
+    keep_extract(document, extracted)
+    if changed := stored is not None and stored.text != extracted.reading.text:
+        after_classification(document)
+    return changed
+
+
+def drop_added_text(document: Document, extracted: Extract) -> None:
+    """Where a scan was taken for its added text and OCR has just failed, stop using that text.
+
+    The `ocr` queue's worker tries again, since it may have a Tesseract that this one lacks.
+    """
+    stored = stored_reading(document) if extracted.reading.problem in OCR_PROBLEMS else None
+    if stored is None or stored.problem or not _is_outdated(document):
+        return
+    keep_extract(document, extracted)
+    taught = withdraw_document(document) or document.binned_example
+    if taught or document.status != Status.CONFIRMED:  # Recognition would enrol any confirmed document.
+        queue_recognition(document)
+    RESCORE.enqueue()
+
+
+def _is_outdated(document: Document) -> bool:
+    return read_by_an_earlier_release().filter(pk=document.pk).exists()
+
+
+def _reread_batch(claim: Claim) -> None:
+    """The subject is the last id that was done, without hyphens, so that no erasure takes it for its own."""
+    left = read_by_an_earlier_release().exclude(status=Status.QUEUED).order_by("pk")
+    batch = list((left.filter(pk__gt=claim.subject) if claim.subject else left)[:BATCH])
+    ends = time.monotonic() + BATCH_SECONDS
+    for document in batch:
+        with suppress(FileNotFoundError):  # `verify` reports a missing original.
+            _reread(document)
+        if document is batch[-1] or time.monotonic() > ends:
+            with claim.completing():
+                REREAD.enqueue(document.pk.hex)
+            return
+
+
+def _reread(seen: Document) -> None:
+    stored = stored_reading(seen)
+    # An unreadable document keeps its result. Storing its reading again sends its later pages to the index.
+    unreadable = stored and stored.problem and Extract(stored, None, 0)
+    extracted = unreadable or with_ocr(seen, extract_again(seen))
+    with transaction.atomic():
+        document = Document.with_binned.select_for_update().filter(pk=seen.pk).first()
+        if document is None or not _is_outdated(document):
+            return
+        if unreadable:
+            keep_extract(document, extracted)
+        elif extracted.reading.problem:
+            drop_added_text(document, extracted)
+        elif keep_anew(document, extracted):
+            redact_example(document)
+            scored = Document.with_binned.filter(pk=document.pk, status__in=(Status.ACCEPTED, *UNSURE))
+            scored.exclude(base_revision=NEVER_OUTDATED).update(base_revision=0)
+            RESCORE.enqueue()
+
+
+REREAD = JobKind(
+    "reread", _("Read earlier PDFs again"), _reread_batch, "ocr", priority=-6, one_at_a_time=True
+)

@@ -23,6 +23,8 @@ _PROCESS = rf"(?<![\d.])\d{{5}}[. ]{{0,2}}\d{{3}}\.?\d{{3}} ?[/.] ?{_YEAR} ?[-â€
 _OLD_PROCESS = r"(?<![\d.])\d{2,3}[.-]\d{5,6}/\d\d(?:-\d\d)?(?!\d)"
 _SUSEP = re.compile(rf"{_PROCESS}|{_OLD_PROCESS}|(?<!\d)15414\d{{6}}{_YEAR}\d\d(?!\d)")
 _SUSEP_REACH = 200  # Characters after the word, since several processes may follow it.
+# A boleto prints its bank's code, then a payment line that begins with it.
+_BANK = re.compile(r"(?<![\d.])(\d{3})-[\dx][\s|]{1,5}\1\d\d\.\d{5} ")
 
 _MONTH = r"(?:jan|fe[bv]|mar|a[bp]r|ma[iy]|ju[nl]|a[gu][og]|se[pt]|o[uc]t|nov|de[cz])[a-z]{0,6}\.?"
 _DATED = rf"(?:{_YEAR}[/.-][01]\d|[01]?\d[/.-](?:{_YEAR}|\d\d)|{_MONTH}(?: de |[ /-]{{1,3}})(?:{_YEAR}|\d\d))"
@@ -50,8 +52,10 @@ _FORM_CODES = re.compile(
 
 
 def find_editions(lines: Sequence[Line]) -> tuple[Edition, ...]:
-    """SUSEP process numbers wherever they stand, and form codes at the head or foot of a page."""
-    found = dict.fromkeys([*_processes(fold("\n".join(line.text for line in lines))), *_form_codes(lines)])
+    """SUSEP process numbers, a boleto's bank, and form codes at the head or foot of a page."""
+    text = fold("\n".join(line.text for line in lines))
+    banks = (("bank", code) for code in _BANK.findall(text))
+    found = dict.fromkeys([*_processes(text), *banks, *_form_codes(lines)])
     return tuple(Edition(_digest(kind), _digest(code)) for kind, code in list(found)[:MOST_EDITIONS])
 
 

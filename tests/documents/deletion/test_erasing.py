@@ -53,7 +53,7 @@ def test_no_trace_is_left(admin, storage_folder):
         *("documents_extraction", "documents_passage", "documents_searchentry", "fields_rule", "derived"),
         *("models_registry_example", "models_registry_trainingtext"),
     }
-    assert "models_registry_evaluation" in before["file_name"]
+    assert "documents_run" in before["file_name"]
     assert ("sqlite" in before["reason"]) == (connection.vendor == "sqlite")
 
     erased = erase(planted.document)

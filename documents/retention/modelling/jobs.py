@@ -150,7 +150,7 @@ def _register(claim: Claim, version: ModelVersion, data: bytes, held_out: Labell
     verdict: dict[str, Any] = {"outcome": "first"}
     if live := versions.usable(state.live):
         verdict = judge(figures, score_model(live, held_out), state.cautious) | {"against": state.live_id}
-        if versions.outdated_versions().filter(pk=state.live_id).exists() and is_near(verdict):
+        if state.live in versions.outdated_versions() and is_near(verdict):
             verdict["outcome"] = "cleaner"
     name = versions.store_file(version, data)
     try:

@@ -56,8 +56,8 @@ def ensure_class(path: str, display_names: Sequence[str] = ()) -> TemplateClass:
 
 
 def class_by_id(pk: int) -> TemplateClass | None:
-    """The class with this id, or the one that it was merged into."""
-    node = TemplateClass.with_merged.filter(pk=pk).first()
+    """The class with this id, or the one that it was merged into. A removed class leads nowhere."""
+    node = TemplateClass.with_merged.filter(pk=pk).exclude(merged_into=pk).first()
     return node and (node.merged_into or node)
 
 

@@ -16,7 +16,7 @@ from documents.folders import teach_later
 from documents.inflow.manifests import Manifest, match_manifest
 from documents.intake import Details, receive_document
 from documents.models import Document
-from models_registry.classes import existing_levels, split_path
+from models_registry.classes import existing_levels, levels_along, split_path
 
 MOST_FILES = 10_000
 NO_DETAILS = Details()
@@ -104,4 +104,7 @@ def _labels(paths: Sequence[str]) -> list[tuple[str, str]]:
 
 def _class_line(label: str, count: int) -> dict[str, object]:
     names = label.split("/")
-    return {"name": " / ".join(names), "count": count, "new": len(existing_levels(names)) < len(names)}
+    name, levels = " / ".join(names), existing_levels(names)
+    if levels and levels_along(names, literally=True)[: len(levels)] != levels:  # It holds an old name.
+        name = f"{name} → {' / '.join([levels[-1].full_name, *names[len(levels) :]])}"
+    return {"name": name, "count": count, "new": len(levels) < len(names)}

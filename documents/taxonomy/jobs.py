@@ -36,9 +36,9 @@ def _gather(claim: Claim) -> None:
     """A document that was being matched during a merge may have been given the class that has gone."""
     with claim.completing():
         for gone in TemplateClass.with_merged.filter(merged_into__isnull=False, documents__isnull=False):
-            if gone.merged_into and Document.with_binned.filter(template_class=gone).exists():
-                reassign(gone, gone.merged_into)
-                announce(gone.merged_into)
+            if Document.with_binned.filter(template_class=gone).exists() and (target := class_by_id(gone.pk)):
+                reassign(gone, target)
+                announce(target)
 
 
 ANNOUNCE = JobKind("announce_class", _("Update a changed template's documents"), _announce, priority=1)

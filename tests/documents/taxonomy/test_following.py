@@ -7,8 +7,9 @@ from django.apps import apps
 
 from core.tokens import issue_token
 from documents.choices import suggested_choices, typed_choices
+from documents.inflow.plans import plan_files
 from documents.models import NEVER_OUTDATED, Document
-from documents.review import correct_class
+from documents.review import correct_class, undo_decision
 from documents.taxonomy.dividing import divide_class
 from documents.taxonomy.finding import class_at
 from documents.taxonomy.models import MergedDocument
@@ -76,6 +77,14 @@ def test_an_archived_template_is_no_waiting_documents_answer(api, staff):
     assert (suggested(waiting), api.get(f"/api/v1/documents/{waiting.pk}").json()["class"]) == ([], None)
 
 
+def test_a_removed_template_is_neither_suggested_nor_found(api, staff):
+    decision = correct_class(upload(), "Engano", by=staff)
+    document = upload(POLICY, 1)
+    undo_decision(decision, by=staff)
+    assert suggested(document) == []
+    assert api.get(f"/api/v1/classes/{decision.template_class_id}").status_code == 404
+
+
 @pytest.mark.parametrize(("merged", "into"), [("alfa/auto", "beta/auto"), ("alfa", "beta")])
 def test_an_old_name_and_id_follow_their_documents(staff, filed, divide, merged, into):
     ours, theirs = filed("antiga/auto"), filed("beta/auto")
@@ -132,6 +141,12 @@ def test_the_desk_says_where_an_old_name_leads_and_creates_it_again(client, staf
     client.post(f"/documents/{document.pk}/decide/", {"choice": typed.again_path, "version": 1})
     assert Document.objects.get().template_class.full_name == "Alfa / Auto"
     assert (typed_choices("Alfa / Auto").old_name, leads("alfa/auto")) == ("", "alfa/auto")
+
+
+def test_the_plan_of_a_folder_says_where_an_old_name_leads(staff):
+    merge_class(ensure_class("Alfa"), ensure_class("Beta"), by=staff)
+    lines = plan_files(["Alfa/Auto/1.pdf", "Beta/2.pdf"], teach=True).report["classes"]
+    assert [line["name"] for line in lines] == ["Alfa / Auto → Beta / Auto", "Beta"]
 
 
 def test_the_api_creates_an_old_name_again_only_when_asked(api, staff):

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q
-
 from documents.conflicts.holding import HOLD
 from documents.conflicts.models import Conflict, Party
 from documents.conflicts.opening import EXAMINE
@@ -20,18 +18,19 @@ def _follow(documents: Sequence[Document]) -> None:
             document__in=confirmed, standing=True, enrolled=False, prediction=None
         )
         EXAMINE.enqueue_all(unread.values_list("document", flat=True))
-    ids = {document.pk for document in documents}
-    filed_in = {document.template_class_id for document in documents if document.reason in FILED}
-    near = Q(document__in=ids) | Q(conflict__answer="", document__template_class__in=filed_in)
-    if not (parties := list(Party.objects.filter(near).select_related("move"))):
-        return
+    parties = list(Party.objects.filter(document__in=documents).select_related("move"))
     # The move of an example can also be undone from its own list of decisions.
-    reopen(Conflict.objects.filter(pk__in=[p.conflict_id for p in parties if p.move and p.move.undone_at]))
-    HOLD.enqueue_all(party.conflict_id for party in parties if party.document_id in ids)
-    # A worker may have matched these before the conflict was opened.
-    for conflict in open_conflicts().filter(pk__in=[party.conflict_id for party in parties]):
-        if unheld_documents(conflict).filter(pk__in=ids).exists():
-            HOLD.enqueue(conflict.pk)
+    if undone := [party.conflict_id for party in parties if party.move and party.move.undone_at]:
+        reopen(undone)
+    HOLD.enqueue_all(party.conflict_id for party in parties)
+    # A worker may have matched these before a conflict was opened.
+    if filed := [document for document in documents if document.reason in FILED]:
+        classes = {document.template_class_id for document in filed}
+        doubted = Party.objects.filter(conflict__answer="", document__template_class__in=classes)
+        for conflict in Conflict.objects.filter(pk__in=doubted.values("conflict")):
+            late = unheld_documents(conflict).filter(pk__in=[document.pk for document in filed])
+            if open_conflicts().filter(pk=conflict.pk).exists() and late.exists():
+                HOLD.enqueue(conflict.pk)
 
 
 AFTER_CLASSIFICATION.append(_follow)

@@ -35,7 +35,8 @@ class Party(models.Model):
 
     conflict = models.ForeignKey(Conflict, models.CASCADE, related_name="parties")
     role = models.CharField(max_length=10, choices=Role)
-    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    # No constraint: checking it would wait for the document's lock, whose holder may be waiting for the base.
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_constraint=False)
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
     move = models.ForeignKey(Decision, models.SET_NULL, null=True, related_name="+")  # What moved an example.
     identical = models.BooleanField(default=False)  # An example with the corrected document's very features.

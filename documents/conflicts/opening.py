@@ -16,7 +16,7 @@ from documents.classification import score
 from documents.conflicts.holding import hold_filed
 from documents.conflicts.models import Conflict, Party
 from documents.conflicts.standing import FILED, disputed_examples, open_conflicts, standing_parties
-from documents.models import Decision, Prediction
+from documents.models import Decision, Prediction, Status
 from documents.reasons import DISPUTED
 from models_registry.base import base_state
 from models_registry.layout.disputes import contradicted
@@ -39,8 +39,8 @@ def examine_decision(decision: Decision) -> None:
         EXAMINE.enqueue(decision.document_id)
     candidates = result.candidates if result else []
     rivals = _rivals(candidates, decision)
-    if decision.before["enrolled"]:
-        rivals.setdefault(decision.before["template_class_id"], None)
+    if former := _former_class(decision):
+        rivals.setdefault(former, None)
     if result and result.reason in FILED and (culprit := candidates[0]["document_id"]):
         rivals |= dict.fromkeys(_rivals(candidates[:1], decision), uuid.UUID(culprit))
     if result and result.reason == DISPUTED:
@@ -78,6 +78,11 @@ def _rivals(candidates: Sequence[Mapping[str, Any]], decision: Decision) -> dict
     return dict.fromkeys(others.values_list("template_class", flat=True))
 
 
+def _former_class(decision: Decision) -> int | None:
+    """The class that a person had given the document before."""
+    return decision.before["template_class_id"] if decision.before["status"] == Status.CONFIRMED else None
+
+
 def _suspects(decision: Decision, rival: int, culprit: uuid.UUID | None) -> list[uuid.UUID]:
     """Compares stored signatures: the shared matcher must not load what this transaction may roll back."""
     signatures = base_state().scheme.signatures.values_list("example__document_id", "values")
@@ -89,7 +94,8 @@ def _suspects(decision: Decision, rival: int, culprit: uuid.UUID | None) -> list
     if not found or own is None:
         return []
     ids, table = list(found), np.array([np.frombuffer(values, "<u4") for values in found.values()])
-    rows = contradicted(np.frombuffer(own[1], "<u4"), table, ids.index(culprit) if culprit in found else None)
+    row = ids.index(culprit) if culprit in found else None
+    rows = contradicted(np.frombuffer(own[1], "<u4"), table, row, was_member=rival == _former_class(decision))
     return [ids[row] for row in rows]
 
 

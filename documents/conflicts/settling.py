@@ -1,7 +1,8 @@
 """A person's answer to a conflict, and its undoing."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -62,7 +63,7 @@ def undo_settlement(conflict: Conflict, *, by: User) -> None:
     moves = list(Decision.objects.filter(pk__in=moved.values("move")))
     if not conflict.answer or (conflict.answer == Conflict.Answer.MOVE and not moves):
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
-    reopen(Conflict.objects.filter(pk=conflict.pk))
+    reopen([conflict.pk])
     conflict.refresh_from_db()
     for move in moves:
         undo_decision(move, by=by)
@@ -72,16 +73,15 @@ def undo_settlement(conflict: Conflict, *, by: User) -> None:
     REOPENED.record(by, correction.document_id if correction else "", conflict=conflict.pk)
 
 
-def reopen(conflicts: QuerySet[Conflict]) -> None:
-    ids = list(conflicts.values_list("pk", flat=True))
+def reopen(ids: Sequence[int]) -> None:
     Conflict.objects.filter(pk__in=ids).update(answer="", settled_by=None, settled_at=None, filed=0)
     Party.objects.filter(conflict__in=ids).update(move=None)
 
 
 def _lock(conflict: Conflict) -> None:
-    """Its documents first and the base last, which is the order of any decision."""
-    sides = conflict.parties.exclude(role=Party.Role.BYSTANDER).values("document")
-    list(Document.with_binned.select_for_update().filter(pk__in=sides).order_by("pk").only("pk"))
+    """Its examples first and the base last, which is the order of any decision."""
+    examples = conflict.parties.filter(role=Party.Role.EXAMPLE).values("document")
+    list(Document.with_binned.select_for_update().filter(pk__in=examples).order_by("pk").only("pk"))
     conflict.refresh_from_db(from_queryset=Conflict.objects.select_for_update(no_key=True))
 
 

@@ -8,8 +8,9 @@ import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 
 from documents.conflicts.models import Conflict, Party
 from documents.models import Document, Prediction, Status
@@ -20,7 +21,7 @@ from models_registry.models import Example
 FILED = (Verdict.MATCHED.value, SPOT_CHECK)
 """The reasons of a result that the matcher was sure of."""
 HELD_CONFIDENCE = 0.5  # At most, while two decisions disagree.
-_NEAREST = KT("candidates__0__document_id")
+_NEAREST = Cast(KT("candidates__0__document_id"), TextField())
 
 
 def standing_parties() -> QuerySet[Party]:
@@ -102,7 +103,7 @@ def count_filed(conflict: Conflict) -> int:
     """How many documents its examples had accepted, of those that no person has decided."""
     examples = _ids(disputed_examples().filter(conflict=conflict))
     results = Prediction.objects.filter(document=OuterRef("pk"), reason__in=FILED).alias(example=_NEAREST)
-    theirs = Q(Exists(results.filter(example__in=examples)))
+    theirs = Exists(results.filter(example__in=examples))
     return sum(found(conflict).filter(theirs).count() for found in (held_documents, unheld_documents))
 
 

@@ -2,12 +2,16 @@ import pytest
 
 from core.errors import ConflictError
 from core.jobs import drain
-from core.models import AuditEntry
+from core.models import AuditEntry, Job
+from core.redacted import Summary
 from documents.deletion.bin import bin_documents, restore_documents
 from documents.intake import receive_document
+from documents.models import Document
 from documents.review import change_terms, correct_class, undo_decision
 from documents.samples import text_pdf
+from models_registry.base import base_state, match
 from models_registry.models import Example
+from tests.documents.conflicts.invoices import OLD, arrive, learn
 from tests.factories import HOME, LIFE, POLICY, POLICY_TWIN, sample_file, teach, upload, upload_bytes
 
 pytestmark = pytest.mark.django_db
@@ -152,3 +156,29 @@ def test_the_audit_log_says_who_decided_what(staff):
         ("class_corrected", POLICY),
         ("decision_undone", POLICY),
     ]
+
+
+@pytest.mark.parametrize("way", ["terms", "confirmation"])
+def test_a_redaction_term_revises_an_example_without_judging_again_what_it_filed(staff, way):
+    example, filed = learn(1), arrive(2, path=OLD)
+    before = base_state()
+    if way == "terms":
+        change_terms(example, added=["farelo"], released=[], by=staff)
+    else:
+        undo_decision(correct_class(example, OLD, by=staff, redact=["farelo"]), by=staff)
+    assert "farelo" not in example_text(example)
+    assert Document.objects.get(pk=filed.pk).base_revision == filed.base_revision != 0
+    assert (base_state().epoch, base_state().revision) == (before.epoch, before.revision + 1)
+    # The base that this process had loaded holds the new redaction, and not the old.
+    revised = Summary.from_json(Example.objects.get().summary)
+    assert match(revised)[0].candidates[0].similarity == pytest.approx(1)
+    assert match(Summary.from_json(filed.extraction.summary))[0].candidates[0].similarity < 0.999
+
+
+def test_a_term_that_changes_no_feature_leaves_the_base_alone(staff):
+    example = learn(1)
+    drain("read")
+    before = base_state().revision
+    change_terms(example, added=["zimbro"], released=[], by=staff)
+    assert base_state().revision == before
+    assert not Job.objects.filter(kind="rescore").exists()

@@ -114,7 +114,7 @@ def suggested_choices(document: Document, group: Sequence[Document] = ()) -> lis
     One Enter confirms what is marked, so that is only a class that is likely right, for the whole `group`.
     """
     suggestions = suggestions_for(document)
-    own = TemplateClass.objects.filter(pk=document.template_class_id, archived=False).first()
+    own = TemplateClass.objects.filter(pk=document.template_class_id or 0, archived=False).first()
     waiting = document.status in UNSURE and document.reason != SPOT_CHECK
     ids = {document.pk, *(member.pk for member in group)}
     marked = Document.objects.filter(likely_right(), pk__in=ids, template_class=own).count() == len(ids)

@@ -26,7 +26,10 @@ def explain_suggestion(document: Document) -> Explanation | None:
     stored = Extraction.objects.filter(document=document).values_list("summary", flat=True).first()
     if not (suggestions and stored):
         return None
-    nearest, *rivals = (Example.objects.filter(document_id=one.example_id).first() for one in suggestions[:2])
+    nearest, *rivals = (
+        Example.objects.filter(document_id=one.example_id).first() if one.example_id else None
+        for one in suggestions[:2]
+    )
     if nearest is None:
         return None
     siblings = Example.objects.filter(template_class=nearest.template_class_id).exclude(

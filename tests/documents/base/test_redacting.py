@@ -14,7 +14,7 @@ from core import jobs
 from core.jobs import drain
 from core.models import Job
 from documents.base import redacting
-from documents.base.rebuild import current_rebuild
+from documents.base.rebuild import current_rebuild, start_rebuild
 from documents.deletion.bin import bin_documents
 from documents.deletion.erasing import erase_documents
 from documents.fields.models import Rule as FieldRule
@@ -101,12 +101,14 @@ def test_no_redacted_text_keeps_the_name_and_no_result_changes(earlier, rule, ad
         correct_class(example, "acme/recibo", by=admin, redact=["zimbrolado"])
         accepted, binned, waiting = receipt(2), receipt(3), receipt(4)
         confirm_retention(Record.objects.get(pk=example.pk), rule, by=admin)
+        start_rebuild("published", by=admin)  # Its signatures keep the text itself.
         work()
         Record.objects.update(evidence={"words": [NAME.lower(), "recibo"], "model": None})
         confirm_retention(Record.objects.get(pk=accepted.pk), rule, by=admin)
         bin_documents([binned.pk], by=admin)
         import_history([f"Nome: {NAME} Souza. Pedido de férias"])
-    assert {"models_registry_example", "models_registry_trainingtext", "retention_record"} <= holders()
+    assert {f"models_registry_{table}" for table in ("example", "signature", "trainingtext")} <= holders()
+    assert "retention_record" in holders()
     assert (accepted.status, NAME in str(Extraction.objects.get(pk=binned.pk).summary)) == ("accepted", True)
     results = list(Document.with_binned.order_by("pk").values()), Prediction.objects.count()
 

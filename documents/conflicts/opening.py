@@ -35,16 +35,18 @@ def examine_decision(decision: Decision) -> None:
     Call inside its transaction. The document's latest result says where to look; with none, a job does.
     """
     result = decision.document.predictions.order_by("version").last()
-    if result is None or not result.candidates:
-        EXAMINE.enqueue(decision.document_id)
     candidates = result.candidates if result else []
+    if not candidates:
+        EXAMINE.enqueue(decision.document_id)
     rivals = _rivals(candidates, decision)
     if former := _former_class(decision):
         rivals.setdefault(former, None)
-    if result and result.reason in FILED and (culprit := candidates[0]["document_id"]):
-        rivals |= dict.fromkeys(_rivals(candidates[:1], decision), uuid.UUID(culprit))
-    if result and result.reason == DISPUTED:
-        _join(decision, candidates[0]["document_id"])
+    if result and candidates and candidates[0]["document_id"]:
+        nearest = uuid.UUID(candidates[0]["document_id"])
+        if result.reason == DISPUTED:
+            _join(decision, nearest)
+        if result.reason in FILED or _was_filed(decision, result):
+            rivals |= dict.fromkeys(_rivals(candidates[:1], decision), nearest)
     dispute(decision, rivals, identical_examples(result))
 
 
@@ -76,6 +78,12 @@ def _rivals(candidates: Sequence[Mapping[str, Any]], decision: Decision) -> dict
     examples = Example.objects.filter(document_id__in=[candidate["document_id"] for candidate in candidates])
     others = examples.exclude(template_class=decision.template_class_id)
     return dict.fromkeys(others.values_list("template_class", flat=True))
+
+
+def _was_filed(decision: Decision, held: Prediction) -> bool:
+    """Whether the document had been accepted into the class that it shows, before a conflict held it."""
+    earlier = decision.document.predictions.filter(reason__in=FILED, template_class=held.template_class_id)
+    return held.reason == DISPUTED and earlier.exists()
 
 
 def _former_class(decision: Decision) -> int | None:
@@ -135,7 +143,7 @@ def _open(decision: Decision, suspects: Sequence[uuid.UUID], identical: Collecti
     hold_filed(conflict)
 
 
-def _join(decision: Decision, nearest: str) -> None:
+def _join(decision: Decision, nearest: uuid.UUID) -> None:
     """A document that waited for a conflict has become an example, which must not file its like meanwhile."""
     for conflict in open_conflicts().filter(parties__document=nearest).distinct():
         corrections = standing_parties().filter(conflict=conflict, role=Party.Role.CORRECTION)

@@ -7,6 +7,7 @@ corrected, binned, erased, merged or archived, and it returns when that is taken
 import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.fields.json import KT
@@ -51,7 +52,7 @@ def open_conflicts() -> QuerySet[Conflict]:
 def hold_disputed(matches: Sequence[Match], documents: Mapping[int, str]) -> list[Match]:
     """Turn each match whose nearest example is in dispute into a question. `documents` names the examples."""
     nearest = [documents.get(found.candidates[0].example) if found.candidates else None for found in matches]
-    verdicts = _verdicts(set(filter(None, nearest)))
+    verdicts = _verdicts({uuid.UUID(pk) for pk in nearest if pk})
     return [
         replace(found, verdict=verdicts[pk], confidence=min(found.confidence, HELD_CONFIDENCE))
         if pk in verdicts and found.verdict.status != "unknown"
@@ -60,7 +61,7 @@ def hold_disputed(matches: Sequence[Match], documents: Mapping[int, str]) -> lis
     ]
 
 
-def _verdicts(examples: Collection[str]) -> dict[str, Verdict]:
+def _verdicts(examples: Collection[uuid.UUID]) -> dict[str, Verdict]:
     if not Party.objects.filter(document__in=examples).exists():
         return {}
     # Redaction terms can make the correction's example differ from its document, and hide the tie.
@@ -78,11 +79,10 @@ def conflicts_of(documents: Sequence[Document]) -> dict[uuid.UUID, int]:
     if not Conflict.objects.filter(answer="").exists():
         return {}
     waiting = Document.objects.filter(pk__in=[d.pk for d in documents if d.reason == DISPUTED])
-    through = {document.pk: str(document.pk) for document in documents}
-    through |= dict(_with_nearest(waiting).values_list("pk", "nearest"))
+    through = {document.pk: document.pk for document in documents}
+    through |= {pk: uuid.UUID(nearest) for pk, nearest in _with_nearest(waiting).values_list("pk", "nearest")}
     parties = standing_parties().filter(document__in=through.values(), conflict__in=open_conflicts())
-    rows = parties.order_by("-conflict").values_list("document", "conflict")
-    found = {str(party): conflict for party, conflict in rows}
+    found = dict(parties.order_by("-conflict").values_list("document", "conflict"))
     return {pk: found[party] for pk, party in through.items() if party in found}
 
 
@@ -107,7 +107,7 @@ def count_filed(conflict: Conflict) -> int:
     return sum(found(conflict).filter(theirs).count() for found in (held_documents, unheld_documents))
 
 
-def _with_nearest(documents: QuerySet[Document]) -> QuerySet[Document]:
+def _with_nearest(documents: QuerySet[Document]) -> QuerySet[Any]:
     """Adds `nearest`: the id, as text, of the example behind each document's latest result."""
     latest = Prediction.objects.filter(document=OuterRef("pk")).order_by("-version")
     return documents.annotate(nearest=Subquery(latest.values_list(_NEAREST)[:1]))

@@ -177,6 +177,15 @@ def test_of_two_answers_at_once_one_is_refused(slip, conflict, staff, admin):
     assert shown(slip.filed) == ("accepted", NEW if given == MOVE else OLD)
 
 
+def test_a_second_correction_to_a_third_template_outlasts_the_first(staff):
+    example = learn(10, path=NEW, label=OLD)
+    first, second = arrive(11, "urgente"), arrive(12, "parcelado")
+    decision = correct_class(first, NEW, by=staff)
+    correct_class(second, "terceiro", by=staff)
+    undo_decision(decision, by=staff)
+    assert examples_in(open_conflicts().get()) == {example}
+
+
 def test_a_document_in_review_disputes_an_example_that_is_more_like_it_than_like_its_class(slip, staff):
     correct_class(arrive_in_doubt(13), NEW, by=staff)
     assert examples_in(open_conflicts().get()) == {slip.example}

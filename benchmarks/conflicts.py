@@ -1,0 +1,54 @@
+"""Count the conflicts that truthful teaching opens, each of which is a needless question.
+
+    python benchmarks/conflicts.py DIR learn
+    python benchmarks/conflicts.py DIR review [SEED]
+
+DIR is a labelled folder. `learn` teaches all of it. `review` uploads its files in a random order, and answers
+each question and spot check from the file's folder. Both use a new data folder.
+"""
+
+import os
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import django
+from django.core.management import call_command
+
+
+def count_conflicts(folder, way, seed=0):
+    from django.core.files.base import ContentFile
+
+    from core.jobs import drain
+    from documents.conflicts.models import Conflict
+    from documents.folders import labelled_pdfs, learn_document
+    from documents.intake import Details, receive_document
+    from documents.models import UNSURE, Decision
+    from documents.review import correct_class
+
+    files = labelled_pdfs(Path(folder))
+    if way == "review":
+        random.Random(int(seed)).shuffle(files)
+    for path, label in files:
+        file = ContentFile(path.read_bytes(), path.name)
+        if way == "learn":
+            learn_document(file, label, Details(), by=None)
+            continue
+        document, _duplicate = receive_document(file, by=None)
+        drain("read")
+        document.refresh_from_db()
+        if document.status in UNSURE:
+            correct_class(document, label, by=None)
+    drain("read")
+    print(f"{len(files)} files, {Decision.objects.count()} decisions, {Conflict.objects.count()} conflicts")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as data:
+        for name in ("DATABASE_URL", "REDIS_URL", *(n for n in os.environ if n.startswith("TRIAGEM_"))):
+            os.environ.pop(name, None)
+        os.environ.update(TRIAGEM_DATA_DIR=data, DJANGO_SETTINGS_MODULE="classifier_site.settings")
+        django.setup()
+        call_command("migrate", verbosity=0)
+        count_conflicts(*sys.argv[1:])

@@ -24,7 +24,8 @@ _NUMBER_BEFORE = re.compile(r"(?<![\d.,/-])\d{1,5},? \Z")
 
 
 def find_addresses(words: Words) -> Iterator[Span]:
-    for index, key in enumerate(words.keys):
+    wanted = {key for key in set(words.keys) if key in _CUE_WORDS or key.endswith(_GERMAN_STREETS)}
+    for index, key in [(i, key) for i, key in enumerate(words.keys) if key in wanted]:
         span = None
         if key in _CUE_WORDS:
             if key in ADDRESS_LABELS:
@@ -33,7 +34,7 @@ def find_addresses(words: Words) -> Iterator[Span]:
                 span = _after_street_type(words, index)
             if key in STREET_ENDINGS:
                 span = _before_street_type(words, index) or span
-        elif key.endswith(_GERMAN_STREETS):
+        else:
             span = _german_street(words, index)
         if span:
             yield span

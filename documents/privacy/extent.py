@@ -13,6 +13,7 @@ from documents.privacy.vocabulary import (
 from documents.privacy.words import APOSTROPHES, LINKS, Role, Word, Words
 
 LONGEST_NAME = 14
+SURNAME_PREFIXES = ("mc", "mac")
 HYPHENS = tuple("-‐‑")
 JOINERS = frozenset((*HYPHENS, *APOSTROPHES, "_", "."))
 
@@ -134,7 +135,7 @@ def _is_link(words: Words, first: int, index: int) -> bool:
 def _is_second_half(words: Words, index: int) -> bool:
     """Whether the word completes a surname, whatever it means alone: "O'Day", "Mc Cloud", "Lima-Green"."""
     word, before = words.items[index], words.items[index - 1]
-    if _is_elided(words, index) or (before.key in ("mc", "mac") and words.spaced(index)):
+    if _is_elided(words, index) or (before.key in SURNAME_PREFIXES and words.spaced(index)):
         return word.capitalised >= before.capitalised
     joined = words.gaps[index] in HYPHENS and word.role is not Role.FIXED
     return joined and before.weight >= 1.25 and len(word.key) > 2 and same_case(before, word)
@@ -169,7 +170,7 @@ def opens_label(words: Words, index: int, cue: Cue, below: bool) -> bool:
     surname = word.role is Role.NAME or (word.role is Role.AMBIGUOUS and word.weight >= 1.25)
     if words.ends_label(index):
         return below or not (word.role is Role.NAME or (word.weight >= 1.25 and cue < Cue.FIELD))
-    if surname or not words.spaced(index + 1):
+    if surname or word.key in SURNAME_PREFIXES or not words.spaced(index + 1):
         return False
     second = words.items[index + 1]
     sentence_case = word.capitalised and not word.upper and not second.capitalised

@@ -1,14 +1,18 @@
 """Find people: runs of words whose own evidence, with that of their surroundings, is enough."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from documents.privacy.cells import find_cell
+from documents.privacy.columns import fill_columns
 from documents.privacy.cues import Cue, find_cues, is_identified
 from documents.privacy.extent import ends_cell, find_end, find_start, same_case
+from documents.privacy.inverted import find_inverted
 from documents.privacy.lexicon import frequency_of, portuguese_frequency_of
 from documents.privacy.organisations import before_insurer, has_namesake, is_fixed_wording, is_organisation
-from documents.privacy.phrases import find_phrases
+from documents.privacy.phrases import list_phrases
 from documents.privacy.spans import Span
+from documents.privacy.surroundings import find_by_surroundings
 from documents.privacy.vocabulary import GENERATIONS, NAMESAKES, PORTUGUESE_PARTICLES
 from documents.privacy.words import APOSTROPHES, LINKS, RARE, Role, Words
 
@@ -21,8 +25,26 @@ _NAME_LIKE = (Role.NAME, Role.AMBIGUOUS, Role.UNKNOWN)
 def find_names(words: Words) -> Iterator[Span]:
     cues = find_cues(words)
     runs = list(_find_runs(words, cues))
-    for first, end in (*runs, *find_phrases(words, cues, runs)):
+    named = {index for run in runs for index in range(*run)}
+    phrases = list(list_phrases(words, _list_anchors(words, cues, runs)))
+    # Each search is lazy, and so sees the words that were found before it.
+    for first, end in chain(
+        runs,
+        find_by_surroundings(words, phrases, cues, named),
+        find_inverted(words, phrases, cues, named),
+        fill_columns(words, phrases, named),
+    ):
+        named.update(range(first, end))
         yield Span(words.starts[first], words.ends[end - 1], "name")
+
+
+def _list_anchors(words: Words, cues: dict[int, Cue], runs: list[tuple[int, int]]) -> list[int]:
+    """The words worth a second look: like a name, announced as one, or joined to one by "e"."""
+    anchors = {index for index, word in enumerate(words.items) if word.weight >= 0.5 and word.capitalised}
+    anchors.update(index for index, cue in cues.items() if cue >= Cue.LABEL)
+    anchors.update(first - 2 for first, _ in runs if words.key(first - 1) == "e")
+    anchors.update(end + 1 for _, end in runs if words.key(end) == "e")
+    return sorted(index for index in anchors if 0 <= index < words.count and words.items[index].capitalised)
 
 
 def _find_runs(words: Words, cues: dict[int, Cue]) -> Iterator[tuple[int, int]]:
@@ -32,20 +54,20 @@ def _find_runs(words: Words, cues: dict[int, Cue]) -> Iterator[tuple[int, int]]:
             continue
         cue = cues.get(first, Cue.NONE)
         end = find_cell(words, first, cue) if cue >= Cue.LABEL else first
-        if _can_begin(words, first, cue):
+        if _can_begin(words, first, cue) and not is_fixed_wording(words, first):
             end = max(end, find_end(words, first, cue))
         if end == first:
             continue
         if cue > Cue.NONE or word.given:
             end = before_insurer(words, first, end)
-        if _is_person(words, first, end, cue):
+        if _is_person(words, first, end, cue) and not is_organisation(words, first, end, cue):
             yield find_start(words, first, done), end
             done = end
 
 
 def _can_begin(words: Words, first: int, cue: Cue) -> bool:
     word = words.items[first]
-    if word.role is Role.FIXED or is_fixed_wording(words, first):
+    if word.role is Role.FIXED:
         return False
     if word.role is Role.PARTICLE:
         return (
@@ -76,7 +98,7 @@ def _precedes_surname(words: Words, index: int) -> bool:
 
 def _is_person(words: Words, first: int, end: int, cue: Cue) -> bool:
     run = [word for word in words.items[first:end] if word.role not in LINKS]
-    if not run or is_organisation(words, first, end, cue):
+    if not run:
         return False
     if is_identified(words, end):
         cue = Cue.LABEL if cue < Cue.LABEL else Cue.FIELD

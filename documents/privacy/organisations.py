@@ -93,7 +93,7 @@ def is_organisation(words: Words, first: int, end: int, cue: Cue) -> bool:
 def precedes_company(words: Words, end: int) -> bool:
     """Whether a word such as "Ltda" or "Seguros", and not the next label, stands at `end`."""
     key, after = words.key(end), words.key(end + 1)
-    if words.gaps[end].strip(" ") == "&":
+    if words.gaps[end].strip(" ") == "&" or (words.gaps[end] == ", " and key in ("inc", "llc", "ltd")):
         return True
     if not words.spaced(end) or words.ends_label(end):
         return False

@@ -13,7 +13,7 @@ _DOMAIN = re.compile(
     r"(?:\.\n(?:com|br|org|net|gov)\b(?:\.br)?)?"
 )
 # Searching from the first digit is several times faster than trying every letter.
-_CODE = re.compile(r"\d[A-Za-z\d]*")
+_CODE = re.compile(r"\d[A-Za-z\d]{3,}")
 _PLATE = re.compile(r"(?<![^\W_])([A-Z]{3})([ -]?)\d([A-Z\d])\d\d(?![^\W_]|[.,/-]\d)", re.IGNORECASE)
 _PLATE_LABEL = re.compile(r"placa|plate", re.IGNORECASE)
 _CHASSIS = re.compile(r"(?<![^\W_])(?=\d{0,16}[A-Z])[A-Z\d]{17}(?![^\W_])", re.IGNORECASE)
@@ -21,6 +21,7 @@ _LABELLED_CHASSIS = re.compile(
     r"(?:chassis?|\bvin)\b[\s:.nº°]{0,8}((?:[A-Z\d]{1,12}[ .-]){0,4}?[A-Z\d]{0,16}\d{4,8})(?![^\W_])",
     re.IGNORECASE,
 )
+_VIN = re.compile(r"vin\b")
 # Browsers and editors put a file's path in its title or footer, and a home folder is named after its owner.
 _HOME_FOLDER = re.compile(
     r"[\\/](?:(?i:users|usu[aá]rios|documents and settings)|(?<![\w]/)home)[\\/]{1,2}([^\\/\n]{1,64})[\\/]"
@@ -55,7 +56,8 @@ def find_vehicles(text: str) -> Iterator[Span]:
                 yield Span(*plate.span(), "plate")
         elif 4 < end - start <= 17 and code[0][-4:].isdigit() and _CHASSIS.match(text, max(0, end - 17)):
             yield Span(max(0, end - 17), end, "chassis")
-    for match in _LABELLED_CHASSIS.finditer(text):
+    lower = text.lower()
+    for match in _LABELLED_CHASSIS.finditer(text) if "chassi" in lower or _VIN.search(lower) else ():
         groups = re.split("[ .-]", match[1])
         number = "".join(groups)
         has_word = any(len(group) > 3 and group.isalpha() for group in groups)
@@ -77,7 +79,7 @@ def _is_plate(match: re.Match[str]) -> bool:
 
 
 def find_digits(text: str, start: int, end: int) -> list[Span]:
-    return [Span(*match.span(), "digits") for match in _digits().finditer(text, start, end)]
+    return [Span(match.start(), match.end(), "digits") for match in _digits().finditer(text, start, end)]
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from documents.privacy.extent import LONGEST_NAME
+from documents.privacy.extent import LONGEST_NAME, same_case
 from documents.privacy.organisations import has_namesake, is_fixed_wording, precedes_company
 from documents.privacy.spans import Span
 from documents.privacy.vocabulary import GENERATIONS
@@ -15,7 +15,7 @@ class People:
     def __init__(self, names: Iterable[str]) -> None:
         self.distinctive: set[str] = set()
         self.pairs: set[tuple[str, str]] = set()
-        for name in names:
+        for name in set(names):
             parts = [word for word in Words(name).items if word.role not in LINKS][:LONGEST_NAME]
             self.distinctive.update(word.key for word in parts if _is_distinctive(word))
             # Any two of a name's words, in order, stand for it: "Rosa Coelho" for "Rosa Leite Coelho".
@@ -31,12 +31,20 @@ class People:
             if _are_neighbours(words, previous, index) and (words.keys[previous], key) in self.pairs:
                 yield Span(words.starts[previous], words.ends[index], "name")
             elif key in self.distinctive and not _names_something_else(words, index):
-                yield Span(words.starts[index], words.ends[index], "name")
+                first = index - 1 if _follows_given_name(words, index) else index
+                yield Span(words.starts[first], words.ends[index], "name")
             previous = index
 
 
 def _is_distinctive(word: Word) -> bool:
     return word.role in (Role.NAME, Role.UNKNOWN) and word.weight > 1 and word.key not in GENERATIONS
+
+
+def _follows_given_name(words: Words, index: int) -> bool:
+    """A relative shares the surname: "Grace Oyelaran"."""
+    before, word = words.items[index - 1], words.items[index]
+    alike = word.capitalised and same_case(before, word)
+    return words.spaced(index) and before.given and alike and not has_namesake(words, index - 1)
 
 
 def _are_neighbours(words: Words, one: int, other: int) -> bool:

@@ -30,7 +30,7 @@ LABELS = _words("""
     contato assinatura assinado atendente vistoriador perito produtor operador portador passageiro
     solicitante participante socio socia inquilino herdeiro recebedor subscritor usuario atenciosamente
     correu ofendido ofendida indiciado indiciada querelante querelado depoente informante inventariante
-    regulador cordialmente adjuster salesperson preparer
+    regulador cordialmente adjuster operator salesperson preparer
     name names surname insured policyholder holder applicant driver drivers beneficiary customer client
     contact attn attention payer payee buyer seller tenant owner spouse patient employee broker agent
     claimant recipient sender signature signed witness taxpayer proposer author sincerely regards
@@ -72,13 +72,15 @@ TITLES = HONORIFICS | _words("""
     presidente diretor diretora gerente secretario secretaria servidor servidora delegado delegada
     promotor promotora defensor defensora acusado acusada denunciado denunciada soldado sargento tenente
     capitao coronel medico medica fiscal tesoureiro supervisor coordenador coordenadora assessor arbitro
-    sgt ten prezado prezada ola eu nomear exonerar designar dispensar ms miss dear hello hi monsieur madame
+    sd cb sgt ten maj cel almirante suboficial subtenente recruta
+    prezado prezada ola eu nomear exonerar designar dispensar ms miss dear hello hi monsieur madame
 """)
-# Words that stand before a person's name in a sentence, and are no reason to keep it.
+CORPS = _words("pm bm ex ep ev aer mar fn")
+# Ordinary words that stand before a person in a sentence.
 PERSONS = _words("""
     filho filha neto neta sobrinho sobrinha irmao irma esposa esposo marido companheiro companheira tio tia
     primo prima avo genro nora sogro sogra cunhado cunhada namorado namorada amigo amiga colega vizinho
-    vizinha menor adolescente crianca jovem falecido falecida policial agente cabo sd cb cap maj vulgo
+    vizinha menor adolescente crianca jovem falecido falecida policial agente cabo major vulgo
     chamado chamada
 """)
 # Formal Portuguese puts an article before a company or a thing, and none before a person.
@@ -176,9 +178,7 @@ _BRANDS = _words("""
 # Fixed words that some people also bear, when another word of the name comes first.
 OCCASIONAL_NAMES = _words("pessoa brasileiro pais cidade mei min page holder driver street renault an in")
 # Words by which running text is Portuguese, and not English or German.
-PORTUGUESE_GRAMMAR = (ARTICLES | PREPOSITIONS | _words("em nao foi sem seu sua")) - _words(
-    "a as do no das um"
-)
+PORTUGUESE_GRAMMAR = (ARTICLES | PREPOSITIONS | _words("em nao foi sua")) - _words("a as do no das um")
 FIELD_WORDS = LABELS | ADDRESS_LABELS | THINGS | _FORM_WORDS
 FIXED_WORDS = (
     LABELS | TITLES | IDENTIFIERS | ORGANISATIONS | ADDRESS_LABELS | THINGS | _GRAMMAR | _FORM_WORDS | _BRANDS

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from documents.privacy import vocabulary
 from documents.privacy.brazilian import BRAZILIAN
 from documents.privacy.lexicon import fold, frequency_of, load_names, portuguese_frequency_of
+from documents.privacy.wordlists import NAMES
 
 # Combining accents, soft hyphens and zero-width characters stay inside their word. Ordinal marks and the
 # apostrophes that Unicode counts as letters end it.
@@ -25,7 +26,8 @@ _DERIVED = re.compile(
 _COINED = re.compile(
     r"..(?:[ie]lson|[ei]rson|[aiy]sson|[dcb]son|[ie]lton|[aeiy]rton|[ae][iy]ton|[vn]aldo|[nvrs]ild[oae]"
     r"|[lnr]eide|[ilr]lene|[iy]?[cr]lene|[cdls]iane|[dsn]ine[iy]a?|[rsdn]le[iy]a?|[dl]ne[iy]|[csdz]imara?"
-    r"|[ae][cd][iy]r|[deil]m[iy]r|[nzd]ete|[dln]ice|[ie]ell[ey]|[ei]lly|[ie]van|[ei]u[sz]a|[ni]alva)$"
+    r"|[ae][cd][iy]r|[deil]m[iy]r|[nzd]ete|[dln]ice|[ie]ell[ey]|[ei]lly|[ie]van|[ei]u[sz]a|[ni]alv[ao]"
+    r"|[lsvy]ane|[sz]ene|[nr]ival|[ei]sete)$"
 )
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+")
 _ORDINAL_MARK = re.compile(r"\.?[ªº°ᵃᵒ]\.?")
@@ -140,17 +142,27 @@ def describe(text: str) -> Word:
     role, weight, given = _weigh(key)
     if role is Role.UNKNOWN and _is_run_together(text):
         role, weight = Role.NAME, 2.0
-    family = key in BRAZILIAN.family or any(key in load_names(title).family for title in _COMMONEST)
-    return Word(key, role, *case, weight, given, family)
+    return Word(key, role, *case, weight, given, key in _load_common_surnames())
 
 
+@cache
+def _load_common_surnames() -> frozenset[str]:
+    return BRAZILIAN.family.union(*(load_names(title).family for title in _COMMONEST))
+
+
+@cache
+def _load_given_names() -> frozenset[str]:
+    return BRAZILIAN.given.union(*(load_names(title).given for title in NAMES))
+
+
+@lru_cache(maxsize=20_000)
 def _weigh(key: str) -> tuple[Role, float, bool]:
     local, foreign = load_names("local"), load_names("foreign")
     frequency = frequency_of(key)
     if key in vocabulary.WEAK_NAMES:
         return Role.AMBIGUOUS, 1.0, False
     commonest, abroad = map(load_names, _COMMONEST)
-    given = any(key in names.given for names in (local, foreign, commonest, abroad, BRAZILIAN))
+    given = key in _load_given_names()
     if len(key) < 3 and key.isascii():
         listed = given or key in local.family or key in foreign.family
         return (Role.AMBIGUOUS, 0.5, False) if listed else (Role.ORDINARY, 0.0, False)
@@ -177,7 +189,7 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
         return Role.AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.5, given
     if frequency >= RARE:
         return Role.ORDINARY, 0.0, False
-    if not frequency and _COINED.search(key):
+    if not frequency and _COINED.search(key[-8:]):
         return Role.NAME, 1.75, True
     if _is_compound(key):
         return Role.ORDINARY, 0.25 if _is_derived(key) else 0.5, False

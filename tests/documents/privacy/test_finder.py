@@ -1,10 +1,12 @@
+from collections import Counter
 from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.redaction import read_rows, score
+from benchmarks.named_people import measure
+from benchmarks.redaction import divide, read_rows, score, swap_names
 from core.redacted import RedactedText
 from documents.privacy import Span, find_spans, redact_text
 
@@ -26,6 +28,7 @@ PIECES = [
     "ß",
     "²",
     "Sr",
+    *("Mª", "Fco", ", ", " e ", "'", "O", "Xiadani", " por ", "COELHO", ". "),
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join)
 
@@ -98,9 +101,23 @@ def test_no_digit_survives(text, released):
 
 def test_recall_and_over_masking_on_court_sentences(shared_data):
     recall, over_masking = score(read_rows(shared_data / "names" / "lener-br-dev.jsonl.gz"))
-    assert recall >= 0.97
-    assert over_masking <= 0.05
+    assert recall >= 0.98
+    assert over_masking <= 0.02
 
 
 def test_recall_on_personnel_acts(shared_data):
     assert score(read_rows(shared_data / "names" / "gazette-acts.jsonl.gz")).recall >= 0.99
+
+
+def test_recall_on_court_sentences_with_other_peoples_names(shared_data):
+    rows, donors = (
+        divide(read_rows(shared_data / "names" / f"{name}.jsonl.gz"))["set aside"]
+        for name in ("lener-br-train", "gazette-acts")
+    )
+    assert score(swap_names([row for row in rows if row["persons"]], donors)).recall >= 0.98
+
+
+def test_the_people_named_on_forms_are_not_in_their_examples(shared_data):
+    words = sum(measure(shared_data / "fields").values(), Counter())
+    assert words["printed"] > 500
+    assert words["left"] <= words["printed"] * 0.005

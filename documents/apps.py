@@ -23,5 +23,6 @@ class DocumentsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("documents.jobs")
+        import_module("documents.waiting.jobs")
         for part in PARTS:
             import_module(f"documents.{part}.jobs")

@@ -12,8 +12,9 @@ from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Status
 from documents.reasons import AWAITING_OCR
 from documents.recording import keep_extracts, record_outcome, record_outcomes, set_aside
-from documents.rescoring import outdated_documents, score_again
+from documents.rescoring import due_documents, mark_affected, mark_outdated, score_again
 from documents.teaching import enrol_document, stored_reading
+from documents.waiting.index import sketch_documents
 from models_registry.base import base_state
 
 READ_TOGETHER, READ_SECONDS = 24, 1.5
@@ -103,11 +104,24 @@ def _show_failure(subject: str) -> None:
 
 
 def _rescore(claim: Claim) -> None:
-    batch = list(outdated_documents().select_related("extraction").order_by("base_revision")[:RESCORE_BATCH])
+    followed = mark_affected()
+    batch = list(due_documents().select_related("extraction")[:RESCORE_BATCH])
     for document in batch:
         score_again(document)
-    if len(batch) == RESCORE_BATCH:
-        with claim.completing():
+    # An earlier version kept no sketches. An upgrade makes every waiting document due, so none is missed.
+    bare = Document.objects.filter(pk__in=[one.pk for one in batch], status__in=UNSURE, sketch=None)
+    with claim.completing():
+        SKETCH.enqueue_all(bare.values_list("pk", flat=True))
+        if len(batch) == RESCORE_BATCH or not followed:
+            RESCORE.enqueue()
+
+
+def _sketch(claim: Claim) -> None:
+    ids = [job.subject for job in claim.jobs]
+    sketch_documents(ids)
+    # An example that was enrolled before their sketches were stored could not find them.
+    with claim.completing():
+        if mark_outdated(ids, base_state().revision):
             RESCORE.enqueue()
 
 
@@ -140,4 +154,5 @@ RECOGNISE_BACKLOG = JobKind(
     on_failure=_show_failure,
 )
 RESCORE = JobKind("rescore", _("Score waiting documents again"), _rescore, one_at_a_time=True)
+SKETCH = JobKind("sketch", _("Index a waiting document"), _sketch, priority=-1, together=RESCORE_BATCH)
 LOOK_BACK = JobKind("look_back", _("Check a template's recent documents"), _look_back, priority=-1)

@@ -87,6 +87,7 @@ class Document(models.Model):
             models.Index(fields=["unit", "uploaded_at", "id"]),
             models.Index(fields=["reason", "uploaded_at", "id"]),
             models.Index(fields=["date", "id"]),
+            models.Index(fields=["status", "base_revision"]),
             models.Index(fields=["binned_at"], name="the_bin", condition=models.Q(binned_at__isnull=False)),
         ]
 

@@ -36,7 +36,8 @@ def base_state() -> BaseState:
     if state is None:
         with transaction.atomic():
             defaults = {"scheme": new_scheme(PROFILE), "spot_check_share": settings.SPOT_CHECK_SHARE}
-            state = BaseState.objects.get_or_create(pk=1, defaults=defaults)[0]
+            # Revision 0 is left free, to mark a result that must be scored again.
+            state = BaseState.objects.get_or_create(pk=1, defaults={**defaults, "revision": 1})[0]
     return state
 
 
@@ -53,7 +54,7 @@ def enrol(document_id: uuid.UUID, template_class: TemplateClass, summary: Summar
     withdraw(document_id)
     if not distinct_words(summary):
         return None
-    state = advance()
+    state = advance(only=template_class.pk)
     example = Example.objects.create(
         document_id=document_id, template_class=template_class, summary=summary.to_json()
     )
@@ -79,7 +80,7 @@ def revise(example: Example, summary: Summary) -> bool:
     if signature.filter(detail=_matcher(state.scheme).fingerprint(summary).detail).exists():
         return False
     signature.delete()
-    sign(example, summary, state.scheme, advance().revision)
+    sign(example, summary, state.scheme, advance(only=example.template_class_id).revision)
     return True
 
 
@@ -93,9 +94,11 @@ def sign(example: Example, summary: Summary, scheme: Scheme, revision: int) -> N
 
 @transaction.atomic
 def withdraw(document_id: uuid.UUID) -> bool:
-    if not Example.objects.filter(document_id=document_id).delete()[0]:
+    example = Example.objects.filter(document_id=document_id)
+    label = example.values_list("template_class", flat=True).first()
+    if label is None or not example.delete()[0]:
         return False
-    advance(reload=True)
+    advance(reload=True, only=label)
     return True
 
 
@@ -122,15 +125,20 @@ def match_all(summaries: Sequence[Summary]) -> tuple[list[Match], BaseState]:
         state = base_state()
 
 
-def advance(*, reload: bool = False) -> BaseState:
+def advance(*, reload: bool = False, only: int | None = None) -> BaseState:
     """Announce a change, inside its transaction; with `reload`, one that is more than an addition.
 
+    `only` names the class if just one of its examples came or went. Any other change concerns every document.
     The row lock makes revisions commit in order, so a reader that has seen one has seen all before it.
     """
     state = BaseState.objects.select_for_update().get(pk=base_state().pk)
     state.revision += 1
     if reload:
         state.epoch = uuid.uuid4()
+    if only is None:
+        state.overhauled = state.revision
+    else:
+        TemplateClass.objects.filter(pk=only).update(revision=state.revision)
     state.save()
     return state
 

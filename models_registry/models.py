@@ -32,6 +32,7 @@ class TemplateClass(models.Model):
     archived = models.BooleanField(default=False)  # Neither matched nor offered; so is all below it.
     # A merged class leaves the tree, and its row stays so that its id still leads somewhere.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    revision = models.PositiveBigIntegerField(db_default=0, default=0)  # When its examples last changed.
 
     objects = UnmergedClasses()
     with_merged = models.Manager["TemplateClass"]()
@@ -77,6 +78,10 @@ class BaseState(models.Model):
     spot_check_share = models.FloatField(default=0)
     revision = models.PositiveBigIntegerField(default=0)  # Grows with every change.
     epoch = models.UUIDField(default=uuid.uuid4)  # Changes with anything but an addition.
+    # The last revision that changed more than one example, and the last that has been followed by marking
+    # the waiting documents that it can affect.
+    overhauled = models.PositiveBigIntegerField(db_default=0, default=0)
+    followed = models.PositiveBigIntegerField(db_default=0, default=0)
     # The oldest preprocessing that may have made a summary which a document keeps.
     summaries = models.PositiveSmallIntegerField(default=current_preprocessing, db_default=1)
 

@@ -116,7 +116,7 @@ def test_saving_the_caution_scores_waiting_documents_again(client):
 )
 def test_a_bad_setting_changes_nothing(client, level, percent):
     assert "errorlist" in client.post("/caution/", {"caution": level, "percent": percent}).text
-    assert (base.base_state().caution, base.base_state().revision) == ("balanced", 0)
+    assert (base.base_state().caution, base.base_state().revision) == ("balanced", 1)
 
 
 def test_the_trade_is_measured_on_a_sample_and_leaves_the_base_alone(client, admin, monkeypatch):

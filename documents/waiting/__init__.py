@@ -1,0 +1,1 @@
+"""Finding the waiting documents that a new example can affect."""

@@ -10,14 +10,15 @@ from itertools import dropwhile
 
 import pypdfium2 as pdfium
 
+from documents.reading.limits import OCR_ENOUGH_WORDS
 from documents.reading.page import Look, Page, shows_writing
 from documents.reading.quality import STAMP_CHARACTERS, length
 from documents.reading.result import Line
-from documents.reading.services import DOUBT_FROM, SURE_FROM, service_share
+from documents.reading.services import DOUBT_FROM, SURE_FROM, has_service_heading, service_share
 
-SHORT_CHARACTERS = 200
-"""So little text before a scan may be a cover, whatever it says."""
+_SHORT_CHARACTERS, _SHORT_LINES = 300, 12
 _LONG_FROM_PAGES = 4
+_COVER_WORDS = 20
 
 
 @dataclass
@@ -32,6 +33,13 @@ class OwnPages:
     """The text before the scans is somewhat like a service's, so it never counts without them."""
 
     @property
+    def fewest_words(self) -> int:
+        """With fewer, the scans are a cover, or an illustration among the text of their page."""
+        return (
+            OCR_ENOUGH_WORDS if self.scans and length(self.scans[0].body) > STAMP_CHARACTERS else _COVER_WORDS
+        )
+
+    @property
     def need_ocr(self) -> bool:
         return bool(self.scans) and self.scans[0].look is not Look.LAYER
 
@@ -40,19 +48,21 @@ def find_own_pages(document: pdfium.PdfDocument, pages: Iterable[Page]) -> OwnPa
     """Take from `pages` only as many as are needed: one, for most documents."""
     own, texts_after, in_log = OwnPages(), 0, False
     for page in pages:
+        if page.look is Look.TEXT and page.number == len(document) and not own.scans:
+            break  # No scan can follow, so its wording need not be weighed.
         if page.look is Look.SCAN or (page.look is Look.EITHER and shows_writing(document, page)):
             own.scans.append(page)
             own.other += page.body
             continue
         share = service_share(page.body if length(page.body) > STAMP_CHARACTERS else page.lines)
-        if share >= SURE_FROM:
+        if share >= SURE_FROM or (share >= DOUBT_FROM and has_service_heading(page.lines)):
             in_log = bool(own.scans)
         elif page.look is Look.LAYER:
             own.scans.append(page)
         elif not own.scans:
             own.before += page.lines
             own.suspect |= share >= DOUBT_FROM
-            if share < DOUBT_FROM and page.lines and length(own.before) >= SHORT_CHARACTERS:
+            if share < DOUBT_FROM and page.lines and not _is_short(own.before):
                 break
         elif page.lines:
             in_log |= share >= DOUBT_FROM
@@ -64,6 +74,11 @@ def find_own_pages(document: pdfium.PdfDocument, pages: Iterable[Page]) -> OwnPa
     if own.before or texts_after or any(page.look is Look.LAYER for page in own.scans):
         own.scans = list(dropwhile(lambda page: _is_wordless(document, page), own.scans))
     return own
+
+
+def _is_short(lines: Sequence[Line]) -> bool:
+    """So little before a scan may be a cover, whatever it says. A terse form has more lines."""
+    return length(lines) < _SHORT_CHARACTERS and len(lines) < _SHORT_LINES
 
 
 def _is_cover(scans: Sequence[Page], page_count: int) -> bool:

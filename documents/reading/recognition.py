@@ -19,9 +19,9 @@ from documents.reading.cleaning import clean_text
 from documents.reading.document import FirstPages, with_text
 from documents.reading.ink import draw_page
 from documents.reading.operations import open_document
-from documents.reading.own_pages import SHORT_CHARACTERS, find_own_pages
+from documents.reading.own_pages import find_own_pages
 from documents.reading.page import Look, Page, read_page, shows_writing
-from documents.reading.quality import length
+from documents.reading.quality import STAMP_CHARACTERS, length
 from documents.reading.result import Line, Problem, Reading, UnreadableError
 from documents.reading.services import DOUBT_FROM, is_service_text, service_share, without_service_lines
 
@@ -104,7 +104,8 @@ def recognise(data: bytes, password: str | None, allowed: float) -> bytes:
         if sure < limits.OCR_ENOUGH_WORDS:
             text = 0 if own.suspect else length(own.before + own.other)
             typed = with_text(Reading(), first)
-            if text >= (SHORT_CHARACTERS if lines else 1) and not typed.problem:
+            illustration = sure < own.fewest_words and text > (STAMP_CHARACTERS if lines else 0)
+            if illustration and not typed.problem:
                 return json.dumps(typed.to_json()).encode()
             if not lines and not text:
                 lines, left_out = _whole_if_alone(left_out, len(document)), []

@@ -13,13 +13,13 @@ _TELLING = """
     autentic authentic validac validado validar validation verificac verificad verificar verifique verify
     verified conferi confira icp carimbo timestamp hash sha$ token criptogr integridade integrity geolocal
     ip$ log$ trilha audit envelope protocol digitaliz escanead scanned scanning juntad peticion autuad
-    tramit indexa arquivad arquivamento upload filed filing rosto ged$
+    tramit indexa arquivad arquivamento upload filed filing rosto capa$ ged$
 """
 _HINTING = """
     eletronic electronic digital digitais certific document arquivo file$ original copia copy codigo portal
     plataforma platform sistema recebid recebimento received enviad envio sent$ remetente sender recipient
-    visualiz viewed evento event$ events$ historico history participante comprovante capa$ cover$ anex
-    encaminh lote$ operador acesse link$ manifesto completed concluid finalizad
+    visualiz viewed evento event$ events$ historico history participante comprovante cover$ anex
+    encaminh remessa lote$ operador acesse link$ manifesto completed concluid finalizad
 """
 _WEIGHTS = {stem: weight for stems, weight in ((_TELLING, 1.0), (_HINTING, 0.4)) for stem in stems.split()}
 _WORD = re.compile(r"[^\W\d_]{2,30}")
@@ -31,12 +31,19 @@ _LEAST_EVIDENCE = 1.4
 
 def service_share(lines: Sequence[Line]) -> float:
     """The share of the first words that speak of signing and filing. One term alone counts for nothing."""
-    words = _WORD.findall("\n".join(line.text for line in lines)[:_MOST_CHARACTERS])
+    words = _words(lines)
     stems = list(filter(None, map(_stem, words)))
     weights = [_WEIGHTS[stem] for stem in set(stems)]
-    if sum(weights) < _LEAST_EVIDENCE or max(weights) < 1:
+    if sum(weights) < _LEAST_EVIDENCE:
         return 0.0
-    return sum(_WEIGHTS[stem] for stem in stems) / len(words)
+    share = sum(_WEIGHTS[stem] for stem in stems) / len(words)
+    return share if max(weights) == 1 else min(share, DOUBT_FROM)
+
+
+def has_service_heading(lines: Sequence[Line]) -> bool:
+    """A cover names itself at its top, while a document that is merely signed says so at its end."""
+    heading = sorted(lines, key=lambda line: line.y)[:2]
+    return any(_WEIGHTS[stem] == 1 for stem in filter(None, map(_stem, _words(heading))))
 
 
 def is_service_text(lines: Sequence[Line]) -> bool:
@@ -46,6 +53,10 @@ def is_service_text(lines: Sequence[Line]) -> bool:
 def without_service_lines(lines: Sequence[Line]) -> list[Line]:
     """For a stamp or footer that is part of a scan's picture, and so was recognised with it."""
     return [line for line in lines if not is_service_text([line])]
+
+
+def _words(lines: Sequence[Line]) -> list[str]:
+    return _WORD.findall("\n".join(line.text for line in lines)[:_MOST_CHARACTERS])
 
 
 @lru_cache(maxsize=8192)

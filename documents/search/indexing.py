@@ -67,11 +67,14 @@ def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
             publish(entry)
 
 
+def stopped_scans() -> QuerySet[SearchEntry]:
+    """The entries with pages that were left for want of Tesseract."""
+    return SearchEntry.objects.filter(coverage=Coverage.PARTIAL, scans_left__0__isnull=False)
+
+
 def resume_scans(documents: QuerySet[Document]) -> set[UUID]:
-    """Go on with the pages that were left for want of Tesseract. Gives the documents that have some."""
-    stopped = SearchEntry.objects.filter(
-        document__in=documents, coverage=Coverage.PARTIAL, scans_left__0__isnull=False
-    )
+    """Go on with the documents' stopped scans, and give the ids of those that had any."""
+    stopped = stopped_scans().filter(document__in=documents)
     ids = set(stopped.values_list("document", flat=True))
     stopped.update(coverage=Coverage.WAITING)
     INDEX_SCANS.enqueue_all(ids)

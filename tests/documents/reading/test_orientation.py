@@ -5,8 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reportlab.lib.utils import ImageReader
 
+from documents.highlights import redacted_words
+from documents.positions import page_words
 from documents.reading import read_pdf
 from tests.documents.reading.samples import drawn, edited, handmade, photo
+from tests.factories import upload_bytes
 
 WORDS = st.lists(st.sampled_from(["apólice", "de", "seguro", "Prêmio:", "731,20"]), min_size=1, max_size=4)
 LINES = st.lists(
@@ -65,3 +68,15 @@ def test_a_form_value_turns_with_its_page():
 def test_a_negative_font_size_turns_the_text():
     line = read_pdf(handmade(b"BT /F -12 Tf -1 0 0 -1 100 700 Tm (Proposta) Tj ET")).lines[0]
     assert (line.x, line.y) == (100, 100)
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_name_is_marked_where_the_turned_page_shows_it(turn):
+    data = stored(lambda canvas: canvas.drawString(100, 700, "Segurado: Otávio Brandão"), turn, turn)
+    document = upload_bytes(data)
+    marked = [word for word, _digits in redacted_words(document, 1, page_words(document, 1))]
+    assert [(word.text, round(word.left), round(word.top)) for word in marked] == [
+        ("Otávio", 159, 90),
+        ("Brandão", 197, 90),
+    ]

@@ -16,7 +16,6 @@ from documents.base.rebuild import start_rebuild
 from documents.folders import learn_document
 from documents.intake import Details, receive_document
 from documents.reading import Problem, read_pdf, recognise_pdf, render_page
-from documents.reading.pool import Pool
 from documents.review import correct_class, undo_decision
 from documents.samples import make_sample
 from documents.teaching import stored_reading
@@ -43,14 +42,6 @@ def top_of_page():
 @pytest.fixture(scope="module")
 def scan(top_of_page):
     return as_pdf(top_of_page)
-
-
-@pytest.fixture
-def no_tesseract(monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr("documents.reading.client._pool", pool := Pool())
-    yield monkeypatch
-    pool.close()
 
 
 def recognised(document):

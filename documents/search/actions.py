@@ -15,6 +15,7 @@ from django.views.decorators.debug import sensitive_variables
 from core.errors import RefusedError
 from core.jobs import Claim, JobKind
 from core.models import User
+from documents.choices import likely_right
 from documents.intake import DESCRIBED, Details, unlock_document
 from documents.models import BulkDecision, Decision, Document, Prediction, Status
 from documents.reading import Kind, Problem
@@ -45,9 +46,12 @@ class Unlocking:
 
 
 def confirm_templates(selection: QuerySet[Document], *, by: User, shown: datetime | None = None) -> Done:
-    """Confirm the template that each showed. A spot check is worth something only if someone looks at it."""
+    """Confirm the template that each showed, where it is likely right.
+
+    A spot check is worth something only if someone looks at it.
+    """
     proposed = selection.filter(status__in=(Status.ACCEPTED, Status.REVIEW), template_class__isnull=False)
-    proposed = proposed.exclude(reason=SPOT_CHECK)
+    proposed = proposed.filter(likely_right()).exclude(reason=SPOT_CHECK)
     if shown:
         later = Prediction.objects.filter(document=OuterRef("pk"), created_at__gt=shown)
         proposed = proposed.exclude(Exists(later))

@@ -31,12 +31,13 @@ def states():
     return {d.filename: (d.status, d.template_class.path) for d in Document.objects.all()}
 
 
-def test_confirming_leaves_unknown_documents_and_spot_checks(client, stored):
-    documents = [stored("a", status="review"), stored("b", status="unknown")]
-    documents.append(stored("c", status="review", reason="spot_check"))
+def test_confirming_leaves_unlikely_suggestions_and_spot_checks(client, stored):
+    documents = [stored("a", status="review", reason="weak_match", confidence=0.8)]
+    documents += [stored("b", status="unknown"), stored("c", status="review", reason="spot_check")]
+    documents.append(stored("d", status="review", reason="weak_match", confidence=0.1))
     said = act(client, "confirm", documents)
-    assert (said[0], said[1][:21]) == ("1 document was confirmed.", "2 documents were left")
-    assert [states()[name][0] for name in "abc"] == ["confirmed", "unknown", "review"]
+    assert (said[0], said[1][:21]) == ("1 document was confirmed.", "3 documents were left")
+    assert [states()[name][0] for name in "abcd"] == ["confirmed", "unknown", "review", "review"]
 
 
 def test_a_large_selection_is_decided_by_a_job_that_respects_later_decisions(

@@ -62,11 +62,11 @@ def divide(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
 
 
 def swap_names(
-    rows: list[dict[str, Any]], donors: list[dict[str, Any]], unlisted: bool = False
+    rows: list[dict[str, Any]], donors: list[dict[str, Any]], unlisted: bool = False, alone: bool = False
 ) -> Iterator[dict[str, Any]]:
     """Give each name's first word a donor's given name and the others surnames, in the same case.
 
-    With `unlisted`, only words that no list of names holds are given.
+    With `unlisted`, only words that no list of names holds are given. With `alone`, only the first word stays.
     """
     people = [WORD.findall(row["text"][start:end]) for row in donors for start, end in row["persons"]]
     given, family = (
@@ -91,7 +91,8 @@ def swap_names(
         text, persons, place = "", [], 0
         for start, end in sorted(row["persons"]):
             text += row["text"][place:start]
-            name = WORD.sub(swap, row["text"][start:end])
+            name = row["text"][start:end]
+            name = WORD.sub(swap, re.split(r"[\s,.]", name)[0] if alone else name)
             persons.append((len(text), len(text) + len(name)))
             text, place = text + name, end
         yield {"text": text + row["text"][place:], "persons": persons}
@@ -112,6 +113,7 @@ def main() -> None:
                 donors = divide(read_rows(options.swap))[part]
                 scores["other names"] = score(swap_names(rows, donors))
                 scores["unlisted names"] = score(swap_names(rows, donors, unlisted=True))
+                scores["one unlisted word"] = score(swap_names(rows, donors, unlisted=True, alone=True))
             for text, (recall, over) in scores.items():
                 print(f"| {path.name.split('.')[0]} | {part} | {text} | {recall:.1%} | {over:.1%} |")
 

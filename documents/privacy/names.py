@@ -40,7 +40,19 @@ def find_names(words: Words) -> Iterator[Span]:
 
 def _list_anchors(words: Words, cues: dict[int, Cue], runs: list[tuple[int, int]]) -> list[int]:
     """The words worth a second look: like a name, announced as one, or joined to one by "e"."""
-    anchors = {index for index, word in enumerate(words.items) if word.weight >= 0.5 and word.capitalised}
+    anchors = {
+        index
+        for index, word in enumerate(words.items)
+        if word.weight
+        and word.capitalised
+        and (
+            word.weight >= 1
+            or word.given
+            or word.family
+            or index in cues
+            or not words.items[index - 1].capitalised
+        )
+    }
     anchors.update(index for index, cue in cues.items() if cue >= Cue.LABEL)
     anchors.update(first - 2 for first, _ in runs if words.key(first - 1) == "e")
     anchors.update(end + 1 for _, end in runs if words.key(end) == "e")

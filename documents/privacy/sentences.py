@@ -15,7 +15,7 @@ from documents.privacy.vocabulary import (
     PREPOSITIONS,
     TITLES,
 )
-from documents.privacy.words import EVERYDAY, Role, Word, Words
+from documents.privacy.words import EVERYDAY, Role, Word, Words, resembles_given_name
 
 REACH = 8
 _PEOPLE = PERSONS | TITLES | LABELS
@@ -56,16 +56,18 @@ def is_alone_in_sentence(words: Words, index: int, listed: bool) -> bool:
         return False
     inside, closed = _follows_lower_case(words, index), precedes_sentence(words, index + 1)
     acts = precedes_verb(words, index + 1)
-    announced = closed and inside and before in _PEOPLE
+    announced = closed and words.spaced(index) and before in _PEOPLE
     governed = closed and words.spaced(index) and before in PREPOSITIONS
     governed = governed and (before not in _JOINING or _follows_lower_case(words, index - 1))
     if word.given and word.weight >= 1.25:
         likely = word.role is Role.NAME or listed or acts or (inside and before not in ARTICLES)
     elif is_strange(word):
         foreign = not portuguese_frequency_of(word.key)
-        if foreign and governed and before in ("por", "contra"):
+        in_list = words.gaps[index] == ", " and closed
+        if foreign and ((governed and before in ("por", "contra")) or (in_list and _is_coined(word))):
             return not _names_a_thing(words, index)
-        likely = listed or announced or acts or governed or (foreign and closed and _stands_out(words, index))
+        apart = _is_coined(word) or (foreign and closed and _stands_out(words, index))
+        likely = listed or announced or acts or governed or apart
     elif word.family or word.given:
         likely = listed or announced or governed or (acts and before not in ARTICLES)
     else:
@@ -97,6 +99,10 @@ def can_stand_alone(words: Words, index: int) -> bool:
     return word.given or word.family or spoken
 
 
+def _is_coined(word: Word) -> bool:
+    return not frequency_of(word.key) and resembles_given_name(word.key)
+
+
 def _follows_lower_case(words: Words, index: int) -> bool:
     return words.spaced(index) and not words.items[index - 1].capitalised
 
@@ -125,8 +131,8 @@ def _names_a_thing(words: Words, index: int) -> bool:
         if precedes_company(words, at + 1) or before in ORGANISATIONS:
             return True
         heads_page = at < REACH and not before and "\n" in "".join(words.gaps[at + 1 : at + 4])
-        if word.role is not Role.NAME and (
-            heads_page or before in ARTICLES or not words.items[at].capitalised
-        ):
+        # Speech, unlike writing, also puts an article before a person.
+        has_article = before in ARTICLES and (word.upper or not _is_coined(word))
+        if word.role is not Role.NAME and (heads_page or has_article or not words.items[at].capitalised):
             return True
     return False

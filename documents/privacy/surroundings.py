@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from documents.privacy.cues import Cue
-from documents.privacy.extent import ends_cell, same_case
+from documents.privacy.extent import ends_cell, opens_label, same_case
 from documents.privacy.lexicon import frequency_of, portuguese_frequency_of
 from documents.privacy.organisations import is_organisation
 from documents.privacy.phrases import Phrase, is_something_else
@@ -59,7 +59,7 @@ def _around_initials(words: Words, phrase: Phrase) -> Iterator[tuple[int, int]]:
 def _widen(words: Words, phrase: Phrase, first: int, end: int, cue: Cue) -> tuple[int, int]:
     """Where a sentence sets a phrase off, the ordinary words beside a name are the rest of it."""
     listed = any(word.role is Role.NAME for word in words.items[first:end])
-    titled = _find_title(words, phrase) is not None
+    titled = _find_title(words, phrase.first) is not None and _is_closed(words, phrase.end)
     if not (listed or titled or cue > Cue.NONE) or is_something_else(words, phrase, cue):
         return first, end
     announced = titled or _follows_sentence(words, phrase.first)
@@ -78,16 +78,21 @@ def _is_person(words: Words, phrase: Phrase, cue: Cue, named: set[int]) -> bool:
     first, end, parts = phrase
     head, last = parts[0], parts[-1]
     strongest = max(word.weight for word in parts)
-    if (title := _find_title(words, phrase)) is not None:
+    title = _find_title(words, first)
+    if title is not None and _is_closed(words, end):
         # "Min." also stands for a minimum.
         if words.keys[title] in HONORIFICS - {"min"} and words.items[title].capitalised:
             return True
-        if len(parts) > 1 and strongest >= 0.5 and (head.weight or _is_foreign(head)):
+        if strongest >= 0.5 and (head.weight or _is_foreign(head)) and (len(parts) > 1 or len(head.key) > 3):
             return True
     if end == first + 1:
-        announced = title is not None or (cue is Cue.FIELD and not words.ends_label(first))
-        if announced and (is_strange(head) or head.family or head.given) and can_stand_alone(words, first):
-            return ends_cell(words, first) or _is_closed(words, end)
+        announced = title is not None or (
+            cue is Cue.FIELD and not opens_label(words, first, cue, below=False)
+        )
+        if announced and can_stand_alone(words, first):
+            closed = ends_cell(words, first) or _is_closed(words, end)
+            if is_strange(head) or (closed and (head.family or head.given)):
+                return True
         return is_alone_in_sentence(words, first, _is_listed_with(words, phrase, named))
     if not strongest or (words.ends_label(end - 1) and not is_in_sentence(words, first, end)):
         return False
@@ -105,19 +110,19 @@ def _is_person(words: Words, phrase: Phrase, cue: Cue, named: set[int]) -> bool:
     return strongest >= 1.25 and _follows_sentence(words, first) and is_in_sentence(words, first, end)
 
 
-def _find_title(words: Words, phrase: Phrase) -> int | None:
-    """The title from which the phrase runs to the rest of the sentence, or to the next title or label."""
-    first, end, _ = phrase
+def _find_title(words: Words, first: int) -> int | None:
+    """The title that stands before the word."""
     # A rank is followed by its corps: "Sgt PM Coelho".
     title = first - 2 if words.key(first - 1) in CORPS else first - 1
     if words.key(title) not in TITLES or words.gaps[first] not in (" ", ". ", "."):
         return None
     if len(words.keys[title]) <= 3 and not (words.items[title].capitalised or "." in words.gaps[title + 1]):
         return None
-    return title if _is_closed(words, end) else None
+    return title
 
 
 def _is_closed(words: Words, end: int) -> bool:
+    """Whether the rest of the sentence, or the next title or label, begins at `end`."""
     return precedes_sentence(words, end) or (words.spaced(end) and words.keys[end] in _ANNOUNCING)
 
 

@@ -1,7 +1,7 @@
 """Split a text into words and say how much each looks like part of a name."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
@@ -199,6 +199,19 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
         # The dictionaries hold some proper names, which give themselves away by having no plural.
         return (Role.ORDINARY, 0.5, False) if _is_inflected(key) else (Role.UNKNOWN, 1.0, False)
     return Role.UNKNOWN, 1.25 if len(key) > 3 or not key.isascii() else 0.75, False
+
+
+def resembles_given_name(key: str) -> bool:
+    """Whether the word begins like one Brazilian given name and ends like another, as coined ones do."""
+    starts, endings = _load_halves()
+    return len(key) > 4 and key[:3] in starts and key[-3:] in endings
+
+
+@cache
+def _load_halves() -> tuple[set[str], set[str]]:
+    names = BRAZILIAN.given | load_names("local").given
+    endings = Counter(name[-3:] for name in names)
+    return {name[:3] for name in names}, {ending for ending, count in endings.items() if count > 2}
 
 
 def _is_run_together(text: str) -> bool:

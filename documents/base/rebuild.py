@@ -23,6 +23,7 @@ from documents.models import UNSURE, Document
 from documents.privacy import summarise
 from documents.reports.runs import UNFINISHED
 from documents.scans.rereading import REREAD, drop_added_text, keep_anew, with_ocr
+from documents.teaching import stored_reading
 from models_registry import rebuilding
 from models_registry.base import base_state
 from models_registry.layout.match import distinct_words
@@ -164,6 +165,10 @@ class _Batch:
         if document and extracted and extracted.summary:
             fresh = summarise(extracted.reading, document.added_terms, document.released_terms)
         usable = fresh is not None and distinct_words(fresh) > 0
+        if document and not usable and (reading := stored_reading(document)) and not reading.problem:
+            # The example's own summary may hold names that an earlier redaction missed.
+            again = summarise(reading, document.added_terms, document.released_terms)
+            summary = again if distinct_words(again) else summary
         with transaction.atomic():
             held = self._hold(document)
             if held and extracted:

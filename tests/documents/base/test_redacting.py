@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.urls import reverse
 from django.utils import timezone
@@ -19,6 +20,7 @@ from documents.deletion.bin import bin_documents
 from documents.deletion.erasing import erase_documents
 from documents.fields.models import Rule as FieldRule
 from documents.fields.teaching import teach_field
+from documents.files import original_name
 from documents.hooks import Way
 from documents.models import Document, Extraction, Prediction
 from documents.privacy.finder import Search
@@ -249,3 +251,12 @@ def test_a_new_installation_has_nothing_to_redo():
     work()
     redo_outdated()
     assert not Job.objects.exists()
+
+
+def test_an_example_whose_original_is_lost_is_redacted_from_its_stored_reading(earlier, admin):
+    with earlier():
+        correct_class(document := receipt(1), "acme/recibo", by=admin)
+    default_storage.delete(original_name(document.sha256))
+    redo_outdated()
+    work()
+    assert ("models_registry_example" in holders(), receipt(2).status) == (False, "accepted")

@@ -19,7 +19,7 @@ from documents.reading import Reading, read_pdf
 
 # The fields and columns that hold people. "claimant", "first_insured" and "advertiser" hold organisations.
 PEOPLE = ("first_driver_name", "insured_name", "adjuster")
-SET_ASIDE = ("longlistbench--loss-run--external", "summit-national--commission-statement--v1")
+SET_ASIDE = ("summit-national--commission-statement--v1",)
 WORD = re.compile(r"[^\W\d_]{2,}")
 
 

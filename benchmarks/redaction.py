@@ -66,7 +66,7 @@ def swap_names(
 ) -> Iterator[dict[str, Any]]:
     """Give each name's first word a donor's given name and the others surnames, in the same case.
 
-    With `unlisted`, only words that no list of names holds are given. With `alone`, only the first word stays.
+    With `unlisted`, only words that no list of names holds are given. With `alone`, a name is one word.
     """
     people = [WORD.findall(row["text"][start:end]) for row in donors for start, end in row["persons"]]
     given, family = (

@@ -88,9 +88,10 @@ class Words:
             return
         mark = ordinal[0] if ordinal else "." * gap.startswith(".")
         rest = gap[len(mark) :]
-        after = self.items[index + 1] if index + 1 < self.count and not rest.strip() else None
-        opens = after and after.role is not Role.FIXED and word.key != "f"
-        opens = opens and after and (after.capitalised >= word.capitalised or after.role is Role.PARTICLE)
+        after = self.items[min(index + 1, self.count - 1)]
+        goes_on = index + 1 < self.count and not rest.strip() and after.role is not Role.FIXED
+        fits = after.capitalised >= word.capitalised or after.role is Role.PARTICLE
+        opens = goes_on and fits and word.key != "f"  # "Fº" is Filho, which only ends a name.
         closes = ordinal and self.spaced(index) and self.items[index - 1].weight >= 1
         # "30 m°" is a measure, and "MA" a state and a word.
         doubtful = word.key == "ma" and not ordinal and not (mark and word.capitalised and not word.upper)
@@ -98,11 +99,9 @@ class Words:
             return
         if doubtful and (not mark or before in ("-", "–", "/", ",")):
             return
-        upper = word.upper and (
-            len(word.key) > 1 or (after if opens and after else self.items[index - 1]).upper
-        )
+        upper = word.upper and (len(word.key) > 1 or (after if opens else self.items[index - 1]).upper)
         role, weight = (Role.AMBIGUOUS, 1.0) if doubtful else (Role.NAME, 2.0)
-        self.items[index] = Word(word.key, role, word.capitalised, upper, weight, given=bool(opens))
+        self.items[index] = Word(word.key, role, word.capitalised, upper, weight, given=opens)
         self.ends[index] += len(mark)
         self.gaps[index + 1] = rest or " "
 

@@ -25,6 +25,8 @@ class RedactedLine:
     y: float
     font: str
     size: float
+    added: bool = False
+    """A signing or filing service put it there, so it says nothing of the template."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +67,15 @@ class Summary:
     def text(self) -> RedactedText:
         return RedactedText("\n".join(line.text for line in self.lines))
 
+    @property
+    def own_lines(self) -> list[RedactedLine]:
+        return [line for line in self.lines if not line.added]
+
     def to_json(self) -> dict[str, Any]:
         return {
-            "lines": [[ln.text, ln.page, ln.x, ln.y, ln.font, ln.size] for ln in self.lines],
+            "lines": [
+                [ln.text, ln.page, ln.x, ln.y, ln.font, ln.size, *[True] * ln.added] for ln in self.lines
+            ],
             "metadata": [list(pair) for pair in self.metadata],
             "pictures": [asdict(picture) for picture in self.pictures],
             "scanned": self.scanned,

@@ -31,7 +31,8 @@ _DATED = rf"(?:{_YEAR}[/.-][01]\d|[01]?\d[/.-](?:{_YEAR}|\d\d)|{_MONTH}(?: de |[
 _CODE = r"(?:[a-z]{1,5}[ .-]?)?\d{1,5}[a-z]?(?:[./-][a-z]{0,3}\d{1,4}[a-z]?){0,3}"
 _END = r"(?![\w,]*\d|[./-]\d)"
 _CUE = (
-    r"(?:form(?:ulario)?|frm|for(?=-)|mod(?:elo)?|rev(?:isao|ision|ised)?|ed(?:icao|ition)?|vers(?:ao|ion)"
+    r"(?:form(?:ulario)?|frm|for(?=-)|mod(?:elo)?|rev(?:isao|ision|ised)?|vers(?:ao|ion)"
+    r"|ed(?:icao|ition)?(?!\D{0,6}\d{3}\b)"  # Three digits number a periodical.
     r"|ver(?=\.)|v(?=\.? ?\d)|lay-?out|leiaute)"
 )
 _FORM_CODES = re.compile(

@@ -19,6 +19,7 @@ from documents.privacy.repeats import People
 from documents.privacy.spans import Kind, Span
 from documents.privacy.words import Words
 from documents.reading.result import Reading
+from documents.reading.services import added_by_services
 
 
 class Term(NamedTuple):
@@ -41,9 +42,10 @@ def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[st
     for line in reading.lines:
         parts.append((start, start + len(line.text)))
         start += len(line.text) + 1
+    masked, foreign = mask_parts(body.text, body.spans, parts), added_by_services(reading.lines)
     lines = tuple(
-        RedactedLine(RedactedText(text.strip()), line.page, line.x, line.y, line.font, line.size)
-        for text, line in zip(mask_parts(body.text, body.spans, parts), reading.lines, strict=True)
+        RedactedLine(RedactedText(text.strip()), line.page, line.x, line.y, line.font, line.size, is_foreign)
+        for text, line, is_foreign in zip(masked, reading.lines, foreign, strict=True)
         if text.strip()
     )
     metadata = tuple(
@@ -53,7 +55,8 @@ def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[st
         )
         for key, text, spans in entries
     )
-    return Summary(lines, metadata, reading.pictures, reading.scanned, find_editions(reading.lines))
+    own = [line for line, is_foreign in zip(reading.lines, foreign, strict=True) if not is_foreign]
+    return Summary(lines, metadata, reading.pictures, reading.scanned, find_editions(own))
 
 
 def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[str] = ()) -> list[Term]:

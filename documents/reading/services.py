@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from core.text import fold
 from documents.reading.result import Line
@@ -27,6 +28,7 @@ _WORD = re.compile(r"[^\W\d_]{2,30}")
 SURE_FROM, DOUBT_FROM = 0.1, 0.045
 _MOST_CHARACTERS = 1_500
 _LEAST_EVIDENCE = 1.4
+_SHORTEST_STAMP = 25  # Characters.
 
 
 def service_share(lines: Sequence[Line]) -> float:
@@ -53,6 +55,21 @@ def is_service_text(lines: Sequence[Line]) -> bool:
 def without_service_lines(lines: Sequence[Line]) -> list[Line]:
     """For a stamp or footer that is part of a scan's picture, and so was recognised with it."""
     return [line for line in lines if not is_service_text([line])]
+
+
+def added_by_services(lines: Sequence[Line]) -> list[bool]:
+    """For each line of a PDF, whether it is a stamp or stands on a service's cover or log.
+
+    A document that is all of such wording has nothing else to be known by, so it is taken whole.
+    """
+    added: list[bool] = []
+    for page in (list(group) for _, group in groupby(lines, lambda line: line.page)):
+        is_cover = all(added)  # Far more depends on a first page, so it must also name itself.
+        if is_service_text(page) and (has_service_heading(page) or not is_cover):
+            added += [True] * len(page)
+        else:
+            added += [len(line.text) >= _SHORTEST_STAMP and is_service_text([line]) for line in page]
+    return [False] * len(lines) if all(added) else added
 
 
 def _words(lines: Sequence[Line]) -> list[str]:

@@ -1,5 +1,6 @@
 """Turning a classed document into an example, and taking it back."""
 
+from documents.conflicts.standing import mark_held_for
 from documents.models import Document, Extraction, Status
 from documents.privacy import summarise
 from documents.reading import Reading
@@ -48,4 +49,5 @@ def withdraw_document(document: Document) -> bool:
         template_class_id=example.template_class_id,
         predictions__created_at__gte=since,
     ).update(base_revision=0)
+    mark_held_for([document])
     return withdraw(document.pk)

@@ -5,9 +5,9 @@ from django.utils.translation import gettext_lazy as _
 from core.jobs import Claim, JobKind
 from documents.classification import Outcome
 from documents.conflicts.models import Conflict
-from documents.conflicts.standing import HELD_CONFIDENCE, held_documents, open_conflicts, unheld_documents
+from documents.conflicts.standing import HELD_CONFIDENCE, mark_held, open_conflicts, unheld_documents
 from documents.jobs import RESCORE
-from documents.models import NEVER_OUTDATED, Document, Prediction, Status
+from documents.models import Document, Prediction, Status
 from documents.reasons import DISPUTED
 from documents.recording import record_outcomes
 
@@ -22,7 +22,7 @@ def hold_filed(conflict: Conflict) -> None:
 
 def release_held(conflict: Conflict) -> None:
     """Have the documents that waited for it scored again."""
-    if held_documents(conflict).exclude(base_revision=NEVER_OUTDATED).update(base_revision=0):
+    if mark_held(conflict):
         RESCORE.enqueue()
 
 

@@ -6,8 +6,8 @@ from documents.conflicts.holding import HOLD
 from documents.conflicts.models import Conflict, Party
 from documents.conflicts.opening import EXAMINE
 from documents.conflicts.settling import reopen
-from documents.conflicts.standing import FILED, open_conflicts, unheld_documents
-from documents.hooks import AFTER_CLASSIFICATION
+from documents.conflicts.standing import FILED, mark_held_for, open_conflicts, unheld_documents
+from documents.hooks import AFTER_CLASSIFICATION, ERASE
 from documents.models import Decision, Document, Status
 
 
@@ -34,3 +34,4 @@ def _follow(documents: Sequence[Document]) -> None:
 
 
 AFTER_CLASSIFICATION.append(_follow)
+ERASE.append(mark_held_for)

@@ -14,7 +14,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from documents.conflicts.models import Conflict, Party
-from documents.models import Document, Prediction, Status
+from documents.models import NEVER_OUTDATED, Document, Prediction, Status
 from documents.reasons import DISPUTED, SPOT_CHECK
 from models_registry.layout.match import Match, Verdict
 from models_registry.models import Example
@@ -89,6 +89,17 @@ def conflicts_of(documents: Sequence[Document]) -> dict[uuid.UUID, int]:
 def held_documents(conflict: Conflict) -> QuerySet[Document]:
     waiting = Document.objects.filter(reason=DISPUTED)
     return _with_nearest(waiting).filter(nearest__in=_ids(conflict.parties.all()))
+
+
+def mark_held(conflict: Conflict) -> int:
+    """Mark the documents that wait for it to be scored again, and count them."""
+    return held_documents(conflict).exclude(base_revision=NEVER_OUTDATED).update(base_revision=0)
+
+
+def mark_held_for(parties: Sequence[Document]) -> None:
+    """Mark what waits for any conflict of these documents, which are about to stop teaching."""
+    for conflict in Conflict.objects.filter(answer="", parties__document__in=parties).distinct():
+        mark_held(conflict)
 
 
 def unheld_documents(conflict: Conflict) -> QuerySet[Document]:

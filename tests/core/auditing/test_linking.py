@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from core.auditing import linking
 from core.auditing.verifying import verify_chain
 from core.models import AuditEntry, User
+from documents.conflicts.models import Conflict
 from documents.intake import receive_document
 from documents.review import correct_class
 from tests.core.auditing.actions import AWKWARD, NOTED, entry, problems
@@ -101,7 +102,8 @@ def test_twenty_reviewers_during_a_bulk_upload_meet_no_error(caplog):
     senders = [lambda batch=batch: send(batch) for batch in range(4)]
     at_once([*(lambda pair=pair: review(*pair) for pair in reviews), *senders, verify])
     verdict = verify_chain()
-    assert (verdict.intact, verdict.entries, verdict.linked_now) == (True, 20 + 40 + 100, 0)
+    entries = 20 + 40 + 100 + Conflict.objects.count()
+    assert (verdict.intact, verdict.entries, verdict.linked_now) == (True, entries, 0)
     assert "wait for the next link" not in caplog.text
 
 

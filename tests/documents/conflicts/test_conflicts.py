@@ -9,6 +9,7 @@ from django.db import connection
 from core.errors import ConflictError, RefusedError
 from core.jobs import drain
 from core.models import AuditEntry
+from documents.base.examples import remove_example
 from documents.base.rebuild import start_rebuild
 from documents.classification import classify, extract
 from documents.conflicts import holding, opening, settling
@@ -266,6 +267,16 @@ def test_the_bin_suspends_a_conflict_and_erasure_ends_it(slip, conflict, staff, 
     assert erase_documents(ids, Way.ERASURE, by=staff).gone == ids
     assert shown(slip.filed) == ("accepted", then)
     assert describe_conflict(conflict).state == "lapsed"
+
+
+@pytest.mark.parametrize("way", ["removed", "erased"])
+def test_what_waited_beside_the_correction_is_released_when_the_example_goes(slip, conflict, staff, way):
+    waiting = arrive(13, "urgente")
+    if way == "removed":
+        remove_example(slip.example.pk, by=staff)
+    else:
+        erase_documents([slip.example.pk], Way.ERASURE, by=staff)
+    assert shown(waiting) == ("accepted", NEW)
 
 
 def test_undoing_the_examples_own_move_opens_the_conflict_again(slip, conflict, staff):

@@ -14,6 +14,7 @@ from core.jobs import drain
 from core.models import Role, User
 from core.tables import read_sheets
 from core.tokens import issue_token
+from documents.conflicts.standing import open_conflicts
 from documents.deletion.bin import bin_documents
 from documents.fields.teaching import teach_field
 from documents.folders import learn_document
@@ -117,6 +118,7 @@ def unlinked_pages():
         reverse("class-merge", args=[other], query={"to": taught}),
         *(reverse(name, args=[kept]) for name in ("document", "custody", "record")),
         *(reverse("class-divide", args=[run.options["class"], run.pk]) for run in DIVISION.runs()),
+        *(reverse(name, args=[open_conflicts().get().pk]) for name in ("conflict", "api:get_conflict")),
         *(reverse("upload-zip-run", args=[run.pk]) for run in zip_runs()),
     ]
 
@@ -184,6 +186,9 @@ def _templates(by, rule):
     teach_field(first, "emitido", "date", "04/02/2001", by=by, convention="br")
     use_fields(first.template_class, event_field="emitido", event_name=hostile("fieldevent"), by=by)
     approve_class_rule(first.template_class, rule, by=by)
+    notice = [f"Aviso {n} de vistoria marcada pelo perito, na oficina indicada abaixo." for n in "abcdefgh"]
+    for number, label in ((7, path), (8, path), (8, f"{line('class')}/other")):
+        learn_document(pdf(number, notice), label, Details(), by=by)
 
 
 def _custody(by, second, rule):

@@ -1,9 +1,10 @@
 """Fit the weights in models_registry/layout/confidence.py.
 
-    python benchmarks/fit_confidence.py DIR
+    python -m benchmarks.fit_confidence DIR [DIR ...]
 
-Half the cases come from a labelled folder and half from the sample generator. Each is a document matched
-against a random base, which has from one to many examples of some classes and none of the others.
+The cases come from labelled folders and from the sample generator. Each is a document matched against a random
+base, which has from one to many examples of some classes and none of the others. Some documents are first
+made into newcomers (newcomers.py). A case that an objection settles is left out.
 """
 
 import random
@@ -15,34 +16,41 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from documents.privacy import summarise
-from documents.reading import read_pdf
+from benchmarks.newcomers import KINDS, files_in, newcomer, read_classes
 from documents.samples import TEMPLATES, make_sample
-from models_registry.layout.confidence import doubts
+from models_registry.layout.confidence import LAYOUT_DOUBTS, doubts
 from models_registry.layout.methods import MemoryBase
 
-CASES = 10_000
-PENALTY = 3e-4
+CASES, GENERATED_CASES = 4000, 1700
+PENALTY = 1e-4
+# Half of these cases are new templates, where a desk at work meets about one in eight.
+RIGHT_WEIGHT, NEWCOMER_WEIGHT = 4.0, 0.6
 FOLDS = 8
 
 
-def cases(files):
-    """Yield each case's doubts, whether the best class was right, and the document's class."""
-    lots, by_class = random.Random(0), {}
-    for name, data in files:
-        by_class.setdefault(name, []).append(MemoryBase().fingerprint(summarise(read_pdf(data))))
+def cases(classes):
+    """Yield each case's doubts, whether the best class was right, its weight, and the document's class."""
+    lots, fingerprint = random.Random(0), MemoryBase().fingerprint
+    signed = {name: [(one, fingerprint(one)) for one in members] for name, members in classes.items()}
     while True:
-        base, queries, known = MemoryBase(), [], lots.choice([0.3, 0.6, 0.8, 0.9])
-        for label, (name, members) in enumerate(by_class.items()):
+        base, queries, known = MemoryBase(), [], lots.choice([0.15, 0.3, 0.6, 0.8, 0.9])
+        for label, (name, members) in enumerate(signed.items()):
             lots.shuffle(members)
-            count = min(lots.choice([1, 1, 1, 2, 2, 3, 5, 10, 40]), max(1, len(members) - 1))
+            count = min(lots.choice([1, 1, 1, 1, 2, 2, 3, 5, 10]), max(1, len(members) - 1))
             count *= lots.random() < known
-            for member in members[:count]:
+            for _, member in members[:count]:
                 base.add(len(base.details), label, member)
-            queries += [(label, name, member) for member in members[count : count + 4]]
+            for summary, query in members[count : count + (3 if count else 2)]:
+                queries.append((label, name, query))
+                if count and lots.random() < 0.2:
+                    made = newcomer(summary, classes[name], lots.choice(KINDS), lots)
+                    queries += [(None, name, fingerprint(made))] if made else []
         for label, name, query in queries:
-            if near := base.matcher.neighbourhood(query):
-                yield doubts(near.evidence()), near.ranking[0] == label, name
+            near = base.matcher.neighbourhood(query)
+            if near and not near.twins() and not (evidence := near.evidence()).changes.objection:
+                right = near.ranking[0] == label
+                weight = RIGHT_WEIGHT if right else NEWCOMER_WEIGHT if label is None else 1
+                yield doubts(evidence), right, weight, name
 
 
 def log_loss(logits, right):
@@ -50,14 +58,27 @@ def log_loss(logits, right):
 
 
 def fit(table, right):
-    def cost(w):
-        logits = w[0] - table @ w[1:]
-        error = (expit(logits) - right) / len(right)
-        slope = np.r_[error.sum(), PENALTY * w[1:] - table.T @ error]
-        return log_loss(logits, right) + PENALTY * w[1:] @ w[1:] / 2, slope
+    """One logistic model in which every doubt lowers the chance: its intercept, then its weights."""
+    return fit_product([table], right, np.ones(len(right)), 3e-4)[0]
 
-    bounds = [(None, None)] + [(0, None)] * table.shape[1]
-    return minimize(cost, np.zeros(len(bounds)), jac=True, bounds=bounds).x
+
+def fit_product(tables, right, weights, penalty=PENALTY):
+    """Logistic models, one for each table of doubts, whose product is the chance of being right."""
+    tables = [np.c_[np.ones(len(table)), -table] for table in tables]
+    cuts = np.cumsum([table.shape[1] for table in tables])[:-1]
+    slopes = np.concatenate([np.arange(table.shape[1]) > 0 for table in tables])
+    weights = weights / weights.sum()
+
+    def cost(w):
+        parts = [expit(table @ part) for table, part in zip(tables, np.split(w, cuts), strict=True)]
+        chance = np.prod(parts, axis=0).clip(1e-12, 1 - 1e-12)
+        error = np.where(right, -1, chance / (1 - chance)) * weights
+        slope = np.concatenate([t.T @ (error * (1 - part)) for t, part in zip(tables, parts, strict=True)])
+        loss = -weights @ np.log(np.where(right, chance, 1 - chance))
+        return loss + penalty * (slopes * w) @ w / 2, slope + penalty * slopes * w
+
+    bounds = [(0, None) if is_slope else (None, None) for is_slope in slopes]
+    return np.split(minimize(cost, np.where(slopes, 1.0, 4.0), jac=True, bounds=bounds).x, cuts)
 
 
 def logits_left_out(table, right, names):
@@ -69,22 +90,16 @@ def logits_left_out(table, right, names):
     return logits
 
 
-def main(folder):
-    real = ((path.parent.name, path.read_bytes()) for path in sorted(folder.glob("*/*")))
-    generated = ((path, make_sample(path, seed).data) for path in TEMPLATES for seed in range(25))
-    table, right, names = map(
-        np.array, zip(*islice(cases(real), CASES), *islice(cases(generated), CASES), strict=True)
+def main(folders):
+    generated = read_classes((path, make_sample(path, seed).data) for path in TEMPLATES for seed in range(15))
+    rows = [row for folder in folders for row in islice(cases(read_classes(files_in(folder))), CASES)]
+    table, right, weights, _ = map(
+        np.array, zip(*rows, *islice(cases(generated), GENERATED_CASES), strict=True)
     )
-    weights = fit(table, right)
-    print("intercept", weights[0].round(1), "weights", weights[1:].round(1).tolist())
-
-    unseen = logits_left_out(table, right, names)
-    for title, logits in (("all classes", weights[0] - table @ weights[1:]), ("classes left out", unseen)):
-        sure = expit(logits) >= 0.9
-        print(
-            f"{title}: log loss {log_loss(logits, right):.3f}, right at 0.9 or more {right[sure].mean():.1%}"
-        )
+    fitted = fit_product(np.split(table, [LAYOUT_DOUBTS], axis=1), right, weights)
+    for title, w in zip(("layout", "issuer"), fitted, strict=True):
+        print(title, "intercept", w[0].round(1), "weights", w[1:].round(1).tolist())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main([Path(folder) for folder in sys.argv[1:]])

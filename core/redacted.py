@@ -1,6 +1,6 @@
 """The only forms in which the registry accepts a document. `documents.privacy` alone makes them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 NAME_MASK = "█"
@@ -67,9 +67,10 @@ class Summary:
     def text(self) -> RedactedText:
         return RedactedText("\n".join(line.text for line in self.lines))
 
-    @property
-    def own_lines(self) -> list[RedactedLine]:
-        return [line for line in self.lines if not line.added]
+    def own(self) -> Self:
+        """Without the lines that services added, if it has any other."""
+        lines = tuple(line for line in self.lines if not line.added)
+        return replace(self, lines=lines) if 0 < len(lines) < len(self.lines) else self
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -16,7 +16,7 @@ from models_registry.models import BaseState, Example, Scheme, Signature, Templa
 
 PREPROCESSING = 2
 """Raise it when reading, redaction or features change what a document's signature would be."""
-DETAILS_KEPT = 2000  # About 4 KB each.
+DETAILS_KEPT = 2000  # About 7 KB each.
 
 
 @dataclass
@@ -167,14 +167,22 @@ def _matcher(scheme: Scheme) -> Matcher:
     """It remembers the details that it last used. A removal or a revision replaces it."""
     recent: dict[int, bytes] = {}
 
+    def load_details(examples: set[int]) -> dict[int, bytes]:
+        rows = scheme.signatures.filter(example_id__in=examples)
+        if scheme.preprocessing == PREPROCESSING:
+            return {example: bytes(detail) for example, detail in rows.values_list("example_id", "detail")}
+        # Until a rebuild, an earlier version's signatures find the neighbours, but its details say too little.
+        summaries = rows.values_list("example_id", "example__summary")
+        return {example: matcher.fingerprint(Summary.from_json(one)).detail for example, one in summaries}
+
     def fetch_details(examples: Sequence[int]) -> dict[int, bytes]:
         found = {example: recent.pop(example) for example in examples if example in recent}
         if missing := set(examples) - found.keys():
-            rows = scheme.signatures.filter(example_id__in=missing).values_list("example_id", "detail")
-            found |= {example: bytes(detail) for example, detail in rows}
+            found |= load_details(missing)
         recent.update(found)
         while len(recent) > DETAILS_KEPT:
             del recent[next(iter(recent))]
         return found
 
-    return make_matcher(scheme.method, fetch_details, scheme.hashes, scheme.seed)
+    matcher = make_matcher(scheme.method, fetch_details, scheme.hashes, scheme.seed)
+    return matcher

@@ -22,7 +22,7 @@ def find_conflicts(examples: Examples) -> list[Suspect]:
     """Among examples with the same features, those outside the commonest class."""
     twins = defaultdict(list)
     for example, (_, fingerprint) in examples.items():
-        twins[fingerprint.detail].append(example)
+        twins[fingerprint.signature.tobytes()].append(example)
     conflicts = []
     for group in twins.values():
         usual = Counter(examples[example][0] for example in group).most_common(1)[0][0]
@@ -36,7 +36,7 @@ def find_suspects(examples: Examples, report: Callable[[float], None] = lambda _
     base = MemoryBase(PROFILE, ((example, *entry) for example, entry in examples.items()))
     sizes = Counter(label for label, _ in examples.values())
     conflicts = find_conflicts(examples)
-    disputed = {examples[conflict.example][1].detail for conflict in conflicts}
+    disputed = {examples[conflict.example][1].signature.tobytes() for conflict in conflicts}
 
     def leave_out(example: int) -> Suspect | None:
         label, fingerprint = examples[example]
@@ -51,7 +51,8 @@ def find_suspects(examples: Examples, report: Callable[[float], None] = lambda _
     for done, (example, (label, fingerprint)) in enumerate(examples.items()):
         report(done / len(examples))
         # Left out, a class's only example could never be given its own class.
-        if sizes[label] > 1 and fingerprint.detail not in disputed and (suspect := leave_out(example)):
+        alone = sizes[label] == 1
+        if not alone and fingerprint.signature.tobytes() not in disputed and (suspect := leave_out(example)):
             doubted.append(suspect)
 
     # A mislabel draws its rightful neighbours after it, so each is judged again without the surer ones.

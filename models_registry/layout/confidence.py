@@ -1,33 +1,64 @@
-"""The chance that the best class is the right one, given that the template may be one never seen."""
+"""The chance that the best class is the right one, given that the template may be one never seen.
+
+It is the product of two logistic models, so that a familiar logo cannot make up for another layout, nor a
+familiar layout for another issuer. Every doubt can only lower it. benchmarks/fit_confidence.py fits them.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from models_registry.layout.features import Channel
 from models_registry.layout.neighbourhood import Evidence
 
-# A logistic model, fitted by benchmarks/fit_confidence.py. Every doubt can only lower the confidence.
-INTERCEPT = 5.9
-WEIGHTS = np.concatenate(
-    [
-        [3.5, 1.7, 0.7, 2.8, 1.7, 0.3],
-        [1.8, 0.7, 0.8, 0.0, 0.3, 0.2],
-        [3.3, 1.1, 0.7, 0.2, 0.8, 0.0],
-        [1.6, 3.9],
-    ]
-)
+LAYOUT_INTERCEPT, ISSUER_INTERCEPT = 7.5, 7.6
+LAYOUT_WEIGHTS = [0.6, 1.5, 1.6, 0.0, 0.0, 0.2, 3.0, 1.5, 1.9, 2.3, 1.7, 2.9, 2.2, 2.0, 0.0, 0.3]
+ISSUER_WEIGHTS = [1.1, 1.4, 0.0, 1.1, 1.1, 1.9, 1.7, 0.0, 0.8, 0.7, 0.2, 0.7, 0.0, 0.5, 0.5, 0.0]
+WEIGHTS = np.array([*LAYOUT_WEIGHTS, *ISSUER_WEIGHTS])
+LAYOUT_DOUBTS = len(LAYOUT_WEIGHTS)
+
+_BODY = [Channel.WORDING, Channel.PLACES, Channel.TYPE]
+_HEAD = [Channel.LETTERHEAD, Channel.TITLE, Channel.PICTURES]
 
 
 def doubts(evidence: Evidence) -> NDArray[np.float64]:
-    """Three for each channel, then two against the second best class.
+    """Those about the layout, then those about the issuer and title.
 
     A loss weighs more as examples accumulate, since a single one cannot show which of its features are fixed.
-    Square roots make the first lost features count most.
+    Square roots and halvings make the first losses count most.
     """
-    youth = 1 / evidence.examples
-    lost = np.sqrt(evidence.lost)
-    whole = [evidence.lost_against_rival, evidence.rivalry**2]
-    return np.concatenate([lost * (1 - youth), lost * youth, np.sqrt(evidence.excess), whole])
+    youth, changes = 1 / evidence.examples, evidence.changes
+    lost, excess = np.sqrt(evidence.lost_firmly), np.sqrt(evidence.excess)
+    layout = [
+        *lost[_BODY] * (1 - youth),
+        lost[Channel.WORDING] * youth,
+        *excess[_BODY],
+        np.sqrt(evidence.lost_from_family[Channel.PLACES]),
+        np.sqrt(changes.lines) * (1 - youth),
+        changes.family_lines,
+        changes.moved,
+        changes.resized,
+        changes.labels,
+        1 - 0.5**changes.preprinted,
+        changes.later**2,
+        not evidence.siblings,
+    ]
+    issuer = [
+        *lost[_HEAD] * (1 - youth),
+        *lost[_HEAD[:2]] * youth,
+        *excess[_HEAD],
+        (1 - 0.5**changes.heading) * (1 - youth),
+        1 - 0.5**changes.leading,
+        changes.overwritten,
+        0.5**changes.own_leading,
+        changes.other_logo,
+        not changes.own_logo,
+        1 / np.sqrt(1 + evidence.telling),
+        evidence.pull,
+    ]
+    return np.array([*layout, *issuer], np.float64)
 
 
 def confidence(evidence: Evidence) -> float:
-    return float(1 / (1 + np.exp(doubts(evidence) @ WEIGHTS - INTERCEPT)))
+    layout, issuer = np.split(doubts(evidence) * WEIGHTS, [LAYOUT_DOUBTS])
+    odds_against = np.exp([layout.sum() - LAYOUT_INTERCEPT, issuer.sum() - ISSUER_INTERCEPT])
+    return float(1 / np.prod(1 + odds_against))

@@ -49,7 +49,7 @@ def explain(
 def _lines(summary: Summary) -> dict[str, str]:
     """Each line from the top down, keyed by its words, so that numbers and masks make no difference."""
     lines: dict[str, str] = {}
-    for line in sorted(summary.lines, key=lambda line: (line.page, line.y)):
+    for line in sorted(summary.own().lines, key=lambda line: (line.page, line.y)):
         if words := line_words(line):
             lines.setdefault(" ".join(words), line.text)
     return lines

@@ -48,7 +48,7 @@ _remembered = lru_cache(maxsize=8192)(words_of)
 
 
 def describe(summary: Summary) -> dict[Channel, set[str]]:
-    lines = [(line, words) for line in summary.lines if (words := line_words(line))]
+    lines = [(line, words) for line in summary.own().lines if (words := line_words(line))]
     page = lines[0][0].page if lines else 1
     downwards = sorted(
         (pair for pair in lines if pair[0].page == page), key=lambda pair: (round(pair[0].y / 4), pair[0].x)

@@ -27,6 +27,10 @@ class Verdict(StrEnum):
     MATCHED = "matched"
     WEAK_MATCH = "weak_match"
     SINGLE_EXAMPLE = "single_example"
+    OTHER_EDITION = "other_edition"
+    OTHER_HEADING = "other_heading"
+    OTHER_LABELS = "other_labels"
+    OTHER_PAGES = "other_pages"
     CLOSE_CLASSES = "close_classes"
     CONFLICTING_LABELS = "conflicting_labels"
     DISPUTED_EXAMPLE = "disputed_example"  # Given by whoever knows of disputes, never by a matcher.
@@ -82,6 +86,6 @@ class Matcher(Protocol):
 
 def distinct_words(summary: Summary) -> int:
     """Masks and punctuation do not count. In a script without spaces, each character does."""
-    text = summary.text
+    text = summary.own().text
     words = [word for word in set(text.split()) if any(map(str.isalpha, word))]
     return len(words) + sum(char >= "\u2e80" and char.isalpha() for char in set(text))

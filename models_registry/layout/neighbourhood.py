@@ -1,18 +1,23 @@
 """Comparing a document, feature by feature, with the nearest examples of the nearest classes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from models_registry.layout.changes import Changes, compare, first_lost_sentence
 from models_registry.layout.features import CHANNEL_SHIFT, Channel
 from models_registry.layout.match import Candidate
 from models_registry.layout.minhash import Hashes
+from models_registry.layout.outline import NO_OUTLINE, Outline
 
 Floats = NDArray[np.float32]
 
 CHANNEL_WEIGHTS = np.array([4, 2, 1, 2, 1, 1]) / 11
+LOGO_WEIGHT, EDITION_WEIGHT = 0.15, 0.3
+SIBLING_FROM = 0.35  # Of the wording and places of the smaller class.
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,34 @@ class Evidence:
     """Of the features that tell the class from the second best, those that the document lacks."""
     rivalry: float
     """The second best class's score over the best's."""
+    lost_firmly: Floats = field(default_factory=lambda: np.zeros(len(Channel), np.float32))
+    """As `lost`, without the features that come and go within a sibling class."""
+    lost_from_family: Floats = field(default_factory=lambda: np.zeros(len(Channel), np.float32))
+    """The same for those that a sibling has too."""
+    siblings: int = 0
+    telling: float = np.inf
+    """How many of the class's fixed features the document has and the second best class lacks."""
+    pull: float = 0.0
+    """Of all the document's features that are fixed in just one of the two, the second best's share."""
+    changes: Changes = field(default_factory=Changes)
 
 
 class Neighbourhood:
     channel_weights = CHANNEL_WEIGHTS
 
-    def __init__(self, query: Hashes, classes: Mapping[int, Mapping[int, Hashes]]) -> None:
+    def __init__(
+        self,
+        query: Hashes,
+        classes: Mapping[int, Mapping[int, Hashes]],
+        outline: Outline = NO_OUTLINE,
+        outlines: Mapping[int, Outline] | None = None,
+    ) -> None:
         """`classes` holds, for each label, the sorted features of each of its nearest examples."""
+        self.outline = outline
+        self.outlines = {
+            label: [(outlines or {}).get(example, NO_OUTLINE) for example in members]
+            for label, members in classes.items()
+        }
         self.examples = [example for members in classes.values() for example in members]
         ends = np.cumsum([len(members) for members in classes.values()])
         self.rows = {
@@ -53,7 +79,10 @@ class Neighbourhood:
         holders = sum(self.table[rows].max(axis=0) for rows in self.rows.values())
         self.scores = self._similarities(np.where(holders > 0, 1 / np.maximum(holders, 1) ** 2, 0))
         self.likeness = self._similarities(np.ones_like(self.query))
-        self.ranking = sorted(self.rows, key=lambda label: -self.scores[self.rows[label]].max())
+        marks = self._shared_marks()
+        self.ranking = sorted(
+            self.rows, key=lambda label: -self.scores[self.rows[label]].max() - marks[label]
+        )
 
     def candidate(self, label: int) -> Candidate:
         rows = self.rows[label]
@@ -61,9 +90,15 @@ class Neighbourhood:
         return Candidate(label, self.examples[row], float(self.likeness[row]))
 
     def twins(self) -> list[int]:
-        """The classes with an example that has exactly the document's features."""
+        """The classes with an example that has exactly the document's features, codes and other pages."""
+        same = (self.table == self.query).all(axis=1)
         return [
-            label for label in self.ranking if (self.table[self.rows[label]] == self.query).all(axis=1).any()
+            label
+            for label in self.ranking
+            if any(
+                equal and outline.identity == self.outline.identity
+                for equal, outline in zip(same[self.rows[label]], self.outlines[label], strict=True)
+            )
         ]
 
     def shared_wording(self, label: int) -> float:
@@ -76,23 +111,90 @@ class Neighbourhood:
         best = self.table[self.rows[self.ranking[0]]]
         counts = best.sum(axis=0)
         fixed = counts == len(best)
-        lost = (fixed * (1 - self.query)) @ self.channels / np.maximum(fixed @ self.channels, 1)
         new = ((counts == 0) * self.query) @ self.channels / (self.query @ self.channels)
         usual = ((best * (counts == 1)) @ self.channels / (best @ self.channels)).mean(axis=0)
         excess = np.maximum(0, new - usual) if len(best) > 1 else new
+        siblings, firm = self._siblings, self._firm
+        in_family = np.any([self.table[self.rows[label]].any(axis=0) for label in siblings], axis=0)
+        alone = Evidence(
+            len(best),
+            self._lacked(fixed),
+            excess,
+            lost_against_rival=0.0,
+            rivalry=0.0,
+            lost_firmly=self._lacked(firm),
+            lost_from_family=self._lacked(firm & in_family),
+            siblings=len(siblings),
+            changes=compare(
+                self.outline, self.outlines[self.ranking[0]], [self.outlines[label] for label in siblings]
+            ),
+        )
         if len(self.ranking) == 1:
-            return Evidence(len(best), lost, excess, 0.0, 0.0)
+            return alone
         first, second = (self.rows[label] for label in self.ranking[:2])
         telling = (counts / len(best)) ** 4 * (self.table[second].max(axis=0) == 0)
         lost_against_rival = 1 - (telling @ self.query + 0.5) / (telling.sum() + 1)
         rivalry = self.scores[second].max() / max(self.scores[first].max(), 1e-9)
-        return Evidence(len(best), lost, excess, float(lost_against_rival), float(rivalry))
+        ours = float((telling == 1) @ self.query)
+        theirs = float((self.table[second].all(axis=0) & (counts == 0)) @ self.query)
+        return replace(
+            alone,
+            lost_against_rival=float(lost_against_rival),
+            rivalry=float(rivalry),
+            telling=ours,
+            pull=theirs / (ours + theirs + 1),
+        )
 
     def deviation(self) -> int | None:
-        """The least hash of the fixed wording that the document lacks: a one-value MinHash of that loss."""
-        fixed = self.table[self.rows[self.ranking[0]]].min(axis=0)
-        lost = self.features[fixed * (1 - self.query) * self.channels[:, Channel.WORDING] > 0]
-        return int(lost[0]) if len(lost) else None
+        """A number that tends to be equal for documents that lack the same fixed lines of the best class."""
+        return first_lost_sentence(self.outline, self.outlines[self.ranking[0]])
+
+    def usual_loss(self) -> float:
+        """The share of its wording that an example of a sibling class typically has to itself."""
+        wording, losses = self.channels[:, Channel.WORDING], []
+        for members in (self.table[self.rows[label]] for label in self._siblings):
+            if len(members) > 1:
+                losses.append(1 - (members[0] * members[1]) @ wording / (members[0] @ wording))
+        return float(max(losses, default=0))
+
+    def _lacked(self, features: NDArray[np.bool_]) -> Floats:
+        return (features * (1 - self.query)) @ self.channels / np.maximum(features @ self.channels, 1)
+
+    @cached_property
+    def _firm(self) -> NDArray[np.bool_]:
+        """The features that all the best class's examples have, and that vary within no sibling."""
+        firm = self.table[self.rows[self.ranking[0]]].min(axis=0) > 0
+        for members in (self.table[self.rows[label]] for label in self._siblings):
+            firm &= members.min(axis=0) == members.max(axis=0)
+        return firm
+
+    @cached_property
+    def _siblings(self) -> list[int]:
+        """The other classes that are of the same make as the best."""
+        compared = self.channels[:, Channel.WORDING] + self.channels[:, Channel.PLACES]
+        best, *others = (self.table[self.rows[label]].max(axis=0) * compared for label in self.ranking)
+        return [
+            label
+            for label, other in zip(self.ranking[1:], others, strict=True)
+            if other @ best > SIBLING_FROM * min(other.sum(), best.sum())
+        ]
+
+    def _shared_marks(self) -> dict[int, float]:
+        """What each class gains by having the document's logos and edition codes, which few others have."""
+        gains = dict.fromkeys(self.rows, 0.0)
+        for kind, weight in (("logos", LOGO_WEIGHT), ("editions", EDITION_WEIGHT)):
+            marks = getattr(self.outline, kind)
+            holders = [
+                [
+                    label
+                    for label, ones in self.outlines.items()
+                    if any(mark in getattr(o, kind) for o in ones)
+                ]
+                for mark in marks
+            ]
+            for label in gains:
+                gains[label] += weight * max((1 / len(h) for h in holders if label in h), default=0)
+        return gains
 
     def _similarities(self, weights: Floats) -> Floats:
         """Each example's weighted Jaccard similarity to the document, averaged over the channels."""

@@ -1,12 +1,16 @@
 """The default matcher: MinHash finds the neighbours, and their features decide."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from core.redacted import Summary
 from models_registry.layout.confidence import confidence
+from models_registry.layout.covers import begins_with_cover, has_same_first_page
+from models_registry.layout.detail import read_detail, write_detail
 from models_registry.layout.features import CHANNEL_SHIFT, SCAN_MARK, Channel, describe, hashed
 from models_registry.layout.index import SignatureIndex
 from models_registry.layout.match import (
@@ -20,9 +24,11 @@ from models_registry.layout.match import (
 )
 from models_registry.layout.minhash import Hashes, checksums, minhash
 from models_registry.layout.neighbourhood import Neighbourhood
+from models_registry.layout.outline import Outline
 from models_registry.layout.scans import ScanNeighbourhood, judge_scan
 
 CHANNEL_HASHES = (55, 20, 12, 20, 8, 12)
+MARK_HASHES = 6
 CLASSES_COMPARED = 6
 EXAMPLES_COMPARED = 10
 RIVALS_EXAMPLES = 3
@@ -30,9 +36,12 @@ SCAN_CLASSES = 10  # Fewer of a scan's hashes agree, so the search is wider.
 SCAN_EXAMPLES = 5
 ACCEPT_FROM = {Caution.BOLD: 0.7, Caution.RELAXED: 0.85, Caution.BALANCED: 0.93, Caution.STRICT: 0.98}
 # One example cannot tell a new version from new values, so the wording that may be lost against it is capped.
-PROBATION = {Caution.BOLD: 1.0, Caution.RELAXED: 0.25, Caution.BALANCED: 0.14, Caution.STRICT: 0.0}
+PROBATION = {Caution.BOLD: 1.0, Caution.RELAXED: 0.4, Caution.BALANCED: 0.25, Caution.STRICT: 0.0}
 UNKNOWN_BELOW = 0.2  # Of the wording.
 CLOSE_FROM = 0.8
+
+Nearest = dict[int, list[int]]
+Near = TypeVar("Near", bound=Neighbourhood)
 
 
 class ProfileMatcher:
@@ -49,37 +58,32 @@ class ProfileMatcher:
         self.scan_mark = minhash(mark.astype(np.uint32), CHANNEL_HASHES[-1], seed).tobytes()
 
     def fingerprint(self, summary: Summary) -> Fingerprint:
-        channels = hashed(describe(summary))
+        channels, outline = hashed(describe(summary)), Outline.of(summary)
         parts = [
             minhash(features, count, self.seed)
             for features, count in zip(channels, CHANNEL_HASHES, strict=True)
         ]
-        detail = np.concatenate(channels).astype("<u4").tobytes()
+        # Among dozens of siblings, one feature in a thousand would not bring the right class near.
+        for channel, marks in ((Channel.WORDING, outline.editions), (Channel.PLACES, outline.logos)):
+            if marks:
+                parts[channel][:MARK_HASHES] = minhash(checksums(marks), MARK_HASHES, self.seed)
+        features = np.concatenate(channels)
         # The last value is a checksum of all the features, so a known document always finds itself first.
-        signature = np.concatenate([*parts, np.array([zlib.crc32(detail)], np.uint32)])
-        return Fingerprint(signature, detail, distinct_words(summary), summary.scanned)
+        checksum = zlib.crc32(features.astype("<u4").tobytes() + outline.identity.encode())
+        signature = np.concatenate([*parts, np.array([checksum], np.uint32)])
+        return Fingerprint(
+            signature, write_detail(features, outline), distinct_words(summary), summary.scanned
+        )
 
     def add(self, example: int, label: int, signature: Hashes) -> None:
         scanned = signature[-1 - CHANNEL_HASHES[-1] : -1].tobytes() == self.scan_mark
         (self.scans if scanned else self.index).add(example, label, signature)
 
     def neighbourhood(self, query: Fingerprint) -> Neighbourhood | None:
-        nearest = self.index.nearest(
-            query.signature, CLASSES_COMPARED, EXAMPLES_COMPARED, scan_all=self.scan_all
-        )
-        for label in list(nearest)[2:]:  # These seldom win, and mostly show what classes have in common.
-            del nearest[label][RIVALS_EXAMPLES:]
-        classes = self._features(nearest)
-        return Neighbourhood(np.frombuffer(query.detail, "<u4"), classes) if classes else None
+        return self._compare(Neighbourhood, query, self._nearest)
 
     def scan_neighbourhood(self, query: Fingerprint) -> ScanNeighbourhood | None:
-        nearest: dict[int, list[int]] = {}
-        for index in (self.index, self.scans):
-            found = index.nearest(query.signature, SCAN_CLASSES, SCAN_EXAMPLES, scan_all=self.scan_all)
-            for label, examples in found.items():
-                nearest.setdefault(label, []).extend(examples)
-        classes = self._features(nearest)
-        return ScanNeighbourhood(np.frombuffer(query.detail, "<u4"), classes) if classes else None
+        return self._compare(ScanNeighbourhood, query, self._nearest_to_scan)
 
     def match(self, query: Fingerprint, caution: Caution = Caution.BALANCED) -> Match:
         if query.scanned:
@@ -93,13 +97,53 @@ class ProfileMatcher:
             return found
         return replace(rough, verdict=Verdict.WEAK_MATCH, confidence=min(rough.confidence, 0.5))
 
-    def _features(self, nearest: dict[int, list[int]]) -> dict[int, dict[int, Hashes]]:
+    def _nearest(self, query: Fingerprint) -> Nearest:
+        nearest = self.index.nearest(
+            query.signature, CLASSES_COMPARED, EXAMPLES_COMPARED, scan_all=self.scan_all
+        )
+        for label in list(nearest)[2:]:  # These seldom win, and mostly show what classes have in common.
+            del nearest[label][RIVALS_EXAMPLES:]
+        return nearest
+
+    def _nearest_to_scan(self, query: Fingerprint) -> Nearest:
+        nearest: Nearest = {}
+        for index in (self.index, self.scans):
+            found = index.nearest(query.signature, SCAN_CLASSES, SCAN_EXAMPLES, scan_all=self.scan_all)
+            for label, examples in found.items():
+                nearest.setdefault(label, []).extend(examples)
+        return nearest
+
+    def _compare(
+        self, kind: type[Near], query: Fingerprint, search: Callable[[Fingerprint], Nearest]
+    ) -> Near | None:
+        """Compare the document with its nearest examples, all of them without a cover that they share."""
+        features, outline = read_detail(query.detail)
+        classes = self._read(search(query))
+        while begins_with_cover(outline, [[one for _, one in ones.values()] for ones in classes.values()]):
+            cover, own = outline, self.fingerprint(outline.without_first_page())
+            features, outline = read_detail(own.detail)
+            for label, members in self._read(search(own)).items():
+                classes[label] = members | classes.get(label, {})
+            for members in classes.values():
+                for example, (_, theirs) in members.items():
+                    if has_same_first_page(cover, theirs):
+                        members[example] = read_detail(self.fingerprint(theirs.without_first_page()).detail)
+        if not classes:
+            return None
+        return kind(
+            features,
+            {label: {key: read[0] for key, read in members.items()} for label, members in classes.items()},
+            outline,
+            {key: read[1] for members in classes.values() for key, read in members.items()},
+        )
+
+    def _read(self, nearest: Nearest) -> dict[int, dict[int, tuple[Hashes, Outline]]]:
         details = self.fetch_details([example for examples in nearest.values() for example in examples])
         return {
             label: members
             for label, examples in nearest.items()
             # Another process may have withdrawn an example since the index was read.
-            if (members := {key: np.frombuffer(details[key], "<u4") for key in examples if key in details})
+            if (members := {key: read_detail(details[key]) for key in examples if key in details})
         }
 
     def _match_digital(self, query: Fingerprint, caution: Caution) -> Match:
@@ -117,9 +161,15 @@ class ProfileMatcher:
             verdict, chance = Verdict.TOO_LITTLE_TEXT, min(chance, 0.5)
         elif len(twins) > 1:
             verdict = Verdict.CONFLICTING_LABELS
+        elif not twins and (objection := evidence.changes.objection):
+            verdict, chance = objection, min(chance, 0.5)
         elif chance < ACCEPT_FROM[caution]:
             verdict = Verdict.CLOSE_CLASSES if evidence.rivalry >= CLOSE_FROM else Verdict.WEAK_MATCH
-        elif not twins and evidence.examples == 1 and evidence.lost[Channel.WORDING] > PROBATION[caution]:
+        elif (
+            not twins
+            and evidence.examples == 1
+            and evidence.lost[Channel.WORDING] > PROBATION[caution] + near.usual_loss()
+        ):
             verdict = Verdict.SINGLE_EXAMPLE
         else:
             verdict = Verdict.MATCHED

@@ -30,7 +30,7 @@ def published_summary(summary: Summary) -> str:
     for order, picture in enumerate(summary.pictures, 1):
         box = " ".join(str(round(edge)) for edge in picture.box)
         parts.append(f"image {order} {picture.width}x{picture.height} {box}")
-    text = " ".join(" ".join([*parts, summary.text]).split())
+    text = " ".join(" ".join([*parts, summary.own().text]).split())
     return text.encode()[:SUMMARY_BYTES].decode(errors="ignore")
 
 

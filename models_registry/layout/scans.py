@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from models_registry.layout.changes import is_other_edition
 from models_registry.layout.features import Channel
 from models_registry.layout.match import FEWEST_WORDS, Caution, Match, Verdict
 from models_registry.layout.neighbourhood import Neighbourhood
@@ -49,6 +50,8 @@ def judge_scan(near: ScanNeighbourhood | None, words: int, caution: Caution) -> 
         verdict, chance = Verdict.TOO_LITTLE_TEXT, min(chance, 0.5)
     elif len(twins) > 1:
         verdict = Verdict.CONFLICTING_LABELS
+    elif not twins and is_other_edition(near.outline, near.outlines[near.ranking[0]]):
+        verdict, chance = Verdict.OTHER_EDITION, min(chance, 0.5)
     elif twins or chance >= ACCEPT_FROM[caution]:
         verdict = Verdict.MATCHED
     else:

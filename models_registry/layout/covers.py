@@ -1,0 +1,33 @@
+"""Recognising a first page that documents of several templates have in common."""
+
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+from models_registry.layout.outline import Outline
+
+SAME_FROM = 0.7
+UNLIKE_BELOW = 0.5
+
+
+def has_same_first_page(one: Outline, other: Outline) -> bool:
+    """Whether both go on after a first page of much the same lines."""
+    return bool(one.later and other.later) and _likeness(one.lines, other.lines) >= SAME_FROM
+
+
+def begins_with_cover(document: Outline, classes: Sequence[Sequence[Outline]]) -> bool:
+    """Whether two classes have the document's first page, and go on from it in different ways."""
+    covered = (
+        next((example for example in examples if has_same_first_page(document, example)), None)
+        for examples in classes
+    )
+    return any(
+        one.logos == other.logos
+        and one.titles == other.titles
+        and _likeness(one.later, other.later) < UNLIKE_BELOW
+        for one, other in combinations(filter(None, covered), 2)
+    )
+
+
+def _likeness(one: Collection[str], other: Collection[str]) -> float:
+    common = len(set(one).intersection(other))
+    return common / max(len(one) + len(other) - common, 1)

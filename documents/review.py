@@ -23,6 +23,7 @@ from documents.reasons import SPOT_CHECK
 from documents.teaching import enrol_document, redact_example, withdraw_document
 from documents.webhooks.events import announce
 from documents.webhooks.models import Event
+from models_registry.base import base_state
 from models_registry.layout.spot_checks import SpotCheck
 from models_registry.models import Example, TemplateClass
 
@@ -73,6 +74,9 @@ def correct_class(
     had_example = Example.objects.filter(document_id=document.pk).exists()
     drawn_by_lot = document.reason == SPOT_CHECK and seen is not None and seen.spot_check == SpotCheck.UNIFORM
     was_sure = document.template_class_id == chosen.pk and (drawn_by_lot or document.status in CLASSIFIED)
+    if document.status == Status.CONFIRMED and not had_example:
+        # Once the base has changed, only an example can make the person's repeated word hold for its like.
+        was_sure &= document.base_revision == base_state().revision
     before = {name: getattr(document, name) for name in _RESTORED} | {"enrolled": had_example}
     before |= {"group": str(document.group) if document.group else None, "with_group": group is not None}
     before |= {"created": created} if created else {}

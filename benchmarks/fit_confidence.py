@@ -2,9 +2,9 @@
 
     python -m benchmarks.fit_confidence DIR [DIR ...]
 
-The cases come from labelled folders and from the sample generator. Each is a document matched against a random
-base, which has from one to many examples of some classes and none of the others. Some documents are first
-made into newcomers (newcomers.py). A case that an objection settles is left out.
+The cases come from labelled folders and from the sample generator. Each is a document matched against a
+random base, which has from one to many examples of some classes and none of the others. Some documents are
+first made into newcomers (newcomers.py). A case that an objection settles is left out.
 """
 
 import random
@@ -22,14 +22,14 @@ from models_registry.layout.confidence import LAYOUT_DOUBTS, doubts
 from models_registry.layout.methods import MemoryBase
 
 CASES, GENERATED_CASES = 4000, 1700
-PENALTY = 1e-4
+PENALTY = 4e-5
 # Half of these cases are new templates, where a desk at work meets about one in eight.
-RIGHT_WEIGHT, NEWCOMER_WEIGHT = 4.0, 0.6
+RIGHT_WEIGHT = 4.0
 FOLDS = 8
 
 
 def cases(classes):
-    """Yield each case's doubts, whether the best class was right, its weight, and the document's class."""
+    """Yield each case's doubts, and whether the best class was right."""
     lots, fingerprint = random.Random(0), MemoryBase().fingerprint
     signed = {name: [(one, fingerprint(one)) for one in members] for name, members in classes.items()}
     while True:
@@ -41,16 +41,14 @@ def cases(classes):
             for _, member in members[:count]:
                 base.add(len(base.details), label, member)
             for summary, query in members[count : count + (3 if count else 2)]:
-                queries.append((label, name, query))
+                queries.append((label, query))
                 if count and lots.random() < 0.2:
                     made = newcomer(summary, classes[name], lots.choice(KINDS), lots)
-                    queries += [(None, name, fingerprint(made))] if made else []
-        for label, name, query in queries:
+                    queries += [(None, fingerprint(made))] if made else []
+        for label, query in queries:
             near = base.matcher.neighbourhood(query)
             if near and not near.twins() and not (evidence := near.evidence()).changes.objection:
-                right = near.ranking[0] == label
-                weight = RIGHT_WEIGHT if right else NEWCOMER_WEIGHT if label is None else 1
-                yield doubts(evidence), right, weight, name
+                yield doubts(evidence), near.ranking[0] == label
 
 
 def log_loss(logits, right):
@@ -93,10 +91,8 @@ def logits_left_out(table, right, names):
 def main(folders):
     generated = read_classes((path, make_sample(path, seed).data) for path in TEMPLATES for seed in range(15))
     rows = [row for folder in folders for row in islice(cases(read_classes(files_in(folder))), CASES)]
-    table, right, weights, _ = map(
-        np.array, zip(*rows, *islice(cases(generated), GENERATED_CASES), strict=True)
-    )
-    fitted = fit_product(np.split(table, [LAYOUT_DOUBTS], axis=1), right, weights)
+    table, right = map(np.array, zip(*rows, *islice(cases(generated), GENERATED_CASES), strict=True))
+    fitted = fit_product(np.split(table, [LAYOUT_DOUBTS], axis=1), right, np.where(right, RIGHT_WEIGHT, 1))
     for title, w in zip(("layout", "issuer"), fitted, strict=True):
         print(title, "intercept", w[0].round(1), "weights", w[1:].round(1).tolist())
 

@@ -1,6 +1,7 @@
 """The background work on documents."""
 
 import time
+import uuid
 from collections.abc import Sequence
 
 from django.utils.translation import gettext_lazy as _
@@ -117,7 +118,7 @@ def _rescore(claim: Claim) -> None:
 
 
 def _sketch(claim: Claim) -> None:
-    ids = [job.subject for job in claim.jobs]
+    ids = [uuid.UUID(job.subject) for job in claim.jobs]
     sketch_documents(ids)
     # An example that was enrolled before their sketches were stored could not find them.
     with claim.completing():

@@ -69,7 +69,7 @@ def mark_affected() -> bool:
     return reached == state.revision
 
 
-def mark_outdated(ids: Sequence[uuid.UUID | str], revision: int) -> int:
+def mark_outdated(ids: Sequence[uuid.UUID], revision: int) -> int:
     """Make due those of the documents that wait with a result from before `revision`, and count them."""
     stale = Document.objects.filter(status__in=UNSURE, base_revision__lt=revision).exclude(reason=SPOT_CHECK)
     return sum(

@@ -171,7 +171,7 @@ def _matcher(scheme: Scheme) -> Matcher:
         rows = scheme.signatures.filter(example_id__in=examples)
         if scheme.preprocessing == PREPROCESSING:
             return {example: bytes(detail) for example, detail in rows.values_list("example_id", "detail")}
-        # Until a rebuild, an earlier version's signatures find the neighbours, but its details say too little.
+        # Until a rebuild, an earlier version's signatures still serve, but its details say too little.
         summaries = rows.values_list("example_id", "example__summary")
         return {example: matcher.fingerprint(Summary.from_json(one)).detail for example, one in summaries}
 

@@ -12,7 +12,7 @@ from documents.waiting.models import Band, Sketch
 from models_registry.layout.sketches import FEWEST_BANDS, alike, band_keys, sketch
 
 
-def sketch_documents(ids: Collection[str]) -> None:
+def sketch_documents(ids: Collection[uuid.UUID]) -> None:
     """Index those that still wait, in place of any sketch of an earlier reading."""
     read = Extraction.objects.filter(pk__in=ids).values_list("pk", "summary", "document__sketch__values")
     made = {
@@ -35,4 +35,4 @@ def waiting_like(summary: Summary) -> list[uuid.UUID]:
     values = sketch(summary)
     hits = Band.objects.filter(key__in=band_keys(values)).values("sketch").annotate(shared=Count("key"))
     near = Sketch.objects.filter(pk__in=hits.filter(shared__gte=FEWEST_BANDS).values("sketch"))
-    return alike(values, dict(near.values_list("pk", "values")))
+    return alike(values, {pk: bytes(other) for pk, other in near.values_list("pk", "values")})

@@ -5,8 +5,10 @@ the class's siblings, the other classes of the same make, lend what they have sh
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import TypeVar
 
 from models_registry.layout.match import Verdict
 from models_registry.layout.outline import Outline
@@ -14,6 +16,10 @@ from models_registry.layout.outline import Outline
 OTHER_LABELS_FROM = 0.5
 OTHER_PRINT_FROM = 3
 OTHER_PAGES_FROM = 0.6
+
+Siblings = Sequence[Sequence[Outline]]
+"""The nearest examples of each sibling class."""
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,11 @@ class Changes:
     """Heading lines with something else in their place."""
     own_leading: int = 0
     """Leading lines that no sibling has, and that the document does have."""
+    unnamed: bool = False
+    """It has none of them, though the class has some, and siblings to be told from."""
     own_logo: bool = False
     other_logo: bool = False
+    """Another stands in its place, or only one side has any."""
     other_edition: bool = False
     lines: float = 0.0
     family_lines: float = 0.0
@@ -50,15 +59,14 @@ class Changes:
         """A change that no likeness elsewhere makes up for."""
         if self.other_edition:
             return Verdict.OTHER_EDITION
-        if self.naming or self.identifying or (self.other_logo and not self.own_logo):
+        if self.naming or self.identifying or ((self.other_logo or self.unnamed) and not self.own_logo):
             return Verdict.OTHER_HEADING
         if self.labels >= OTHER_LABELS_FROM or self.preprinted >= OTHER_PRINT_FROM:
             return Verdict.OTHER_LABELS
         return Verdict.OTHER_PAGES if self.later >= OTHER_PAGES_FROM else None
 
 
-def compare(document: Outline, examples: Sequence[Outline], siblings: Sequence[Sequence[Outline]]) -> Changes:
-    """`siblings` holds the nearest examples of each sibling class."""
+def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) -> Changes:
     kin = [example for sibling in siblings for example in sibling]
     places = examples[0].heading
     heading = _fixed(example.heading for example in examples)
@@ -72,11 +80,10 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Sequence[S
     }
     gone = {line for line in gone if steadiness[places[line]] >= 0}
 
-    lines = _fixed(example.lines for example in examples)
-    for sibling in siblings:
-        lines -= _seen(one.lines for one in sibling) - _fixed(one.lines for one in sibling)
+    lines = _firm(attrgetter("lines"), examples, siblings)
     printed, known_lines = lines.intersection(examples[0].preprinted), _seen(one.lines for one in examples)
     family_lines = lines & _seen(one.lines for one in kin)
+    own_leading = leading - _seen(one.heading for one in kin)
     own_logos = _seen(example.logos for example in examples) - _seen(one.logos for one in kin)
     return Changes(
         heading=len(gone),
@@ -84,9 +91,11 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Sequence[S
         naming=len(gone & (leading if len(examples) > 1 else titles)),
         identifying=sum(steadiness[places[line]] > 0 for line in gone & leading),
         overwritten=sum(places[line] in document.heading.values() for line in gone) / (len(heading) + 1),
-        own_leading=len(leading.intersection(document.heading) - _seen(one.heading for one in kin)),
+        own_leading=len(own_leading - gone),
+        unnamed=bool(siblings and own_leading) and own_leading <= gone,
         own_logo=not own_logos.isdisjoint(document.logos),
-        other_logo=_is_replaced(document.logos, [example.logos for example in examples]),
+        other_logo=all(bool(example.logos) != bool(document.logos) for example in examples)
+        or _is_replaced(document.logos, [example.logos for example in examples]),
         other_edition=is_other_edition(document, examples),
         lines=len(lines.difference(document.lines)) / (len(lines) + 1),
         family_lines=len(family_lines.difference(document.lines)) / (len(family_lines) + 3),
@@ -98,10 +107,9 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Sequence[S
     )
 
 
-def first_lost_sentence(document: Outline, examples: Sequence[Outline]) -> int | None:
-    """The least checksum of the fixed lines that the document lacks: a one-value MinHash of that loss."""
-    lost = set(examples[0].prose).intersection(*(example.prose for example in examples))
-    return min(lost.difference(document.prose), default=None)
+def first_lost_sentence(document: Outline, examples: Sequence[Outline], siblings: Siblings) -> int | None:
+    """The least checksum of the fixed prose that the document lacks: a one-value MinHash of that loss."""
+    return min(_firm(attrgetter("prose"), examples, siblings).difference(document.prose), default=None)
 
 
 def is_other_edition(document: Outline, examples: Sequence[Outline]) -> bool:
@@ -121,7 +129,7 @@ def _is_replaced(marks: Mapping[str, str], examples: Sequence[Mapping[str, str]]
     return any(mark not in holders and slot in slots and lone[slot] < 2 for mark, slot in marks.items())
 
 
-def _steadiness(siblings: Sequence[Sequence[Outline]]) -> Counter[str]:
+def _steadiness(siblings: Siblings) -> Counter[str]:
     """For each place in the heading, the siblings that keep its wording less those that vary it."""
     votes = Counter[str]()
     for sibling in (sibling for sibling in siblings if len(sibling) > 1):
@@ -145,10 +153,18 @@ def _exchanged(document: Collection[str], examples: Sequence[Collection[str]], c
     return min(len(lost) / (len(fixed) + caution), len(gained) / (len(document) + caution))
 
 
-def _fixed(sets: Iterable[Iterable[str]]) -> set[str]:
+def _firm(
+    part: Callable[[Outline], Iterable[Item]], examples: Sequence[Outline], siblings: Siblings
+) -> set[Item]:
+    """What all the examples have, unless it comes and goes within a sibling."""
+    varying = (_seen(map(part, sibling)) - _fixed(map(part, sibling)) for sibling in siblings)
+    return _fixed(map(part, examples)).difference(*varying)
+
+
+def _fixed(sets: Iterable[Iterable[Item]]) -> set[Item]:
     first, *others = [*sets] or [()]
     return set(first).intersection(*others)
 
 
-def _seen(sets: Iterable[Iterable[str]]) -> set[str]:
-    return set[str]().union(*sets)
+def _seen(sets: Iterable[Iterable[Item]]) -> set[Item]:
+    return set[Item]().union(*sets)

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from models_registry.layout.features import Channel
 from models_registry.layout.neighbourhood import Evidence
 
-LAYOUT_INTERCEPT, ISSUER_INTERCEPT = 7.5, 7.6
-LAYOUT_WEIGHTS = [0.6, 1.5, 1.6, 0.0, 0.0, 0.2, 3.0, 1.5, 1.9, 2.3, 1.7, 2.9, 2.2, 2.0, 0.0, 0.3]
-ISSUER_WEIGHTS = [1.1, 1.4, 0.0, 1.1, 1.1, 1.9, 1.7, 0.0, 0.8, 0.7, 0.2, 0.7, 0.0, 0.5, 0.5, 0.0]
+LAYOUT_INTERCEPT, ISSUER_INTERCEPT = 8.2, 7.2
+LAYOUT_WEIGHTS = [0.3, 1.7, 1.7, 0.0, 0.0, 4.2, 1.3, 2.7, 4.4, 2.2, 3.0, 4.1, 2.6, 0.0, 0.2]
+ISSUER_WEIGHTS = [2.0, 1.2, 1.1, 0.6, 0.8, 2.0, 4.4, 1.6, 1.2, 0.4, 0.9, 0.7]
 WEIGHTS = np.array([*LAYOUT_WEIGHTS, *ISSUER_WEIGHTS])
 LAYOUT_DOUBTS = len(LAYOUT_WEIGHTS)
 
 _BODY = [Channel.WORDING, Channel.PLACES, Channel.TYPE]
-_HEAD = [Channel.LETTERHEAD, Channel.TITLE, Channel.PICTURES]
+_HEAD = [Channel.LETTERHEAD, Channel.TITLE]
 
 
 def doubts(evidence: Evidence) -> NDArray[np.float64]:
@@ -30,7 +30,6 @@ def doubts(evidence: Evidence) -> NDArray[np.float64]:
     lost, excess = np.sqrt(evidence.lost_firmly), np.sqrt(evidence.excess)
     layout = [
         *lost[_BODY] * (1 - youth),
-        lost[Channel.WORDING] * youth,
         *excess[_BODY],
         np.sqrt(evidence.lost_from_family[Channel.PLACES]),
         np.sqrt(changes.lines) * (1 - youth),
@@ -44,16 +43,14 @@ def doubts(evidence: Evidence) -> NDArray[np.float64]:
     ]
     issuer = [
         *lost[_HEAD] * (1 - youth),
-        *lost[_HEAD[:2]] * youth,
+        *lost[_HEAD] * youth,
         *excess[_HEAD],
         (1 - 0.5**changes.heading) * (1 - youth),
         1 - 0.5**changes.leading,
         changes.overwritten,
         0.5**changes.own_leading,
-        changes.other_logo,
         not changes.own_logo,
         1 / np.sqrt(1 + evidence.telling),
-        evidence.pull,
     ]
     return np.array([*layout, *issuer], np.float64)
 

@@ -40,8 +40,6 @@ class Evidence:
     siblings: int = 0
     telling: float = np.inf
     """How many of the class's fixed features the document has and the second best class lacks."""
-    pull: float = 0.0
-    """Of all the document's features that are fixed in just one of the two, the second best's share."""
     changes: Changes = field(default_factory=Changes)
 
 
@@ -135,19 +133,17 @@ class Neighbourhood:
         telling = (counts / len(best)) ** 4 * (self.table[second].max(axis=0) == 0)
         lost_against_rival = 1 - (telling @ self.query + 0.5) / (telling.sum() + 1)
         rivalry = self.scores[second].max() / max(self.scores[first].max(), 1e-9)
-        ours = float((telling == 1) @ self.query)
-        theirs = float((self.table[second].all(axis=0) & (counts == 0)) @ self.query)
         return replace(
             alone,
             lost_against_rival=float(lost_against_rival),
             rivalry=float(rivalry),
-            telling=ours,
-            pull=theirs / (ours + theirs + 1),
+            telling=float((telling == 1) @ self.query),
         )
 
     def deviation(self) -> int | None:
         """A number that tends to be equal for documents that lack the same fixed lines of the best class."""
-        return first_lost_sentence(self.outline, self.outlines[self.ranking[0]])
+        siblings = [self.outlines[label] for label in self._siblings]
+        return first_lost_sentence(self.outline, self.outlines[self.ranking[0]], siblings)
 
     def usual_loss(self) -> float:
         """The share of its wording that an example of a sibling class typically has to itself."""

@@ -7,6 +7,7 @@ import json
 import re
 import zlib
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import median
@@ -20,7 +21,7 @@ HEADING_LINES = 24
 LEADING_LINES = 4
 LOGO_BAND = 130  # Points below the first line.
 LABEL_WORDS = 5
-WORDS_A_NUMBER = 8  # With fewer, a line is an item and its amount, which may come and go.
+SENTENCE_WORDS = 8
 FILLED_SHARE = 0.2  # Of the lines in one font and size. With more masks, values are set in that type.
 OUTLINES_KEPT = 256  # About 40 KB each.
 
@@ -39,14 +40,14 @@ class Outline:
     leading: list[str]
     """Those of `heading` that come first or are large, and are no label with its value."""
     titles: list[str]
-    """Of these, the highest and the largest."""
+    """Of these, the two highest and the two largest."""
     opening: str
     """The heading and what follows it, as running words."""
     labels: list[str]
     preprinted: list[str]
     """The first words of the lines in a type that values are not set in."""
     prose: list[int]
-    """Checksums of the lines of all pages, except items and the rows of tables."""
+    """Checksums of the sentences and the preprinted lines of all pages."""
     logos: dict[str, str]
     editions: dict[str, str]
     later: list[str]
@@ -65,10 +66,14 @@ class Outline:
         worded = [line for line in first if line_words(line) or NAME_MASK in line.text]
         heading = worded[:HEADING_LINES]
         usual = median(line.size for line in worded) if worded else 0
-        large = sorted((line for line in heading if line.size > 1.1 * usual), key=lambda line: -line.size)
-        titles = {_wording(line) for line in heading[:1] + large[:2] if line_words(line)}
+        large = [line for line in heading if line.size > 1.1 * usual and line_words(line)]
+        large.sort(key=lambda line: -line.size)
+        second = [line for line in heading[1:2] if not _MASK.search(line.text) and ":" not in line.text]
+        titles = {_wording(line) for line in heading[:1] + second + large[:2] if line_words(line)}
         leading = heading[:LEADING_LINES] + large
         band = (heading[0].y if heading else 0) + LOGO_BAND
+        preprinted = _preprinted(summary.lines)
+        prose = [*preprinted, *filter(_is_sentence, summary.lines)]
         rest = replace(
             summary,
             lines=tuple(line for line in summary.lines if line.page > page),
@@ -77,13 +82,13 @@ class Outline:
         )
         return cls(
             {_start(ln): [round(ln.x), round(ln.size)] for ln in reversed(worded) if line_words(ln)},
-            {_wording(line): f"{round(line.x / GRID / 3)} {round(line.y / GRID)}" for line in heading},
+            {_wording(line): f"{round(line.x / GRID / 3)} {round(line.y / GRID)}" for line in heading[::-1]},
             sorted(titles.union(_wording(ln) for ln in leading if line_words(ln) and ":" not in ln.text)),
             sorted(titles),
             " ".join(["", *map(_wording, worded[: 2 * HEADING_LINES]), ""]),
             sorted(_labels(first)),
-            sorted(_preprinted(first)),
-            checksums(_wording(line) for line in summary.lines if _is_prose(line)).tolist(),
+            sorted({_start(line) for line in preprinted if line.page == page}),
+            checksums(map(_wording, prose)).tolist(),
             {
                 picture.digest: " ".join(str(round(edge / GRID / 2)) for edge in picture.box[:2])
                 for picture in summary.pictures
@@ -130,7 +135,7 @@ def _labels(lines: list[RedactedLine]) -> set[str]:
     for line in lines:
         if _is_value(line):
             values[round(line.x / GRID / 2)].append(line.y)
-    found = []
+    found: list[list[str]] = []
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         if not (words := line_words(line)):
             continue
@@ -147,22 +152,21 @@ def _labels(lines: list[RedactedLine]) -> set[str]:
     return {" ".join(words[-2:]) for words in found if words}
 
 
-def _preprinted(lines: list[RedactedLine]) -> set[str]:
+def _preprinted(lines: Sequence[RedactedLine]) -> list[RedactedLine]:
     types = defaultdict(list)
     for line in lines:
-        types[line.font, round(line.size)].append(line)
-    return {
-        _start(line)
+        types[line.page, line.font, round(line.size)].append(line)
+    return [
+        line
         for alike in types.values()
         if sum(bool(_MASK.search(line.text)) for line in alike) <= FILLED_SHARE * len(alike)
         for line in alike
         if line_words(line)
-    }
+    ]
 
 
-def _is_prose(line: RedactedLine) -> bool:
-    words = len(line_words(line))
-    return words > WORDS_A_NUMBER * len(_NUMBER.findall(line.text))
+def _is_sentence(line: RedactedLine) -> bool:
+    return len(line_words(line)) >= SENTENCE_WORDS and len(_NUMBER.findall(line.text)) < 2
 
 
 def _is_value(line: RedactedLine) -> bool:

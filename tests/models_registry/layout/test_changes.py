@@ -83,6 +83,8 @@ def answer(base, query):
         ({"logo": "red"}, {"logo": "red", "labels": [*OTHER_LABELS[:4], LABELS[4]]}, Verdict.OTHER_LABELS),
         ({}, {"issuer": "Seguros Jatobá"}, Verdict.OTHER_HEADING),
         ({"logo": "red"}, {"logo": "blue"}, Verdict.OTHER_HEADING),
+        ({"logo": "red"}, {}, Verdict.OTHER_HEADING),
+        ({}, {"logo": "blue"}, Verdict.OTHER_HEADING),
         ({"logo": "red"}, {"logo": "red", "title": "ENDOSSO RESIDENCIAL"}, Verdict.OTHER_HEADING),
         ({}, {"title": "PROPOSTA DE APÓLICE RESIDENCIAL"}, Verdict.OTHER_HEADING),
         ({"foot": ["Mod. 4021 (03/2021)"]}, {"foot": ["Mod. 4021 (11/2024)"]}, Verdict.OTHER_EDITION),

@@ -28,17 +28,18 @@ def add_waiting(numbers, lots):
     from documents.classification import score
     from documents.jobs import SKETCH
     from documents.models import Document, Extraction, Prediction
+    from documents.privacy import summarise
     from documents.reading import Line, Reading
 
     documents, extractions, predictions = [], [], []
-    for summary in (document(number, lots) for number in numbers):
+    for made in (document(number, lots) for number in numbers):
+        reading = Reading(tuple(Line(*line) for line in made.to_json()["lines"]), (), made.pictures, 1)
+        summary = summarise(reading)
         outcome = score(summary)
         shown = {"status": outcome.status, "reason": outcome.reason, "confidence": outcome.confidence}
         shown |= {"template_class_id": outcome.class_id, "version": 1}
         row = Document(sha256=uuid.uuid4().hex, size=1, group=uuid.uuid4(), bundle_starts=[], **shown)
         row.base_revision = outcome.revision
-        lines = tuple(Line(*line) for line in summary.to_json()["lines"])
-        reading = Reading(lines, (), summary.pictures, page_count=1)
         documents.append(row)
         extractions.append(Extraction(document=row, reading=reading.to_json(), summary=summary.to_json()))
         predictions.append(Prediction(document=row, candidates=outcome.candidates, **shown))

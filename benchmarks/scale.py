@@ -15,12 +15,13 @@ import uuid
 from functools import cache
 
 import django
+from spellchecker import SpellChecker
 
 from core.redacted import Picture, RedactedLine, RedactedText, Summary
 
 TEMPLATES, FAMILY, SIZES, QUERIES = 2000, 5, (1000, 100_000), 2000
-SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprstv" for vowel in "aeiou"]
-VOCABULARY = ["".join(random.Random(n).choices(SYLLABLES, k=3)) for n in range(6000)]
+# Real words, since redaction takes runs of unknown ones for names.
+VOCABULARY = [word for word, _ in SpellChecker("pt").word_frequency.dictionary.most_common(6000)]
 
 
 def phrase(lots, words=7):

@@ -155,8 +155,8 @@ class ProfileMatcher:
         candidates = tuple(near.candidate(label) for label in ranking[:3])
         evidence = near.evidence()
         chance = 1 / len(twins) if twins else confidence(evidence)
-        if chance < 0.5 and near.shared_wording(ranking[0]) < UNKNOWN_BELOW:
-            verdict = Verdict.NO_MATCH
+        if (shared := near.shared_wording(ranking[0])) < UNKNOWN_BELOW:
+            verdict, chance = Verdict.NO_MATCH, min(chance, shared)
         elif query.words < FEWEST_WORDS:
             verdict, chance = Verdict.TOO_LITTLE_TEXT, min(chance, 0.5)
         elif len(twins) > 1:

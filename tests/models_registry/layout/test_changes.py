@@ -139,3 +139,8 @@ def test_a_cover_that_two_templates_share_is_passed_over():
     queries = [form(before=COVER), claim(before=COVER), form(before=COVER, **bare)]
     assert [answer(base, query) for query in queries] == [0, 1, 2]
     assert answer(base, form(before=COVER, title="ENDOSSO RESIDENCIAL")) is Verdict.OTHER_HEADING
+
+
+def test_a_document_that_holds_all_of_a_tiny_example_is_still_unknown():
+    found = base_of([form(labels=[], terms=[])]).match(form())
+    assert (found.verdict, found.confidence < 0.2) == (Verdict.NO_MATCH, True)

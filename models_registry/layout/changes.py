@@ -29,7 +29,7 @@ class Changes:
     heading: int = 0
     leading: int = 0
     naming: int = 0
-    """Lines that name the issuer or the type: titles, and leading lines that more than one example has."""
+    """Lines that name the issuer or the type: titles, and leading lines that several examples have."""
     identifying: int = 0
     """Heading lines in places where each sibling keeps its own wording."""
     overwritten: float = 0.0
@@ -73,7 +73,7 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
     leading = heading.intersection(examples[0].leading)
     steadiness = _steadiness(siblings)
     # Another program may join or part lines, so only a title must be a whole line.
-    gone = {line for line in heading if f" {line} " not in document.opening}
+    gone = {line for line in heading if f" {line} " not in document.text}
     titles = heading.intersection(examples[0].titles)
     gone |= {
         line for line in titles.difference(document.leading) if document.heading.get(line) != places[line]
@@ -81,7 +81,10 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
     gone = {line for line in gone if steadiness[places[line]] >= 0}
 
     lines = _firm(attrgetter("lines"), examples, siblings)
-    printed, known_lines = lines.intersection(examples[0].preprinted), _seen(one.lines for one in examples)
+    printed, known_lines = (
+        {line for line in lines.intersection(examples[0].preprinted) if f" {line} " not in document.text},
+        _seen(one.lines for one in examples),
+    )
     family_lines = lines & _seen(one.lines for one in kin)
     own_leading = leading - _seen(one.heading for one in kin)
     own_logos = _seen(example.logos for example in examples) - _seen(one.logos for one in kin)
@@ -102,7 +105,7 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
         moved=min(_restyled(document, example, 0, 4) for example in examples),
         resized=min(_restyled(document, example, 1, 0) for example in examples),
         labels=_exchanged(document.labels, [example.labels for example in examples], 1),
-        preprinted=min(len(printed.difference(document.lines)), len(set(document.preprinted) - known_lines)),
+        preprinted=min(len(printed), len(set(document.preprinted) - known_lines)),
         later=_exchanged(document.later, [example.later for example in examples if example.later], 2),
     )
 

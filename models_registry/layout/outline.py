@@ -27,6 +27,12 @@ OUTLINES_KEPT = 256  # About 40 KB each.
 
 _NUMBER = re.compile(rf"{DIGIT_MASK}[{DIGIT_MASK}.,:/-]*")
 _BEFORE_COLON = re.compile(rf"([^:{DIGIT_MASK}{NAME_MASK}]{{1,80}}):")
+_DATE_WORDS = frozenset(
+    words_of(
+        "de of janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro "
+        "january february march april may june july august september october november december"
+    )
+)
 _MASK = re.compile(f"[{DIGIT_MASK}{NAME_MASK}]")
 
 
@@ -41,8 +47,8 @@ class Outline:
     """Those of `heading` that come first or are large, and are no label with its value."""
     titles: list[str]
     """Of these, the two highest and the two largest."""
-    opening: str
-    """The heading and what follows it, as running words."""
+    text: str
+    """The whole page as running words, between spaces."""
     labels: list[str]
     preprinted: list[str]
     """The first words of the lines in a type that values are not set in."""
@@ -63,7 +69,7 @@ class Outline:
             (line for line in summary.lines if line.page == page),
             key=lambda line: (round(line.y / 4), line.x),
         )
-        worded = [line for line in first if line_words(line) or NAME_MASK in line.text]
+        worded = [ln for ln in first if not _DATE_WORDS.issuperset(line_words(ln)) or NAME_MASK in ln.text]
         heading = worded[:HEADING_LINES]
         usual = median(line.size for line in worded) if worded else 0
         large = [line for line in heading if line.size > 1.1 * usual and line_words(line)]
@@ -85,7 +91,7 @@ class Outline:
             {_wording(line): f"{round(line.x / GRID / 3)} {round(line.y / GRID)}" for line in heading[::-1]},
             sorted(titles.union(_wording(ln) for ln in leading if line_words(ln) and ":" not in ln.text)),
             sorted(titles),
-            " ".join(["", *map(_wording, worded[: 2 * HEADING_LINES]), ""]),
+            " ".join(["", *map(_wording, worded), ""]),
             sorted(_labels(first)),
             sorted({_start(line) for line in preprinted if line.page == page}),
             checksums(map(_wording, prose)).tolist(),
@@ -166,7 +172,9 @@ def _preprinted(lines: Sequence[RedactedLine]) -> list[RedactedLine]:
 
 
 def _is_sentence(line: RedactedLine) -> bool:
-    return len(line_words(line)) >= SENTENCE_WORDS and len(_NUMBER.findall(line.text)) < 2
+    """Systems print values in capitals, and rows with several numbers."""
+    is_long = len(line_words(line)) >= SENTENCE_WORDS
+    return is_long and not line.text.isupper() and len(_NUMBER.findall(line.text)) < 2
 
 
 def _is_value(line: RedactedLine) -> bool:

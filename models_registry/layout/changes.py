@@ -40,7 +40,7 @@ class Changes:
     """It has none of them, though the class has some, and siblings to be told from."""
     own_logo: bool = False
     other_logo: bool = False
-    """Another stands in its place, or only one side has any."""
+    """One is gone or replaced, or the class has none and the document does."""
     other_edition: bool = False
     lines: float = 0.0
     family_lines: float = 0.0
@@ -81,10 +81,10 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
     gone = {line for line in gone if steadiness[places[line]] >= 0}
 
     lines = _firm(attrgetter("lines"), examples, siblings)
-    printed, known_lines = (
-        {line for line in lines.intersection(examples[0].preprinted) if f" {line} " not in document.text},
-        _seen(one.lines for one in examples),
-    )
+    unprinted = [
+        line for line in lines.intersection(examples[0].preprinted) if f" {line} " not in document.text
+    ]
+    newly_printed = set(document.preprinted) - _seen(example.lines for example in examples)
     family_lines = lines & _seen(one.lines for one in kin)
     own_leading = leading - _seen(one.heading for one in kin)
     own_logos = _seen(example.logos for example in examples) - _seen(one.logos for one in kin)
@@ -97,15 +97,14 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
         own_leading=len(own_leading - gone),
         unnamed=bool(siblings and own_leading) and own_leading <= gone,
         own_logo=not own_logos.isdisjoint(document.logos),
-        other_logo=all(bool(example.logos) != bool(document.logos) for example in examples)
-        or _is_replaced(document.logos, [example.logos for example in examples]),
+        other_logo=_has_other_logo(document.logos, [example.logos for example in examples]),
         other_edition=is_other_edition(document, examples),
         lines=len(lines.difference(document.lines)) / (len(lines) + 1),
         family_lines=len(family_lines.difference(document.lines)) / (len(family_lines) + 3),
         moved=min(_restyled(document, example, 0, 4) for example in examples),
         resized=min(_restyled(document, example, 1, 0) for example in examples),
         labels=_exchanged(document.labels, [example.labels for example in examples], 1),
-        preprinted=min(len(printed), len(set(document.preprinted) - known_lines)),
+        preprinted=min(len(unprinted), len(newly_printed)),
         later=_exchanged(document.later, [example.later for example in examples if example.later], 2),
     )
 
@@ -117,6 +116,20 @@ def first_lost_sentence(document: Outline, examples: Sequence[Outline], siblings
 
 def is_other_edition(document: Outline, examples: Sequence[Outline]) -> bool:
     return _is_replaced(document.editions, [example.editions for example in examples])
+
+
+def is_tied(document: Outline, best: Sequence[Outline], rival: Sequence[Outline]) -> bool:
+    """Whether nothing but values would make it the best class's rather than the rival's."""
+
+    def distance(examples: Sequence[Outline]) -> int:
+        return min(len(document.fixtures ^ example.fixtures) for example in examples)
+
+    return distance(rival) <= distance(best) and not compare(document, rival, [best]).objection
+
+
+def _has_other_logo(logos: Mapping[str, str], examples: Sequence[Mapping[str, str]]) -> bool:
+    is_first = bool(logos) and not any(examples)
+    return is_first or not _fixed(examples).issubset(logos) or _is_replaced(logos, examples)
 
 
 def _is_replaced(marks: Mapping[str, str], examples: Sequence[Mapping[str, str]]) -> bool:

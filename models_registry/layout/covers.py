@@ -10,8 +10,11 @@ UNLIKE_BELOW = 0.5
 
 
 def has_same_first_page(one: Outline, other: Outline) -> bool:
-    """Whether both go on after a first page of much the same lines."""
-    return bool(one.later and other.later) and _likeness(one.lines, other.lines) >= SAME_FROM
+    """Whether both go on after a first page with the same logos and titles, and much the same lines."""
+    is_headed_alike = (one.logos, one.titles) == (other.logos, other.titles)
+    return (
+        bool(one.later and other.later) and is_headed_alike and _likeness(one.lines, other.lines) >= SAME_FROM
+    )
 
 
 def begins_with_cover(document: Outline, classes: Sequence[Sequence[Outline]]) -> bool:
@@ -21,9 +24,7 @@ def begins_with_cover(document: Outline, classes: Sequence[Sequence[Outline]]) -
         for examples in classes
     )
     return any(
-        one.logos == other.logos
-        and one.titles == other.titles
-        and _likeness(one.later, other.later) < UNLIKE_BELOW
+        _likeness(one.later, other.later) < UNLIKE_BELOW
         for one, other in combinations(filter(None, covered), 2)
     )
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from models_registry.layout.changes import Changes, compare, first_lost_sentence
+from models_registry.layout.changes import Changes, compare, first_lost_sentence, is_tied
 from models_registry.layout.features import CHANNEL_SHIFT, Channel
 from models_registry.layout.match import Candidate
 from models_registry.layout.minhash import Hashes
@@ -17,6 +17,7 @@ Floats = NDArray[np.float32]
 
 CHANNEL_WEIGHTS = np.array([4, 2, 1, 2, 1, 1]) / 11
 LOGO_WEIGHT, EDITION_WEIGHT = 0.15, 0.3
+TIED_FROM = 0.85  # Of the best class's likeness.
 SIBLING_FROM = 0.35  # Of the wording and places of the smaller class.
 
 
@@ -144,6 +145,13 @@ class Neighbourhood:
         """A number that tends to be equal for documents that lack the same fixed lines of the best class."""
         siblings = [self.outlines[label] for label in self._siblings]
         return first_lost_sentence(self.outline, self.outlines[self.ranking[0]], siblings)
+
+    def is_tied(self) -> bool:
+        """Whether a sibling fits the document as well as the best class does."""
+        best = self.ranking[0]
+        least = TIED_FROM * self.likeness[self.rows[best]].max()
+        near = (label for label in self._siblings if self.likeness[self.rows[label]].max() >= least)
+        return any(is_tied(self.outline, self.outlines[best], self.outlines[label]) for label in near)
 
     def usual_loss(self) -> float:
         """The share of its wording that an example of a sibling class typically has to itself."""

@@ -43,6 +43,7 @@ class Outline:
     lines: dict[str, list[int]]
     """The left edge and the size of each line, by its first words."""
     heading: dict[str, str]
+    """The highest lines. Of two with the same words, the higher counts."""
     leading: list[str]
     """Those of `heading` that come first or are large, and are no label with its value."""
     titles: list[str]
@@ -76,7 +77,7 @@ class Outline:
         large.sort(key=lambda line: -line.size)
         second = [line for line in heading[1:2] if not _MASK.search(line.text) and ":" not in line.text]
         titles = {_wording(line) for line in heading[:1] + second + large[:2] if line_words(line)}
-        leading = heading[:LEADING_LINES] + large
+        leading = [ln for ln in heading[:LEADING_LINES] + large if line_words(ln) and ":" not in ln.text]
         band = (heading[0].y if heading else 0) + LOGO_BAND
         preprinted = _preprinted(summary.lines)
         prose = [*preprinted, *filter(_is_sentence, summary.lines)]
@@ -87,28 +88,33 @@ class Outline:
             pictures=tuple(picture for picture in summary.pictures if picture.page > page),
         )
         return cls(
-            {_start(ln): [round(ln.x), round(ln.size)] for ln in reversed(worded) if line_words(ln)},
-            {_wording(line): f"{round(line.x / GRID / 3)} {round(line.y / GRID)}" for line in heading[::-1]},
-            sorted(titles.union(_wording(ln) for ln in leading if line_words(ln) and ":" not in ln.text)),
-            sorted(titles),
-            " ".join(["", *map(_wording, worded), ""]),
-            sorted(_labels(first)),
-            sorted({_start(line) for line in preprinted if line.page == page}),
-            checksums(map(_wording, prose)).tolist(),
-            {
+            lines={_start(ln): [round(ln.x), round(ln.size)] for ln in reversed(worded) if line_words(ln)},
+            heading={_wording(ln): f"{round(ln.x / GRID / 3)} {round(ln.y / GRID)}" for ln in heading[::-1]},
+            leading=sorted(titles.union(map(_wording, leading))),
+            titles=sorted(titles),
+            text=" ".join(["", *map(_wording, worded), ""]),
+            labels=sorted(_labels(first)),
+            preprinted=sorted({_start(line) for line in preprinted if line.page == page}),
+            prose=checksums(map(_wording, prose)).tolist(),
+            logos={
                 picture.digest: " ".join(str(round(edge / GRID / 2)) for edge in picture.box[:2])
                 for picture in summary.pictures
                 if picture.page == page and picture.box[1] < band and not summary.scanned
             },
-            {f"{kind} {code}": str(kind) for kind, code in summary.editions},
-            sorted({_start(line) for line in rest.lines if line_words(line)}),
-            json.dumps(rest.to_json(), ensure_ascii=False) if rest.lines else "",
+            editions={f"{kind} {code}": str(kind) for kind, code in summary.editions},
+            later=sorted({_start(line) for line in rest.lines if line_words(line)}),
+            rest=json.dumps(rest.to_json(), ensure_ascii=False) if rest.lines else "",
         )
 
     @property
     def identity(self) -> str:
         """What may tell two documents apart though their features are the same."""
         return "|".join([*sorted(self.editions), *self.later])
+
+    @property
+    def fixtures(self) -> set[str | int]:
+        """All that is unlikely to be a value."""
+        return {*self.titles, *self.labels, *self.prose, *self.logos, *self.editions}
 
     def without_first_page(self) -> Summary:
         return Summary.from_json(json.loads(self.rest))

@@ -46,7 +46,8 @@ def form(*, issuer="Seguros Ipê", title="APÓLICE RESIDENCIAL", labels=LABELS, 
         write(extras["before"], 60, 780, 11)
         canvas.showPage()
     if "logo" in extras:
-        canvas.drawImage(ImageReader(Image.new("RGB", (40, 40), extras["logo"])), 480, 750, 50, 50)
+        logo = ImageReader(Image.new("RGB", (40, 40), extras["logo"]))
+        canvas.drawImage(logo, extras.get("logo_at", 480), 750, 50, 50)
     write(extras.get("top", []), 50, 825, 7)
     write([issuer], 50, 790, 14)
     write([title], 50, 765, 12)
@@ -100,6 +101,18 @@ def test_a_newcomer_is_a_question_that_says_why(examples, known, new, verdict):
     found = base.match(form(**new))
     assert (found.verdict, found.confidence <= 0.5) == (verdict, True)
     assert answer(base, form(**known)) == 0
+
+
+def test_a_logo_in_another_place_is_another_logo():
+    assert answer(base_of([form(logo="red")]), form(logo="blue", logo_at=400)) is Verdict.OTHER_HEADING
+
+
+def test_values_never_choose_between_two_templates():
+    def living_in(town):
+        return form(foot=[f"CEP 00000-000 {town}"])
+
+    base = base_of([living_in("centro")], [living_in("bairro alto")])
+    assert answer(base, living_in("centro velho")) is Verdict.CLOSE_CLASSES
 
 
 def test_a_dozen_editions_are_told_apart_from_one_example_each():

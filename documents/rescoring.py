@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from core.redacted import Summary
 from documents.classification import Outcome, score
@@ -53,8 +53,8 @@ def mark_affected() -> bool:
     reached = added[-1][0] if len(added) == EXAMPLES_FOLLOWED else state.revision
     if added:
         # A backlog stops saying that nothing has been taught, without being scored for the first example.
-        backlog = Document.objects.filter(reason=Verdict.EMPTY_BASE.value)
-        backlog.update(reason=Verdict.NO_MATCH.value, version=F("version") + 1)
+        # It is as unknown as it was, so the version that a reviewer saw stays good.
+        Document.objects.filter(reason=Verdict.EMPTY_BASE.value).update(reason=Verdict.NO_MATCH.value)
     if added and Sketch.objects.exists():
         examples = signed.filter(revision__lte=reached).values_list("revision", "example__summary")
         for revision, summary in list(examples):

@@ -102,7 +102,7 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
         lines=len(lines.difference(document.lines)) / (len(lines) + 1),
         family_lines=len(family_lines.difference(document.lines)) / (len(family_lines) + 3),
         moved=min(_restyled(document, example, 0, 4) for example in examples),
-        resized=min(_restyled(document, example, 1, 0) for example in examples),
+        resized=min(_restyled(document, example, 1, 0.4) for example in examples),
         labels=_exchanged(document.labels, [example.labels for example in examples], 1),
         preprinted=min(len(unprinted), len(newly_printed)),
         later=_exchanged(document.later, [example.later for example in examples if example.later], 2),
@@ -120,11 +120,13 @@ def is_other_edition(document: Outline, examples: Sequence[Outline]) -> bool:
 
 def is_tied(document: Outline, best: Sequence[Outline], rival: Sequence[Outline]) -> bool:
     """Whether nothing but values would make it the best class's rather than the rival's."""
+    fixtures = attrgetter("fixtures")
 
-    def distance(examples: Sequence[Outline]) -> int:
-        return min(len(document.fixtures ^ example.fixtures) for example in examples)
+    def support(examples: Sequence[Outline], others: Sequence[Outline]) -> int:
+        telling = _fixed(map(fixtures, examples)) - _seen(map(fixtures, others))
+        return len(telling & document.fixtures) - len(telling - document.fixtures)
 
-    return distance(rival) <= distance(best) and not compare(document, rival, [best]).objection
+    return support(best, rival) <= support(rival, best) and not compare(document, rival, [best]).objection
 
 
 def _has_other_logo(logos: Mapping[str, str], examples: Sequence[Mapping[str, str]]) -> bool:
@@ -155,8 +157,8 @@ def _steadiness(siblings: Siblings) -> Counter[str]:
     return votes
 
 
-def _restyled(document: Outline, example: Outline, trait: int, slack: int) -> float:
-    """Of the lines that both have, the share that differ in one trait. Values do not enter into it."""
+def _restyled(document: Outline, example: Outline, trait: int, slack: float) -> float:
+    """Of the lines that both have, the share that differ in one trait by over `slack` points."""
     both = document.lines.keys() & example.lines.keys()
     differing = (abs(document.lines[line][trait] - example.lines[line][trait]) > slack for line in both)
     return sum(differing) / (len(both) + 1)

@@ -40,7 +40,7 @@ _MASK = re.compile(f"[{DIGIT_MASK}{NAME_MASK}]")
 class Outline:
     """A mapping to `str` gives each thing's slot: its place on the page, or an edition code's kind."""
 
-    lines: dict[str, list[int]]
+    lines: dict[str, list[float]]
     """The left edge and the size of each line, by its first words."""
     heading: dict[str, str]
     """The highest lines. Of two with the same words, the higher counts."""
@@ -88,7 +88,7 @@ class Outline:
             pictures=tuple(picture for picture in summary.pictures if picture.page > page),
         )
         return cls(
-            lines={_start(ln): [round(ln.x), round(ln.size)] for ln in reversed(worded) if line_words(ln)},
+            lines={_start(ln): [ln.x, ln.size] for ln in reversed(worded) if line_words(ln)},
             heading={_wording(ln): f"{round(ln.x / GRID / 3)} {round(ln.y / GRID)}" for ln in heading[::-1]},
             leading=sorted(titles.union(map(_wording, leading))),
             titles=sorted(titles),

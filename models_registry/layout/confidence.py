@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from models_registry.layout.features import Channel
 from models_registry.layout.neighbourhood import Evidence
 
-LAYOUT_INTERCEPT, ISSUER_INTERCEPT = 8.4, 7.2
-LAYOUT_WEIGHTS = [0.5, 1.2, 1.8, 0.0, 0.0, 4.3, 2.1, 2.6, 3.8, 3.2, 2.6, 4.3, 3.6, 0.0, 0.1]
-ISSUER_WEIGHTS = [2.0, 1.2, 0.7, 0.7, 0.6, 1.5, 4.8, 1.6, 1.5, 0.0, 1.1, 0.7]
+LAYOUT_INTERCEPT, ISSUER_INTERCEPT = 8.3, 7.2
+LAYOUT_WEIGHTS = [0.5, 1.3, 1.6, 0.0, 0.0, 4.2, 2.0, 2.7, 3.8, 3.0, 2.8, 4.2, 3.6, 0.0, 0.1]
+ISSUER_WEIGHTS = [2.0, 1.2, 0.7, 0.7, 0.6, 1.5, 4.7, 1.7, 1.5, 0.0, 1.1, 0.7]
 WEIGHTS = np.array([*LAYOUT_WEIGHTS, *ISSUER_WEIGHTS])
 LAYOUT_DOUBTS = len(LAYOUT_WEIGHTS)
 

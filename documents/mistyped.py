@@ -2,14 +2,13 @@
 
 import uuid
 
-from django.db.models import F, ForeignObjectRel, Q
+from django.db.models import F, ForeignObjectRel
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.audit import Action
 from core.models import User
 from documents.models import NEVER_OUTDATED, Decision, Document, Prediction, Status
-from documents.reasons import SPOT_CHECK
 from models_registry.classes import ensure_class, lineage
 from models_registry.layout.match import Verdict
 from models_registry.models import TemplateClass
@@ -47,8 +46,7 @@ def drop_as_candidate(node: TemplateClass) -> None:
     """Ask for a new result for the documents that show a removed class."""
     showing = Document.with_binned.filter(template_class=node)
     showing.exclude(base_revision=NEVER_OUTDATED).update(base_revision=0)
-    # Scoring again passes over these.
-    showing.filter(Q(reason=SPOT_CHECK) | Q(base_revision=NEVER_OUTDATED)).update(
+    showing.update(
         status=Status.UNKNOWN,
         reason=Verdict.NO_MATCH.value,
         template_class=None,

@@ -1,7 +1,7 @@
 """Shingles and MinHash signatures.
 
-The values equal those of datasketch's "legacy" scheme, which a test checks. That library is not used here
-because importing it costs the web process seconds and 70 MB at the first correction.
+The values equal those of datasketch's "legacy" scheme, which a test checks. The site signs each correction,
+and importing that library would cost it seconds and 70 MB.
 """
 
 import zlib

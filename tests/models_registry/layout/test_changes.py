@@ -157,3 +157,18 @@ def test_a_cover_that_two_templates_share_is_passed_over():
 def test_a_document_that_holds_all_of_a_tiny_example_is_still_unknown():
     found = base_of([form(labels=[], terms=[])]).match(form())
     assert (found.verdict, found.confidence < 0.2) == (Verdict.NO_MATCH, True)
+
+
+@pytest.mark.parametrize(
+    ("taught", "other", "verdict"),
+    [
+        ("tricky/teach-a.pdf", "tricky/new-layout-a.pdf", Verdict.OTHER_LABELS),
+        ("layouts/acord--form-125--2014-12/*", "layouts/acord--form-125--2016-03/*", Verdict.OTHER_EDITION),
+    ],
+)
+def test_public_files_that_pass_for_each_other_are_questions(shared_data, taught, other, verdict):
+    example, query = (
+        MemoryBase().fingerprint(summarise(read_pdf(next(shared_data.glob(pattern)).read_bytes())))
+        for pattern in (taught, other)
+    )
+    assert answer(base_of([example]), query) is verdict

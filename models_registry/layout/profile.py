@@ -162,9 +162,9 @@ class ProfileMatcher:
         elif len(twins) > 1:
             verdict = Verdict.CONFLICTING_LABELS
         elif not twins and (objection := evidence.changes.objection):
-            verdict, chance = objection, min(chance, 0.5)
+            verdict, chance = objection, chance / 2
         elif not twins and near.is_tied():
-            verdict, chance = Verdict.CLOSE_CLASSES, min(chance, 0.5)
+            verdict, chance = Verdict.CLOSE_CLASSES, chance / 2
         elif chance < ACCEPT_FROM[caution]:
             verdict = Verdict.CLOSE_CLASSES if evidence.rivalry >= CLOSE_FROM else Verdict.WEAK_MATCH
         elif (

@@ -51,7 +51,7 @@ def judge_scan(near: ScanNeighbourhood | None, words: int, caution: Caution) -> 
     elif len(twins) > 1:
         verdict = Verdict.CONFLICTING_LABELS
     elif not twins and is_other_edition(near.outline, near.outlines[near.ranking[0]]):
-        verdict, chance = Verdict.OTHER_EDITION, min(chance, 0.5)
+        verdict, chance = Verdict.OTHER_EDITION, chance / 2
     elif twins or chance >= ACCEPT_FROM[caution]:
         verdict = Verdict.MATCHED
     else:

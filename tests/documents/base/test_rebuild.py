@@ -16,8 +16,9 @@ from documents.files import original_name
 from documents.models import Extraction
 from documents.review import change_terms, correct_class
 from models_registry import base
+from models_registry.layout.detail import read_detail
 from models_registry.models import Example, Scheme, Signature
-from tests.factories import HOME, LIFE, POLICY, summary_of, teach, upload
+from tests.factories import HOME, LIFE, POLICY, POLICY_TWIN, summary_of, teach, upload
 
 pytestmark = pytest.mark.django_db
 
@@ -153,3 +154,13 @@ def test_the_command_waits_for_the_switch(taught, capsys, monkeypatch):
     call_command("rebuild", method="published")
     assert capsys.readouterr().out == "3 examples signed with the method published\n"
     assert {method for method, _ in signed()} == {"published"}
+
+
+def test_examples_with_the_first_releases_details_serve_until_they_are_rebuilt():
+    teach(POLICY)
+    Scheme.objects.update(preprocessing=1)
+    signature = Signature.objects.get()
+    signature.detail = read_detail(bytes(signature.detail))[0].tobytes()
+    signature.save()
+    base.advance(reload=True)
+    assert (upload(POLICY, 1).reason, upload(POLICY_TWIN, 1).reason) == ("matched", "other_labels")

@@ -1,5 +1,6 @@
 """Where `documents` calls the apps nested in it. Each call that changes something is inside a transaction."""
 
+import datetime
 import enum
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from core.models import User
 from documents.models import Document
 from models_registry.models import TemplateClass
 
@@ -37,6 +39,24 @@ ERASE: list[Callable[[Sequence[Document]], None]] = []
 
 AFTER_REASSIGNMENT: list[Callable[[TemplateClass, TemplateClass], None]] = []
 """A merge or a division has moved documents from the first class to the second."""
+
+AFTER_TREE_CHANGE: list[Callable[[TemplateClass], None]] = []
+"""Documents have come into the class, or it has moved. AFTER_CLASSIFICATION follows for each, in batches."""
+
+AFTER_REDATING: list[Callable[[Document, datetime.date | None], None]] = []
+"""The document's own date is no longer this one."""
+
+AFTER_INDEXING: list[Callable[[Sequence[Document]], None]] = []
+"""What a search or a filter finds the documents by has changed."""
+
+IN_PROCESS: list[Callable[[Document, str, User | None], None]] = []
+"""Its sender says that the document belongs to the process with this number."""
+
+AFTER_SPLIT: list[Callable[[Document, Sequence[Document], User], None]] = []
+"""The PDF's pages are now in these parts too. It still has its template."""
+
+BEFORE_REJOINING: list[Callable[[Document, Sequence[Document], User], None]] = []
+"""A split is being undone, and these parts are about to go to the bin. A hook may refuse."""
 
 REDACTED_STORES: dict[str, Store] = {}
 """What is redacted again after an upgrade, once the documents' summaries have been."""

@@ -22,6 +22,7 @@ from core.models import User
 from core.text import storable
 from documents.deletion.bin import restore_documents
 from documents.files import delete_unused_original, lock_original, original_name, stored_bytes, unlocked_name
+from documents.hooks import AFTER_REDATING
 from documents.jobs import READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG
 from documents.locking import lock_document
 from documents.models import Document, Status
@@ -183,9 +184,12 @@ def _queue_again(document: Document) -> None:
 
 def _set_details(document: Document, changes: dict[str, object], by: User | None) -> None:
     if changes:
+        date = document.date
         Document.objects.filter(pk=document.pk).update(**changes)
         DESCRIBED.record(by, document.pk, fields=sorted(changes))
         document.refresh_from_db()
+        for hook in AFTER_REDATING if "date" in changes else ():
+            hook(document, date)
         refresh_names(document)
 
 

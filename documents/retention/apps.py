@@ -14,6 +14,10 @@ class RetentionConfig(AppConfig):
             "modelling.jobs",
             "modelling.comparison",
             "disposal.execution",
+            "protection.questions",
+            "custody.standing",
+            "custody.splits",
+            "dossiers.listening",
         ):
             import_module(f"{self.name}.{module}")
 

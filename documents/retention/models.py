@@ -93,6 +93,7 @@ class ClassRule(models.Model):
     rule = models.ForeignKey(Rule, models.PROTECT, related_name="+")
     approved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     approved_at = models.DateTimeField(default=timezone.now)
+    batch = models.UUIDField(null=True)  # Of the decision that it was made with, whose undo takes it back.
 
     def __str__(self) -> str:
         return f"{self.template_class_id}: {self.rule_id}"

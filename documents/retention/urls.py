@@ -6,5 +6,6 @@ urlpatterns = [
     path("", include("documents.retention.schedule.urls")),
     path("", include("documents.retention.history.urls")),
     path("", include("documents.retention.modelling.urls")),
+    path("dossiers/", include("documents.retention.dossiers.urls")),
     path("disposal/", include("documents.retention.disposal.urls")),
 ]

@@ -37,6 +37,9 @@ class Custody(models.Model):
     override_replaces = models.DateField(null=True)  # The date that the rule gave at the time.
     override_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
+    former_date = models.DateField(null=True)  # A later date that the document had, which still counts.
+
+    outdated = models.BooleanField(default=False)  # A job has yet to compute the fields below again.
     state = models.CharField(max_length=10, choices=State, default=State.NO_RULE)
     current_ends_on = models.DateField(null=True)
     ends_on = models.DateField(null=True)
@@ -44,7 +47,10 @@ class Custody(models.Model):
     awaited = models.CharField(max_length=500, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "destination", "ends_on"])]
+        indexes = [
+            models.Index(fields=["state", "destination", "ends_on"]),
+            models.Index(fields=["document"], name="outdated_terms", condition=models.Q(outdated=True)),
+        ]
 
     def __str__(self) -> str:
         return str(self.pk)

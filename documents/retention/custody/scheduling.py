@@ -8,9 +8,11 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce, Greatest
 from django.utils.translation import gettext_lazy as _
 
+from core.inserting import insert_from
 from core.jobs import Claim, JobKind
 from core.locks import lock_until_commit
 from documents.models import Document
@@ -21,6 +23,7 @@ from documents.retention.models import Record, Rule
 CHUNK = 500
 AT_ONCE = 2000
 _LOCK = 0x7E7E_0001
+OWN_DATE = Greatest(Coalesce("date", "custody__former_date"), Coalesce("custody__former_date", "date"))
 _COLUMNS = {
     "rule": "record__rule",
     "dossier": "custody__dossier",
@@ -28,7 +31,8 @@ _COLUMNS = {
     "permanent": "custody__override_permanent",
     "replaced": "custody__override_replaces",
     "overridden_rule": "custody__override_rule",
-    **{name: name for name in ("pk", "date", "binned_at")},
+    "date": OWN_DATE,
+    "pk": "pk",
 }
 
 
@@ -63,9 +67,26 @@ def reschedule(ids: Iterable[uuid.UUID]) -> None:
     """Call in the transaction that changes anything from which these documents' terms follow."""
     lock_custody()
     rows = [Custody(document_id=pk, **asdict(term)) for pk, term in terms_of(ids).items()]
+    fields = ["outdated", *asdict(Term())]
     Custody.objects.bulk_create(
-        rows, CHUNK, update_conflicts=True, unique_fields=["document"], update_fields=list(asdict(Term()))
+        rows, CHUNK, update_conflicts=True, unique_fields=["document"], update_fields=fields
     )
+
+
+def mark_outdated(documents: QuerySet[Document]) -> None:
+    """Note, in two statements, that these terms are about to change. Call `catch_up` once they have."""
+    lock_custody()
+    Custody.objects.filter(document__in=documents).update(outdated=True)
+    insert_from(Custody, documents.filter(custody=None), document=F("pk"), outdated=True)
+
+
+def catch_up() -> None:
+    """Compute the first outdated terms now, and the rest in the background."""
+    lock_custody()
+    ids = list(Custody.objects.filter(outdated=True).values_list("pk", flat=True)[:CHUNK])
+    reschedule(ids)
+    if len(ids) == CHUNK:
+        CATCH_UP.enqueue()
 
 
 def reschedule_rule(rule_id: int, after: str = "") -> None:
@@ -79,18 +100,17 @@ def reschedule_rule(rule_id: int, after: str = "") -> None:
 
 def date_by_rule(document: Document, rule: Rule) -> datetime.date | None:
     """What its own rule gives from its dossier's events, with no override."""
-    speaking = with_dossiers([document.pk]).filter(Q(binned_at=None) | Q(record__rule__isnull=False))
-    events = Event.objects.filter(document__in=speaking, state=Event.State.RECORDED)
-    return term_under(rule, [Happening(event.name, event.date) for event in events], document.date).ends_on
+    events = Event.objects.filter(document__in=with_dossiers([document.pk]), state=Event.State.RECORDED)
+    own_date = Document.with_binned.values_list(OWN_DATE, flat=True).get(pk=document.pk)
+    return term_under(rule, [Happening(event.name, event.date) for event in events], own_date).ends_on
 
 
 def _compute(documents: QuerySet[Document], instead: Mapping[int, Rule]) -> dict[uuid.UUID, Term]:
     rows = [dict(zip(_COLUMNS, row, strict=True)) for row in documents.values_list(*_COLUMNS.values())]
     rules = Rule.objects.in_bulk({row["rule"] for row in rows if row["rule"]}) | dict(instead)
-    # A mistaken upload in the bin no longer speaks for its dossier. One with a rule still does.
     group = {
-        r["pk"]: r["dossier"] if r["dossier"] and (r["rule"] or not r["binned_at"]) else r["pk"] for r in rows
-    }
+        row["pk"]: row["dossier"] or row["pk"] for row in rows
+    }  # Anyone can bin, so that changes nothing.
     events: dict[tuple[object, str], list[Happening]] = defaultdict(list)
     standing = Event.objects.filter(document__in=documents).exclude(state=Event.State.WITHDRAWN)
     for pk, state, name, date in standing.values_list("document", "state", "name", "date"):
@@ -123,6 +143,12 @@ def _reschedule_more(claim: Claim) -> None:
         reschedule_rule(int(rule_id), after)
 
 
+def _catch_up(claim: Claim) -> None:
+    with claim.completing():
+        catch_up()
+
+
+CATCH_UP = JobKind("outdated_terms", _("Compute due dates again"), _catch_up, priority=-1)
 RESCHEDULE = JobKind("reschedule", _("Compute a rule's due dates again"), _reschedule_more, priority=-1)
 RESCHEDULE_DOSSIER = JobKind(
     "reschedule_dossier",

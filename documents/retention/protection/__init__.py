@@ -1,0 +1,1 @@
+"""What a record has gained stays until an archivist gives it up."""

@@ -46,14 +46,15 @@ def set_extra_text(document: Document, text: str) -> None:
 
 
 @transaction.atomic
-def forget_documents(documents: Iterable[Document]) -> None:
+def forget_documents(documents: Iterable[Document], *, purge: bool = True) -> None:
     """Leave no word of the documents in the index, their names included. Nothing indexes them again.
 
-    On SQLite each call rewrites the whole index, so forget many documents in one.
+    On SQLite, purging rewrites the whole index. Without it, the words stay until `purge_deleted` is called.
     """
     for document in documents:
         SearchEntry.objects.filter(document=document.pk).only("pk").delete()
-    purge_deleted()
+    if purge:
+        purge_deleted()
 
 
 def store_pages(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> None:

@@ -44,6 +44,7 @@ class Rule(models.Model):
     intermediate_months = models.PositiveSmallIntegerField(null=True, blank=True)
     intermediate_event = models.CharField(max_length=500, blank=True)
     destination = models.CharField(_("destination"), max_length=12, choices=Destination, blank=True)
+    suspended_by_holds = models.BooleanField(default=False)  # Days under a hold do not count in its periods.
     notes = models.TextField(_("notes"), blank=True)
     scope_note = models.TextField(_("scope note"), blank=True)
     # A period or the destination is missing or was not understood. Such a rule never leads to disposal.
@@ -62,6 +63,7 @@ class RuleChange(models.Model):
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)
     changes = models.JSONField()  # {field: [before, after]}
+    reason = models.TextField(blank=True)
 
     class Meta:
         ordering = ["-id"]
@@ -109,7 +111,10 @@ class Source(models.TextChoices):
 class Record(models.Model):
     """A document's place in the schedule. Only a person, or an approval for its class, sets `rule`."""
 
-    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="record")
+    # Written under `lock_custody`, so with no foreign key in the database: see custody/models.py.
+    document = models.OneToOneField(
+        Document, models.CASCADE, primary_key=True, related_name="record", db_constraint=False
+    )
     version = models.PositiveIntegerField(default=1)  # Grows with every decision and undo.
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -1,10 +1,22 @@
 """Which of two rules keeps a record for less time."""
 
-from core.text import fold
 from documents.retention.models import Destination, Rule
+from documents.retention.starting import ROUTINE_EVENTS, TRANSFER, awaited_keys, event_key, starts_whenever
 
-# Events that only mark a record's own moves, so they start the clock when any other rule's would.
-ROUTINE_EVENTS = ("", "arquivamento", "transferencia")
+
+def covers(new: Rule, old: Rule) -> bool:
+    """Whether no events, dates or holds let a record be erased sooner under `new` than under `old`.
+
+    A rule to complete is covered only by itself or a permanent one. It covers only what its periods would
+    cover as they stand, so that completing it does not shorten what came to it from a longer rule.
+    """
+    if new.destination == Destination.PERMANENT:
+        return True
+    if old.destination == Destination.PERMANENT or (old.suspended_by_holds and not new.suspended_by_holds):
+        return False
+    if _never_ends(old):
+        return new.pk == old.pk and _never_ends(new) and _outlasts(new, old)
+    return _outlasts(new, old)
 
 
 def is_shorter(rule: Rule, other: Rule) -> bool | None:
@@ -39,18 +51,38 @@ def length_of(rule: Rule) -> tuple[bool, bool, int]:
     return rule.destination == Destination.PERMANENT, bool(_events(rule)), _months(rule) or 0
 
 
+def _never_ends(rule: Rule) -> bool:
+    unknown = rule.current_months is None and event_key(rule.current_event) in ROUTINE_EVENTS
+    return rule.to_complete or not rule.destination or unknown
+
+
+def _outlasts(new: Rule, old: Rule) -> bool:
+    """Whether `new` starts no sooner than `old`, and keeps a record at least as long after any event."""
+    (first, second), (old_first, old_second) = awaited_keys(new), awaited_keys(old)
+    current, later = new.current_months or 0, new.intermediate_months or 0
+    old_current, old_later = old.current_months or 0, old.intermediate_months or 0
+    if not starts_whenever(old_first, first):
+        return False
+    if old_second:
+        return second == old_second and later >= old_later and max(current, later) >= old_current
+    if second:  # Then a transfer puts nothing off.
+        return old_first != TRANSFER and not old_later and later >= old_current
+    if (first == TRANSFER) != (old_first == TRANSFER) or later < old_later:
+        return False
+    if current + later == old_current + old_later:
+        # A phase that ends on a day which its month lacks puts the next one off by a day or more.
+        return current == old_current or not old_later
+    return current + later > old_current + old_later
+
+
 def _months(rule: Rule) -> int | None:
     """A phase that ends on an event adds no months to it. Without months or an event, it is not known."""
     if rule.current_months is None and not _events(rule):
         return None
-    if rule.intermediate_months is None and _plain(rule.intermediate_event) in ROUTINE_EVENTS[1:]:
+    if rule.intermediate_months is None and event_key(rule.intermediate_event) in ROUTINE_EVENTS[1:]:
         return None  # The phase has a start, and its length is only in a note.
     return (rule.current_months or 0) + (rule.intermediate_months or 0)
 
 
 def _events(rule: Rule) -> set[str]:
-    return {_plain(rule.current_event), _plain(rule.intermediate_event)} - set(ROUTINE_EVENTS)
-
-
-def _plain(event: str) -> str:
-    return " ".join(fold(event).split())
+    return {event_key(rule.current_event), event_key(rule.intermediate_event)} - set(ROUTINE_EVENTS)

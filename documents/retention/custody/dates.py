@@ -9,8 +9,12 @@ _LAST_TIME_ZONE = datetime.timezone(datetime.timedelta(hours=-12))
 
 
 def today() -> datetime.date:
+    return day_of(timezone.now())
+
+
+def day_of(moment: datetime.datetime) -> datetime.date:
     """The date where the day ends last, so that no server's time zone makes a period end sooner."""
-    return timezone.now().astimezone(_LAST_TIME_ZONE).date()
+    return moment.astimezone(_LAST_TIME_ZONE).date()
 
 
 def add_months(day: datetime.date, months: int) -> datetime.date:

@@ -3,34 +3,62 @@
 import datetime
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from heapq import nsmallest
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from documents.models import Document
-from documents.retention.custody.scheduling import terms_of
-from documents.retention.custody.terms import Term
-from documents.retention.models import Destination, Record, Rule
+from documents.retention.custody.cases import cases_of, rules_of
+from documents.retention.custody.dates import today
+from documents.retention.custody.scheduling import and_dossiers
+from documents.retention.custody.terms import State, Term
+from documents.retention.models import Destination, Rule
+
+Change = tuple[uuid.UUID, Term, Term]
 
 SHOWN = 10
 # The harmful ones first.
 EFFECTS = {
     "newly_due": _("Become due for elimination at once"),
     "to_elimination": _("Lose permanent custody"),
+    "no_rule": _("Lose their rule"),
     "earlier": _("End earlier"),
     "dated": _("Get a date"),
     "later": _("End later"),
     "undated": _("Lose their date"),
     "to_permanent": _("Go to permanent custody"),
 }
+HARMFUL = ("newly_due", "to_elimination", "no_rule", "earlier", "dated")
 
 
 @dataclass
 class Impact:
     records: int = 0  # Under the rules, or in a dossier with one that is.
     counts: Counter[str] = field(default_factory=Counter)
-    changes: list[tuple[uuid.UUID, Term, Term]] = field(default_factory=list)  # The most harmful few.
+    changes: list[Change] = field(default_factory=list)  # The most harmful few.
+
+    @property
+    def harmful(self) -> bool:
+        return any(self.counts[name] for name in HARMFUL)
+
+    def add(self, changes: Iterable[Change]) -> None:
+        """Count more records, each with its term before and after."""
+        day, order, ranked = today(), list(EFFECTS), []
+        for pk, before, after in changes:
+            self.records += 1
+            if effects := list(_effects(before, after, day)):
+                self.counts.update(effects)
+                ranked.append((pk, before, after))
+
+        def harm(change: Change) -> tuple[int, datetime.date, uuid.UUID]:
+            pk, before, after = change
+            worst = next(_effects(before, after, day), order[-1])
+            return order.index(worst), after.ends_on or datetime.date.max, pk
+
+        self.changes = nsmallest(SHOWN, self.changes + ranked, key=harm)
 
     def effects(self) -> list[tuple[object, int]]:
         return [(label, self.counts[name]) for name, label in EFFECTS.items() if self.counts[name]]
@@ -40,28 +68,59 @@ class Impact:
         return [(documents[pk], before, after) for pk, before, after in self.changes if pk in documents]
 
 
-def impact_of(instead: Mapping[int, Rule]) -> Impact:
-    """The effect of putting other rules in the place of those with these ids. Stores nothing."""
-    ids = list(Record.objects.filter(rule__in=instead).values_list("pk", flat=True))
-    before, after = terms_of(ids), terms_of(ids, instead)
-    impact, ranked = Impact(len(after)), []
-    for pk in after.keys() & before.keys():
-        if effects := list(_effects(before[pk], after[pk])):
-            impact.counts.update(effects)
-            ranked.append((list(EFFECTS).index(effects[0]), after[pk].ends_on or datetime.date.max, pk))
-    impact.changes = [(pk, before[pk], after[pk]) for _rank, _date, pk in sorted(ranked)[:SHOWN]]
+def impact_of(instead: Mapping[int, Rule | None], among: QuerySet[Document] | None = None) -> Impact:
+    """The effect of putting other rules, or none, in the place of those with these ids. Stores nothing.
+
+    With `among`, only those documents change their rule. Their dossiers feel it all the same.
+    """
+    impact = Impact()
+    records = Document.with_binned.filter(record__rule__in=list(instead))
+    if among is None:
+        impact.add(changes_in(and_dossiers(records), instead))
+    else:
+        records = records.filter(pk__in=among.values("pk"))
+        impact.add(changes_in(and_dossiers(records), instead, set(records.values_list("pk", flat=True))))
     return impact
 
 
-def _effects(before: Term, after: Term) -> Iterator[str]:
-    was_kept, is_kept = (term.destination == Destination.PERMANENT for term in (before, after))
-    if after.is_due and not before.is_due:
+def impact_between(before: Mapping[uuid.UUID, Term], after: Mapping[uuid.UUID, Term]) -> Impact:
+    """The difference between two results of `terms_of`, for the records that are in both."""
+    impact = Impact()
+    impact.add((pk, before[pk], term) for pk, term in after.items() if pk in before)
+    return impact
+
+
+def changes_in(
+    documents: QuerySet[Document], instead: Mapping[int, Rule | None], only: set[uuid.UUID] | None = None
+) -> Iterator[Change]:
+    """Each one's term now, and once all of them, or `only` some, have taken the stand-ins for their rules."""
+    cases = cases_of(documents)
+    # A stand-in goes by the negative of the id, since one dossier may have both it and the stored rule.
+    rules = {**rules_of(cases), **{-pk: rule for pk, rule in instead.items()}}
+    for case in cases:
+        members = {
+            pk: member._replace(rule=-member.rule)
+            for pk, member in case.members.items()
+            if member.rule and member.rule in instead and (only is None or pk in only)
+        }
+        after = replace(case, members=case.members | members).terms(rules)
+        yield from ((pk, term, after[pk]) for pk, term in case.terms(rules).items())
+
+
+def _effects(before: Term, after: Term, day: datetime.date) -> Iterator[str]:
+    was_kept, is_kept = (
+        before.destination == Destination.PERMANENT,
+        after.destination == Destination.PERMANENT,
+    )
+    if after.is_due_on(day) and not before.is_due_on(day):
         yield "newly_due"
     if was_kept and not is_kept:
         yield "to_elimination"
-    if before.ends_on and after.ends_on and before.ends_on != after.ends_on:
-        yield "earlier" if after.ends_on < before.ends_on else "later"
-    if bool(before.ends_on) != bool(after.ends_on):
+    if after.state == State.NO_RULE != before.state:
+        yield "no_rule"
+    elif bool(before.ends_on) != bool(after.ends_on):
         yield "dated" if after.ends_on else "undated"
+    elif before.ends_on and after.ends_on and before.ends_on != after.ends_on:
+        yield "earlier" if after.ends_on < before.ends_on else "later"
     if is_kept and not was_kept:
         yield "to_permanent"

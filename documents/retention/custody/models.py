@@ -10,11 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from core.models import User
 from documents.models import Document
+from documents.processes import LONGEST_NUMBER as LONGEST_NUMBER
 from documents.retention.custody.terms import State, Term
 from documents.retention.models import Destination, Rule
 from models_registry.models import TemplateClass
-
-LONGEST_NUMBER = 200
 
 
 class Custody(models.Model):
@@ -26,9 +25,19 @@ class Custody(models.Model):
     document = models.OneToOneField(
         Document, models.CASCADE, primary_key=True, related_name="custody", db_constraint=False
     )
-    dossier = models.CharField(max_length=LONGEST_NUMBER, blank=True, db_index=True)  # Letters and digits.
+    # The same for all the members of a dossier, and for no other record. It means nothing else.
+    dossier = models.CharField(max_length=LONGEST_NUMBER, blank=True, db_index=True)
     dossier_number = models.CharField(max_length=LONGEST_NUMBER, blank=True)  # As it was written.
-    dossier_by_person = models.BooleanField(default=False)  # Then no field's value changes it.
+    dossier_by_person = models.BooleanField(default=False)  # An archivist placed it: no field moves it.
+    dossier_by_sender = models.BooleanField(default=False, db_default=False)  # Nor if it came in a process.
+    # The member's own number and who gave it, by which later records find the dossier. A process has no issuer.
+    number_key = models.CharField(max_length=LONGEST_NUMBER, blank=True, db_default="")
+    issuer = models.ForeignKey(
+        TemplateClass, models.SET_NULL, null=True, related_name="+", db_constraint=False
+    )
+    in_process = models.BooleanField(default=False, db_default=False)
+    # Its dossier holds several issuers' records, and no archivist has said that they are one case.
+    mixed = models.BooleanField(default=False, db_default=False)
 
     override_until = models.DateField(null=True)
     override_permanent = models.BooleanField(default=False)
@@ -45,11 +54,14 @@ class Custody(models.Model):
     ends_on = models.DateField(null=True)
     destination = models.CharField(max_length=12, choices=Destination, blank=True)
     awaited = models.CharField(max_length=500, blank=True)
+    suspended_days = models.PositiveIntegerField(default=0)
 
     class Meta:
         indexes = [
             models.Index(fields=["state", "destination", "ends_on"]),
             models.Index(fields=["document"], name="outdated_terms", condition=models.Q(outdated=True)),
+            models.Index(fields=["number_key", "issuer", "in_process", "dossier"], name="dossier_numbers"),
+            models.Index(fields=["dossier"], name="mixed_dossiers", condition=models.Q(mixed=True)),
         ]
 
     def __str__(self) -> str:
@@ -57,7 +69,8 @@ class Custody(models.Model):
 
     @property
     def term(self) -> Term:
-        return Term(State(self.state), self.current_ends_on, self.ends_on, self.destination, self.awaited)
+        dates = self.current_ends_on, self.ends_on
+        return Term(State(self.state), *dates, self.destination, self.awaited, self.suspended_days)
 
 
 class Event(models.Model):

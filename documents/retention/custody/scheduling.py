@@ -2,38 +2,25 @@
 
 import datetime
 import uuid
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Coalesce, Greatest
 from django.utils.translation import gettext_lazy as _
 
 from core.inserting import insert_from
 from core.jobs import Claim, JobKind
 from core.locks import lock_until_commit
 from documents.models import Document
-from documents.retention.custody.models import Custody, Event
-from documents.retention.custody.terms import Happening, State, Term, longest, overridden, term_under
-from documents.retention.models import Record, Rule
+from documents.retention.custody.cases import OWN_DATE as OWN_DATE
+from documents.retention.custody.cases import cases_of, rules_of
+from documents.retention.custody.models import Custody
+from documents.retention.custody.terms import Term
+from documents.retention.models import Rule
 
 CHUNK = 500
-AT_ONCE = 2000
 _LOCK = 0x7E7E_0001
-OWN_DATE = Greatest(Coalesce("date", "custody__former_date"), Coalesce("custody__former_date", "date"))
-_COLUMNS = {
-    "rule": "record__rule",
-    "dossier": "custody__dossier",
-    "until": "custody__override_until",
-    "permanent": "custody__override_permanent",
-    "replaced": "custody__override_replaces",
-    "overridden_rule": "custody__override_rule",
-    "date": OWN_DATE,
-    "pk": "pk",
-}
+_STORED = list(vars(Term()))
 
 
 def lock_custody() -> None:
@@ -47,18 +34,29 @@ def chunks(ids: Iterable[uuid.UUID]) -> Iterator[list[uuid.UUID]]:
 
 
 def with_dossiers(ids: list[uuid.UUID]) -> QuerySet[Document]:
-    """The documents, and all that share a dossier with one of them."""
-    dossiers = Custody.objects.filter(pk__in=ids).exclude(dossier="").values("dossier")
-    mates = Custody.objects.filter(dossier__in=dossiers).values_list("pk", flat=True)
-    return Document.with_binned.filter(pk__in={*ids, *mates})
+    """The documents, and all the members of the dossiers that they are in at the time of the call."""
+    given = Document.with_binned.filter(pk__in=ids)
+    dossiers = set(Custody.objects.filter(pk__in=ids).exclude(dossier="").values_list("dossier", flat=True))
+    return _and_members(given, dossiers) if dossiers else given
 
 
-def terms_of(ids: Iterable[uuid.UUID], instead: Mapping[int, Rule] | None = None) -> dict[uuid.UUID, Term]:
+def and_dossiers(documents: QuerySet[Document]) -> QuerySet[Document]:
+    """Any number of documents, and all that share a dossier with one of them. Nothing is loaded."""
+    inside = Custody.objects.filter(document__in=documents).exclude(dossier="")
+    return _and_members(documents, inside.values("dossier"))
+
+
+def terms_of(
+    ids: Iterable[uuid.UUID], instead: Mapping[int, Rule | None] | None = None
+) -> dict[uuid.UUID, Term]:
     """Fresh terms of the documents and their dossiers. `instead` stands in for stored rules, by their ids."""
     terms: dict[uuid.UUID, Term] = {}
     for chunk in chunks(ids):
         if rest := [pk for pk in chunk if pk not in terms]:
-            terms |= _compute(with_dossiers(rest), instead or {})
+            cases = cases_of(with_dossiers(rest))
+            rules = {**rules_of(cases), **(instead or {})}
+            for case in cases:
+                terms |= case.terms(rules)
     return terms
 
 
@@ -66,10 +64,18 @@ def terms_of(ids: Iterable[uuid.UUID], instead: Mapping[int, Rule] | None = None
 def reschedule(ids: Iterable[uuid.UUID]) -> None:
     """Call in the transaction that changes anything from which these documents' terms follow."""
     lock_custody()
-    rows = [Custody(document_id=pk, **asdict(term)) for pk, term in terms_of(ids).items()]
-    fields = ["outdated", *asdict(Term())]
+    terms = terms_of(ids)
+    for chunk in chunks(terms):
+        stored = Custody.objects.filter(pk__in=chunk).values_list("pk", "outdated", *_STORED)
+        marked = []
+        for pk, outdated, *values in stored:
+            if Term(*values) == terms[pk]:
+                del terms[pk]
+                marked += [pk] if outdated else []
+        Custody.objects.filter(pk__in=marked).update(outdated=False)
+    rows = [Custody(document_id=pk, **vars(term)) for pk, term in terms.items()]
     Custody.objects.bulk_create(
-        rows, CHUNK, update_conflicts=True, unique_fields=["document"], update_fields=fields
+        rows, CHUNK, update_conflicts=True, unique_fields=["document"], update_fields=["outdated", *_STORED]
     )
 
 
@@ -89,52 +95,24 @@ def catch_up() -> None:
         CATCH_UP.enqueue()
 
 
+@transaction.atomic
 def reschedule_rule(rule_id: int, after: str = "") -> None:
-    """The first records now, and the rest in the background."""
-    records = Record.objects.filter(Q(pk__gt=after) if after else Q(), rule=rule_id).order_by("pk")
-    ids = list(records.values_list("pk", flat=True)[:AT_ONCE])
-    reschedule(ids)
-    if len(ids) == AT_ONCE:
-        RESCHEDULE.enqueue(f"{rule_id}:{ids[-1]}")
+    """Compute the terms of a rule's records again: the first now, and the rest in the background."""
+    records = Document.with_binned.filter(Q(pk__gt=after) if after else Q(), record__rule=rule_id)
+    mark_outdated(and_dossiers(records))
+    catch_up()
 
 
 def date_by_rule(document: Document, rule: Rule) -> datetime.date | None:
-    """What its own rule gives from its dossier's events, with no override."""
-    events = Event.objects.filter(document__in=with_dossiers([document.pk]), state=Event.State.RECORDED)
-    own_date = Document.with_binned.values_list(OWN_DATE, flat=True).get(pk=document.pk)
-    return term_under(rule, [Happening(event.name, event.date) for event in events], own_date).ends_on
+    """What its own rule gives from its dossier's events and holds, with no override."""
+    [case] = cases_of(with_dossiers([document.pk]))
+    return case.by_rule(case.members[document.pk], rule).ends_on
 
 
-def _compute(documents: QuerySet[Document], instead: Mapping[int, Rule]) -> dict[uuid.UUID, Term]:
-    rows = [dict(zip(_COLUMNS, row, strict=True)) for row in documents.values_list(*_COLUMNS.values())]
-    rules = Rule.objects.in_bulk({row["rule"] for row in rows if row["rule"]}) | dict(instead)
-    group = {
-        row["pk"]: row["dossier"] or row["pk"] for row in rows
-    }  # Anyone can bin, so that changes nothing.
-    events: dict[tuple[object, str], list[Happening]] = defaultdict(list)
-    standing = Event.objects.filter(document__in=documents).exclude(state=Event.State.WITHDRAWN)
-    for pk, state, name, date in standing.values_list("document", "state", "name", "date"):
-        events[group.get(pk), state].append(Happening(name, date))
-    own: dict[object, dict[uuid.UUID, Term]] = defaultdict(dict)
-    for row in rows:
-        key, rule = group[row["pk"]], rules.get(row["rule"])
-        recorded, proposed = events[key, Event.State.RECORDED], events[key, Event.State.PROPOSED]
-        own[key][row["pk"]] = _own_term(row, rule, recorded, proposed) if rule else Term()
-    terms: dict[uuid.UUID, Term] = {}
-    for members in own.values():
-        shared = longest(list(members.values()))
-        terms |= {pk: term if term.state == State.NO_RULE else shared for pk, term in members.items()}
-    return terms
-
-
-def _own_term(row: dict[str, Any], rule: Rule, recorded: list[Happening], proposed: list[Happening]) -> Term:
-    term = term_under(rule, recorded, row["date"])
-    # An endorsement may have extended the cover, so neither the rule's date nor an override of it stands.
-    in_doubt = bool(proposed) and term_under(rule, recorded + proposed, row["date"]).ends_on != term.ends_on
-    if in_doubt and term.ends_on:
-        term = replace(term, state=State.PROPOSAL, ends_on=None)
-    unchanged = not in_doubt and (row["overridden_rule"], row["replaced"]) == (rule.pk, term.ends_on)
-    return overridden(term, row["until"], bool(row["permanent"]), unchanged=unchanged)
+def _and_members(documents: QuerySet[Document], dossiers: Iterable[object]) -> QuerySet[Document]:
+    # With OR in place of the union, PostgreSQL would read every document.
+    members = Custody.objects.filter(dossier__in=dossiers).values("pk")
+    return Document.with_binned.filter(pk__in=documents.order_by().values("pk").union(members, all=True))
 
 
 def _reschedule_more(claim: Claim) -> None:

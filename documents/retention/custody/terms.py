@@ -1,23 +1,17 @@
-"""How long a record is kept, from its rule and its events. Nothing here reads the database."""
+"""How long a record is kept, from its rule, its events and its holds. Nothing here reads the database."""
 
 import datetime
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from core.text import fold
-from documents.retention.custody.dates import add_months, today
+from documents.retention.custody.dates import today
+from documents.retention.custody.suspension import OPEN, Span, merged, period_end
 from documents.retention.models import Destination, Rule
-from documents.retention.ordering import ROUTINE_EVENTS
-
-FILING, TRANSFER = "Arquivamento", "transferencia"
-_FILLERS = {"apos", "ate", "after", "until", "a", "as", "o", "os", "the"}
-_SEVERAL = re.compile(r"(?:mais recente|ultim[oa]|latest|later|last) (?:entre|dentre|of) ")
+from documents.retention.starting import FILING, ROUTINE_EVENTS, TRANSFER, awaited_keys, event_key, starts
 
 
 class State(models.TextChoices):
@@ -26,6 +20,7 @@ class State(models.TextChoices):
     INCOMPLETE = "incomplete", _("A rule must be completed")
     EVENT = "event", _("Waits for an event")
     PROPOSAL = "proposal", _("A later event is proposed")
+    SUSPENDED = "suspended", _("The period is suspended by a legal hold")
     DATED = "dated", _("Has a date")
 
 
@@ -50,6 +45,7 @@ class Term:
     ends_on: datetime.date | None = None
     destination: str = ""
     awaited: str = ""
+    suspended_days: int = 0  # What holds have added to `ends_on`.
 
     @property
     def phase(self) -> Phase:
@@ -65,76 +61,79 @@ class Term:
 
     @property
     def is_due(self) -> bool:
-        return self.phase == Phase.DUE
+        return self.is_due_on(today())
+
+    def is_due_on(self, day: datetime.date) -> bool:
+        return self.ends_on is not None and day > self.ends_on and self.destination == Destination.ELIMINATION
 
     @property
     def destination_label(self) -> str:
         return str(Destination(self.destination).label) if self.destination else ""
 
 
-def term_under(rule: Rule, events: Sequence[Happening], own_date: datetime.date | None = None) -> Term:
+def term_under(
+    rule: Rule, events: Sequence[Happening], own_date: datetime.date | None = None, held: Iterable[Span] = ()
+) -> Term:
     """An event that the rule names starts a phase, and any later one puts that start off.
 
-    No phase starts before the document's own date, which by itself starts nothing.
+    No phase starts before the document's own date, which by itself starts nothing. Where the rule says so,
+    the days that are `held` do not count.
     """
-    first, second = event_key(rule.current_event), event_key(rule.intermediate_event)
-    second_is_own = second not in ROUTINE_EVENTS and second != first
-    later_phase = {TRANSFER, second} if second_is_own else {TRANSFER} - {first}
-    early = [event for event in events if event_key(event.name) not in later_phase]
-    waiting = Term(State.INCOMPLETE if rule.to_complete else State.EVENT, destination=rule.destination)
-    if not any(_starts(first, event) for event in early):
-        return replace(waiting, awaited=rule.current_event or FILING)
-    start = max([event.date for event in early] + [own_date or datetime.date.min])
-    current_ends_on = add_months(start, rule.current_months or 0)
+    first, second = awaited_keys(rule)
+    keyed = [(event_key(event.name), event.date) for event in events]
+    later_phase = {TRANSFER, second} if second else {TRANSFER} - {first}
+    early = [(key, date) for key, date in keyed if key not in later_phase]
+    if not any(starts(first, key) for key, _date in early):
+        state = State.INCOMPLETE if rule.to_complete else State.EVENT
+        return Term(state, destination=rule.destination, awaited=rule.current_event or FILING)
     if rule.current_months is None and first in ROUTINE_EVENTS:
-        return replace(waiting, state=State.INCOMPLETE)
-    waiting = replace(waiting, current_ends_on=current_ends_on)
+        return Term(State.INCOMPLETE, destination=rule.destination)
+    start = max([date for _key, date in early] + [own_date or datetime.date.min])
+    spans = merged(held) if rule.suspended_by_holds else ()
+    current, later = rule.current_months or 0, rule.intermediate_months or 0
+    current_end = period_end(start, (current,), spans)
+    current_ends_on = None if current_end == OPEN else current_end
     if rule.to_complete or not rule.destination:
-        return replace(waiting, state=State.INCOMPLETE)
-    if not second_is_own:
-        moves = [event.date for event in events if event_key(event.name) == TRANSFER]
-        second_start = max([current_ends_on, *moves]) if rule.intermediate_months else current_ends_on
-    elif dates := [event.date for event in events if _starts(second, event)]:
-        second_start = max(start, *dates)
+        return Term(State.INCOMPLETE, current_ends_on, None, rule.destination)
+    # The term ends with the last of these, each a start and the months that follow it.
+    runs: list[tuple[datetime.date, tuple[int, ...]]]
+    if not second:
+        runs = [(start, (current, later))]
+        runs += [(date, (later,)) for key, date in keyed if key == TRANSFER and later]
+    elif dates := [date for key, date in keyed if starts(second, key)]:
+        runs = [(start, (current,)), (max(start, *dates), (later,))]
     else:
-        return replace(waiting, awaited=rule.intermediate_event)
-    ends_on = max(current_ends_on, add_months(second_start, rule.intermediate_months or 0))
-    return Term(State.DATED, current_ends_on, ends_on, rule.destination)
+        return Term(State.EVENT, current_ends_on, None, rule.destination, rule.intermediate_event)
+    ends_on = max(period_end(*run, spans) for run in runs)
+    if ends_on == OPEN:
+        return Term(State.SUSPENDED, current_ends_on, None, rule.destination)
+    added = (ends_on - max(period_end(*run, ()) for run in runs)).days if spans else 0
+    return Term(State.DATED, current_ends_on, ends_on, rule.destination, suspended_days=added)
 
 
 def overridden(term: Term, until: datetime.date | None, permanent: bool, *, unchanged: bool) -> Term:
     """Once the rule or the date that it replaced has changed, an override can only lengthen."""
     if permanent:
         term = replace(term, destination=Destination.PERMANENT)
-    if until is None or term.state == State.INCOMPLETE:
+    if until is None or term.state in (State.INCOMPLETE, State.SUSPENDED):
         return term
     if unchanged:
         return Term(State.DATED, min(term.current_ends_on or until, until), until, term.destination)
-    return replace(term, ends_on=max(term.ends_on, until)) if term.ends_on else term
+    return replace(term, ends_on=until, suspended_days=0) if term.ends_on and term.ends_on < until else term
 
 
 def longest(terms: Sequence[Term]) -> Term:
     """What a dossier shares. While one member has no date, none has."""
+    if len(terms) == 1 and terms[0].state != State.NO_RULE:
+        return terms[0]
     destinations = {term.destination for term in terms}
     destination = Destination.PERMANENT if Destination.PERMANENT in destinations else max(destinations)
     current = [term.current_ends_on for term in terms if term.current_ends_on]
     current_ends_on = max(current) if len(current) == len(terms) else None
     if undated := [term for term in terms if term.ends_on is None]:
-        worst = min(undated, key=lambda term: (State.values.index(term.state), term.awaited))
+        order = list(State)
+        worst = min(undated, key=lambda term: (order.index(term.state), term.awaited))
         state = State.DOSSIER if worst.state == State.NO_RULE else worst.state
         return Term(state, current_ends_on, None, destination, worst.awaited)
-    return Term(State.DATED, current_ends_on, max(t.ends_on for t in terms if t.ends_on), destination)
-
-
-@lru_cache(maxsize=2048)
-def event_key(name: str) -> str:
-    """Case, accents, punctuation and words such as "após a" do not tell events apart."""
-    return " ".join(word for word in re.findall(r"\w+", fold(name)) if word not in _FILLERS)
-
-
-def _starts(wanted: str, event: Happening) -> bool:
-    """Any event shows that a record was filed. "The latest of…" takes each event that it names."""
-    key = event_key(event.name)
-    if wanted in ROUTINE_EVENTS or key == wanted:
-        return True
-    return bool(_SEVERAL.match(wanted)) and len(key) > 2 and f" {key} " in f"{wanted} "
+    ends_on, added = max((term.ends_on, term.suspended_days) for term in terms)
+    return Term(State.DATED, current_ends_on, ends_on, destination, suspended_days=added)

@@ -1,4 +1,7 @@
-"""Records that share a policy or process number."""
+"""Which dossier a record is in. An archivist moves it freely, and others only where that shortens nothing."""
+
+from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -7,19 +10,41 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from core.text import fold, storable
+from core.text import storable
 from documents.models import Document
-from documents.retention.custody.holds import held_among
-from documents.retention.custody.models import LONGEST_NUMBER, Custody
+from documents.processes import LONGEST_NUMBER, number_key
+from documents.retention.custody import membership
+from documents.retention.custody.models import Custody
+from documents.retention.custody.numbers import (
+    Number,
+    dossier_for,
+    dossiers_for_typed,
+    issued_by,
+    members_of,
+    top_of,
+)
+from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import lock_custody, reschedule
+from documents.retention.protection import questions
+from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.models import Act, Cause
+from models_registry.classes import class_by_id, within
+from models_registry.models import TemplateClass
 
 CHANGED = Action("dossier_changed", gettext_lazy("Changed a record's dossier"))
 
 
+class AmbiguousNumberError(RefusedError):
+    """Several dossiers fit a number."""
+
+    def __init__(self, dossiers: list[str]) -> None:
+        super().__init__("ambiguous_dossier", _("Several dossiers have that number. Say whose it is."))
+        self.dossiers = dossiers
+
+
 def dossier_key(number: str) -> str:
     """Empty for what cannot be a number, such as "000" or "s/n", which would join strangers."""
-    key = "".join(filter(str.isalnum, fold(number)))
-    return key if len(max(key, number, key=len)) <= LONGEST_NUMBER and set(key) & set("123456789") else ""
+    return number_key(number)
 
 
 def locked_custody(document: Document) -> Custody:
@@ -30,33 +55,178 @@ def locked_custody(document: Document) -> Custody:
 
 
 @transaction.atomic
-def set_dossier(document: Document, number: str, *, by: User | None) -> None:
-    """An empty number takes the record out of its dossier. No field's value changes it afterwards."""
-    number = storable(number)
-    if number and not dossier_key(number):
+def set_dossier(
+    document: Document,
+    number: str,
+    *,
+    by: User | None,
+    reason: str = "",
+    issuer: TemplateClass | None = None,
+    beside: Document | None = None,
+) -> None:
+    """Put a record in the dossier with this number, or with none take it out. No field moves it afterwards.
+
+    Where several dossiers fit, say whose number it is with `issuer`, or give a member of one as `beside`.
+    """
+    number, reason = storable(number), cleaned_reason(reason, required=False)
+    if number and not number_key(number):
         message = _("A dossier's number needs a digit other than 0, and has at most %(most)d characters.")
         raise RefusedError("invalid_dossier", message % {"most": LONGEST_NUMBER})
     custody = locked_custody(document)
+    own = Number.typed(Document.with_binned.get(pk=document.pk), number) if number else Number()
+    dossier = _meant(custody, own, issuer, beside) if number else ""
+    if members_of(dossier).filter(number_key=own._replace(process=True).key, in_process=True).exists():
+        own = Number(number, None, True)
+    elif number and not own.issuer:
+        own = Number(number, issuer) if issuer else own
+    if dossier and dossier == custody.dossier and not own.issuer and own.key == custody.number_key:
+        own = Number.of(custody)._replace(text=number)
     custody.dossier_by_person = True
-    if not _move(custody, number):
-        raise ConflictError("dossier_held", _("No record leaves a dossier that is under a legal hold."))
-    CHANGED.record(by, document.pk, joined=bool(number))
+    _move_on_purpose(custody, own, dossier or (number and membership.new_key(own)), by, reason)
 
 
-def follow_number(document: Document, number: str) -> None:
-    """Join the dossier that a field names. A value that has gone missing takes no record out."""
+@transaction.atomic
+def accept_move(document: Document, detail: dict[str, Any], *, by: User | None, reason: str = "") -> None:
+    """Carry out the move that a question of the cause NUMBER describes, and drop that question."""
     custody = locked_custody(document)
-    if not custody.dossier_by_person and dossier_key(number) not in ("", custody.dossier):
-        _move(custody, storable(number))
+    issuer = top_of(class_by_id(detail["issuer"])) if detail.get("issuer") else None
+    number = Number(detail["number"], issuer, bool(detail.get("process")))
+    custody.dossier_by_sender, custody.dossier_by_person = bool(detail.get("sent")), False
+    dossier = _named_by(custody, number) or membership.new_key(number)
+    _move_on_purpose(custody, number, dossier, by, cleaned_reason(reason, required=False))
 
 
-def _move(custody: Custody, number: str) -> bool:
-    left = Custody.objects.none()
-    if custody.dossier not in ("", dossier_key(number)):
-        left = Custody.objects.filter(dossier=custody.dossier).exclude(pk=custody.pk)
-        if left.exists() and held_among([custody.pk]):
-            return False
-    custody.dossier, custody.dossier_number = dossier_key(number), number
-    custody.save()
-    reschedule([custody.pk, *left.values_list("pk", flat=True)[:1]])
-    return True
+def follow_number(document: Document, number: str, *, typed: bool = False, may_join: bool = True) -> None:
+    """Join the dossier that a field names. A value that has gone missing takes no record out.
+
+    `typed` says that a person gave the value. Without `may_join`, coming among other records is a question.
+    """
+    custody, wanted = locked_custody(document), Number.read(document, storable(number))
+    if custody.dossier_by_person or custody.dossier_by_sender or not wanted.key:
+        return
+    if not custody.dossier and not typed:
+        _move(custody, wanted, dossier_for(wanted))
+        return
+    same = (custody.number_key, custody.in_process) == (wanted.key, wanted.process)
+    if not (same and custody.issuer == wanted.issuer):
+        # Two issuers that were moved below one heading may well be two still.
+        regrouped = same and custody.issuer is not None and custody.issuer.parent_id is not None
+        _move_or_ask(custody, wanted, may_join=may_join and not regrouped)
+    elif questions.asked_of(documents_of([custody.pk]), Cause.NUMBER).filter(detail__sent=False).exists():
+        questions.close(documents_of([custody.pk]), Cause.NUMBER)
+
+
+def follow_process(document: Document, number: str, by: User | None) -> None:
+    """Put a record in the process that its sender names. One that is in another dossier waits for an archivist."""
+    _put_beside(locked_custody(document), Number(number, None, True), by=by)
+
+
+def copy_membership(source: Document, targets: Iterable[Document]) -> None:
+    """Put documents in the very dossier of the source, if it has one. Call inside a transaction.
+
+    One that is in another dossier, or whose coming would shorten a term, waits for an archivist.
+    """
+    original = locked_custody(source)
+    for target in targets if original.dossier else ():
+        _put_beside(locked_custody(target), Number.of(original), like=original)
+
+
+def _meant(custody: Custody, own: Number, issuer: TemplateClass | None, beside: Document | None) -> str:
+    """The dossier that an archivist means, or nothing for a new one."""
+    if beside:
+        if dossier := Custody.objects.filter(pk=beside.pk).values_list("dossier", flat=True).first():
+            return dossier
+        raise ConflictError("no_dossier", _("That record is in no dossier."))
+    fitting = dossiers_for_typed(Number(own.text, issuer) if issuer else own)
+    if issuer:
+        fitting = [key for key in fitting if members_of(key).filter(issued_by(issuer)).exists()] or fitting
+    if custody.dossier in fitting:
+        return custody.dossier
+    if len(fitting) > 1:
+        raise AmbiguousNumberError(fitting)
+    return fitting[0] if fitting else ""
+
+
+def _named_by(custody: Custody, number: Number) -> str:
+    """Its own dossier, where another member has that number; or else the one that the number names."""
+    mates = members_of(custody.dossier).exclude(pk=custody.pk)
+    if mates.filter(number_key=number.key, issuer=number.issuer, in_process=number.process).exists():
+        return custody.dossier
+    return dossier_for(number, besides=custody.dossier)
+
+
+def _move_or_ask(custody: Custody, number: Number, *, may_join: bool) -> None:
+    dossier = _named_by(custody, number)
+    if not dossier and _only_changed_hands(custody, number):
+        members_of(custody.dossier).filter(issuer=custody.issuer, number_key=number.key).update(
+            issuer=number.issuer
+        )
+        dossier = custody.dossier
+    stays = bool(dossier) and dossier == custody.dossier
+    if not stays and (
+        (dossier and not may_join)
+        or (membership.mates_of(custody) and membership.is_protected(custody))
+        or membership.joining_shortens(custody, dossier)
+    ):
+        _ask(custody, number, sent=False)
+    else:
+        _move(custody, number, dossier)
+        if questions.asked_of(documents_of([custody.pk]), Cause.NUMBER).filter(detail__sent=False).exists():
+            questions.close(documents_of([custody.pk]), Cause.NUMBER)
+
+
+def _only_changed_hands(custody: Custody, number: Number) -> bool:
+    """Whether all the members with its number and issuer have come under the new one, as in a merge."""
+    if number.issuer is None or custody.in_process or number.key != custody.number_key:
+        return False
+    alike = (
+        members_of(custody.dossier).filter(issuer=custody.issuer)
+        if custody.issuer
+        else members_of(custody.dossier)
+    )
+    elsewhere = alike.filter(issuer__isnull=False).exclude(within(number.issuer, "document__template_class"))
+    return not elsewhere.exists()
+
+
+def _put_beside(
+    custody: Custody, number: Number, *, like: Custody | None = None, by: User | None = None
+) -> None:
+    if like is None and members_of(custody.dossier).filter(number_key=number.key, in_process=True).exists():
+        return
+    dossier = like.dossier if like else dossier_for(number)
+    if dossier and dossier == custody.dossier:
+        return
+    if custody.dossier or custody.dossier_by_person or membership.joining_shortens(custody, dossier):
+        _ask(custody, number, sent=True)
+        return
+    custody.dossier_by_sender = like.dossier_by_sender if like else True
+    custody.dossier_by_person = like is not None and like.dossier_by_person
+    _move(custody, number, dossier, by)
+
+
+def _ask(custody: Custody, number: Number, *, sent: bool) -> None:
+    issuer = number.issuer and number.issuer.pk
+    detail = {"number": number.text, "issuer": issuer, "process": number.process, "sent": sent}
+    questions.ask(documents_of([custody.pk]), Cause.NUMBER, detail=detail, shown=str(number))
+
+
+def _move(custody: Custody, number: Number, dossier: str, by: User | None = None) -> None:
+    """Into the dossier, or without one into a new one."""
+    before, old, left = str(Number.of(custody)), custody.dossier, membership.mates_of(custody)
+    membership.place(custody, number, dossier or membership.new_key(number))
+    if custody.dossier != old:
+        note(documents_of([custody.pk]), Act.DOSSIER, before=before, after=str(number), by=by)
+        for member in left if membership.changes_nothing(custody) else [custody.pk, *left]:
+            membership.reschedule_soon(member)
+
+
+def _move_on_purpose(custody: Custody, number: Number, dossier: str, by: User | None, reason: str) -> None:
+    before, old, record = str(Number.of(custody)), custody.dossier, documents_of([custody.pk])
+    if left := membership.mates_of(custody) if dossier != old else []:
+        membership.refuse_under_hold(custody.pk)
+    membership.place(custody, number, dossier)
+    questions.asked_of(record, Cause.NUMBER).delete()
+    if (old, before) != (dossier, str(number)):
+        note(record, Act.DOSSIER, before=before, after=str(number), reason=reason, by=by)
+    CHANGED.record(by, custody.pk, joined=bool(dossier))
+    reschedule([custody.pk, *left])

@@ -79,7 +79,7 @@ def accept_proposals(
 ) -> int:
     """Record what the documents' fields propose; with `before`, only what was proposed by then."""
     lock_custody()
-    proposed = Event.objects.filter(state=Event.State.PROPOSED, document__binned_at=None)
+    proposed = Event.objects.filter(state=Event.State.PROPOSED)
     proposed = proposed.filter(created_at__lte=before) if before else proposed
     return _keep([event for chunk in chunks(ids) for event in proposed.filter(document__in=chunk)], by)
 

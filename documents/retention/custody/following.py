@@ -1,9 +1,12 @@
 """A class's fields propose a record's event and name its dossier."""
 
 import datetime
+from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
+from django.db.models import Value as Text
+from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -16,11 +19,15 @@ from documents.fields.models import Type, Value
 from documents.fields.naming import shared_fields
 from documents.models import CLASSIFIED, Document
 from documents.retention.custody.dates import EARLIEST, LATEST
-from documents.retention.custody.dossiers import follow_number
+from documents.retention.custody.dossiers import follow_number, locked_custody
 from documents.retention.custody.events import cleaned_event_name
-from documents.retention.custody.models import Event, FieldUse
-from documents.retention.custody.scheduling import lock_custody, reschedule
+from documents.retention.custody.membership import is_protected, reschedule_soon
+from documents.retention.custody.models import Custody, Event, FieldUse
+from documents.retention.custody.numbers import Number, issued_by, members_of
 from documents.retention.custody.terms import event_key
+from documents.retention.protection.history import documents_of
+from documents.retention.protection.models import Cause
+from documents.retention.protection.questions import asked_of
 from documents.retention.schedule.periods import END_OF_VALIDITY
 from models_registry.classes import class_by_id, lineage, within
 from models_registry.models import TemplateClass
@@ -57,7 +64,7 @@ def use_fields(
 def follow_values(document: Document) -> None:
     """Call inside the transaction that changes a document's values."""
     use = _use_for(document)
-    values = {fold(v.name): v for v in Value.objects.filter(document=document, flag="")} if use else {}
+    values = _values_of(document) if use else {}
     wanted = None
     if use and (value := values.get(fold(use.event_field))):
         date = value.typed
@@ -65,7 +72,27 @@ def follow_values(document: Document) -> None:
             wanted = (use.event_name, date)
     _propose(document, wanted)
     if use and (number := values.get(fold(use.dossier_field))):
-        follow_number(document, number.value)
+        follow_number(document, number.value, typed=number.by_person)
+
+
+def follow_issuers(documents: Sequence[Document]) -> None:
+    """Look again at the members of dossiers whose template may have another top level."""
+    classified = {d.pk: d for d in documents if d.status in CLASSIFIED and not d.binned_at}
+    members = Custody.objects.filter(pk__in=classified, in_process=False).exclude(dossier="")
+    asked = asked_of(documents_of(classified), Cause.NUMBER).values("document")
+    at_home = Q(document__template_class=F("issuer")) | Q(
+        document__template_class__path__startswith=Concat("issuer__path", Text("/"))
+    )
+    settled = members.filter(at_home, issuer__parent=None).exclude(pk__in=asked)
+    for custody in members.exclude(pk__in=settled.values("pk")):
+        document = classified[custody.pk]
+        if custody.dossier_by_person:
+            _relabel(document)
+        else:
+            use = _use_for(document)
+            value = _values_of(document).get(fold(use.dossier_field)) if use else None
+            # The new template has yet to read its own number, so this one joins nobody.
+            follow_number(document, value.value if value else custody.dossier_number, may_join=False)
 
 
 def follow_merge(old: TemplateClass, new: TemplateClass) -> None:
@@ -83,18 +110,46 @@ def _use_for(document: Document) -> FieldUse | None:
     return uses.order_by("-template_class__path").first()
 
 
+def _values_of(document: Document) -> dict[str, Value]:
+    return {fold(value.name): value for value in Value.objects.filter(document=document, flag="")}
+
+
+def _relabel(document: Document) -> None:
+    """A record stays where an archivist put it. If it turns out to be another issuer's, the dossier is mixed."""
+    custody = locked_custody(document)
+    if (issuer := Number.typed(document, custody.dossier_number).issuer) in (None, custody.issuer):
+        return
+    assert issuer is not None
+    members = members_of(custody.dossier)
+    known = members.filter(issuer__isnull=False).exclude(pk=custody.pk)
+    strangers = known.exclude(within(issuer, "document__template_class"))
+    if strangers.exists() and not known.filter(issued_by(issuer)).exists():
+        members.update(mixed=True)
+    members.filter(pk=custody.pk).update(issuer=issuer)
+
+
 def _propose(document: Document, wanted: tuple[str, datetime.date] | None) -> None:
-    events = list(Event.objects.filter(document=document))
-    same = [e for e in events if wanted and (event_key(e.name), e.date) == (event_key(wanted[0]), wanted[1])]
-    outdated = [e.pk for e in events if e.state == Event.State.PROPOSED and e not in same]
-    if outdated or (wanted and not same):
-        lock_custody()
-        Event.objects.filter(pk__in=outdated, state=Event.State.PROPOSED).delete()
-        if wanted and not same and Document.with_binned.filter(pk=document.pk).exists():
-            Event.objects.create(
-                document=document, name=wanted[0], date=wanted[1], state=Event.State.PROPOSED
-            )
-        reschedule([document.pk])
+    """Propose an event. An earlier proposal goes only where it cannot put a date off."""
+    events = Event.objects.filter(document=document)
+    stored = {(event_key(event.name), event.date): event.state for event in events}
+    key = wanted and (event_key(wanted[0]), wanted[1])
+    is_new = key is not None and key not in stored
+    if not is_new and all(state != Event.State.PROPOSED for one, state in stored.items() if one != key):
+        return
+    custody = locked_custody(document)
+    if wanted and is_new:
+        Event.objects.create(document=document, name=wanted[0], date=wanted[1], state=Event.State.PROPOSED)
+    standing = list(events.exclude(state=Event.State.WITHDRAWN))
+    outdated = [e for e in standing if e.state == Event.State.PROPOSED and (event_key(e.name), e.date) != key]
+    if outdated and is_protected(custody):
+        outdated = [
+            old
+            for old in outdated
+            if any(event_key(e.name) == event_key(old.name) and e.date > old.date for e in standing)
+        ]
+    if outdated or is_new:
+        events.filter(pk__in=[event.pk for event in outdated]).delete()
+        reschedule_soon(document.pk)
 
 
 def _follow_class(claim: Claim) -> None:
@@ -102,7 +157,8 @@ def _follow_class(claim: Claim) -> None:
     with claim.completing():
         if node := class_by_id(int(pk)):
             documents = Document.objects.filter(within(node), Q(pk__gt=after) if after else Q())
-            batch = list(documents.select_related("template_class").order_by("pk")[:BATCH])
+            locked = documents.select_for_update(of=["self"]).select_related("template_class")
+            batch = list(locked.order_by("pk")[:BATCH])
             for document in batch:
                 follow_values(document)
             if len(batch) == BATCH:

@@ -1,0 +1,1 @@
+"""Dossiers as archivists work with them: listed, joined, separated, decided and exported."""

@@ -1,0 +1,127 @@
+"""A policy's or a process's number, and the dossiers that it names."""
+
+from typing import NamedTuple, Self
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from core.errors import RefusedError
+from core.text import storable
+from documents.models import CLASSIFIED, Document
+from documents.processes import is_national, number_key, says_process, usual_spelling
+from documents.retention.custody.models import Custody
+from models_registry.classes import class_by_id, levels_along, split_path, within
+from models_registry.models import TemplateClass
+
+
+class Number(NamedTuple):
+    """A process has no issuer. Any other number without one has an issuer that is not known."""
+
+    text: str = ""
+    issuer: TemplateClass | None = None
+    process: bool = False
+
+    @classmethod
+    def read(cls, document: Document, text: str) -> Self:
+        """A field's value, whose issuer is the top level of the document's template."""
+        return cls(text, None, True) if is_national(text) else cls(text, issuer_of(document))
+
+    @classmethod
+    def typed(cls, document: Document, text: str) -> Self:
+        """An archivist's. A template of one level may be a kind of document, so it names no issuer."""
+        issuer = issuer_of(document)
+        known = issuer if issuer and issuer.pk != document.template_class_id else None
+        return cls(text, None, True) if says_process(text) else cls(text, known)
+
+    @classmethod
+    def of(cls, custody: Custody) -> Self:
+        return cls(custody.dossier_number, top_of(custody.issuer), custody.in_process)
+
+    @property
+    def key(self) -> str:
+        return number_key(usual_spelling(self.text) if self.process else self.text)
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.issuer.name})" if self.issuer else self.text
+
+
+def top_of(node: TemplateClass | None) -> TemplateClass | None:
+    """The top level that a class has today, whatever has been moved or merged."""
+    if node and node.merged_into_id:
+        node = class_by_id(node.pk)
+    if node is None or node.parent_id is None:
+        return node
+    return TemplateClass.objects.filter(path=node.path.partition("/")[0]).first()
+
+
+def issuer_of(document: Document) -> TemplateClass | None:
+    classified = TemplateClass.with_merged.filter(pk=document.template_class_id or 0)
+    return top_of(classified.first()) if document.status in CLASSIFIED else None
+
+
+def issuer_named(name: str) -> TemplateClass | None:
+    """By the path or the name of one of its templates. Nothing, for an empty name."""
+    if not storable(name):
+        return None
+    if not (levels := levels_along(split_path(name)[:1])):
+        raise RefusedError("no_issuer", _("No template has that issuer as its top level."))
+    return top_of(levels[0])
+
+
+def issued_by(issuer: TemplateClass) -> Q:
+    """A filter for members: the class that was their issuer is this one, or has gone into it."""
+    classes = TemplateClass.with_merged.filter(
+        within(issuer, "merged_into") | Q(path__startswith=f"{issuer.path}/")
+    )
+    return Q(issuer__in=[issuer.pk, *classes.values_list("pk", flat=True)])
+
+
+def members_of(dossier: str) -> QuerySet[Custody]:
+    return Custody.objects.filter(dossier=dossier) if dossier else Custody.objects.none()
+
+
+def documents_of_dossier(dossier: str) -> QuerySet[Document]:
+    return Document.with_binned.filter(custody__dossier=dossier) if dossier else Document.objects.none()
+
+
+def numbered(text: str) -> QuerySet[Custody]:
+    """The members that have this number, whoever gave it."""
+    as_process = Q(number_key=number_key(usual_spelling(text)), in_process=True)
+    return Custody.objects.filter(Q(number_key=number_key(text)) | as_process).exclude(number_key="")
+
+
+def keys_of(members: QuerySet[Custody]) -> list[str]:
+    return list(members.order_by("dossier").values_list("dossier", flat=True).distinct())
+
+
+def dossier_for(number: Number, *, besides: str = "") -> str:
+    """The dossier that a field's or a sender's number names, if any.
+
+    It is that of the same issuer or process, or else the only one of which no issuer is known.
+    """
+    namesakes = Custody.objects.filter(number_key=number.key).exclude(dossier=besides)
+    same = namesakes.filter(issuer=number.issuer, in_process=number.process)
+    if found := same.order_by("dossier").values_list("dossier", flat=True).first():
+        return found
+    if number.issuer and (moved := keys_of(namesakes.filter(issued_by(number.issuer)))):
+        return moved[0]
+    unclaimed = _without_issuer(namesakes.filter(in_process=False), Q(in_process=True))
+    return unclaimed[0] if len(unclaimed) == 1 else ""
+
+
+def dossiers_for_typed(number: Number) -> list[str]:
+    """The dossiers that an archivist may mean by a number."""
+    namesakes = numbered(number.text)
+    if number.process:
+        return keys_of(namesakes.filter(in_process=True)) or _without_issuer(namesakes)
+    if number.issuer:
+        own = keys_of(namesakes.filter(issued_by(number.issuer)))
+        return list(dict.fromkeys(own + keys_of(namesakes.filter(in_process=True)))) or _without_issuer(
+            namesakes
+        )
+    return keys_of(namesakes)
+
+
+def _without_issuer(namesakes: QuerySet[Custody], nor: Q = Q()) -> list[str]:  # noqa: B008
+    keys = keys_of(namesakes.filter(issuer=None))
+    return [key for key in keys if not members_of(key).filter(Q(issuer__isnull=False) | nor).exists()]

@@ -1,0 +1,30 @@
+"""Dossiers that hold several issuers' records. Until an archivist decides, none of those is destroyed."""
+
+import uuid
+from collections.abc import Sequence
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from documents.hooks import Way
+from documents.models import Document
+from documents.retention.custody.models import Custody
+from documents.retention.custody.scheduling import chunks, lock_custody
+
+
+def in_mixed_dossier() -> Q:
+    """A filter for documents."""
+    return Q(pk__in=Custody.objects.filter(mixed=True).values("pk"))
+
+
+def count_mixed() -> int:
+    return Custody.objects.filter(mixed=True).values("dossier").distinct().count()
+
+
+def may_delete(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:
+    if way == Way.BIN:
+        return {}
+    lock_custody()
+    mixed = Custody.objects.filter(mixed=True).values_list("pk", flat=True)
+    reason = _("Its dossier mixes issuers, and waits for an archivist’s decision.")
+    return {pk: reason for chunk in chunks(d.pk for d in documents) for pk in mixed.filter(pk__in=chunk)}

@@ -17,6 +17,7 @@ from documents.models import Coverage, Document, SearchEntry, Status
 from documents.search.indexing import INDEX
 from documents.teaching import enrol_document, stored_reading
 from models_registry.base import withdraw
+from models_registry.rebuilding import locked_state
 
 BINNED = Action("document_binned", _("Moved a document to the bin"))
 RESTORED = Action("document_restored", _("Restored a document from the bin"))
@@ -35,9 +36,17 @@ def binned_documents() -> QuerySet[Document]:
 @transaction.atomic
 def bin_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
     documents = list(Document.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
+    locked_state()  # Before retention's lock, as a correction takes them.
     kept = obstacles(documents, Way.BIN) if documents else {}
-    going, now = [document for document in documents if document.pk not in kept], timezone.now()
-    for document in going:
+    going = [document for document in documents if document.pk not in kept]
+    put_in_bin(going, by=by)
+    return Moved(len(going), kept)
+
+
+def put_in_bin(documents: Sequence[Document], *, by: User | None) -> None:
+    """Move documents whose rows the caller has locked, unasked. They keep their protection."""
+    now = timezone.now()
+    for document in documents:
         document.binned_at, document.binned_by = now, by
         document.binned_example = withdraw(document.pk)  # What it had accepted keeps its class.
         document.group = document.claimed_by = document.claimed_until = None
@@ -46,12 +55,11 @@ def bin_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
             RESCORE.enqueue()
         after_classification(document)
         BINNED.record(by, document.pk)
-    return Moved(len(going), kept)
 
 
 @transaction.atomic
 def restore_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
-    """Nothing stands in the way of restoring."""
+    """Take documents out of the bin. Holds and periods never block this."""
     documents = list(binned_documents().select_for_update().filter(pk__in=ids).order_by("pk"))
     for document in documents:
         was_example = document.binned_example

@@ -14,7 +14,6 @@ class RetentionConfig(AppConfig):
             "modelling.jobs",
             "modelling.comparison",
             "disposal.execution",
-            "protection.questions",
             "custody.standing",
             "custody.splits",
             "dossiers.listening",
@@ -29,10 +28,14 @@ class RetentionConfig(AppConfig):
         from documents.retention.history.imports import forget_file_names
         from documents.retention.jobs import refresh_suggestions
         from documents.retention.modelling.jobs import replace_outdated_model
+        from documents.retention.protection.following import follow_bin, follow_date, follow_tree
         from models_registry.corpus import outdated_texts
 
         hooks.MAY_DELETE.append(guard.may_delete)
         hooks.ERASE.extend([follow_erasure, guard.hand_over, forget_file_names])
+        hooks.AFTER_CLASSIFICATION.append(follow_bin)
+        hooks.AFTER_REDATING.append(follow_date)
+        hooks.AFTER_TREE_CHANGE.append(follow_tree)
         hooks.AFTER_REASSIGNMENT.append(following.follow_merge)
         hooks.REDACTED_STORES["texts"] = hooks.Store(outdated_texts, redacting.redact_training_text)
         hooks.REDACTED_STORES["words"] = hooks.Store(redacting.records_with_words, redacting.redact_words)

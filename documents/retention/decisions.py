@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -12,13 +13,25 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from documents.models import CLASSIFIED
+from documents.models import CLASSIFIED, Document
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import reschedule
+from documents.retention.custody.scheduling import catch_up, lock_custody, reschedule, terms_of
 from documents.retention.jobs import SUGGEST, refresh_suggestions
 from documents.retention.modelling.jobs import train_if_due
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
 from documents.retention.ordering import may_be_shorter
+from documents.retention.protection.effects import shortens
+from documents.retention.protection.following import follow_tree
+from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.models import Act, Cause, Question
+from documents.retention.protection.questions import ask, asked_of
+from documents.retention.protection.rules import (
+    approved_rules,
+    decline_templates,
+    follow_templates,
+    remember,
+    set_rule,
+)
 from documents.retention.records import learn_from, update_record
 from documents.retention.schedule.rules import usable_rules
 from models_registry.classes import within
@@ -32,6 +45,8 @@ WITHDRAWN = Action("class_rule_withdrawn", gettext_lazy("Withdrew a template's r
 
 REASON_NEEDED = "reason_needed"
 REFRESHED_AFTER_A_DECISION = 200
+UNDONE_RULE = {"undone": True}
+"""Marks a former rule that an archivist took back as a slip, so that the next decision needs no reason."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +72,20 @@ def confirm_records(
 ) -> uuid.UUID:
     """Give each record `rule`, or with None the suggestion that was seen: all or none. Returns the batch."""
     reason = cleaned_reason(reason, required=False)
+    lock_custody()
     rules = Rule.objects.in_bulk({one.suggested_id for one in seen if one.suggested_id})
-    batch = uuid.uuid4()
+    batch, ids = uuid.uuid4(), {one.record_id for one in seen}
+    ruled = set(Record.objects.filter(pk__in=ids).exclude(rule=None).values_list("pk", flat=True))
+    before = {} if reason else {pk: term for pk, term in terms_of(ruled).items() if pk in ruled}
     for one in sorted(set(seen), key=lambda one: one.record_id):
-        record = Record.objects.select_for_update().filter(pk=one.record_id, version=one.version).first()
+        record = Record.objects.filter(pk=one.record_id, version=one.version).first()
         if record is None or record.document.binned_at:
             raise ConflictError("stale_version", _("Someone else has decided meanwhile. Look again."))
         suggested = rules.get(one.suggested_id or 0)
         _decide(record, _usable(rule or suggested), suggested, reason, by, batch)
-    reschedule(one.record_id for one in seen)
+    if shortens(before, terms_of(before)):
+        raise RefusedError(REASON_NEEDED, _("A record could then be eliminated sooner. Give a reason."))
+    reschedule(ids)
     # Until there is a model, each decision is a similar record for those next in the queue.
     refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION)
     train_if_due()
@@ -74,39 +94,33 @@ def confirm_records(
 
 @transaction.atomic
 def undo_retention(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUID] = ()) -> list[Record]:
-    """Take back the decisions made together, or `only` some records' among them, unless replaced since."""
-    records = []
-    decisions = RetentionDecision.objects.filter(batch=batch).order_by("record_id")
-    for decision in decisions.filter(record__in=only) if only else decisions:
-        record = Record.objects.select_for_update().get(pk=decision.record_id)
-        if not record.decisions.filter(pk=decision.pk, standing=True).update(
-            standing=False, undone_at=timezone.now()
-        ):
-            continue
-        # A rule of an edition that has been retired since is not brought back.
-        restorable = usable_rules().filter(pk=decision.before["rule_id"]).exists()
-        earlier = record.decisions.filter(undone_at=None).order_by("pk").last() if restorable else None
-        record.rule_id = decision.before["rule_id"] if earlier else None
-        record.confirmed_at = earlier.created_at if earlier else None
-        record.suggested_at = None
-        record.version += 1
-        record.save()
-        if earlier:
-            record.decisions.filter(pk=earlier.pk).update(standing=True)
-        forget_text(record.pk)
-        records.append(update_record(record.document))
-        UNDONE.record(by, record.pk, rule=decision.rule.code)
-    if not records:
+    """Take back the decisions made together, or `only` some records' among them, unless replaced since.
+
+    An approval made with them goes too. The undone rule protects each record until it is decided again.
+    """
+    lock_custody()
+    decisions = RetentionDecision.objects.filter(batch=batch, standing=True).order_by("record_id")
+    if not (undone := list(decisions.filter(record__in=only) if only else decisions)):
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
+    for approval in ClassRule.objects.filter(batch=batch):
+        _withdraw(approval, by, Act.UNDONE)
+    records = [_undo(decision, by) for decision in undone]
+    catch_up()
     refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION)
     return records
 
 
 @transaction.atomic
-def approve_class_rule(template_class: TemplateClass, rule: Rule, *, by: User | None) -> ClassRule:
-    """Cover the class's waiting and future documents, and those of the classes below it."""
+def approve_class_rule(
+    template_class: TemplateClass, rule: Rule, *, by: User | None, batch: uuid.UUID | None = None
+) -> ClassRule:
+    """Cover the class's waiting and future documents, and those of the classes below it.
+
+    Undoing the decisions of `batch` takes the approval back.
+    """
+    lock_custody()
     approval, created = ClassRule.objects.get_or_create(
-        template_class=template_class, defaults={"rule": _usable(rule), "approved_by": by}
+        template_class=template_class, defaults={"rule": _usable(rule), "approved_by": by, "batch": batch}
     )
     if approval.rule_id != rule.pk:
         raise ConflictError(
@@ -114,24 +128,66 @@ def approve_class_rule(template_class: TemplateClass, rule: Rule, *, by: User | 
         )
     if created:
         APPROVED.record(by, approval.pk, template=template_class.path, rule=rule.code)
-        _update_class(template_class)
+        follow_tree(template_class)
     return approval
 
 
 @transaction.atomic
-def withdraw_class_rule(approval: ClassRule, *, by: User | None) -> None:
-    """The records that it covered return to the queue."""
-    WITHDRAWN.record(by, approval.pk, template=approval.template_class.path, rule=approval.rule.code)
+def withdraw_class_rule(approval: ClassRule, *, by: User | None, reason: str = "", keep: bool = False) -> int:
+    """End an approval, and return how many records it covered. None of them can be erased sooner.
+
+    They return to the queue, where the rule protects them until each is decided; with `keep`, they keep it.
+    """
+    reason = cleaned_reason(reason, required=False)
+    lock_custody()
+    if not (standing := ClassRule.objects.filter(pk=approval.pk).first()):
+        raise ConflictError("not_standing", _("That approval has already been withdrawn."))
+    count = _withdraw(standing, by, Act.WITHDRAWN, reason, keep)
+    catch_up()
+    SUGGEST.enqueue()
+    return count
+
+
+def covered_by(approval: ClassRule) -> QuerySet[Document]:
+    """The documents that have their rule through this approval, those in the bin included."""
+    return _classed_under(approval).filter(record__by_class_rule=True, record__rule=approval.rule_id)
+
+
+def _classed_under(approval: ClassRule) -> QuerySet[Document]:
+    """Those for which no nearer template has an approval."""
+    node = approval.template_class
+    documents = Document.with_binned.filter(within(node), status__in=CLASSIFIED)
+    for nearer in ClassRule.objects.filter(within(node)).exclude(template_class=node):
+        documents = documents.exclude(within(nearer.template_class))
+    return documents
+
+
+def _withdraw(approval: ClassRule, by: User | None, act: Act, reason: str = "", keep: bool = False) -> int:
+    node, rule, covered = approval.template_class, approval.rule, covered_by(approval)
+    count = covered.count()
+    WITHDRAWN.record(by, approval.pk, template=node.path, rule=rule.code, records=count, kept=keep)
     approval.delete()
-    _update_class(approval.template_class)
+    if keep or approved_rules({node.pk}):  # A template above it has an approval, which they now follow.
+        note(covered, act, before=rule, after=rule, by=by, reason=reason)
+    else:
+        ask(covered, Cause.FORMER, rule=rule, detail=UNDONE_RULE if act == Act.UNDONE else None)
+        set_rule(covered, rule, None, act, by=by, reason=reason)
+    if keep:
+        decline_templates(covered)
+    follow_templates(Document.with_binned.filter(within(node)))
+    return count
 
 
 def _decide(
     record: Record, rule: Rule, suggested: Rule | None, reason: str, by: User | None, batch: uuid.UUID
 ) -> None:
-    if not reason and (standing := record.rule or suggested) and may_be_shorter(rule, standing):
-        message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
-        raise RefusedError(REASON_NEEDED, message % {"rule": rule, "other": standing})
+    document = documents_of([record.pk])
+    asked = list(asked_of(document, Cause.TEMPLATE, Cause.FORMER).select_related("rule"))
+    others = [one.rule for one in asked if not one.declined and one.detail != UNDONE_RULE]
+    for other in [] if reason else [record.rule or suggested, *others]:
+        if other and may_be_shorter(rule, other):
+            message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
+            raise RefusedError(REASON_NEEDED, message % {"rule": rule, "other": other})
     record.decisions.update(standing=False)
     record.decisions.create(
         rule=rule,
@@ -140,13 +196,38 @@ def _decide(
         reason=reason,
         by=by,
         batch=batch,
-        before={"rule_id": record.rule_id},
+        before={
+            "rule_id": record.rule_id,
+            "by_class_rule": record.by_class_rule,
+            "former": [one.rule_id for one in asked if one.rule_id and not one.declined],
+        },
     )
+    note(document, Act.CONFIRMED, before=record.rule, after=rule, reason=reason, by=by)
+    Question.objects.filter(pk__in=[one.pk for one in asked]).delete()
     record.rule, record.by_class_rule, record.confirmed_at = rule, False, timezone.now()
     record.version += 1
     record.save()
     learn_from(record)
     CONFIRMED.record(by, record.pk, rule=rule.code, agreed=rule == suggested)
+
+
+def _undo(decision: RetentionDecision, by: User | None) -> Record:
+    record, document, before = decision.record, documents_of([decision.record_id]), decision.before
+    record.decisions.filter(pk=decision.pk).update(standing=False, undone_at=timezone.now())
+    # A rule of an edition that has been retired since is not brought back.
+    rule = usable_rules().filter(pk=before["rule_id"]).first()
+    set_rule(document, record.rule, rule, Act.UNDONE, by=by)
+    earlier = record.decisions.filter(undone_at=None).order_by("pk").last()
+    if rule and earlier and not before.get("by_class_rule"):
+        record.decisions.filter(pk=earlier.pk).update(standing=True)
+        Record.objects.filter(pk=record.pk).update(by_class_rule=False, confirmed_at=earlier.created_at)
+    for former in Rule.objects.filter(pk__in=before.get("former", ())):
+        remember(document, former)
+    if record.rule:
+        remember(document, record.rule, **UNDONE_RULE)
+    forget_text(record.pk)
+    UNDONE.record(by, record.pk, rule=decision.rule.code)
+    return update_record(record.document)
 
 
 def _usable(rule: Rule | None) -> Rule:
@@ -155,14 +236,3 @@ def _usable(rule: Rule | None) -> Rule:
     if not usable_rules().filter(pk=rule.pk).exists():
         raise RefusedError("unusable_rule", _("A heading, or a rule of a retired edition, cannot be chosen."))
     return rule
-
-
-def _update_class(template_class: TemplateClass) -> None:
-    records = Record.objects.filter(
-        within(template_class, "document__template_class"), document__status__in=CLASSIFIED
-    )
-    for record in records.exclude(rule__isnull=False, by_class_rule=False).select_related(
-        "document__template_class"
-    ):
-        update_record(record.document)
-    SUGGEST.enqueue()

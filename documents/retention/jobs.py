@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from core.jobs import Claim, JobKind
 from documents import hooks
 from documents.models import Document
+from documents.retention.custody.scheduling import lock_custody
 from documents.retention.records import redacted_texts, update_records, waiting_records
 
 BATCH = 50
@@ -20,6 +21,7 @@ def _suggest(claim: Claim) -> None:
     records = list(waiting_records().filter(suggested_at=None).order_by("created_at")[:BATCH])
     suggestions = suggest_for_texts(redacted_texts(records)) if records else []
     with claim.completing():
+        lock_custody()
         for record, found in zip(records, suggestions, strict=True):
             waiting_records().filter(pk=record.pk).update(
                 suggested=found.rule,
@@ -43,6 +45,7 @@ SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2
 @transaction.atomic
 def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) -> None:
     """Suggest again for waiting records, the first `limit` in the queue. They show the old one meanwhile."""
+    lock_custody()
     records = waiting_records().exclude(source="model") if keep_models else waiting_records()
     waiting_records().filter(pk__in=records.order_by("created_at").values("pk")[:limit]).update(
         suggested_at=None

@@ -151,3 +151,23 @@ class RetentionDecision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.record_id}: {self.rule_id}"
+
+
+class Tally(models.Model):
+    """A count, made in the background, of what a change of rules would do. It holds only ids and dates."""
+
+    place = models.CharField(max_length=200)
+    key = models.CharField(max_length=32)
+    rules = models.JSONField()  # {a rule's id: the id and terms of what would take its place}
+    total = models.PositiveIntegerField()
+    done = models.PositiveIntegerField(default=0)
+    last = models.UUIDField(null=True)  # The records are taken in the order of their ids.
+    finished = models.BooleanField(default=False)
+    impact = models.JSONField(default=dict)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["place", "key"], name="one_tally_a_change")]
+
+    def __str__(self) -> str:
+        return self.place

@@ -2,68 +2,55 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from core.redacted import RedactedText, Summary
-from documents.models import CLASSIFIED, Document, Extraction
+from documents.models import Document, Extraction
 from documents.privacy import summarise
-from documents.retention.custody.models import Custody
-from documents.retention.custody.scheduling import reschedule
-from documents.retention.models import ClassRule, Record, Source
+from documents.retention.custody.scheduling import catch_up, lock_custody
+from documents.retention.models import Record, Source
+from documents.retention.protection.history import documents_of
+from documents.retention.protection.questions import in_question
+from documents.retention.protection.rules import approved_rules as approved_rules
+from documents.retention.protection.rules import follow_templates
 from documents.teaching import stored_reading
-from models_registry.classes import lineage
 from models_registry.corpus import forget_text, keep_text
-from models_registry.models import TemplateClass
 
 
 def waiting_records() -> QuerySet[Record]:
     return Record.objects.filter(rule=None, document__binned_at=None)
 
 
+def queued_records() -> QuerySet[Record]:
+    """Those that wait for a rule, or for the answer to a question."""
+    return Record.objects.filter(Q(rule=None) | in_question(), document__binned_at=None)
+
+
 def update_record(document: Document) -> Record:
     return update_records([document])[0]
 
 
+@transaction.atomic(savepoint=False)
 def update_records(documents: Sequence[Document]) -> list[Record]:
-    """Apply each one's class's approved rule, or ask for a suggestion. A person's decision stands."""
-    stored = Record.objects.select_for_update().in_bulk([document.pk for document in documents])
-    approved = approved_rules({d.template_class_id for d in documents if d.status in CLASSIFIED})
-    records = [stored.get(document.pk) or Record(document=document) for document in documents]
-    for document, record in zip(documents, records, strict=True):
+    """Give each document a record, and its template's rule where that shortens nothing."""
+    lock_custody()
+    ids = [document.pk for document in documents]
+    Record.objects.bulk_create([Record(document_id=pk) for pk in ids], ignore_conflicts=True)
+    if follow_templates(documents_of(ids)):
+        catch_up()
+    # Any other suggestion follows from the text, which scoring again does not change.
+    guessed = Record.objects.filter(pk__in=ids, source__in=("", Source.FALLBACK))
+    guessed.exclude(suggested_at=None).update(suggested_at=None)
+    stored = Record.objects.in_bulk(ids)
+    for document in documents:
+        record = stored[document.pk]
+        record.document = document
         if document.binned_at:
             forget_text(document.pk)
-        elif record.rule_id and not record.by_class_rule:
+        elif not record.by_class_rule:
             learn_from(record)  # Its text, or the terms redacted from it, may have changed.
-        else:
-            rule_id = approved.get(document.template_class_id) if document.status in CLASSIFIED else None
-            if _follow_class(record, rule_id) and record.pk in stored:
-                record.save()
-    Record.objects.bulk_create(record for record in records if record.pk not in stored)
-    in_custody = Custody.objects.filter(pk__in=[record.pk for record in records]).values_list("pk", flat=True)
-    if dated := {record.pk for record in records if record.rule_id}.union(in_custody):
-        reschedule(dated)
-    return records
-
-
-def approved_rules(class_ids: set[int | None]) -> dict[int | None, int]:
-    """By a class's id, the id of the rule approved for it or for the nearest class above it."""
-    approvals = ClassRule.objects.filter(rule__edition__retired=False)
-    by_path = dict(approvals.values_list("template_class__path", "rule")) if any(class_ids) else {}
-    nodes = TemplateClass.with_merged.filter(pk__in=list(filter(None, class_ids))) if by_path else ()
-    return {node.pk: by_path[path] for node in nodes for path in lineage(node) if path in by_path}
-
-
-def _follow_class(record: Record, rule_id: int | None) -> bool:
-    """Whether that changed the record."""
-    if rule_id != record.rule_id:
-        record.rule_id, record.by_class_rule = rule_id, rule_id is not None
-        record.confirmed_at = timezone.now() if rule_id else None
-        record.version += 1
-    elif record.suggested_at is None or (record.source and record.source != Source.FALLBACK):
-        return False  # A suggestion follows from the text, which scoring again does not change.
-    record.suggested_at = None
-    return True
+    return [stored[pk] for pk in ids]
 
 
 def learn_from(record: Record) -> None:

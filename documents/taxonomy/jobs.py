@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
-from documents.hooks import after_classification
+from documents.hooks import AFTER_TREE_CHANGE, after_classification
 from documents.models import Document
 from documents.reports.runs import ReportKind
 from documents.taxonomy import models  # noqa: F401  Django learns of them here, as the app starts.
@@ -20,6 +20,8 @@ def announce(node: TemplateClass, after: str = "") -> None:
     """Run the hooks for the documents in a class: a batch now, and the rest in the background."""
     documents: QuerySet[Document] = Document.objects.filter(within(node)).select_for_update(of=["self"])
     batch = list((documents.filter(pk__gt=after) if after else documents).order_by("pk")[:BATCH])
+    for hook in () if after else AFTER_TREE_CHANGE:
+        hook(node)
     after_classification(*batch)
     if len(batch) == BATCH:
         ANNOUNCE.enqueue(f"{node.pk}:{batch[-1].pk}")

@@ -1,8 +1,10 @@
 """Retention's answer to "may this be deleted?", and its part in an erasure."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Sequence
 
+from django.db.models import Q, QuerySet
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
@@ -10,35 +12,51 @@ from documents.hooks import Way
 from documents.models import Document
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody, Event, HeldDocument, Hold
-from documents.retention.custody.scheduling import RESCHEDULE_DOSSIER, chunks, lock_custody, terms_of
+from documents.retention.custody.scheduling import (
+    RESCHEDULE_DOSSIER,
+    catch_up,
+    chunks,
+    lock_custody,
+    terms_of,
+    with_dossiers,
+)
 from documents.retention.custody.terms import State, Term
-from documents.retention.models import Destination, Record
+from documents.retention.models import Destination, Record, Rule
+from documents.retention.ordering import covers
+from documents.retention.protection.history import documents_of
+from documents.retention.protection.questions import open_questions, undecided, with_mates
+from documents.retention.protection.rules import follow_templates
 
 
 def may_delete(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:
     """Why some must stay, computed afresh. Inside a transaction, nothing changes that until it ends."""
     lock_custody()
-    ids = [document.pk for document in documents]
-    found = _against_binning(ids) if way == Way.BIN else _against_destroying(documents, way)
-    return found | dict.fromkeys(held_among(ids), _("It is under a legal hold."))
+    found: dict[uuid.UUID, str] = {}
+    for ids in chunks(document.pk for document in documents):
+        concerned = with_dossiers(ids)
+        if follow_templates(concerned):  # Whatever changed their templates, and whether or not it said so.
+            catch_up()
+        found |= _against_binning(ids) if way == Way.BIN else _against_destroying(ids, concerned, way)
+        found |= dict.fromkeys(held_among(ids), _("It is under a legal hold."))
+    return found
 
 
 def hand_over(documents: Sequence[Document]) -> None:
     """A dossier's events stay with the records that remain. A released hold goes with its last document."""
     lock_custody()
     going = {document.pk for document in documents}
+    leaving = defaultdict(list)
     for chunk in chunks(going):
-        for pk, dossier in (
-            Custody.objects.filter(pk__in=chunk).exclude(dossier="").values_list("pk", "dossier")
-        ):
-            mates = Custody.objects.filter(dossier=dossier, document__record__rule__isnull=False)
-            if heir := next((mate for mate in mates.values_list("pk", flat=True) if mate not in going), None):
-                speaks = Event.objects.filter(document=pk, state=Event.State.RECORDED)
-                speaks.exclude(document__binned_at__isnull=False, document__record__rule=None).update(
-                    document=heir
-                )
-                RESCHEDULE_DOSSIER.enqueue(heir)
+        members = Custody.objects.filter(pk__in=chunk).exclude(dossier="")
+        for pk, dossier in members.values_list("pk", "dossier"):
+            leaving[dossier].append(pk)
         HeldDocument.objects.filter(document__in=chunk).delete()
+    for dossier, ids in leaving.items():
+        mates = Custody.objects.filter(dossier=dossier).values_list("pk", flat=True)[: len(ids) + 1]
+        if heir := next((mate for mate in mates if mate not in going), None):
+            for chunk in chunks(ids):
+                Event.objects.filter(document__in=chunk, state=Event.State.RECORDED).update(document=heir)
+            RESCHEDULE_DOSSIER.enqueue(heir)
     Hold.objects.filter(released_at__isnull=False, held=None).delete()
 
 
@@ -54,34 +72,58 @@ def why_kept(term: Term) -> str:
 
 
 def _against_binning(ids: list[uuid.UUID]) -> dict[uuid.UUID, str]:
-    """A rule that came with the template says nothing of this one file. It still guards it in the bin."""
-    confirmed = Record.objects.filter(rule__isnull=False, by_class_rule=False).values_list("pk", flat=True)
-    reason = _("An archivist has confirmed its retention rule, so it goes only by disposal.")
-    return {pk: reason for chunk in chunks(ids) for pk in confirmed.filter(pk__in=chunk)}
+    """A period that came with the template says nothing of this one file. It still guards it in the bin."""
+    confirmed = Record.objects.filter(pk__in=ids, rule__isnull=False, by_class_rule=False)
+    terms, asked = terms_of(ids), open_questions().filter(document__in=ids)
+    permanent = [pk for pk in ids if pk in terms and terms[pk].destination == Destination.PERMANENT]
+    permanent += asked.filter(rule__destination=Destination.PERMANENT).values_list("document", flat=True)
+    return dict.fromkeys(
+        permanent, _("It is kept for ever. If it was uploaded by mistake, ask an archivist.")
+    ) | dict.fromkeys(
+        confirmed.values_list("pk", flat=True),
+        _("An archivist has confirmed its retention rule, so it goes only by disposal."),
+    )
 
 
-def _against_destroying(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:
-    terms = terms_of(document.pk for document in documents)
-    found = {}
-    for document in documents:
-        term = terms.get(document.pk, Term())
+def _against_destroying(
+    ids: list[uuid.UUID], concerned: QuerySet[Document], way: Way
+) -> dict[uuid.UUID, str]:
+    terms = terms_of(ids)
+    waiting = undecided() if way == Way.DISPOSAL else _may_be_longer(concerned)
+    asked = documents_of(ids).filter(waiting).values_list("pk", flat=True)
+    found = dict.fromkeys(asked, _("A question about its retention waits for an archivist."))
+    for pk in ids:
+        term = terms.get(pk, Term())
         if way == Way.DISPOSAL or term.state != State.NO_RULE:
-            found[document.pk] = why_kept(term)
-        elif document.binned_at is None and _shares_a_period(document):
-            found[document.pk] = _("It shares the period of its dossier.")
-        elif override := _override_of(document):
-            found[document.pk] = why_kept(override)
-    return {pk: reason for pk, reason in found.items() if reason}
+            reason = why_kept(term)
+        elif _shares_a_period(pk):
+            reason = _("It shares the period of its dossier.")
+        else:
+            reason = why_kept(override) if (override := _override_of(pk)) else ""
+        if reason:
+            found[pk] = reason
+    return found
 
 
-def _override_of(document: Document) -> Term | None:
-    """An archivist's order to keep a record outlasts its rule, which a change of template can take away."""
-    if (custody := Custody.objects.filter(pk=document.pk).exclude(override_reason="").first()) is None:
+def _may_be_longer(concerned: QuerySet[Document]) -> Q:
+    """A filter for the records, with their dossiers, that have a question about a rule beyond their own."""
+    asked = open_questions().filter(document__in=concerned).exclude(rule=None)
+    pairs = set(asked.values_list("document__record__rule", "rule").distinct())
+    rules = Rule.objects.in_bulk({pk for pair in pairs for pk in pair if pk})
+    for held, rule in pairs:
+        if held and covers(rules[held], rules[rule]):
+            asked = asked.exclude(document__record__rule=held, rule=rule)
+    return with_mates(asked)
+
+
+def _override_of(pk: uuid.UUID) -> Term | None:
+    """An archivist's order to keep a record outlasts its rule."""
+    if (custody := Custody.objects.filter(pk=pk).exclude(override_reason="").first()) is None:
         return None
     destination = Destination.PERMANENT if custody.override_permanent else Destination.ELIMINATION
     return Term(State.DATED, custody.override_until, custody.override_until, destination)
 
 
-def _shares_a_period(document: Document) -> bool:
-    dossier = Custody.objects.filter(pk=document.pk).exclude(dossier="").values("dossier")
+def _shares_a_period(pk: uuid.UUID) -> bool:
+    dossier = Custody.objects.filter(pk=pk).exclude(dossier="").values("dossier")
     return Custody.objects.filter(dossier__in=dossier, document__record__rule__isnull=False).exists()

@@ -3,6 +3,7 @@
 import datetime
 
 from django.db import transaction
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -12,10 +13,13 @@ from core.models import User
 from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.events import checked_date
+from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import date_by_rule, reschedule, with_dossiers
 from documents.retention.disposal.models import Item
-from documents.retention.models import Rule
+from documents.retention.models import Destination, Rule
+from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.models import Act
 
 OVERRIDDEN = Action("period_overridden", gettext_lazy("Overrode a record's period"))
 REMOVED = Action("override_removed", gettext_lazy("Removed an override"))
@@ -39,15 +43,29 @@ def override_period(
     listed = Item.objects.filter(state=Item.State.LISTED, document_id__in=with_dossiers([document.pk]))
     listed.update(by_override=False)
     OVERRIDDEN.record(by, document.pk, date=until and until.isoformat(), permanent=permanent, rule=rule.code)
+    note(
+        documents_of([document.pk]),
+        Act.OVERRIDE,
+        after=_words(custody),
+        reason=custody.override_reason,
+        by=by,
+    )
     reschedule([document.pk])
 
 
 @transaction.atomic
-def remove_override(document: Document, *, by: User | None) -> None:
-    custody = locked_custody(document)
+def remove_override(document: Document, *, by: User | None, reason: str = "") -> None:
+    custody, reason = locked_custody(document), cleaned_reason(reason, required=False)
     if custody.override_reason:
+        note(documents_of([document.pk]), Act.OVERRIDE_REMOVED, before=_words(custody), reason=reason, by=by)
         custody.override_until, custody.override_permanent, custody.override_reason = None, False, ""
         custody.override_rule = custody.override_by = custody.override_replaces = None
         custody.save()
         REMOVED.record(by, document.pk)
         reschedule([document.pk])
+
+
+def _words(custody: Custody) -> str:
+    until = custody.override_until
+    kept = Destination.PERMANENT.label if custody.override_permanent else ""
+    return f"{kept} {date_format(until, 'SHORT_DATE_FORMAT') if until else ''}".strip()

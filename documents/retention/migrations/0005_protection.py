@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
             name='Change',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('act', models.CharField(choices=[('template', 'Took the rule approved for its template'), ('confirmed', 'An archivist confirmed its rule'), ('undone', 'A decision was undone'), ('inherited', 'Took the rule of a PDF with the same pages'), ('edition', 'Moved to another edition'), ('asked', 'Became a question'), ('closed', 'The question no longer arises'), ('kept', 'An archivist kept its protection'), ('given_up', 'An archivist accepted the change'), ('override', 'Its period was overridden'), ('override_removed', 'Returned to its rule'), ('dossier', 'Its dossier changed')], max_length=16)),
+                ('act', models.CharField(choices=[('template', 'Took the rule approved for its template'), ('confirmed', 'An archivist confirmed its rule'), ('undone', 'A decision was undone'), ('inherited', 'Took the rule of a PDF with the same pages'), ('edition', 'Moved to another edition'), ('asked', 'Became a question'), ('closed', 'The question no longer arises'), ('kept', 'An archivist kept its protection'), ('given_up', 'An archivist accepted the change'), ('withdrawn', 'Its template’s rule was withdrawn'), ('event_withdrawn', 'An event was withdrawn'), ('discarded', 'An archivist found that it is no record'), ('override', 'Its period was overridden'), ('override_removed', 'Returned to its rule'), ('dossier', 'Its dossier changed')], max_length=16)),
                 ('cause', models.CharField(blank=True, choices=[('template', 'Its template does not give it this rule'), ('former', 'It has had another rule, which may keep it longer'), ('binned', 'It was moved to the bin'), ('date', 'Its date was changed to an earlier one'), ('number', 'Its number names another dossier')], max_length=8)),
                 ('before', models.TextField(blank=True)),
                 ('after', models.TextField(blank=True)),
@@ -36,7 +36,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('cause', models.CharField(choices=[('template', 'Its template does not give it this rule'), ('former', 'It has had another rule, which may keep it longer'), ('binned', 'It was moved to the bin'), ('date', 'Its date was changed to an earlier one'), ('number', 'Its number names another dossier')], max_length=8)),
                 ('detail', models.JSONField(default=dict)),
-                ('binding', models.BooleanField(default=False)),
                 ('declined', models.BooleanField(default=False)),
                 ('asked_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
@@ -55,6 +54,11 @@ class Migration(migrations.Migration):
             model_name='custody',
             name='outdated',
             field=models.BooleanField(default=False),
+        ),
+        migrations.AlterField(
+            model_name='record',
+            name='document',
+            field=models.OneToOneField(db_constraint=False, on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='record', serialize=False, to='documents.document'),
         ),
         migrations.AddIndex(
             model_name='custody',
@@ -82,6 +86,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='question',
-            constraint=models.UniqueConstraint(fields=('document', 'cause'), name='one_question_a_cause'),
+            constraint=models.UniqueConstraint(condition=models.Q(('cause', 'former'), _negated=True), fields=('document', 'cause'), name='one_question_a_cause'),
         ),
     ]

@@ -25,13 +25,15 @@ class Question(models.Model):
     # What its template gives, if anything; or the former rule.
     rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="+")
     detail = models.JSONField(default=dict)
-    # The record's own term may be too short: it cannot be erased either, and only an archivist closes this.
-    binding = models.BooleanField(default=False)
     declined = models.BooleanField(default=False)  # The row stays, so that the same is not asked again.
     asked_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["document", "cause"], name="one_question_a_cause")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["document", "cause"], condition=~models.Q(cause="former"), name="one_question_a_cause"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.document_id}: {self.cause}"
@@ -47,6 +49,9 @@ class Act(models.TextChoices):
     CLOSED = "closed", _("The question no longer arises")
     KEPT = "kept", _("An archivist kept its protection")
     GIVEN_UP = "given_up", _("An archivist accepted the change")
+    WITHDRAWN = "withdrawn", _("Its template’s rule was withdrawn")
+    EVENT_WITHDRAWN = "event_withdrawn", _("An event was withdrawn")
+    DISCARDED = "discarded", _("An archivist found that it is no record")
     OVERRIDE = "override", _("Its period was overridden")
     OVERRIDE_REMOVED = "override_removed", _("Returned to its rule")
     DOSSIER = "dossier", _("Its dossier changed")

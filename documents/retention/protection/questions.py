@@ -6,7 +6,8 @@ from django.db.models import F, Q, QuerySet
 
 from core.inserting import insert_from
 from documents.models import Document
-from documents.retention.models import Rule
+from documents.retention.custody.models import Custody
+from documents.retention.models import Record, Rule
 from documents.retention.protection.history import note
 from documents.retention.protection.models import Act, Cause, Question
 
@@ -20,6 +21,26 @@ def in_question() -> Q:
     return Q(pk__in=open_questions().values("document"))
 
 
+def with_mates(questions: QuerySet[Question]) -> Q:
+    """A filter for documents: those asked about, and those that share a dossier with one."""
+    asked = questions.values("document")
+    dossiers = Custody.objects.filter(pk__in=asked).exclude(dossier="").values("dossier")
+    return Q(pk__in=asked) | Q(pk__in=Custody.objects.filter(dossier__in=dossiers).values("pk"))
+
+
+def undecided() -> Q:
+    """A filter for the documents that a question keeps from disposal. One about the bin changes no term."""
+    return with_mates(open_questions().exclude(cause=Cause.BINNED))
+
+
+def asked_of(documents: QuerySet[Document], *causes: Cause) -> QuerySet[Question]:
+    return Question.objects.filter(document__in=documents, cause__in=causes)
+
+
+def documents_in(questions: QuerySet[Question]) -> QuerySet[Document]:
+    return Document.with_binned.filter(pk__in=questions.values("document"))
+
+
 def ask(
     documents: QuerySet[Document],
     cause: Cause,
@@ -27,26 +48,23 @@ def ask(
     rule: Rule | None = None,
     detail: dict[str, Any] | None = None,
     shown: object = None,
-    binding: bool = False,
 ) -> None:
-    """Ask, in place of an earlier question of that cause. History names `shown`, or else the rule.
+    """Ask, unless the same has been asked or declined. History names `shown`, or else the rule.
 
-    Nothing happens where the same has been asked or declined. A binding question gives way only to another.
+    It replaces an earlier question of its cause, except that a record can have several former rules.
     """
-    asked = Question.objects.filter(cause=cause)
-    standing = Q(rule=rule, detail=detail or {}) & (Q(binding=True) | Q(declined=True) if binding else Q())
-    standing |= Q() if binding else Q(binding=True)
-    new = documents.exclude(pk__in=asked.filter(standing).values("document"))
+    same = Question.objects.filter(cause=cause, rule=rule, detail=detail or {})
+    new = documents.exclude(pk__in=same.values("document"))
     if note(new, Act.ASKED, cause=cause, after=shown or rule):
-        asked.filter(document__in=new).delete()
-        values = {"cause": cause, "rule": rule and rule.pk, "detail": detail or {}, "binding": binding}
-        insert_from(Question, new, document=F("pk"), **values)
+        # Whoever has the record open did not see this.
+        Record.objects.filter(document__in=new).update(version=F("version") + 1)
+        if cause != Cause.FORMER:
+            asked_of(new, cause).delete()
+        insert_from(Question, new, document=F("pk"), cause=cause, rule=rule and rule.pk, detail=detail or {})
 
 
-def close(documents: QuerySet[Document], cause: Cause, *, binding: bool = False) -> None:
-    """Drop the questions that no longer arise: with `binding`, those too."""
-    moot = Question.objects.filter(Q() if binding else Q(binding=False), cause=cause, document__in=documents)
-    if moot.exists():
-        waited = moot.filter(declined=False).values("document")
-        note(Document.with_binned.filter(pk__in=waited), Act.CLOSED, cause=cause)
-        moot.delete()
+def close(documents: QuerySet[Document], cause: Cause, *, rule: Rule | None = None) -> None:
+    """Drop the questions of a cause that no longer arise: all, or those that name the rule."""
+    moot = asked_of(documents, cause).filter(Q(rule=rule) if rule else Q())
+    note(documents_in(moot.filter(declined=False)), Act.CLOSED, cause=cause, after=rule)
+    moot.delete()

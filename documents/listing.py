@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +15,12 @@ from core.text import fold
 from documents.models import NEEDS_A_PERSON, Document, Status
 from documents.reading import Problem
 from documents.search.engines import holding
-from documents.search.index import unindexed_documents
+from documents.search.index import not_fully_indexed
 from documents.search.words import parse_query
 from models_registry.models import Example, TemplateClass
 
 WAITING, LOCKED, UNINDEXED = "waiting", "locked", "unindexed"
+STATUS_FILTERS = (*Status.values, WAITING, LOCKED, UNINDEXED)
 COUNT_UP_TO = 1000
 MOST_UNITS = 5000
 
@@ -68,15 +69,30 @@ def tally(rows: QuerySet[Any]) -> Tally:
 
 def find_documents(filters: Mapping[str, Any]) -> QuerySet[Document]:
     """Newest first. `filters` are the cleaned values of `forms.FilterForm`."""
-    found = _with_status(filters.get("status")).filter(**_date_bounds(filters))
+    found = Document.objects.filter(fitting_filters(filters))
     if terms := parse_query(filters.get("q") or ""):
         found = found.filter(pk__in=holding(terms))
-    if node := filters.get("template"):
-        below = TemplateClass.objects.filter(path__startswith=f"{node.path}/").values_list("pk", flat=True)
-        found = found.filter(_CLASSED, template_class__in=[node.pk, *below])
-    if unit := filters.get("unit"):
-        found = found.filter(unit__in=_units_like(unit))
     return found.select_related("template_class").order_by(f"-{sort_key(filters)}", "-pk")
+
+
+def fitting_filters(filters: Mapping[str, Any]) -> Q:
+    """A filter for documents, from all of the list's filters but its words."""
+    wanted = _with_status(filters.get("status")) & Q(**_date_bounds(filters))
+    if node := filters.get("template"):
+        wanted &= in_classes(ids_within(node))
+    if unit := filters.get("unit"):
+        wanted &= Q(unit__in=_units_like(unit))
+    return wanted
+
+
+def ids_within(node: TemplateClass) -> list[int]:
+    """The class's id, then the ids of those below it."""
+    below = TemplateClass.objects.filter(path__startswith=f"{node.path}/").values_list("pk", flat=True)
+    return [node.pk, *below]
+
+
+def in_classes(ids: Iterable[int]) -> Q:
+    return _CLASSED & Q(template_class__in=ids)
 
 
 def sort_key(filters: Mapping[str, Any]) -> str:
@@ -88,14 +104,12 @@ def count_by_status() -> dict[str, Tally]:
     return {status: tally(Document.objects.filter(status=status)) for status in Status.values}
 
 
-def _with_status(status: str | None) -> QuerySet[Document]:
+def _with_status(status: str | None) -> Q:
     if status == UNINDEXED:
-        return unindexed_documents()
+        return not_fully_indexed()
     if status == LOCKED:
-        return Document.objects.filter(reason=Problem.PASSWORD_NEEDED.value)
-    if status:
-        return Document.objects.filter(status__in=NEEDS_A_PERSON if status == WAITING else [status])
-    return Document.objects.all()
+        return Q(reason=Problem.PASSWORD_NEEDED.value)
+    return Q(status__in=NEEDS_A_PERSON if status == WAITING else [status]) if status else Q()
 
 
 def _date_bounds(filters: Mapping[str, Any]) -> dict[str, datetime.date]:

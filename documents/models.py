@@ -183,6 +183,12 @@ class SearchEntry(models.Model):
     has_gaps = models.BooleanField(default=False)
     words = models.TextField()
     scans_left = models.JSONField(null=True)  # The pages that OCR has yet to look at.
+    properties_due = models.BooleanField(null=True)  # A job has yet to index what is on no page.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["document"], name="properties_due", condition=models.Q(properties_due=True))
+        ]
 
     def __str__(self) -> str:
         return str(self.document_id)

@@ -1,3 +1,4 @@
 from documents.deletion.leftovers import CLEAR
+from documents.deletion.unread import READ_BINNED
 
-__all__ = ["CLEAR"]
+__all__ = ["CLEAR", "READ_BINNED"]

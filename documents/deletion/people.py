@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from core.errors import RefusedError
 from documents.models import Document
 from documents.search.engines import holding
-from documents.search.index import INCOMPLETE
-from documents.search.words import MOST_TERMS, Term, indexed_words, split_words, without_number_marks
+from documents.search.index import not_fully_indexed
+from documents.search.words import MOST_TERMS, Term, holds_terms, indexed_words, split_words, without_number_marks
 
 SHORTEST, LONGEST = 3, 200
 # A CPF and a CNPJ, in their printed groups. A new CNPJ may hold letters.
@@ -21,28 +21,30 @@ def person_terms(text: str, *, any_order: bool = False) -> list[Term]:
     words, bare = split_words(text), re.sub(r"[\W_]", "", text)
     if len(bare) < SHORTEST or len(text) > LONGEST or len(words) > MOST_TERMS or not words:
         raise RefusedError("invalid_person", _("Type one name, CPF, CNPJ or e-mail address."))
-    spellings = [text, without_number_marks(text)]
-    for pattern in _TAXPAYERS:
-        if groups := re.fullmatch(pattern, bare):
-            spellings += [bare, " ".join(groups.groups())]
     if any_order and bare.isalpha() and "@" not in text:
         return [Term(((word,),)) for word in dict.fromkeys(words)]
-    return [Term(tuple(dict.fromkeys(map(split_words, spellings))))]
+    return [in_every_spelling(Term(tuple(map(split_words, (text, without_number_marks(text))))))]
+
+
+def in_every_spelling(term: Term) -> Term:
+    """A CPF or a CNPJ gains its bare spelling and its printed groups."""
+    bare, spellings = "".join(term.spellings[0]), list(term.spellings)
+    for pattern in _TAXPAYERS:
+        if groups := re.fullmatch(pattern, bare):
+            spellings += map(split_words, (bare, " ".join(groups.groups())))
+    return Term(tuple(dict.fromkeys(spellings)), term.prefix)
 
 
 def documents_mentioning(terms: list[Term]) -> QuerySet[Document]:
-    """Those in the bin too. The index leaves out source paths, where a folder often bears the name."""
-    paths = Document.with_binned.exclude(source_path="").values_list("pk", "source_path")
-    filed = [pk for pk, path in paths if _holds(indexed_words(path), terms)]
-    return Document.with_binned.filter(Q(pk__in=holding(terms)) | Q(pk__in=filed)).order_by(
-        "-uploaded_at", "pk"
-    )
+    """Those in the bin too. Source paths count, since a folder often bears the name."""
+    # An entry from before an upgrade lacks its path until a job has come to it.
+    earlier = Document.with_binned.filter(search_entry__properties_due=True).exclude(source_path="")
+    paths = earlier.values_list("pk", "source_path")
+    filed = [pk for pk, path in paths if holds_terms(indexed_words(path), terms)]
+    found = Q(pk__in=holding([term.with_paths() for term in terms])) | Q(pk__in=filed)
+    return Document.with_binned.filter(found).order_by("-uploaded_at", "pk")
 
 
 def unsearched_documents() -> QuerySet[Document]:
     """Those whose pages may hide a match."""
-    return Document.with_binned.filter(search_entry__coverage__in=INCOMPLETE).order_by("-uploaded_at", "pk")
-
-
-def _holds(words: str, terms: list[Term]) -> bool:
-    return all(any(needle in words for needle in term.needles()) for term in terms)
+    return Document.with_binned.filter(not_fully_indexed()).order_by("-uploaded_at", "pk")

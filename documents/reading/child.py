@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from documents.reading import bundles, operations, pages, protocol, recognition, words
+from documents.reading import bundles, operations, pages, properties, protocol, recognition, words
 from documents.reading.limits import MEMORY_HEADROOM_BYTES
 from documents.reading.result import Problem, UnreadableError
 
@@ -19,7 +19,7 @@ except ImportError:  # Windows
 
 OPERATIONS = {
     name: operation
-    for module in (operations, bundles, pages, recognition, words)
+    for module in (operations, bundles, pages, properties, recognition, words)
     for name, operation in module.OPERATIONS.items()
 }
 

@@ -83,6 +83,18 @@ def _run_ocr(operation: str, data: bytes, **arguments: Any) -> bytes:
     return run_on_pdf(operation, data, seconds=seconds, allowed=OCR_SECONDS, **arguments)
 
 
+def read_properties(data: bytes, kind: Kind) -> tuple[list[str], bool]:
+    """The lines that a file holds apart from its pages, and whether they could all be read."""
+    if kind is Kind.TEXT:
+        return [], True
+    run = run_on_pdf if kind is Kind.PDF else lambda name, data, **named: _pool.run(name, data, named)
+    try:
+        lines, whole = json.loads(run("properties", data, kind=kind))
+    except UnreadableError:
+        return [], False
+    return lines, whole
+
+
 def render_page(data: bytes, page: int, width: int) -> bytes:
     """Draw a page (from 1) at `width` pixels, or narrower where the pixel limits demand it."""
     if width < 1:

@@ -19,6 +19,7 @@ MAX_PAGE_ANNOTATIONS = 2_000
 MAX_TEXT_CHARACTERS = 20_000
 """How much is read of a file without pages, or of a table's cell."""
 MAX_XML_BYTES = 64 * 2**20
+MAX_PROPERTY_CHARACTERS = 200_000
 
 MAX_PREVIEW_PIXELS = 8_000_000
 MAX_PREVIEW_SIDE = 8_000

@@ -35,7 +35,11 @@ def office_lines(data: bytes) -> list[str]:
             raise UnreadableError(Problem.TOO_COMPLEX)
         # With a length, zipfile expands no further, whatever the stream really holds.
         roots = [fromstring(archive.open(part).read(MAX_XML_BYTES)) for part in parts]
-    return "".join(text for root in roots for text in _texts(root, mixed=not body)).split("\n")
+    return [line for root in roots for line in part_lines(root, mixed=not body)]
+
+
+def part_lines(root: Element, *, mixed: bool) -> list[str]:
+    return "".join(_texts(root, mixed)).split("\n")
 
 
 def _texts(element: Element, mixed: bool) -> Iterator[str]:

@@ -21,6 +21,7 @@ from documents.models import BulkDecision, Decision, Document, Prediction, Statu
 from documents.reading import Kind, Problem
 from documents.reasons import SPOT_CHECK
 from documents.review import correct_class
+from documents.search.index import after_indexing
 from documents.search.selection import BATCH, at_most
 from models_registry.classes import ensure_class
 from models_registry.models import TemplateClass
@@ -81,9 +82,15 @@ def set_unit(selection: QuerySet[Document], unit: str, *, by: User) -> int:
     """Returns how many documents had another unit."""
     if not (cleaned := Details(unit=unit).cleaned()["unit"]):
         raise RefusedError("invalid_unit", _("Type the unit."))
-    ids = [document.pk for document in at_most(selection.exclude(unit=cleaned), MOST_CHANGED)]
-    for start in range(0, len(ids), BATCH):
-        Document.objects.filter(pk__in=ids[start : start + BATCH]).update(unit=cleaned)
+    documents = at_most(selection.exclude(unit=cleaned), MOST_CHANGED)
+    ids = sorted(document.pk for document in documents)
+    batches = [Document.objects.filter(pk__in=ids[at : at + BATCH]) for at in range(0, len(ids), BATCH)]
+    for batch in batches:
+        list(batch.select_for_update().order_by("pk").values_list("pk"))
+    after_indexing(documents)  # Whoever listens sees them under their old unit a last time.
+    for batch in batches:
+        batch.update(unit=cleaned)
+    after_indexing(documents)
     for pk in ids:
         DESCRIBED.record(by, pk, fields=["unit"])
     return len(ids)

@@ -106,7 +106,7 @@ def _match_tsvector(terms: Sequence[Term]) -> Match:
     parameters: list[Any] = [" & ".join(f"({either(term)})" for term in terms)]
     # A tsvector's positions end at 16,383, so the order of a phrase is checked on the words themselves.
     for term in terms:
-        if len(term.spellings[0]) > 1:
+        if any(len(words) > 1 for words in term.spellings):
             sql += " AND e.words LIKE ANY (%s)"
             parameters.append([f"%{needle}%" for needle in term.needles()])
     return Match(sql, parameters, "e.id")

@@ -1,37 +1,53 @@
 """What the index holds of each document."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from core.text import storable
+from documents.hooks import AFTER_INDEXING
 from documents.models import Coverage, Document, Passage, SearchEntry
 from documents.search.engines import fitting, purge_deleted
-from documents.search.words import indexed_words
+from documents.search.words import indexed_words, path_words
 
 EXTRA_PAGE = 0
+PROPERTIES_PAGE = 2**31 - 1
 INCOMPLETE = (Coverage.WAITING, Coverage.PARTIAL, Coverage.NO_TEXT)
 
 
 def unindexed_documents() -> QuerySet[Document]:
     """Documents with text that a search may miss: not yet indexed, partly indexed or unreadable."""
-    return Document.objects.filter(search_entry__coverage__in=INCOMPLETE)
+    return Document.objects.filter(not_fully_indexed())
+
+
+def not_fully_indexed() -> Q:
+    """A filter for documents. It is a union so that each half has its index."""
+    entries = SearchEntry.objects.values("document")
+    return Q(pk__in=entries.filter(coverage__in=INCOMPLETE).union(entries.filter(properties_due=True), all=True))
+
+
+def after_indexing(documents: Sequence[Document]) -> None:
+    """Call in the transaction that changes what a search or a filter finds these by, with their rows locked."""
+    for hook in AFTER_INDEXING if documents else ():
+        hook(documents)
 
 
 def open_entry(document: Document) -> None:
     """Make a new document findable by its names, before it has been read."""
     SearchEntry.objects.create(document=document, words=_names(document))
+    after_indexing([document])
 
 
 def locked_entry(document: Document) -> SearchEntry | None:
-    """None for a document that has been forgotten."""
+    """None for a document that has been forgotten. Its own row is locked first, as an erasure does."""
+    list(Document.with_binned.select_for_update(no_key=True).filter(pk=document.pk).values_list("pk"))
     return SearchEntry.objects.select_for_update().defer("words").filter(document=document).first()
 
 
 @transaction.atomic
 def refresh_names(document: Document) -> None:
-    """Call after changing a document's file name or external id."""
+    """Call after changing a document's file name, source path, external id, unit or date."""
     if entry := locked_entry(document):
         publish(entry)
 
@@ -76,7 +92,9 @@ def publish(entry: SearchEntry) -> None:
     row.update(words=kept)
     if len(kept) < len(words):
         row.filter(coverage=Coverage.COMPLETE).update(coverage=Coverage.PARTIAL)
+    after_indexing([document])
 
 
 def _names(document: Document) -> str:
-    return indexed_words(document.filename) + indexed_words(document.external_id)
+    names = indexed_words(document.filename) + indexed_words(document.external_id)
+    return names + path_words(document.source_path)

@@ -5,7 +5,8 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -18,7 +19,8 @@ from documents.reading import Kind, Problem, Reading, UnreadableError
 from documents.reading.client import recognise_page, run_on_pdf
 from documents.reading.limits import MAX_TEXT_CHARACTERS
 from documents.reading.result import OCR_PROBLEMS
-from documents.search.index import EXTRA_PAGE, publish, store_pages
+from documents.search.index import EXTRA_PAGE, PROPERTIES_PAGE, locked_entry, publish, store_pages
+from documents.search.properties import INDEX_PROPERTIES, properties_of
 from documents.teaching import stored_reading
 
 CHUNK_PAGES = 50
@@ -27,6 +29,7 @@ MOST_SCANS = 500
 SCAN_SECONDS = 10  # Then the job goes to the back of its queue, and a new scan gets its turn.
 # A reading does not say whether it was cut, and cleaning shortens it.
 _NEARLY_CUT = 0.95 * MAX_TEXT_CHARACTERS
+_OPEN_WITHOUT_TEXT = (Problem.XFA_FORM, Problem.PORTFOLIO, Problem.TOO_MANY_PAGES, Problem.NO_TEXT)
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,11 @@ def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
             readable = reading.problem in (None, *OCR_PROBLEMS)
             entry.digest, entry.coverage = digest, Coverage.WAITING if readable else Coverage.NO_TEXT
             changed.append(entry)
-            SearchEntry.objects.filter(pk=entry.pk).update(
-                digest=digest, coverage=entry.coverage, next_page=1, has_gaps=False, scans_left=None
-            )
+            row = SearchEntry.objects.filter(pk=entry.pk)
+            row.update(digest=digest, coverage=entry.coverage, next_page=1, has_gaps=False, scans_left=None)
+            if reading.problem in _OPEN_WITHOUT_TEXT:
+                row.update(properties_due=True)
+                INDEX_PROPERTIES.enqueue()
     Passage.objects.filter(entry__in=changed).exclude(page=EXTRA_PAGE).delete()
     INDEX.enqueue_all(entry.document_id for entry in changed if entry.coverage == Coverage.WAITING)
     for entry in changed:
@@ -87,9 +92,9 @@ def _waiting(claim: Claim) -> QuerySet[SearchEntry]:
 
 def _locked_if_unchanged(claim: Claim, seen: SearchEntry) -> SearchEntry | None:
     """None if it was forgotten, or another job has taken over."""
-    same = _waiting(claim).filter(digest=seen.digest, next_page=seen.next_page)
-    entry = same.select_for_update().first()
-    return entry if entry and entry.scans_left == seen.scans_left else None
+    entry = locked_entry(seen.document)
+    progress = attrgetter("coverage", "digest", "next_page", "scans_left")
+    return entry if entry and progress(entry) == progress(seen) else None
 
 
 def _has_only_scans_left(entry: SearchEntry) -> bool:
@@ -170,6 +175,14 @@ def _recognise_some(data: bytes, pages: Sequence[int]) -> tuple[dict[int, str | 
 
 def _read_chunk(document: Document, first: int) -> Chunk:
     reading = stored_reading(document) or Reading()
+    chunk = _read_pages(document, reading, first)
+    if first > 1:
+        return chunk
+    found = properties_of(document, reading)
+    return replace(chunk, pages=[*chunk.pages, (PROPERTIES_PAGE, found.text)], whole=chunk.whole and found.whole)
+
+
+def _read_pages(document: Document, reading: Reading, first: int) -> Chunk:
     stored = _texts_by_page(reading)
     if document.kind != Kind.PDF:
         return Chunk(list(stored.items()), bool(stored) and len(reading.text) < _NEARLY_CUT)

@@ -4,14 +4,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from ninja import Field
+from ninja import Field, Schema
 
 from core.cursors import LARGEST_ID, Paging
 from core.errors import RefusedError
 from core.text import storable
 from documents.forms import FilterForm
-from documents.listing import LOCKED, UNINDEXED, WAITING, find_documents, sort_key
-from documents.models import Document, Status
+from documents.listing import STATUS_FILTERS, find_documents, sort_key
+from documents.models import Document
 from documents.taxonomy.finding import class_at
 from models_registry.classes import class_by_id
 from models_registry.models import TemplateClass
@@ -19,9 +19,9 @@ from models_registry.models import TemplateClass
 DAY = "2025-12-31 or 31/12/2025; the day itself counts."
 
 
-class DocumentFilters(Paging):
+class Filters(Schema):
     q: str = Field("", description='In the text, file name or external id: words, "a phrase", prefix*.')
-    status: str = Field("", description=", ".join([*Status.values, WAITING, LOCKED, UNINDEXED]))
+    status: str = Field("", description=", ".join(STATUS_FILTERS))
     path: str = Field("", alias="class", description="A class's path. The classes below it count too.")
     class_id: int | None = Field(None, ge=1, le=LARGEST_ID, description="In place of `class`.")
     external_id: str = Field("", description="Exactly this one.")
@@ -32,20 +32,29 @@ class DocumentFilters(Paging):
     uploaded_to: str = Field("", description=DAY)
 
 
-def filtered_documents(given: DocumentFilters) -> tuple[QuerySet[Document], list[str]]:
-    """The documents, and the order that the list page gives them."""
+class DocumentFilters(Filters, Paging):
+    pass
+
+
+def cleaned_filters(given: Filters) -> dict[str, Any]:
+    """As the list page's form gives them, with the external id. Raises RefusedError."""
     form = FilterForm(given.model_dump())
     if not form.is_valid():
         faults = "; ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items())
         raise RefusedError("invalid_request", faults)
-    filters: dict[str, Any] = {**form.cleaned_data, "template": _named_class(given)}
+    return {**form.cleaned_data, "template": _named_class(given), "external_id": storable(given.external_id)}
+
+
+def filtered_documents(given: DocumentFilters) -> tuple[QuerySet[Document], list[str]]:
+    """The documents, and the order that the list page gives them."""
+    filters = cleaned_filters(given)
     found = find_documents(filters)
     if given.external_id:
-        found = found.filter(external_id=storable(given.external_id)).exclude(external_id="")
+        found = found.filter(external_id=filters["external_id"]).exclude(external_id="")
     return found, [f"-{sort_key(filters)}", "-pk"]
 
 
-def _named_class(given: DocumentFilters) -> TemplateClass | None:
+def _named_class(given: Filters) -> TemplateClass | None:
     named = {class_by_id(given.class_id)} if given.class_id else set()
     if given.path:
         named.add(class_at(given.path))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
@@ -24,12 +25,17 @@ def selected_documents(request: HttpRequest) -> QuerySet[Document]:
         if not (ids := valid_ids(request.POST.getlist("id"))):
             raise RefusedError("nothing_selected", _("Select at least one document."))
         return find_documents({}).filter(pk__in=ids)
+    found = find_documents(list_filters(request))
+    # What arrived while the list was open was never part of the choice.
+    return found.filter(uploaded_at__lte=shown) if (shown := shown_at(request)) else found
+
+
+def list_filters(request: HttpRequest) -> dict[str, Any]:
+    """The cleaned filters in the address. Raises RefusedError."""
     form = FilterForm(request.GET)
     if not form.is_valid():
         raise RefusedError("invalid_filters", _("The filters are not valid. Correct them and select again."))
-    found = find_documents(form.cleaned_data)
-    # What arrived while the list was open was never part of the choice.
-    return found.filter(uploaded_at__lte=shown) if (shown := shown_at(request)) else found
+    return form.cleaned_data
 
 
 def shown_at(request: HttpRequest) -> datetime | None:

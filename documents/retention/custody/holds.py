@@ -1,40 +1,86 @@
-"""Legal holds. A hold covers the documents that it was placed on, and their dossiers as they grow."""
+"""Legal holds. A hold covers the documents that it was placed on or has found, and their dossiers."""
 
 import uuid
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
+from core.inserting import insert_from
 from core.models import User
 from documents.models import Document
+from documents.retention.custody.criteria import Clearance, Criterion
+from documents.retention.custody.dates import today
+from documents.retention.custody.matching import matches_among, searches
 from documents.retention.custody.models import Custody, HeldDocument, Hold
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import chunks, lock_custody, with_dossiers
+from documents.retention.custody.scheduling import (
+    and_dossiers,
+    catch_up,
+    chunks,
+    lock_custody,
+    mark_outdated,
+    with_dossiers,
+)
+from documents.retention.custody.terms import State
+from documents.retention.models import Destination
 
 PLACED = Action("hold_placed", gettext_lazy("Put documents under a legal hold"))
 RELEASED = Action("hold_released", gettext_lazy("Released a legal hold"))
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What releasing a hold would do, to its documents and their dossiers."""
+
+    covered: int
+    freed: int  # Under no other hold.
+    due: int  # Of those freed, the records whose period has ended in elimination.
+    unprotected: int  # Of those freed, the ones with no rule, which an administrator may erase.
+    outdated: int  # Of those freed, the ones whose dates are still being computed, so that `due` may change.
 
 
 def standing_holds() -> QuerySet[Hold]:
     return Hold.objects.filter(released_at=None)
 
 
+def counted_holds() -> QuerySet[Hold]:
+    """Each with the number of its `documents`."""
+    held = HeldDocument.objects.filter(hold=OuterRef("pk")).values("hold").annotate(count=Count("*"))
+    rows = Hold.objects.select_related("placed_by", "released_by").prefetch_related("criteria")
+    return rows.annotate(documents=Coalesce(Subquery(held.values("count")), 0))
+
+
 def under_hold(hold: Hold | None = None) -> Q:
     """A filter for documents: those under this hold, or under any that stands."""
-    held = HeldDocument.objects.filter(Q(hold=hold) if hold else Q(hold__released_at=None)).values("document")
-    dossiers = Custody.objects.filter(pk__in=held).exclude(dossier="").values("dossier")
-    return Q(pk__in=held) | Q(pk__in=Custody.objects.filter(dossier__in=dossiers).values("pk"))
+    return _under(Q(hold=hold) if hold else Q(hold__released_at=None))
 
 
 def held_among(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
-    held = Document.with_binned.filter(under_hold()).values_list("pk", flat=True)
-    return {pk for chunk in chunks(ids) for pk in held.filter(pk__in=chunk)}
+    """Computed afresh: a document that a hold stands for counts even if nothing has noted that yet."""
+    asked, found = searches(), set()
+    held = HeldDocument.objects.filter(hold__released_at=None)
+    for chunk in chunks(ids):
+        found |= set(held.filter(document__in=chunk).values_list("document", flat=True))
+        rest = [pk for pk in chunk if pk not in found]
+        found |= in_dossiers_of(rest, Q(Exists(held.filter(document=OuterRef("pk")))))
+        found = found.union(*matches_among(Document.with_binned.filter(pk__in=rest), asked).values())
+    return found
+
+
+def in_dossiers_of(ids: list[uuid.UUID], member: Q) -> set[uuid.UUID]:
+    """Those whose dossier has a document that fits `member`. No other dossier is read."""
+    dossiers = dict(Custody.objects.filter(pk__in=ids).exclude(dossier="").values_list("pk", "dossier"))
+    members = Document.with_binned.filter(member, custody__dossier__in=set(dossiers.values()))
+    having = set(members.values_list("custody__dossier", flat=True).distinct())
+    return {pk for pk, dossier in dossiers.items() if dossier in having}
 
 
 def holds_on(document: Document) -> QuerySet[Hold]:
@@ -42,33 +88,99 @@ def holds_on(document: Document) -> QuerySet[Hold]:
     return standing_holds().filter(pk__in=held.values("hold"))
 
 
+def open_hold(reason: str, *, by: User | None) -> Hold:
+    """A hold that covers nothing yet. Give it documents or criteria in the same transaction."""
+    return Hold.objects.create(reason=cleaned_reason(reason), placed_by=by)
+
+
 @transaction.atomic
 def place_hold(ids: Iterable[uuid.UUID], reason: str, *, by: User | None) -> Hold:
-    hold = Hold.objects.create(reason=cleaned_reason(reason), placed_by=by)
+    hold = open_hold(reason, by=by)
     extend_hold(hold, ids, by=by)
     return hold
 
 
-@transaction.atomic
 def extend_hold(hold: Hold, ids: Iterable[uuid.UUID], *, by: User | None) -> int:
-    lock_custody()
-    if not standing_holds().filter(pk=hold.pk).exists():
-        raise ConflictError("hold_released", _("That hold has been released."))
-    count = 0
-    for chunk in chunks(ids):
-        stored = Document.with_binned.filter(pk__in=chunk).values_list("pk", flat=True)
-        rows = [HeldDocument(hold=hold, document_id=pk) for pk in stored]
-        count += len(HeldDocument.objects.bulk_create(rows, ignore_conflicts=True))
-    if not count:
+    return hold_documents(hold, [Document.with_binned.filter(pk__in=chunk) for chunk in chunks(ids)], by=by)
+
+
+@transaction.atomic
+def hold_documents(hold: Hold, selections: list[QuerySet[Document]], *, by: User | None) -> int:
+    """Put these under the hold, without loading any, and return their number."""
+    lock_standing(hold)
+    if not (count := sum(documents.count() for documents in selections)):
         raise RefusedError("nothing_selected", _("Select at least one document."))
+    cover(hold.pk, selections)
     PLACED.record(by, hold.pk, documents=count)
     return count
 
 
+def lock_standing(hold: Hold) -> None:
+    """Take custody's lock, and refuse a hold that has been released."""
+    lock_custody()
+    if not standing_holds().filter(pk=hold.pk).exists():
+        raise ConflictError("hold_released", _("That hold has been released."))
+
+
+def cover(hold_id: int, selections: Iterable[QuerySet[Document]]) -> int:
+    """Add to a hold the documents that it lacks, and return their number. Call under `lock_custody`."""
+    rows = HeldDocument.objects.filter(hold=hold_id)
+    newest, count = HeldDocument.objects.order_by("-pk").values_list("pk", flat=True).first() or 0, 0
+    for documents in selections:
+        new = documents.filter(~Exists(rows.filter(document=OuterRef("pk"))))
+        count += insert_from(HeldDocument, new, hold=hold_id, document=F("pk"))
+    if count:
+        _reschedule(HeldDocument.objects.filter(pk__gt=newest))
+    return count
+
+
+def release_effect(hold: Hold) -> Effect:
+    """By the stored terms. A period that the hold suspends still has days to run, so it is never due."""
+    freed = ~_under(Q(hold__released_at=None) & ~Q(hold=hold))
+    ended = Q(custody__state=State.DATED, custody__destination=Destination.ELIMINATION)
+    rows = _with_mates(HeldDocument.objects.filter(hold=hold)).annotate(freed=freed)
+    groups = rows.values_list("freed").annotate(
+        Count("pk"),
+        due=Count("pk", filter=ended & Q(custody__ends_on__lt=today())),
+        unprotected=Count("pk", filter=Q(record__rule=None)),
+        outdated=Count("pk", filter=Q(custody__outdated=True, record__rule__isnull=False)),
+    )
+    counts = {is_freed: rest for is_freed, *rest in groups}
+    return Effect(sum(rest[0] for rest in counts.values()), *counts.get(True, (0, 0, 0, 0)))
+
+
 @transaction.atomic
 def release_hold(hold: Hold, reason: str, *, by: User | None) -> None:
-    values = {"released_by": by, "released_at": timezone.now(), "release_reason": cleaned_reason(reason)}
-    lock_custody()
-    if not standing_holds().filter(pk=hold.pk).update(**values):
-        raise ConflictError("hold_released", _("That hold has been released."))
+    """Its people and searches are forgotten. Its documents stay listed, since their periods count its days."""
+    values = {"released_by": by, "release_reason": cleaned_reason(reason)}
+    lock_standing(hold)
+    criteria = Criterion.objects.filter(hold=hold)
+    cover(hold.pk, [found for search in searches(criteria) for found in search.everywhere()])
+    forget_criteria(criteria)
+    Hold.objects.filter(pk=hold.pk).update(released_at=timezone.now(), **values)
+    _reschedule(HeldDocument.objects.filter(hold=hold))
     RELEASED.record(by, hold.pk)
+
+
+def forget_criteria(criteria: QuerySet[Criterion]) -> None:
+    if criteria.delete()[0] and not Criterion.objects.exists():
+        Clearance.objects.all().delete()
+
+
+def _under(holds: Q) -> Q:
+    held = HeldDocument.objects.filter(holds)
+    dossiers = Custody.objects.filter(pk__in=held.values("document"), dossier__gt="").values("dossier")
+    in_one = Custody.objects.filter(pk=OuterRef("pk"), dossier__gt="").filter(dossier__in=dossiers)
+    return Q(Exists(held.filter(document=OuterRef("pk")))) | Q(Exists(in_one))
+
+
+def _with_mates(rows: QuerySet[HeldDocument]) -> QuerySet[Document]:
+    return and_dossiers(Document.with_binned.filter(pk__in=rows.values("document")))
+
+
+def _reschedule(rows: QuerySet[HeldDocument]) -> None:
+    """The days under a hold may suspend a period. A document with no row in custody has none."""
+    documents = _with_mates(rows).filter(custody__isnull=False, record__rule__suspended_by_holds=True)
+    if documents.exists():
+        mark_outdated(documents)
+        catch_up()

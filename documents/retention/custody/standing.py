@@ -1,0 +1,151 @@
+"""Holds that stand for people and searches, and take in each document as it comes to match."""
+
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.debug import sensitive_variables
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError
+from core.models import User
+from core.text import storable
+from documents import hooks
+from documents.deletion.people import person_terms
+from documents.deletion.unread import READ_BINNED, unread_in_bin
+from documents.models import Document
+from documents.retention.custody.criteria import Criterion
+from documents.retention.custody.doubts import doubts_about
+from documents.retention.custody.holds import cover, forget_criteria, lock_standing
+from documents.retention.custody.matching import Search, matches_among, searches, stored_filters
+from documents.retention.custody.models import HeldDocument, Hold
+from documents.retention.custody.reasons import cleaned_reason
+from documents.retention.custody.scheduling import chunks, lock_custody, with_dossiers
+from models_registry.models import TemplateClass
+
+STANDS = Action("hold_stands", gettext_lazy("Made a legal hold stand for a person or a search"))
+GREW = Action("hold_grew", gettext_lazy("A legal hold took in documents that came to match"))
+DROPPED = Action("hold_criterion_dropped", gettext_lazy("Took a person or a search off a legal hold"))
+
+MOST_A_HOLD, MOST_CRITERIA = 50, 2000
+
+
+@transaction.atomic
+@sensitive_variables()
+def stand_for(
+    hold: Hold,
+    *,
+    people: Iterable[str] = (),
+    any_order: bool = False,
+    search: Mapping[str, Any] | None = None,
+    by: User | None,
+) -> int:
+    """Hold all that mention one of the people or fit the search, from now on. Returns how many it added.
+
+    `search` holds a list's cleaned filters. With none of them set, it finds every document.
+    """
+    names = [name for name in dict.fromkeys(map(storable, people)) if name]
+    wanted: list[dict[str, Any]] = [{"person": name, "any_order": any_order, "filters": {}} for name in names]
+    if search is not None:
+        wanted.append({"person": "", "any_order": False, "filters": stored_filters(search)})
+    if not wanted:
+        raise RefusedError("invalid_person", _("Type one name, CPF, CNPJ or e-mail address."))
+    lock_standing(hold)
+    known = list(hold.criteria.values("person", "any_order", "filters"))
+    wanted = [values for values in wanted if values not in known]
+    if len(known) + len(wanted) > MOST_A_HOLD or Criterion.objects.count() + len(wanted) > MOST_CRITERIA:
+        message = _("A hold stands for at most %(one)d people and searches, and all holds for %(all)d.")
+        raise RefusedError("too_many", message % {"one": MOST_A_HOLD, "all": MOST_CRITERIA})
+    for name in names:
+        person_terms(name)
+    new = [Search(hold.criteria.create(**values)) for values in wanted]
+    count = cover(hold.pk, [found for one in new for found in one.everywhere()])
+    if new:
+        STANDS.record(by, hold.pk, criteria=[one.criterion.pk for one in new], documents=count)
+        _read_the_bin()
+    return count
+
+
+@transaction.atomic
+def drop_criterion(criterion: Criterion, reason: str, *, by: User | None) -> None:
+    """Stop looking for it, as after a mistake in typing. The documents that it has found stay held."""
+    hold, reason = criterion.hold, cleaned_reason(reason)
+    lock_standing(hold)
+    if not (row := Criterion.objects.filter(pk=criterion.pk)).exists():
+        raise ConflictError("criterion_gone", _("The hold no longer stands for that."))
+    _take_in_all(searches(row))
+    forget_criteria(row)
+    hold.dropped.create(reason=reason, by=by)
+    DROPPED.record(by, hold.pk, criterion=criterion.pk)
+
+
+def follow_documents(documents: Sequence[Document]) -> None:
+    """Put each under the holds that stand for it as it is now, so that no later change takes it out."""
+    ids, asked = [document.pk for document in documents], searches()
+    for chunk in chunks(ids) if asked else ():
+        _take_in(Document.with_binned.filter(pk__in=chunk), asked)
+    if connection.vendor == "postgresql":  # On SQLite no hold can be placed during this transaction.
+        newest = asked[-1].criterion.pk if asked else 0
+        transaction.on_commit(lambda: _look_again(ids, newest), robust=True)
+
+
+def follow_classes(*_classes: TemplateClass) -> None:
+    """A merge, a division or a move changes the template of many documents at once, in the bin too."""
+    lock_custody()
+    _take_in_all(searches(Criterion.objects.filter(filters__has_key="classes")))
+
+
+def may_delete(documents: Sequence[Document], way: hooks.Way) -> dict[uuid.UUID, str]:
+    """Search the documents and their dossiers once more, and say which cannot be searched yet."""
+    lock_custody()
+    ids, asked = [document.pk for document in documents], searches()
+    for chunk in chunks(ids) if asked else ():
+        _take_in(with_dossiers(chunk), asked)
+    if doubts := doubts_about(ids, way, asked):
+        _read_the_bin()
+    return doubts
+
+
+@transaction.atomic
+def _look_again(ids: list[uuid.UUID], newest: int) -> None:
+    """A hold that was placed while the documents were changing saw neither the change, nor was seen by it."""
+    lock_custody()
+    asked = searches(Criterion.objects.filter(pk__gt=newest))
+    for chunk in chunks(ids) if asked else ():
+        _take_in(Document.with_binned.filter(pk__in=chunk), asked)
+
+
+def _take_in(documents: QuerySet[Document], asked: list[Search]) -> None:
+    """The lock is taken only for a new match, so that other uploads do not line up for it."""
+    for hold_id, ids in matches_among(documents, asked).items():
+        held = HeldDocument.objects.filter(hold=hold_id, document__in=documents)
+        if new := ids - set(held.values_list("document", flat=True)):
+            lock_custody()
+            if Criterion.objects.filter(hold=hold_id).exists():  # It may have been released meanwhile.
+                _grow(hold_id, [Document.with_binned.filter(pk__in=chunk) for chunk in chunks(new)])
+
+
+def _take_in_all(asked: list[Search]) -> None:
+    for search in asked:
+        _grow(search.criterion.hold_id, search.everywhere())
+
+
+def _grow(hold_id: int, selections: list[QuerySet[Document]]) -> None:
+    if count := cover(hold_id, selections):
+        GREW.record(None, hold_id, documents=count)
+
+
+def _read_the_bin() -> None:
+    if unread_in_bin().exists():
+        READ_BINNED.enqueue()
+
+
+hooks.AFTER_INDEXING.append(follow_documents)
+hooks.AFTER_CLASSIFICATION.append(follow_documents)
+hooks.AFTER_REASSIGNMENT.append(follow_classes)
+hooks.AFTER_TREE_CHANGE.append(follow_classes)
+hooks.MAY_DELETE.insert(0, may_delete)  # First, so that the others find what it takes in.

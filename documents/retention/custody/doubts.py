@@ -1,0 +1,127 @@
+"""Documents that a hold may stand for although no search finds them. They wait to be read, or looked at."""
+
+import uuid
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import RefusedError
+from core.inserting import insert_from
+from core.models import User
+from documents.fields import models as fields
+from documents.hooks import Way
+from documents.models import CLASSIFIED, Coverage, Document, Status
+from documents.retention.custody.criteria import Clearance
+from documents.retention.custody.holds import in_dossiers_of, under_hold
+from documents.retention.custody.matching import Search, searches
+from documents.retention.custody.reasons import cleaned_reason
+from documents.retention.custody.scheduling import chunks, lock_custody
+
+CLEARED = Action("hold_cleared", gettext_lazy("Found that no legal hold concerns a document"))
+MOST_CLEARED = 100
+
+_QUEUED = Q(status=Status.QUEUED)
+_OUTSIDE_THE_BIN = Q(binned_at=None)
+_INDEXING = Q(search_entry__coverage=Coverage.WAITING) | Q(search_entry__properties_due=True)
+_GAPS = Q(search_entry=None) | Q(search_entry__coverage__in=(Coverage.PARTIAL, Coverage.NO_TEXT))
+
+
+def doubts_about(ids: Iterable[uuid.UUID], way: Way, asked: list[Search]) -> dict[uuid.UUID, str]:
+    """Why some must wait. The bin loses nothing, so only a document that is still being read waits for it."""
+    if not asked:
+        return {}
+    reasons = {
+        "reading": _("It is still being read, and a legal hold may turn out to cover it."),
+        "gaps": _("A legal hold may cover it, and it cannot be searched whole. An archivist must look at it."),
+        "dossier": _("A legal hold may cover its dossier, which has a document that is not searched whole."),
+        "broken": _("A legal hold has a search that cannot be made. An archivist must look at that hold."),
+    }
+    found: dict[uuid.UUID, str] = {}
+    doubt = in_doubt(asked)
+    for chunk in chunks(ids):
+        own = Document.with_binned.filter(doubt, pk__in=chunk).values_list("pk", flat=True)
+        if way != Way.BIN:
+            found |= dict.fromkeys(in_dossiers_of(chunk, doubt), reasons["dossier"])
+            found |= dict.fromkeys(own, reasons["broken" if any(s.broken for s in asked) else "gaps"])
+        found |= dict.fromkeys(own.filter(being_read()), reasons["reading"])
+    return found
+
+
+def in_doubt(asked: list[Search]) -> Q:
+    """A filter for the documents of which one of these searches can say neither yes nor no."""
+    # Searches that differ only in their words doubt the same documents, so the newest speaks for them.
+    kinds = {(bool(s.spellings), s.broken, repr({**s.filters, "q": ""})): s for s in asked}
+    doubt = Q(pk__in=[])
+    for search in kinds.values():
+        cleared = Clearance.objects.filter(
+            document=OuterRef("pk"),
+            up_to__gte=search.criterion.pk,
+            digest=Coalesce(OuterRef("search_entry__digest"), Value("")),
+        )
+        doubt |= _hidden_from(search) & (~Q(Exists(cleared)) | _QUEUED & _OUTSIDE_THE_BIN)
+    return doubt
+
+
+def being_read() -> Q:
+    """A filter for the documents of which a job has yet to give some words or the template."""
+    return _QUEUED & _OUTSIDE_THE_BIN | _INDEXING | _values_due()
+
+
+def doubtful_documents() -> QuerySet[Document]:
+    """Those that wait and are under no hold, each with whether it is `being_read`. The others come first."""
+    found = Document.with_binned.filter(in_doubt(searches())).exclude(under_hold())
+    reading = Exists(Document.with_binned.filter(being_read(), pk=OuterRef("pk")))
+    return found.annotate(being_read=reading).order_by("being_read", "-uploaded_at", "pk")
+
+
+@transaction.atomic
+def clear_documents(ids: list[uuid.UUID], reason: str, *, seen: int, by: User | None) -> int:
+    """Record that no criterion up to the one `seen` concerns these. A new reading or criterion asks again."""
+    reason = cleaned_reason(reason)
+    if len(ids) > MOST_CLEARED:
+        message = _("This action takes at most %(limit)s documents at a time. Narrow the selection.")
+        raise RefusedError("too_many", message % {"limit": MOST_CLEARED})
+    lock_custody()
+    asked = [search for search in searches() if search.criterion.pk <= seen]
+    waiting = Document.with_binned.filter(in_doubt(asked), pk__in=ids).exclude(_QUEUED & _OUTSIDE_THE_BIN)
+    if not (chosen := list(waiting.values_list("pk", flat=True))):
+        raise RefusedError("nothing_selected", _("Select at least one document that has been read."))
+    Clearance.objects.filter(pk__in=chosen).delete()
+    insert_from(
+        Clearance,
+        Document.with_binned.filter(pk__in=chosen),
+        document=F("pk"),
+        up_to=asked[-1].criterion.pk,
+        digest=Coalesce("search_entry__digest", Value("")),
+        reason=reason,
+    )
+    for pk in chosen:
+        CLEARED.record(by, pk)
+    return len(chosen)
+
+
+def _hidden_from(search: Search) -> Q:
+    if search.broken:
+        return Q(pk__isnull=False)
+    classed = search.classed()
+    # A document in the bin gets no template, so there it stays queued.
+    hidden = _QUEUED if search.filters.keys() & {"classes", "status", "confirmed"} else Q(pk__in=[])
+    if search.spellings:
+        hidden |= classed & (being_read() | _GAPS)
+    return search.described() & hidden
+
+
+def _values_due() -> Q:
+    """A value adds its normal form to the index. In the bin none is extracted, and the pages must do."""
+    values = fields.Value.objects.filter(document=OuterRef(OuterRef("pk")))
+    known = values.filter(
+        Q(field=OuterRef("pk"), revision=OuterRef("revision"))
+        | Q(name=OuterRef("name")) & ~Q(origin=fields.Origin.RULE)
+    )
+    lacking = fields.Field.objects.filter(~Exists(known), template_class=OuterRef("template_class"))
+    return Q(status__in=CLASSIFIED) & _OUTSIDE_THE_BIN & Q(Exists(lacking))

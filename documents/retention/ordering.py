@@ -22,7 +22,8 @@ def covers(new: Rule, old: Rule) -> bool:
 def is_shorter(rule: Rule, other: Rule) -> bool | None:
     """Whether `rule` is too short for a record that belongs under `other`; None if that cannot be told.
 
-    It is when a permanent record is given elimination, or a record fewer months from the same events.
+    It is when a permanent record is given elimination, or a record fewer months from the same events,
+    or no more months and no suspension by holds.
     """
     if rule == other or rule.destination == Destination.PERMANENT:
         return False
@@ -31,6 +32,8 @@ def is_shorter(rule: Rule, other: Rule) -> bool | None:
     ours, theirs = _months(rule), _months(other)
     if ours is None or theirs is None or _events(rule) != _events(other):
         return None
+    if other.suspended_by_holds and not rule.suspended_by_holds:
+        return ours <= theirs or None
     return ours < theirs
 
 
@@ -38,7 +41,7 @@ def may_be_shorter(rule: Rule, other: Rule) -> bool:
     """For asking a person why: also where the two cannot be compared, but `rule` may well end first."""
     if (shorter := is_shorter(rule, other)) is not None:
         return shorter
-    if other.destination == Destination.PERMANENT:
+    if other.destination == Destination.PERMANENT or other.suspended_by_holds > rule.suspended_by_holds:
         return True
     ours, theirs = _months(rule), _months(other)
     if ours is None or theirs is None:
@@ -46,9 +49,10 @@ def may_be_shorter(rule: Rule, other: Rule) -> bool:
     return ours < theirs or bool(_events(other) - _events(rule))
 
 
-def length_of(rule: Rule) -> tuple[bool, bool, int]:
+def length_of(rule: Rule) -> tuple[bool, bool, int, bool]:
     """A key that sorts rules from short to long: by months, then those that await an event, then for ever."""
-    return rule.destination == Destination.PERMANENT, bool(_events(rule)), _months(rule) or 0
+    for_ever = rule.destination == Destination.PERMANENT
+    return for_ever, bool(_events(rule)), _months(rule) or 0, rule.suspended_by_holds
 
 
 def _never_ends(rule: Rule) -> bool:

@@ -19,6 +19,7 @@ from documents.retention.custody.terms import Term
 from documents.retention.models import Rule
 
 CHUNK = 500
+AT_ONCE = 2000  # Terms that one step of a job computes.
 _LOCK = 0x7E7E_0001
 _STORED = list(vars(Term()))
 
@@ -86,12 +87,13 @@ def mark_outdated(documents: QuerySet[Document]) -> None:
     insert_from(Custody, documents.filter(custody=None), document=F("pk"), outdated=True)
 
 
-def catch_up() -> None:
+def catch_up(most: int | None = None) -> None:
     """Compute the first outdated terms now, and the rest in the background."""
     lock_custody()
-    ids = list(Custody.objects.filter(outdated=True).values_list("pk", flat=True)[:CHUNK])
+    most = most or CHUNK
+    ids = list(Custody.objects.filter(outdated=True).values_list("pk", flat=True)[:most])
     reschedule(ids)
-    if len(ids) == CHUNK:
+    if len(ids) == most:
         CATCH_UP.enqueue()
 
 
@@ -123,7 +125,7 @@ def _reschedule_more(claim: Claim) -> None:
 
 def _catch_up(claim: Claim) -> None:
     with claim.completing():
-        catch_up()
+        catch_up(AT_ONCE)
 
 
 CATCH_UP = JobKind("outdated_terms", _("Compute due dates again"), _catch_up, priority=-1)

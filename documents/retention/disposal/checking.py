@@ -10,7 +10,7 @@ from django.db.models import Count, QuerySet
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody
 from documents.retention.custody.scheduling import chunks, terms_of, with_dossiers
-from documents.retention.disposal.models import Batch, Item, Spared
+from documents.retention.disposal.models import Batch, Item, Line, Spared
 from documents.retention.models import Record, Rule
 from documents.retention.schedule.editing import TERMS
 
@@ -56,9 +56,7 @@ def reasons_to_spare(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spa
     }
     held, terms = held_among(ids), terms_of(ids)
     approved = batch.approved_at is not None
-    changed = {
-        pk for pk, line in lines.items() if approved and line.rule and facts_of(line.rule) != line.approved
-    }
+    changed = {pk for pk, line in lines.items() if approved and _changed_since_approval(line)}
     overridden = due_by_override(ids) if approved else {}
     found = {}
     for item in items:
@@ -76,6 +74,14 @@ def reasons_to_spare(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spa
         elif pk in overridden and not item.by_override:
             found[pk] = Spared.OVERRIDE
     return found
+
+
+def _changed_since_approval(line: Line) -> bool:
+    """An approval that does not record the suspension is compared without it. Due dates show its effect."""
+    if line.rule is None or line.approved is None:
+        return line.rule is not None
+    facts = facts_of(line.rule)
+    return facts != line.approved | {"terms": facts["terms"] | line.approved["terms"]}
 
 
 def split_dossiers(batch: Batch) -> QuerySet[Custody, tuple[str, int]]:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from core.charts import Chart, line_chart, show_share
 from documents.reports.tables import Share, Table
 from documents.retention.modelling.readiness import PROBLEMS
-from documents.retention.modelling.scoring import Figures
+from documents.retention.modelling.scoring import Figures, rejudged
 from documents.retention.models import Rule
 from models_registry.models import ModelVersion
 from models_registry.training_process import Problem
@@ -39,7 +39,7 @@ def outcome(version: ModelVersion) -> str:
         **dict(zip(("ours", "theirs"), map(show_share, verdict["accuracy"]), strict=True)),
         **dict(zip(("our_errors", "their_errors"), verdict["too_short"], strict=True)),
     }
-    return f"{opening} {details}"
+    return f"{opening} {details} {_('They were counted by the periods of that day.')}"
 
 
 def curves(version: ModelVersion) -> list[Chart]:
@@ -60,6 +60,7 @@ def curves(version: ModelVersion) -> list[Chart]:
 
 
 def tables(sides: Sides) -> dict[str, Table]:
+    sides = {title: rejudged(side) for title, side in sides.items()}
     rules = Rule.objects.in_bulk({one["rule"] for side in sides.values() for one in side["rules"]})
 
     def name(pk: int) -> str:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from core.charts import Chart, line_chart, show_share
 from documents.reports.tables import Share, Table
-from documents.retention.modelling.scoring import Figures
+from documents.retention.modelling.scoring import Figures, rejudged
 from documents.retention.models import RetentionDecision, Rule, Source
 from documents.retention.ordering import is_shorter, length_of
 
@@ -32,7 +32,8 @@ class PeriodMatrix:
 
 def period_matrix(figures: Figures) -> PeriodMatrix:
     """With very many rules, only those with most texts are drawn."""
-    counts = {(true, chosen): (count, short) for true, chosen, count, short in figures["confusion"]}
+    figures = rejudged(figures)
+    counts = {(true, chosen): count for true, chosen, count, _short in figures["confusion"]}
     used = {pk for pair in counts for pk in pair}
     largest = [
         one["rule"]
@@ -42,10 +43,10 @@ def period_matrix(figures: Figures) -> PeriodMatrix:
     rules = sorted(Rule.objects.filter(pk__in=largest[:MOST_RULES_DRAWN]), key=length_of)
     rows = []
     for true in rules:
-        cells = []
-        for chosen in rules:
-            count, short = counts.get((true.pk, chosen.pk), (0, is_shorter(chosen, true)))
-            cells.append(Cell(count, chosen == true, bool(short)))
+        cells = [
+            Cell(counts.get((true.pk, chosen.pk), 0), chosen == true, bool(is_shorter(chosen, true)))
+            for chosen in rules
+        ]
         rows.append((true, cells, sum(cell.count for cell in cells if cell.too_short)))
     return PeriodMatrix(rules, rows, figures["too_short"])
 

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from documents.retention.modelling.labels import by_rule, current_rules, distinct, order_of
+from documents.retention.models import Rule
+from documents.retention.ordering import is_shorter
 from models_registry.holdout import Labelled, split
 from models_registry.models import TrainingText
 from models_registry.text.caution import choose
@@ -62,6 +64,29 @@ def score_model(model: TextModel, held_out: Labelled) -> dict[str, Figures] | No
         }
 
     return {"off": figures(False), "on": figures(True)}
+
+
+def rejudged(figures: Figures) -> Figures:
+    """Stored figures, with each error judged by its rules' periods as they are today.
+
+    `rejudged` says whether that changed any. An error with a deleted rule cannot be compared.
+    """
+    rules = Rule.objects.in_bulk({pk for cell in figures["confusion"] for pk in cell[:2]})
+
+    def too_short(chosen: int, true: int) -> bool | None:
+        return chosen != true and (
+            is_shorter(rules[chosen], rules[true]) if {chosen, true} <= rules.keys() else None
+        )
+
+    cells = [
+        [true, chosen, count, too_short(chosen, true)] for true, chosen, count, _then in figures["confusion"]
+    ]
+    return figures | {
+        "confusion": cells,
+        "too_short": sum(count for _true, _chosen, count, short in cells if short),
+        "incomparable": sum(count for _true, _chosen, count, short in cells if short is None),
+        "rejudged": cells != figures["confusion"],
+    }
 
 
 def as_served(figures: dict[str, Figures], cautious: bool) -> Figures:

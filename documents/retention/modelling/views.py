@@ -19,7 +19,7 @@ from documents.retention.modelling.comparison import COMPARISON
 from documents.retention.modelling.forms import ARCHITECTURES, SettingsForm, TrainingForm
 from documents.retention.modelling.jobs import GOING_LIVE, new_decisions, under_way
 from documents.retention.modelling.readiness import obstacle
-from documents.retention.modelling.scoring import as_served
+from documents.retention.modelling.scoring import as_served, rejudged
 from models_registry import versions
 from models_registry.models import ModelVersion
 
@@ -82,6 +82,7 @@ def version(request: Request, pk: int) -> HttpResponseBase:
     if shown.figures:
         served = as_served(shown.figures, state.cautious)
         context |= {"matrix": errors.period_matrix(served), "reliability": errors.reliability_plot(served)}
+        context["rejudged"] = any(rejudged(shown.figures[side])["rejudged"] for side in ("off", "on"))
     return render(request, "retention/models_version.html", context | _described(shown, state.cautious))
 
 
@@ -92,6 +93,7 @@ def comparison(request: Request) -> HttpResponseBase:
     if context["result"] and all(sides := context["result"]["sides"]):
         titles = [_("version %(id)d") % {"id": pk} for pk in context["run"].options["versions"]]
         tables = display.tables(dict(zip(titles, sides, strict=True)))
+        context["rejudged"] = any(rejudged(side)["rejudged"] for side in sides)
     if "format" in request.GET:
         return export(request, "models", tables)
     compared = context["run"].options["versions"] if context["run"] else []
@@ -104,7 +106,7 @@ def comparison(request: Request) -> HttpResponseBase:
 
 
 def _described(version: ModelVersion, cautious: bool) -> dict[str, Any]:
-    figures = as_served(version.figures, cautious) if version.figures else None
+    figures = rejudged(as_served(version.figures, cautious)) if version.figures else None
     return {
         "version": version,
         "architecture": ARCHITECTURES.get(version.settings["architecture"], "–"),

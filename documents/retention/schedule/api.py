@@ -38,6 +38,7 @@ class RuleOut(Schema):
     intermediate_months: int | None
     intermediate_event: str
     destination: str
+    suspended_by_holds: bool = Field(description="The days under a legal hold do not count in its periods.")
     notes: str
     to_complete: bool
 

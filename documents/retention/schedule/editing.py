@@ -13,8 +13,10 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from core.text import fold
-from documents.retention.custody.scheduling import reschedule_rule
+from documents.models import Document
+from documents.retention import jobs
+from documents.retention.custody.reasons import cleaned_reason
+from documents.retention.custody.scheduling import and_dossiers, catch_up, lock_custody, mark_outdated
 from documents.retention.models import (
     ClassRule,
     Edition,
@@ -24,14 +26,19 @@ from documents.retention.models import (
     Rule,
     RuleChange,
 )
-from documents.retention.ordering import ROUTINE_EVENTS
+from documents.retention.ordering import covers
+from documents.retention.protection.models import Question
+from documents.retention.starting import ROUTINE_EVENTS, event_key
 from models_registry.models import TrainingText
 
 CREATED = Action("rule.created", gettext_lazy("Created a retention rule"))
 CHANGED = Action("rule.changed", gettext_lazy("Changed a retention rule"))
 DELETED = Action("rule.deleted", gettext_lazy("Deleted a retention rule"))
 
-TERMS = ("current_months", "current_event", "intermediate_months", "intermediate_event", "destination")
+TERMS = (
+    *("current_months", "current_event", "intermediate_months", "intermediate_event"),
+    *("destination", "suspended_by_holds"),
+)
 FIELDS = ("code", "subject", "parent_id", "heading", *TERMS, "notes", "scope_note", "to_complete")
 
 
@@ -40,9 +47,9 @@ def gaps(rule: Rule) -> list[str]:
     if rule.heading:
         return []
     found = []
-    if not rule.current_months and fold(rule.current_event) in ROUTINE_EVENTS:
+    if not rule.current_months and event_key(rule.current_event) in ROUTINE_EVENTS:
         found.append(_("The current phase has no period and no event that ends it."))
-    event = fold(rule.intermediate_event)
+    event = event_key(rule.intermediate_event)
     if rule.intermediate_months is None and event and event in ROUTINE_EVENTS:
         found.append(_("The intermediate phase has a starting event but no period."))
     if not rule.destination:
@@ -68,12 +75,24 @@ def create_rule(edition: Edition, values: dict[str, Any], by: User | None) -> Ru
 
 
 @transaction.atomic
-def change_rule(rule: Rule, values: dict[str, Any], by: User | None, seen: int | None = None) -> Rule:
-    """The one way a stored rule changes. `seen` is how many changes it had when the person opened it."""
-    rule = Rule.objects.select_for_update().get(pk=rule.pk)
+def change_rule(
+    rule: Rule, values: dict[str, Any], by: User | None, seen: int | None = None, reason: str = ""
+) -> Rule:
+    """Change a rule and its dates. `seen` is how many changes it had when the person opened it."""
+    lock_custody()
     if seen is not None and seen != rule.changes.count():
         raise ConflictError("rule_changed", _("Someone has just changed this rule. Open it again."))
-    before = values_of(rule)
+    rule = store_change(rule, values, by, reason)
+    catch_up()
+    jobs.refresh_suggestions()
+    return rule
+
+
+def store_change(rule: Rule, values: dict[str, Any], by: User | None, reason: str) -> Rule:
+    """The one way a stored rule changes. Call under `lock_custody`, and `catch_up` afterwards."""
+    reason = cleaned_reason(reason, required=False)
+    rule = Rule.objects.get(pk=rule.pk)
+    old, before = copy.copy(rule), values_of(rule)
     for name in values.keys() & FIELDS:
         setattr(rule, name, values[name])
     _settle(rule)
@@ -88,9 +107,9 @@ def change_rule(rule: Rule, values: dict[str, Any], by: User | None, seen: int |
         # Whoever reviewed these compared other terms.
         Equivalence.objects.filter(Q(old=rule) | Q(new=rule), applied_at=None).update(reviewed_by=None)
     if changes.keys() & {"to_complete", *TERMS}:
-        reschedule_rule(rule.pk)
-    RuleChange.objects.create(rule=rule, by=by, changes=changes)
-    CHANGED.record(by, rule.pk, fields=list(changes))
+        mark_outdated(and_dossiers(Document.with_binned.filter(record__rule=rule)))
+    RuleChange.objects.create(rule=rule, by=by, changes=changes, reason=reason)
+    CHANGED.record(by, rule.pk, fields=list(changes), may_be_shorter=not covers(rule, old))
     return rule
 
 
@@ -110,9 +129,11 @@ def terms_key(rule: Rule) -> str:
 
 @transaction.atomic
 def delete_rule(rule: Rule, by: User | None) -> None:
+    lock_custody()
     if reason := why_kept(rule):
         raise ConflictError("rule_in_use", reason)
     DELETED.record(by, rule.pk, edition=rule.edition_id, code=rule.code)
+    Question.objects.filter(rule=rule, declined=True).delete()
     rule.delete()
 
 
@@ -122,6 +143,7 @@ def why_kept(rule: Rule) -> str:
         _("records"): rule.records.count(),
         _("decisions"): RetentionDecision.objects.filter(rule=rule).count(),
         _("template classes"): ClassRule.objects.filter(rule=rule).count(),
+        _("questions"): Question.objects.filter(rule=rule, declined=False).count(),
         _("training texts"): TrainingText.objects.filter(label=rule.pk).count(),
         _("rules below it"): rule.children.count(),
     }
@@ -130,15 +152,16 @@ def why_kept(rule: Rule) -> str:
 
 
 def count_uses(rule_ids: Any) -> dict[int, Counter[str]]:
-    """For each of these rules that is in use: its `records`, `classes` and `texts`."""
+    """For each of these rules that is in use: its `records`, `classes`, `texts` and open `questions`."""
     uses: dict[int, Counter[str]] = {}
     kinds: list[tuple[str, Any, str]] = [
-        ("records", Record, "rule"),
-        ("classes", ClassRule, "rule"),
-        ("texts", TrainingText, "label"),
+        ("records", Record.objects, "rule"),
+        ("classes", ClassRule.objects, "rule"),
+        ("texts", TrainingText.objects, "label"),
+        ("questions", Question.objects.filter(declined=False), "rule"),
     ]
-    for kind, model, field in kinds:
-        rows = model.objects.filter(**{f"{field}__in": rule_ids}).values_list(field).annotate(Count("pk"))
+    for kind, users, field in kinds:
+        rows = users.filter(**{f"{field}__in": rule_ids}).values_list(field).annotate(Count("pk"))
         for pk, count in rows:
             uses.setdefault(pk, Counter())[kind] = count
     return uses

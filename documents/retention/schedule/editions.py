@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -12,10 +12,14 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.models import Document
 from documents.retention import jobs
-from documents.retention.custody.scheduling import reschedule_rule
-from documents.retention.models import ClassRule, Destination, Edition, Equivalence, Record, Rule
-from documents.retention.ordering import may_be_shorter
+from documents.retention.custody.reasons import cleaned_reason
+from documents.retention.custody.scheduling import and_dossiers, catch_up, lock_custody, mark_outdated
+from documents.retention.models import ClassRule, Edition, Equivalence, Record, Rule, RuleChange
+from documents.retention.ordering import covers
+from documents.retention.protection.history import note
+from documents.retention.protection.models import Act, Question
 from documents.retention.schedule.editing import count_uses
 from documents.retention.schedule.hierarchy import code_order
 from documents.retention.schedule.proposals import match_wording
@@ -41,7 +45,11 @@ class Line:
 
     @property
     def shorter(self) -> bool:
-        return self.new is not None and _may_shorten(self.old, self.new)
+        return self.new is not None and not covers(self.new, self.old)
+
+    @property
+    def unsuspends(self) -> bool:
+        return self.new is not None and self.old.suspended_by_holds and not self.new.suspended_by_holds
 
 
 def equivalence_lines(old: Edition, new: Edition) -> list[Line]:
@@ -63,45 +71,40 @@ def equivalence_lines(old: Edition, new: Edition) -> list[Line]:
 @transaction.atomic
 def set_equivalence(old: Rule, new: Rule, reviewed_by: User | None) -> None:
     """Without a reviewer it is only a proposal."""
+    lock_custody()
     if new.edition_id == old.edition_id or not usable_rules().filter(pk=new.pk).exists():
         raise RefusedError("bad_rule", _("Choose a rule of the new edition that is not a heading."))
     values = {"new": new, "reviewed_by": reviewed_by, "applied_at": None}
     Equivalence.objects.update_or_create(old=old, edition=new.edition, defaults=values)
     if reviewed_by:
-        REVIEWED.record(reviewed_by, old.pk, to=new.pk, may_be_shorter=_may_shorten(old, new))
+        REVIEWED.record(reviewed_by, old.pk, to=new.pk, may_be_shorter=not covers(new, old))
 
 
-def move_records(old: Edition, new: Edition, by: User | None) -> Counter[str]:
+def reviewed_pairs(old: Edition, new: Edition) -> QuerySet[Equivalence]:
+    """The equivalences that a move would apply."""
+    pairs = Equivalence.objects.filter(old__edition=old, new__in=usable_rules().filter(edition=new))
+    return pairs.filter(reviewed_by__isnull=False, applied_at=None).select_related("old__edition", "new")
+
+
+@transaction.atomic
+def move_records(old: Edition, new: Edition, by: User | None, reason: str = "") -> Counter[str]:
     """The one way records change edition. What has no reviewed equivalence stays where it is."""
+    reason = cleaned_reason(reason, required=False)
+    lock_custody()
+    if not (pairs := list(reviewed_pairs(old, new))):
+        raise ConflictError("nothing_reviewed", _("Review at least one equivalence first."))
+    mark_outdated(and_dossiers(Document.with_binned.filter(record__rule__in=[pair.old_id for pair in pairs])))
     total: Counter[str] = Counter()
-    with transaction.atomic():
-        pairs = Equivalence.objects.select_for_update().filter(
-            old__in=old.rules.all(),
-            new__in=usable_rules().filter(edition=new),
-            reviewed_by__isnull=False,
-            applied_at=None,
-        )
-        if not pairs:
-            raise ConflictError("nothing_reviewed", _("Review at least one equivalence first."))
-        for pair in pairs:
-            records = Record.objects.filter(rule=pair.old_id)
-            moved = {
-                "records": records.update(rule=pair.new_id, version=F("version") + 1),
-                "classes": ClassRule.objects.filter(rule=pair.old_id).update(rule=pair.new_id),
-                "texts": TrainingText.objects.filter(label=pair.old_id).update(label=pair.new_id),
-            }
-            pair.applied_at = timezone.now()
-            pair.save(update_fields=["applied_at"])
-            MOVED.record(by, pair.old_id, to=pair.new_id, **moved)
-            total.update(moved)
-        for rule_id in {pair.new_id for pair in pairs if pair.new_id}:
-            reschedule_rule(rule_id)
+    for pair in pairs:
+        total.update(_apply(pair, new, by, reason))
+    catch_up()
     jobs.refresh_suggestions()
     return total
 
 
 def set_retired(edition: Edition, retired: bool, by: User | None) -> None:
     with transaction.atomic():
+        lock_custody()
         if retired and count_uses(edition.rules.values("pk")):
             raise ConflictError("edition_in_use", _("This edition is in use. Move its records first."))
         if retired and not usable_rules().exclude(edition=edition).exists():
@@ -111,6 +114,19 @@ def set_retired(edition: Edition, retired: bool, by: User | None) -> None:
     jobs.refresh_suggestions()
 
 
-def _may_shorten(old: Rule, new: Rule) -> bool:
-    """What a rule to complete lacks may be its longest phase."""
-    return may_be_shorter(new, old) or (old.to_complete and new.destination == Destination.ELIMINATION)
+def _apply(pair: Equivalence, edition: Edition, by: User | None, reason: str) -> dict[str, int]:
+    old, new = pair.old, pair.new
+    before, after = f"{old} ({old.edition})", f"{new} ({edition})"
+    records = Document.with_binned.filter(record__rule=old)
+    note(records, Act.EDITION, before=before, after=after, reason=reason, by=by)
+    Question.objects.filter(rule=old).update(rule=new)
+    moved = {
+        "records": Record.objects.filter(rule=old).update(rule=new, version=F("version") + 1),
+        "classes": ClassRule.objects.filter(rule=old).update(rule=new),
+        "texts": TrainingText.objects.filter(label=old.pk).update(label=pair.new_id),
+    }
+    pair.applied_at = timezone.now()
+    pair.save(update_fields=["applied_at"])
+    RuleChange.objects.create(rule=old, by=by, changes={"moved": [before, after]}, reason=reason)
+    MOVED.record(by, old.pk, to=pair.new_id, **moved)
+    return moved

@@ -32,6 +32,11 @@ class RuleForm(forms.Form):
     destination = forms.ChoiceField(
         label=LABELS["destination"], choices=[("", _("Not set")), *Destination.choices], required=False
     )
+    suspended_by_holds = forms.BooleanField(
+        label=_("Suspended by legal holds"),
+        required=False,
+        help_text=_("The days that a record spends under a legal hold do not count in either phase."),
+    )
     notes = _optional("notes", widget=forms.Textarea({"rows": 3}))
     scope_note = _optional(
         "scope_note",

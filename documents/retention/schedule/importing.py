@@ -13,8 +13,10 @@ from core.models import User
 from core.text import storable
 from documents.retention import jobs
 from documents.retention.custody.impact import Impact, impact_of
+from documents.retention.custody.reasons import cleaned_reason
+from documents.retention.custody.scheduling import catch_up, lock_custody
 from documents.retention.models import Edition, Rule
-from documents.retention.schedule.editing import FIELDS, as_changed, change_rule, path_of
+from documents.retention.schedule.editing import FIELDS, as_changed, path_of, store_change
 from documents.retention.schedule.hierarchy import parent_code
 from documents.retention.schedule.reading import Table
 
@@ -38,20 +40,28 @@ def find_edition(name: str) -> Edition:
 def compare(table: Table, edition: Edition, update: bool) -> dict[str, Rule]:
     """Set each row's outcome, and return the edition's rules by code.
 
-    A stored rule is replaced only on request, as an archivist may have completed it since.
+    A stored rule is replaced only on request, as an archivist may have completed it since. It keeps its
+    suspension by holds unless the row says otherwise.
     """
     stored = {rule.code: rule for rule in edition.rules.all()} if edition.pk else {}
     for row in table.kept:
         if rule := stored.get(row.rule.code):
+            if getattr(row, "suspended", None) is None:
+                row.rule.suspended_by_holds = rule.suspended_by_holds
             same = _values(rule) == _values(row.rule)
             row.outcome = "unchanged" if same else "updated" if update else "differs"
     return stored
 
 
+def replacements(table: Table, stored: dict[str, Rule]) -> dict[Rule, Rule]:
+    """Each stored rule that would be replaced, and its new terms. Call with the result of `compare`."""
+    updated = ((stored[row.rule.code], row.rule) for row in table.kept if row.outcome == "updated")
+    return {old: as_changed(old, _values(new)) for old, new in updated}
+
+
 def impact_of_update(table: Table, stored: dict[str, Rule]) -> Impact:
     """What replacing the stored rules would do. Call with the result of `compare`."""
-    updated = ((stored[row.rule.code], row.rule) for row in table.kept if row.outcome == "updated")
-    return impact_of({old.pk: as_changed(old, _values(new)) for old, new in updated})
+    return impact_of({old.pk: new for old, new in replacements(table, stored).items()})
 
 
 def totals(table: Table) -> dict[str, int]:
@@ -63,9 +73,13 @@ def totals(table: Table) -> dict[str, int]:
     }
 
 
-def import_schedule(table: Table, name: str, by: User | None, update: bool = False) -> Edition:
-    """Store all of the table or none of it."""
+def import_schedule(
+    table: Table, name: str, by: User | None, update: bool = False, reason: str = ""
+) -> Edition:
+    """Store all of the table or none of it. The reason goes into the history of each rule that changes."""
+    reason = cleaned_reason(reason, required=False)
     with transaction.atomic():
+        lock_custody()
         edition = find_edition(name)
         edition.save()
         stored = compare(table, edition, update)
@@ -89,7 +103,8 @@ def import_schedule(table: Table, name: str, by: User | None, update: bool = Fal
             store(code)
         for code, row in rows.items():
             if row.outcome == "updated":
-                change_rule(stored[code], _values(row.rule), by)
+                store_change(stored[code], _values(row.rule), by, reason)
+        catch_up()
         counts = totals(table)
         if changed := counts["added"] + counts["updated"]:
             IMPORTED.record(by, edition.pk, added=counts["added"], updated=counts["updated"])

@@ -76,6 +76,6 @@ def propose_from_table(
     return len(options), split
 
 
-def _length(rule: Rule) -> tuple[bool, int, str]:
+def _length(rule: Rule) -> tuple[bool, int, bool, str]:
     months = (rule.current_months or 0) + (rule.intermediate_months or 0)
-    return rule.destination == Destination.PERMANENT, months, rule.code
+    return rule.destination == Destination.PERMANENT, months, rule.suspended_by_holds, rule.code

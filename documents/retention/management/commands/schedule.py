@@ -5,12 +5,14 @@ from django.core.management import CommandError, CommandParser
 
 from core.commands import TriagemCommand, printable
 from core.tables import read_sheets
+from documents.retention.ordering import covers
 from documents.retention.schedule.editing import FIELDS
 from documents.retention.schedule.importing import (
     compare,
     find_edition,
     impact_of_update,
     import_schedule,
+    replacements,
     totals,
 )
 from documents.retention.schedule.reading import read_schedule
@@ -26,6 +28,7 @@ class Command(TriagemCommand):
         action.add_argument("--edition", metavar="NAME", help="new or existing; by default the file's name")
         action.add_argument("--sheet", default="", metavar="NAME", help="by default the first with periods")
         action.add_argument("--update", action="store_true", help="replace stored rules that differ")
+        action.add_argument("--reason", default="", help="why, for the history of the rules that change")
         action.add_argument("--dry-run", action="store_true", help="store nothing, and say what it would do")
         action.add_argument("--json", action="store_true", help="print every row as it was understood")
 
@@ -37,11 +40,18 @@ class Command(TriagemCommand):
             raise CommandError(f"{file}: {error.strerror}") from error
         table = read_schedule(read_sheets(data, file.name), options["sheet"])
         edition = find_edition(options["edition"] or file.stem)
-        impact = impact_of_update(table, compare(table, edition, options["update"]))
+        stored = compare(table, edition, options["update"])
+        impact = impact_of_update(table, stored)
+        for old, new in replacements(table, stored).items():
+            if not covers(new, old):
+                lost = " Legal holds no longer suspend it." * (
+                    old.suspended_by_holds > new.suspended_by_holds
+                )
+                self.say(f"{old.code}: records may be kept for less time.{lost}")
         for label, count in impact.effects():
             self.say(f"{label}: {count}")
         if not options["dry_run"]:
-            import_schedule(table, edition.name, None, options["update"])
+            import_schedule(table, edition.name, None, options["update"], options["reason"])
         if options["json"]:
             about = {"edition": edition.name, "sheet": table.sheet, "dry_run": options["dry_run"]}
             details = {"columns": table.columns, "remarks": table.remarks, "rows": [*map(_json, table.rows)]}

@@ -18,12 +18,13 @@ from documents.retention.schedule.columns import LABELS
 from documents.retention.schedule.importing import (
     compare,
     find_edition,
-    impact_of_update,
     import_schedule,
+    replacements,
     totals,
 )
-from documents.retention.schedule.reading import read_schedule
-from documents.retention.schedule.views.common import edition_url, uploaded_sheets
+from documents.retention.schedule.previews import Preview, preview_of
+from documents.retention.schedule.reading import Table, read_schedule
+from documents.retention.schedule.views.common import confirming, edition_url, uploaded_sheets
 from documents.views.common import showing_refusal
 
 _SALT = "schedule-import"
@@ -45,20 +46,29 @@ def import_table(request: Request) -> HttpResponseBase:
             columns = [(title, LABELS.get(field)) for title, field in table.columns]
             context |= {"table": table, "columns": columns, "carried": carried, "name": name}
             edition = find_edition(name)
-            stored = compare(table, edition, update)
-            counts = totals(table)
             # Choices that were altered after the preview get another preview.
             choices = f"{table.sheet}/{edition.name}/{update}"
             if request.POST.get("confirm") == choices:
-                edition = import_schedule(table, name, request.user, update)
-                messages.success(request, _("Rules added: %(added)d. Updated: %(updated)d.") % totals(table))
-                return redirect(edition_url(edition.pk))
-            if "confirm" in request.POST:
+                with (
+                    showing_refusal(request),
+                    confirming(request, lambda: _preview(table, edition, update)) as reason,
+                ):
+                    stored = import_schedule(table, name, request.user, update, reason)
+                    done = _("Rules added: %(added)d. Updated: %(updated)d.")
+                    messages.success(request, done % totals(table))
+                    return redirect(edition_url(stored.pk))
+            elif "confirm" in request.POST:
                 messages.info(request, _("Your choices changed. Check this preview, then import."))
+            context |= {"preview": _preview(table, edition, update), "reason": request.POST.get("reason", "")}
             problems = [row for row in table.rows if row.problems or row.outcome in ("differs", "updated")]
-            context |= {"edition": edition, "totals": counts, "problems": problems}
-            context |= {"choices": choices, "update": update, "impact": impact_of_update(table, stored)}
+            context |= {"edition": edition, "totals": totals(table), "problems": problems}
+            context |= {"choices": choices, "update": update}
     return render(request, "retention/schedule/import.html", context)
+
+
+def _preview(table: Table, edition: Edition, update: bool) -> Preview | None:
+    """Also sets each row's outcome."""
+    return preview_of(replacements(table, compare(table, edition, update)), f"import {edition.pk}")
 
 
 def _sheets(request: Request) -> tuple[list[Sheet], str]:

@@ -9,12 +9,17 @@ from django.views.decorators.http import require_http_methods
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.text import storable
-from documents.retention.custody.impact import impact_of
 from documents.retention.models import Edition
 from documents.retention.schedule.editing import count_uses
-from documents.retention.schedule.editions import equivalence_lines, move_records, set_equivalence
+from documents.retention.schedule.editions import (
+    equivalence_lines,
+    move_records,
+    reviewed_pairs,
+    set_equivalence,
+)
+from documents.retention.schedule.previews import Preview, preview_of
 from documents.retention.schedule.proposals import propose_from_table
-from documents.retention.schedule.views.common import uploaded_sheets
+from documents.retention.schedule.views.common import confirming, uploaded_sheets
 from documents.retention.views.common import pick
 from documents.views.common import showing_refusal
 
@@ -35,7 +40,8 @@ def equivalences(request: Request, pk: int) -> HttpResponseBase:
                 done = _(
                     "Moved records: %(records)d. Template classes: %(classes)d. Training texts: %(texts)d."
                 )
-                messages.success(request, done % move_records(old, new, request.user))
+                with confirming(request, lambda: _preview(old, new)) as reason:
+                    messages.success(request, done % move_records(old, new, request.user, reason))
             else:
                 _upload(request, old, new)
         return redirect(f"{request.path}?to={new.pk}{anchor}")
@@ -43,10 +49,13 @@ def equivalences(request: Request, pk: int) -> HttpResponseBase:
         lines = equivalence_lines(old, new)
         reviewed = sum(line.reviewed_by is not None for line in lines)
         context |= {"lines": lines, "reviewed": reviewed, "rules": new.rules.filter(heading=False)}
-        context["impact"] = impact_of(
-            {line.old.pk: line.new for line in lines if line.reviewed_by and line.new}
-        )
+        context["preview"] = _preview(old, new)
     return render(request, "retention/schedule/move.html", context)
+
+
+def _preview(old: Edition, new: Edition) -> Preview | None:
+    changes = {pair.old: pair.new for pair in reviewed_pairs(old, new) if pair.new}
+    return preview_of(changes, f"move {old.pk} {new.pk}")
 
 
 def _choose(request: Request, old: Edition, new: Edition) -> str:

@@ -4,12 +4,12 @@ from django.contrib import messages
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from documents.retention import jobs
-from documents.retention.custody.impact import impact_of
 from documents.retention.models import Destination, Edition, Rule, RuleChange
 from documents.retention.schedule.columns import LABELS
 from documents.retention.schedule.editing import (
@@ -18,13 +18,18 @@ from documents.retention.schedule.editing import (
     create_rule,
     delete_rule,
     gaps,
-    terms_key,
     why_kept,
 )
 from documents.retention.schedule.forms import RuleForm
 from documents.retention.schedule.periods import describe_months
-from documents.retention.schedule.views.common import edition_url
+from documents.retention.schedule.previews import Preview, concerning_records, preview_of
+from documents.retention.schedule.views.common import confirming, edition_url
 from documents.views.common import showing_refusal
+
+_CHANGES = LABELS | {
+    "suspended_by_holds": RuleForm.base_fields["suspended_by_holds"].label,
+    "moved": gettext_lazy("Its records moved"),
+}
 
 
 @allow(ARCHIVISTS)
@@ -54,37 +59,49 @@ def delete(request: Request, pk: int) -> HttpResponseBase:
 
 def _rule_page(request: Request, edition: Edition, rule: Rule | None) -> HttpResponseBase:
     form = RuleForm(request.POST or None, edition, rule)
-    preview = _preview(request, rule, form) if rule and form.is_valid() else {}
-    if form.is_valid() and not preview:
+    context: dict[str, Any] = {"form": form, "edition": edition, "rule": rule}
+    if form.is_valid():
         try:
-            if rule:
-                saved = change_rule(rule, form.values(), request.user, form.cleaned_data["seen"])
-            else:
-                saved = create_rule(edition, form.values(), request.user)
+            if saved := _save(request, edition, rule, form):
+                messages.success(request, _("The rule is saved."))
+                return redirect("rule", saved.pk)
         except RefusedError as error:
             form.add_error(None, error.message)
-        else:
-            jobs.refresh_suggestions()
-            messages.success(request, _("The rule is saved."))
-            return redirect("rule", saved.pk)
-    context: dict[str, Any] = {"form": form, "edition": edition, "rule": rule, **preview}
+        if rule and (preview := _preview(rule, form)):
+            context |= {
+                "preview": preview,
+                "previewed": preview.token,
+                "reason": request.POST.get("reason", ""),
+            }
     if rule:
         history = [(change, _differences(change)) for change in rule.changes.select_related("by")]
         context |= {"gaps": gaps(rule), "kept": why_kept(rule), "history": history}
     return render(request, "retention/schedule/rule.html", context)
 
 
-def _preview(request: Request, rule: Rule, form: RuleForm) -> dict[str, Any]:
-    """What new terms would do to the rule's records, unless the person has just seen that."""
-    changed = as_changed(rule, form.values())
-    if terms_key(changed) in (terms_key(rule), request.POST.get("previewed")) or not rule.records.exists():
-        return {}
-    return {"impact": impact_of({rule.pk: changed}), "previewed": terms_key(changed)}
+def _save(request: Request, edition: Edition, rule: Rule | None, form: RuleForm) -> Rule | None:
+    """None where new terms concern records, and the person has yet to see how."""
+    if rule is None:
+        created = create_rule(edition, form.values(), request.user)
+        jobs.refresh_suggestions()
+        return created
+    if not request.POST.get("previewed") and concerning_records({rule: as_changed(rule, form.values())}):
+        return None
+    with confirming(request, lambda: _preview(rule, form)) as reason:
+        return change_rule(rule, form.values(), request.user, form.cleaned_data["seen"], reason)
+
+
+def _preview(rule: Rule, form: RuleForm) -> Preview | None:
+    stored = get_object_or_404(Rule, pk=rule.pk)
+    return preview_of({stored: as_changed(stored, form.values())}, f"rule {rule.pk}")
 
 
 def _differences(change: RuleChange) -> list[tuple[object, ...]]:
     return [
-        (LABELS.get(name.removesuffix("_months").removesuffix("_id"), name), *(_words(name, v) for v in pair))
+        (
+            _CHANGES.get(name.removesuffix("_months").removesuffix("_id"), name),
+            *(_words(name, v) for v in pair),
+        )
         for name, pair in change.changes.items()
     ]
 

@@ -15,6 +15,8 @@ from documents.fields.api import router as fields
 from documents.retention.api import router as retention
 from documents.retention.custody.api import router as holds
 from documents.retention.disposal.epitaphs import epitaph
+from documents.retention.dossiers.api import router as dossiers
+from documents.retention.protection.api import router as questions
 from documents.retention.records_api import router as records
 from documents.retention.schedule.api import router as schedule
 from documents.taxonomy.api import router as classes
@@ -26,7 +28,7 @@ api = NinjaAPI(
     description="Send `Authorization: Bearer TOKEN`. An administrator or `triagem token` issues tokens.",
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (documents, fields, classes, records, retention, schedule, holds, metrics):
+for router in (documents, fields, classes, records, questions, retention, dossiers, schedule, holds, metrics):
     api.add_router("", router)
 
 

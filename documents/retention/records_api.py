@@ -15,6 +15,7 @@ from documents.models import Document
 from documents.retention.custody.holds import under_hold
 from documents.retention.custody.listing import VIEWS, custody_of, in_view, with_custody
 from documents.retention.custody.models import Hold
+from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.api import RuleOut
 
 WAITING = "waiting"
@@ -40,6 +41,7 @@ class RecordOut(Schema):
     awaited_event: str | None
     held: bool
     dossier: str | None
+    in_question: bool = Field(description="A change that may shorten its protection waits for an archivist.")
 
 
 class RecordFilters(Paging):
@@ -81,4 +83,7 @@ def shown_record(document: Document, held: bool) -> dict[str, Any]:
         "awaited_event": term.awaited or None,
         "held": held,
         "dossier": custody.dossier_number or None,
+        "in_question": document.asked  # type: ignore[attr-defined]
+        if hasattr(document, "asked")
+        else open_questions().filter(document=document).exists(),
     }

@@ -12,8 +12,10 @@ from documents.models import Document
 from documents.retention.custody.dates import add_months, today
 from documents.retention.custody.holds import under_hold
 from documents.retention.custody.models import Custody, Event
+from documents.retention.custody.scheduling import terms_of
 from documents.retention.custody.terms import State
-from documents.retention.models import Destination
+from documents.retention.models import Destination, Rule
+from documents.retention.protection.questions import in_question, open_questions, undecided
 from documents.retention.schedule.periods import describe_rule
 
 YEARS_CHARTED = 10
@@ -24,6 +26,7 @@ VIEWS = {
     "proposed": gettext_lazy("With a proposed event"),
     "permanent": gettext_lazy("Permanent custody"),
     "held": gettext_lazy("Under a legal hold"),
+    "question": gettext_lazy("With a question"),
     "stuck": gettext_lazy("Waiting for a rule"),
     "all": gettext_lazy("All confirmed"),
 }
@@ -32,12 +35,20 @@ VIEWS = {
 def in_view(view: str) -> QuerySet[Document]:
     day, eliminated = today(), Q(custody__destination=Destination.ELIMINATION, custody__state=State.DATED)
     proposed = Event.objects.filter(state=Event.State.PROPOSED).values("document")
+    # These are asked apart from the stored term, which a job may have yet to compute.
+    for_ever = Rule.objects.filter(destination=Destination.PERMANENT).values("pk")
+    formerly = open_questions().filter(rule__in=for_ever).values("document")
+    permanent = Q(record__rule__in=for_ever) | Q(pk__in=formerly)
     filters = {
-        "due": eliminated & Q(custody__ends_on__lt=day) & ~under_hold(),
+        "due": eliminated
+        & Q(custody__ends_on__lt=day, custody__outdated=False)
+        & ~under_hold()
+        & ~undecided(),
         "soon": eliminated & Q(custody__ends_on__range=(day, add_months(day, 12))),
         "event": Q(custody__state__in=(State.EVENT, State.PROPOSAL)),
         "proposed": Q(pk__in=proposed),
-        "permanent": Q(custody__destination=Destination.PERMANENT),
+        "permanent": Q(custody__destination=Destination.PERMANENT) | permanent,
+        "question": in_question(),
         "held": under_hold(),
         "stuck": Q(custody__state__in=(State.INCOMPLETE, State.DOSSIER)),
         "all": Q(record__rule__isnull=False),
@@ -46,15 +57,19 @@ def in_view(view: str) -> QuerySet[Document]:
 
 
 def with_custody(documents: QuerySet[Document]) -> QuerySet[Document]:
-    """Soonest first, each with its `custody`, its `record` and `held`."""
+    """Soonest first, each with its `custody`, its `record`, `held` and `asked`."""
     held = Exists(Document.with_binned.filter(under_hold(), pk=OuterRef("pk")))
     related = documents.select_related("custody", "record__rule__edition", "template_class")
-    return related.annotate(held=held).order_by("custody__ends_on", "uploaded_at", "pk")
+    asked = Exists(open_questions().filter(document=OuterRef("pk")))
+    return related.annotate(held=held, asked=asked).order_by("custody__ends_on", "uploaded_at", "pk")
 
 
 def custody_of(document: Document) -> Custody:
-    """A document that retention has not reached yet has a blank one."""
-    return getattr(document, "custody", None) or Custody(document_id=document.pk)
+    """Its custody, with the term up to date; a blank one if retention has not reached the document."""
+    custody = getattr(document, "custody", None) or Custody(document_id=document.pk)
+    if custody.outdated and (term := terms_of([document.pk]).get(document.pk)):
+        vars(custody).update(vars(term), outdated=False)
+    return custody
 
 
 def falling_due(documents: QuerySet[Document]) -> Chart:

@@ -1,13 +1,20 @@
 """Retention's part of pages that may not import this app."""
 
 from django import template
+from django.db.models import QuerySet
+from django.urls import reverse
 
+from documents.models import Document
 from documents.retention.custody.holds import holds_on, standing_holds
 from documents.retention.custody.listing import custody_of
 from documents.retention.custody.terms import FILING
 from documents.retention.disposal.epitaphs import epitaph
 from documents.retention.models import Record, Rule
+from documents.retention.protection.models import Change, Question
+from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.periods import END_OF_VALIDITY
+
+MOST_CHANGES = 100
 
 register = template.Library()
 register.filter(custody_of)
@@ -22,3 +29,20 @@ def event_names() -> list[str]:
     used = Rule.objects.filter(pk__in=Record.objects.values("rule"))
     named = {name for pair in used.values_list("current_event", "intermediate_event") for name in pair}
     return sorted((named | {FILING, END_OF_VALIDITY}) - {""})
+
+
+@register.filter
+def questions_of(document: Document) -> QuerySet[Question]:
+    return open_questions().filter(document=document).select_related("rule").order_by("pk")
+
+
+@register.filter
+def history_of(document: Document) -> QuerySet[Change]:
+    return Change.objects.filter(document=document).select_related("by")[:MOST_CHANGES]
+
+
+@register.simple_tag
+def matter_url(cause: str, held: Rule | None, rule: Rule | None, document: object = None) -> str:
+    """The page that answers a question, for one document or for all that ask it."""
+    query = {"cause": cause, "held": held and held.pk, "rule": rule and rule.pk, "document": document}
+    return reverse("question", query={name: str(value) for name, value in query.items() if value})

@@ -6,6 +6,7 @@ from django.db.models import Count
 from documents.listing import tally
 from documents.retention.custody.listing import in_view
 from documents.retention.models import Edition
+from documents.retention.protection.questions import documents_in, open_questions
 from documents.retention.records import waiting_records
 
 register = template.Library()
@@ -16,6 +17,7 @@ def retention_work() -> dict[str, object]:
     unfinished = Edition.objects.filter(retired=False, rules__to_complete=True)
     return {
         "records": tally(waiting_records()),
+        "questions": tally(documents_in(open_questions())),
         "editions": unfinished.annotate(incomplete=Count("rules")),
         "due": tally(in_view("due")),
         "proposed": tally(in_view("proposed")),

@@ -5,13 +5,17 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
-from documents.retention.decisions import confirm_records, withdraw_class_rule
-from documents.retention.models import ClassRule
+from core.errors import RefusedError
+from documents.retention.custody.reasons import cleaned_reason
+from documents.retention.decisions import REASON_NEEDED, confirm_records, covered_by, withdraw_class_rule
+from documents.retention.models import ClassRule, Rule
+from documents.retention.protection.rules import approved_rules
 from documents.retention.views.forms import DecisionForm, RecordFilter
-from documents.retention.views.queue import LAST_BATCH, take_last_batch
+from documents.retention.views.queue import LAST_BATCH, effect_of_choice, take_last_batch
 from documents.views.common import showing_refusal
 
 PAGE_SIZE = 50
@@ -20,7 +24,7 @@ PAGE_SIZE = 50
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def records(request: Request) -> HttpResponse:
-    posted = {}
+    posted, impact = {}, None
     if request.method == "POST":
         form = DecisionForm(request.POST)
         valid, posted = form.is_valid(), form.cleaned_data
@@ -28,17 +32,22 @@ def records(request: Request) -> HttpResponse:
         if not valid or (changing and not posted["choice"]):
             messages.error(request, str(form.errors.get("seen", [_("Find and choose a rule first.")])[0]))
         else:
-            with showing_refusal(request):
-                rule = posted["choice"] if changing else None
+            rule = posted["choice"] if changing else None
+            try:
                 batch = confirm_records(posted["seen"], rule, by=request.user, reason=posted["reason"])
                 request.session[LAST_BATCH] = str(batch)
                 return redirect(request.get_full_path())
+            except RefusedError as refusal:
+                messages.error(request, refusal.message)
+                if refusal.code == REASON_NEEDED:
+                    impact = effect_of_choice(posted["seen"], rule)
     filters = RecordFilter(request.GET)
     context = {
         "form": filters,
         "page": Paginator(filters.records(), PAGE_SIZE).get_page(request.GET.get("page")),
         "selected": {seen.record_id for seen in posted.get("seen", [])},
         "rules": [posted["choice"]] if posted.get("choice") else [],
+        "impact": impact,
         "decided": take_last_batch(request),
     }
     return render(request, "retention/records.html", context)
@@ -48,17 +57,28 @@ def records(request: Request) -> HttpResponse:
 @require_safe
 def class_rules(request: Request) -> HttpResponse:
     approvals = ClassRule.objects.select_related("template_class", "rule__edition", "approved_by")
-    return render(
-        request, "retention/class_rules.html", {"approvals": approvals.order_by("template_class__path")}
-    )
+    rows = [(one, covered_by(one).count()) for one in approvals.order_by("template_class__path")]
+    return render(request, "retention/class_rules.html", {"approvals": rows})
 
 
 @allow(ARCHIVISTS)
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def withdraw(request: Request, pk: int) -> HttpResponse:
-    with showing_refusal(request):
-        withdraw_class_rule(get_object_or_404(ClassRule, pk=pk), by=request.user)
-        messages.success(
-            request, _("The approval was withdrawn. The records that it covered are back in the queue.")
-        )
-    return redirect("class-rules")
+    approval = get_object_or_404(ClassRule, pk=pk)
+    if request.method == "POST":
+        with showing_refusal(request):
+            reason, keep = (
+                cleaned_reason(request.POST.get("reason", "")),
+                request.POST.get("records") == "keep",
+            )
+            count = withdraw_class_rule(approval, by=request.user, reason=reason, keep=keep)
+            text = ngettext(
+                "The approval was withdrawn. The %d record that it covered is still protected.",
+                "The approval was withdrawn. The %d records that it covered are still protected.",
+                count,
+            )
+            messages.success(request, text % count if count else _("The approval was withdrawn."))
+            return redirect("class-rules")
+    above = Rule.objects.filter(pk__in=approved_rules({approval.template_class.parent_id}).values()).first()
+    context = {"approval": approval, "covered": covered_by(approval).count(), "above": above}
+    return render(request, "retention/protection/withdraw.html", context)

@@ -1,6 +1,7 @@
 """The archivist's loop: take the next record, decide, undo."""
 
 import uuid
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -10,14 +11,27 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from documents.models import CLASSIFIED
-from documents.retention.decisions import REASON_NEEDED, approve_class_rule, confirm_records, undo_retention
-from documents.retention.models import Record, RetentionDecision, Rule, Source
-from documents.retention.records import approved_rules, waiting_records
+from documents.retention.custody.impact import Impact, impact_between
+from documents.retention.custody.scheduling import terms_of
+from documents.retention.decisions import (
+    REASON_NEEDED,
+    UNDONE_RULE,
+    Seen,
+    approve_class_rule,
+    confirm_records,
+    covered_by,
+    undo_retention,
+)
+from documents.retention.models import ClassRule, Record, RetentionDecision, Rule, Source
+from documents.retention.protection.effects import terms_after
+from documents.retention.protection.questions import open_questions
+from documents.retention.records import approved_rules, queued_records
 from documents.retention.schedule.rules import search_rules, usable_rules
 from documents.retention.views.forms import DecisionForm
 from documents.views.common import showing_refusal, valid_ids
@@ -28,14 +42,18 @@ LAST_BATCH = "last_retention_batch"
 @allow(ARCHIVISTS)
 @require_safe
 def next_record(request: Request) -> HttpResponse:
-    waiting = later = waiting_records().order_by("created_at", "pk")
+    waiting = later = queued_records().order_by("created_at", "pk")
     if after := Record.objects.filter(pk__in=valid_ids(request.GET.getlist("after"))).first():
         later = waiting.filter(
             Q(created_at__gt=after.created_at) | Q(created_at=after.created_at, pk__gt=after.pk)
         )
     if found := later.first() or waiting.first():
         return redirect("record", found.pk)
-    return render(request, "retention/queue_empty.html", {"decided": take_last_batch(request)})
+    return render(
+        request,
+        "retention/queue_empty.html",
+        {"decided": take_last_batch(request), "asked": open_questions().exists()},
+    )
 
 
 @allow(ARCHIVISTS)
@@ -60,10 +78,11 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
         "document": document,
         "choices": _choices(shown, asked.get("choice")),
         "asked": asked,
+        "impact": asked and effect_of_choice(asked["seen"], asked["choice"]),
         "template": template,
         "class_rule": template and approved_rules({template.pk}),
-        "waiting": waiting_records().count(),
-        "decisions": shown.decisions.select_related("by", "rule").order_by("-pk"),
+        "waiting": queued_records().count(),
+        "decisions": shown.decisions.filter(standing=True).select_related("by", "rule"),
         "decided": take_last_batch(request),
     }
     return render(request, "retention/record.html", context)
@@ -81,8 +100,14 @@ def search(request: Request) -> HttpResponse:
 @require_POST
 def undo(request: Request, batch: uuid.UUID) -> HttpResponse:
     with showing_refusal(request):
+        approved = ClassRule.objects.filter(batch=batch).exists()
         records = undo_retention(batch, by=request.user, only=valid_ids(request.POST.getlist("record")))
         messages.success(request, _("The decision was undone."))
+        if approved:
+            message = _(
+                "So was the approval for its template. The records that it covered wait for a decision."
+            )
+            messages.info(request, message)
         if len(records) == 1:
             return redirect("record", records[0].pk)
     return redirect("records")
@@ -95,6 +120,17 @@ def take_last_batch(request: Request) -> list[RetentionDecision]:
     return list(standing.filter(batch=batch)) if batch else []
 
 
+def effect_of_choice(seen: Sequence[Seen], rule: Rule | None) -> Impact | None:
+    """What the decision would do once it has a reason; None if it would be refused all the same."""
+    before = terms_of(one.record_id for one in seen)
+    try:
+        return impact_between(
+            before, terms_after(before, lambda: confirm_records(seen, rule, by=None, reason="-"))
+        )
+    except RefusedError:
+        return None
+
+
 @transaction.atomic
 def _decide(request: Request, form: DecisionForm) -> None:
     if not form.is_valid() or not (rule := form.cleaned_data["choice"]):
@@ -103,18 +139,29 @@ def _decide(request: Request, form: DecisionForm) -> None:
         form.cleaned_data["seen"], rule, by=request.user, reason=form.cleaned_data["reason"]
     )
     if template := form.cleaned_data["for_class"]:
-        approve_class_rule(template, rule, by=request.user)
-        message = _("The rule now covers every document of “%(template)s”. Withdraw it under Template rules.")
-        messages.info(request, message % {"template": template})
+        count = covered_by(approve_class_rule(template, rule, by=request.user, batch=batch)).count()
+        message = ngettext(
+            "The rule now covers %(count)d more document of “%(template)s”, and future ones.",
+            "The rule now covers %(count)d more documents of “%(template)s”, and future ones.",
+            count,
+        )
+        message = message if count else _("The rule now covers future documents of “%(template)s”.")
+        messages.info(request, message % {"template": template, "count": count})
     request.session[LAST_BATCH] = str(batch)
 
 
 def _choices(shown: Record, asked: Rule | None) -> list[dict[str, Any]]:
-    """The standing rule or the suggestion first. A fallback is not marked, so Enter cannot confirm it."""
+    """The standing rule first, then those in question, then the suggestions.
+
+    Enter must not confirm a fallback, nor a suggestion in the place of a former rule, so neither is marked.
+    """
+    questions = open_questions().filter(document=shown.pk).exclude(rule=None).order_by("pk")
+    named = list(questions.exclude(detail=UNDONE_RULE).values_list("rule", flat=True))
     shares = dict([(shown.suggested_id, shown.confidence), *shown.evidence.get("alternatives", [])])
-    guess = None if shown.source == Source.FALLBACK else shown.suggested_id
+    doubted = shown.source == Source.FALLBACK or bool(named)
+    guess = None if doubted else shown.suggested_id
     marked = asked.pk if asked else shown.rule_id or guess
-    order = [pk for pk in dict.fromkeys([shown.rule_id, *shares, marked]) if pk]
+    order = [pk for pk in dict.fromkeys([shown.rule_id, *named, *shares, marked]) if pk]
     rules = usable_rules().in_bulk(order)
     return [
         {"rule": rules[pk], "confidence": shares.get(pk), "marked": pk == marked}

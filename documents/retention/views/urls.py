@@ -1,5 +1,6 @@
 from django.urls import path
 
+from documents.retention.protection import views as protection
 from documents.retention.views import lists, queue
 
 urlpatterns = [
@@ -7,6 +8,8 @@ urlpatterns = [
     path("queue/<uuid:pk>/", queue.record, name="record"),
     path("queue/rules/", queue.search, name="record-rule-search"),
     path("queue/undo/<uuid:batch>/", queue.undo, name="retention-undo"),
+    path("questions/", protection.questions, name="questions"),
+    path("questions/answer/", protection.matter, name="question"),
     path("records/", lists.records, name="records"),
     path("templates/", lists.class_rules, name="class-rules"),
     path("templates/<int:pk>/withdraw/", lists.withdraw, name="class-rule-withdraw"),

@@ -1,8 +1,11 @@
 """One record's term, and all that it follows from."""
 
 import uuid
+from collections.abc import Callable
+from functools import partial
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -20,6 +23,8 @@ from documents.retention.custody.models import Event
 from documents.retention.custody.overrides import override_period, remove_override
 from documents.retention.custody.scheduling import with_dossiers
 from documents.retention.custody.views.due import act
+from documents.retention.protection.confirming import unless_it_shortens
+from documents.retention.protection.discarding import discard_records
 from documents.retention.views.common import pick
 from documents.views.common import showing_refusal
 
@@ -34,13 +39,8 @@ def custody(request: Request, pk: uuid.UUID) -> HttpResponse:
     events = Event.objects.filter(document__in=dossier)
     if request.method == "POST":
         with showing_refusal(request):
-            if "withdraw" in request.POST:
-                withdraw_event(pick(events, request.POST["withdraw"]), by=request.user)
-                messages.success(request, _("The event no longer counts."))
-            elif "accept" in request.POST:
-                act(request, [pick(events, request.POST["accept"]).document_id])
-            else:
-                _change(request, document)
+            if page := _change(request, document, events):
+                return page
         return redirect("custody", pk)
     members = listing.with_custody(dossier.filter(binned_at=None))
     context = {
@@ -55,17 +55,38 @@ def custody(request: Request, pk: uuid.UUID) -> HttpResponse:
     return render(request, "retention/custody/record.html", context)
 
 
-def _change(request: Request, document: Document) -> None:
+def _change(request: Request, document: Document, events: QuerySet[Event]) -> HttpResponse | None:
+    """Do what was posted. Returns the page to show next, unless that is the record's own."""
     posted, by = request.POST, request.user
-    match posted.get("action"):
+    action = "withdraw" if "withdraw" in posted else "accept" if "accept" in posted else posted.get("action")
+    change: Callable[..., object]
+    match action:
+        case "withdraw":
+            title, change = _("Withdraw the event"), partial(withdraw_event, pick(events, posted["withdraw"]))
         case "dossier":
-            set_dossier(document, posted.get("number", ""), by=by)
+            title, change = _("Change the dossier"), partial(set_dossier, document, posted.get("number", ""))
         case "override":
-            until = parse_date(posted.get("until", ""))
-            override_period(document, until, posted.get("reason", ""), by=by, permanent="permanent" in posted)
+            until, permanent = parse_date(posted.get("until", "")), "permanent" in posted
+            title, change = _("Override"), partial(override_period, document, until, permanent=permanent)
         case "remove_override":
-            remove_override(document, by=by)
+            title, change = _("Return to the rule"), partial(remove_override, document)
+        case "discard":
+            title, change = (
+                _("Drop its protection and move it to the bin"),
+                partial(discard_records, [document.pk]),
+            )
         case _:
-            act(request, [document.pk])
-            return
-    messages.success(request, _("Saved. The dates follow from it."))
+            act(
+                request,
+                [pick(events, posted.get("accept")).document_id if action == "accept" else document.pk],
+            )
+            return None
+    discarding = action == "discard"
+    if page := unless_it_shortens(request, document.pk, title, partial(change, by=by), always=discarding):
+        return page
+    if discarding:
+        messages.success(request, _("It is in the bin, and no period protects it."))
+        return redirect("bin")
+    done = _("The event no longer counts.") if action == "withdraw" else _("Saved. The dates follow from it.")
+    messages.success(request, done)
+    return None

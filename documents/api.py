@@ -68,6 +68,7 @@ class DocumentOut(Schema):
 class UploadOut(DocumentOut):
     duplicate: bool
     restored: bool = Field(description="The same bytes were in the bin, and have been restored.")
+    process: str | None = Field(description="The process that it was sent in, as it was understood.")
 
 
 class UploadIn(Schema):
@@ -75,6 +76,7 @@ class UploadIn(Schema):
     unit: str = ""
     date: str = Field("", description="The document's own date: 2025-12-31 or 31/12/2025.")
     source_path: str = ""
+    process: str = Field("", description="Its process number. By default, that of a folder in `source_path`.")
     retention_only: bool = Field(False, description="Skip template matching and review.")
 
 
@@ -92,7 +94,8 @@ def upload_document(
     wait: float = Query(0, ge=0, description=f"Seconds to wait for the result, up to {LONGEST_WAIT}."),
 ) -> Status:
     """Store a file. The answer is 202 while it is queued and 200 once it has a result."""
-    details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date))
+    details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date), form.process)
+    details = details.with_process()
     document, duplicate = receive_document(file, details, by=request.auth, retention_only=form.retention_only)
     restored = document.restored
     deadline = time.monotonic() + min(wait, LONGEST_WAIT)
@@ -100,6 +103,7 @@ def upload_document(
         time.sleep(0.05)
         document = get_object_or_404(Document, pk=document.pk)
     shown = {**shown_document(document), "duplicate": duplicate, "restored": restored}
+    shown["process"] = details.process or None
     return Status(202 if document.status == "queued" else 200, shown)
 
 

@@ -17,6 +17,7 @@ from documents.intake import Details, check_size, receive_document
 from documents.jobs import READ
 from documents.locking import lock_document
 from documents.models import Document, Status
+from documents.processes import process_in_name
 from documents.reading import HEAD_BYTES, looks_like_pdf
 from documents.recording import keep_extract
 from documents.review import correct_class
@@ -42,11 +43,18 @@ def labelled_pdfs(folder: Path) -> list[tuple[Path, str]]:
     """Each PDF with the class path that its sub-folders spell; "" for one that lies in no sub-folder."""
     if not folder.is_dir():
         raise RefusedError("not_a_folder", _("%(path)s is not a folder.") % {"path": folder})
-    found = [(path, "/".join(path.relative_to(folder).parts[:-1])) for path in pdfs_under(folder)]
+    found = [
+        (path, "/".join(template_folders(path.relative_to(folder).parts))) for path in pdfs_under(folder)
+    ]
     if not any(label for _path, label in found):
         message = _("%(path)s needs one sub-folder of PDFs for each template.")
         raise RefusedError("no_classes", message % {"path": folder})
     return found
+
+
+def template_folders(parts: Sequence[str]) -> list[str]:
+    """The folders of a file's path that may name its template: all but those named after a process."""
+    return [name for name in parts[:-1] if not process_in_name(name)]
 
 
 def file_bytes(path: Path) -> bytes:
@@ -70,7 +78,7 @@ def learn_document(
 ) -> Document:
     """Store a file as a confirmed example of the class at `path`. Doing so twice changes nothing."""
     template_class = ensure_class(path, display_names)
-    document, _duplicate = receive_document(file, details, by=by)
+    document, _duplicate = receive_document(file, details.with_process(), by=by)
     extracted = None if stored_reading(document) else extract(readable_bytes(document))
     if extracted and extracted.reading.needs_ocr:
         extracted = recognise(readable_bytes(document), extracted.reading)

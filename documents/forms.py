@@ -100,4 +100,5 @@ def posted_details(data: QueryDict) -> Details:
         external_id=data.get("external_id", ""),
         unit=data.get("unit", ""),
         date=parse_date(data.get("date", "")),
+        process=data.get("process", ""),
     )

@@ -3,7 +3,7 @@
 import datetime
 import hashlib
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -22,13 +22,14 @@ from core.models import User
 from core.text import storable
 from documents.deletion.bin import restore_documents
 from documents.files import delete_unused_original, lock_original, original_name, stored_bytes, unlocked_name
-from documents.hooks import AFTER_REDATING
+from documents.hooks import AFTER_REDATING, IN_PROCESS
 from documents.jobs import READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG
 from documents.locking import lock_document
 from documents.models import Document, Status
+from documents.processes import cleaned_process, process_in_path
 from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
-from documents.search.index import open_entry, refresh_names
+from documents.search.index import after_indexing, open_entry, refresh_names
 
 RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
@@ -47,9 +48,18 @@ class Details:
     external_id: str = ""
     unit: str = ""
     date: datetime.date | None = None
+    process: str = ""
+
+    def with_process(self) -> "Details":
+        """With the process in its usual spelling: the one given, or else that of a folder in the path."""
+        return replace(
+            self, process=cleaned_process(self.process) or process_in_path(self.source_path[-1024:])
+        )
 
     def cleaned(self) -> dict[str, object]:
+        """Check them all, and return those that are a document's own columns."""
         values = {k: storable(v) if isinstance(v, str) else v for k, v in asdict(self).items()}
+        cleaned_process(values.pop("process"))
         for name, value in values.items():
             field = Document._meta.get_field(name)
             try:
@@ -75,7 +85,8 @@ def receive_document(
     retention only is classified once it comes without that option; the reverse changes nothing.
     """
     check_size(file.size)
-    values = (details or Details()).cleaned()
+    details = details or Details()
+    values = details.cleaned()
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
@@ -113,6 +124,9 @@ def receive_document(
                 _set_details(
                     document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by
                 )
+            if process := cleaned_process(details.process):
+                for hook in IN_PROCESS:
+                    hook(document, process, by)
     except DatabaseError:
         with suppress(DatabaseError, OSError):  # Then the sender's next try adopts the file.
             delete_unused_original(sha256)
@@ -185,6 +199,7 @@ def _queue_again(document: Document) -> None:
 def _set_details(document: Document, changes: dict[str, object], by: User | None) -> None:
     if changes:
         date = document.date
+        after_indexing([document])  # Whoever listens sees it under its old details a last time.
         Document.objects.filter(pk=document.pk).update(**changes)
         DESCRIBED.record(by, document.pk, fields=sorted(changes))
         document.refresh_from_db()

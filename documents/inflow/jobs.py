@@ -50,7 +50,8 @@ def receive_zip(
     """Check a ZIP and queue its unpacking. One that teaches waits for `start_unpacking`."""
     defaults.cleaned()
     archive = Zip(cast(Any, file), file.size)
-    plan = plan_files(archive.paths, manifest=manifest or archive.manifest(), teach=teach, defaults=defaults)
+    manifest, inside = manifest or archive.manifest(), defaults.source_path or file.name or ""
+    plan = plan_files(archive.paths, manifest=manifest, teach=teach, defaults=defaults, inside=inside)
     options = {
         "stored": f"zips/{uuid.uuid4()}",
         "files": plan.files,
@@ -104,7 +105,7 @@ def _locked_result(run: Run) -> Any:
 
 def _without(result: dict[str, Any], ids: set[str]) -> dict[str, Any]:
     rows: list[dict[str, str]] = [{} if row.get("id") in ids else row for row in result["rows"]]
-    return {**result, "name": "ZIP", "problems": [], "rows": rows}
+    return {**result, "name": "ZIP", "problems": [], "processes": [], "rows": rows}
 
 
 def _unpack(claim: Claim) -> None:

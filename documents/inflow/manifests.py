@@ -1,4 +1,4 @@
-"""A table that gives each file its id, unit and date."""
+"""A table that gives each file its id, unit, date and process."""
 
 import re
 from collections import defaultdict
@@ -13,6 +13,7 @@ from core.dates import parse_date
 from core.errors import RefusedError, TooLargeError
 from core.tables import MAX_SMALL_BYTES, Row, Table, read_table, unpacked
 from core.text import storable
+from documents import processes
 from documents.intake import Details
 
 MOST_BYTES = 5 * 2**20
@@ -25,6 +26,7 @@ DETAILS = {
     "external_id": ("external id", "id externo", "id", "identificador", "protocolo", "código"),
     "unit": ("unit", "unidade", "department", "departamento", "setor"),
     "date": ("document date", "data do documento", "date", "data"),
+    "process": processes.COLUMNS,
 }
 
 _NAME = re.compile(r"manifesto?\.(csv|tsv|xlsx)", re.IGNORECASE)
@@ -55,7 +57,9 @@ def read_manifest(file: File) -> Manifest:
     file_column = table.find(*FILE) or ""
     columns = {detail: column for detail, names in DETAILS.items() if (column := table.find(*names))}
     if not columns:
-        message = _("The manifest needs a column named “id”, “unit” or “date”. Its columns are: %(found)s.")
+        message = _(
+            "The manifest needs a column named “id”, “unit”, “date” or “process”. Its columns are: %(found)s."
+        )
         raise RefusedError("missing_column", message % {"found": ", ".join(table.columns[:30])})
     manifest = Manifest()
     for row in read_table(data, name, [file_column, *columns.values()]).rows:
@@ -125,7 +129,8 @@ def _details(row: Row, file_column: str, values: dict[str, str]) -> Details:
     external_id, unit = (
         storable(values.get(name, "").replace("\xa0", " ")) for name in ("external_id", "unit")
     )
-    details = Details(external_id=external_id, unit=unit, date=parse_date(values.get("date", "")))
+    date, process = parse_date(values.get("date", "")), processes.process_in_cell(values.get("process", ""))
+    details = Details(external_id=external_id, unit=unit, date=date, process=process)
     details.cleaned()
     return details
 

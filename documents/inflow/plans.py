@@ -12,13 +12,15 @@ from django.utils.translation import gettext as _
 from core.dates import parse_date
 from core.errors import RefusedError
 from core.models import User
-from documents.folders import teach_later
+from documents.folders import teach_later, template_folders
 from documents.inflow.manifests import Manifest, match_manifest
 from documents.intake import Details, receive_document
 from documents.models import Document
+from documents.processes import cleaned_process, process_in_path
 from models_registry.classes import existing_levels, levels_along, split_path
 
 MOST_FILES = 10_000
+PROCESSES_NAMED = 10
 NO_DETAILS = Details()
 
 
@@ -27,6 +29,7 @@ class Planned(TypedDict):
     external_id: str
     unit: str
     date: str
+    process: str
     label: str  # The class that it teaches, if any.
     refusal: str
 
@@ -43,7 +46,10 @@ def plan_files(
     manifest: Manifest | None = None,
     teach: bool = False,
     defaults: Details = NO_DETAILS,
+    inside: str = "",
 ) -> Plan:
+    """`inside` is the path of the ZIP that holds the files, which may be named after their process."""
+    given = cleaned_process(defaults.process)
     described, problems = match_manifest(manifest, paths) if manifest else ({}, [])
     labels = _labels(paths) if teach else [("", "")] * len(paths)
     files = []
@@ -55,6 +61,7 @@ def plan_files(
                 external_id=own.external_id or defaults.external_id,
                 unit=own.unit or defaults.unit,
                 date=str(own.date or defaults.date or ""),
+                process=own.process or given or process_in_path(f"{inside}/{path}"),
                 label=label,
                 refusal=refusal,
             )
@@ -62,6 +69,9 @@ def plan_files(
     counts = Counter(label for label, _refusal in labels if label)
     if teach and not counts:
         raise RefusedError("no_classes", _("To teach, give one sub-folder of PDFs for each template."))
+    processes = Counter(
+        planned["process"] for planned in files if planned["process"] and not planned["refusal"]
+    )
     report = {
         "manifest": manifest is not None,
         "described": len(described),
@@ -69,6 +79,8 @@ def plan_files(
         "problems": problems,
         "classes": [_class_line(label, count) for label, count in sorted(counts.items())],
         "left_out": len(paths) - counts.total(),
+        "processes": processes.most_common(PROCESSES_NAMED),
+        "more_processes": max(len(processes) - PROCESSES_NAMED, 0),
     }
     return Plan(files, report)
 
@@ -76,8 +88,8 @@ def plan_files(
 def receive_planned(
     file: File, planned: Planned, *, by: User | None, retention_only: bool = False
 ) -> tuple[Document, bool]:
-    date = parse_date(planned["date"])
-    details = Details(planned["source_path"], planned["external_id"], planned["unit"], date)
+    date, process = parse_date(planned["date"]), planned.get("process", "")  # A stored plan may lack it.
+    details = Details(planned["source_path"], planned["external_id"], planned["unit"], date, process)
     if planned["label"]:
         return teach_later(file, planned["label"], details, by=by)
     return receive_document(file, details, by=by, retention_only=retention_only)
@@ -85,14 +97,15 @@ def receive_planned(
 
 def _labels(paths: Sequence[str]) -> list[tuple[str, str]]:
     """Each file's class, or else the reason why it has none."""
-    folders = {path: path.split("/")[:-1] for path in paths if PurePosixPath(path).suffix.lower() == ".pdf"}
-    tops = {tuple(parts[:1]) for parts in folders.values()}
-    wrapped = len(tops) == 1 and any(len(parts) > 1 for parts in folders.values())
+    pdfs = {path: path.split("/") for path in paths if PurePosixPath(path).suffix.lower() == ".pdf"}
+    tops = {tuple(parts[:-1][:1]) for parts in pdfs.values()}
+    # "Acme/Processo 1-2024/1.pdf" has no wrapper: Acme is the template.
+    wrapped = len(tops) == 1 and any(template_folders(parts[1:]) for parts in pdfs.values())
 
     def label(path: str) -> tuple[str, str]:
-        if path not in folders:
+        if path not in pdfs:
             return "", _("Only a PDF can have a template.")
-        if not (parts := folders[path][1:] if wrapped else folders[path]):
+        if not (parts := template_folders(pdfs[path][1:] if wrapped else pdfs[path])):
             return "", _("It lies in no template’s folder.")
         try:
             return "/".join(split_path("/".join(parts))), ""

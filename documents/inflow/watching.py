@@ -119,7 +119,8 @@ class Watcher:
                 file.seek(0)
                 data = file.read(status.st_size)
                 _unchanged(file, sighting.signature)
-                receive_document(_document(ContentFile(data, path.name)), Details(source), by=None)
+                details = Details(source).with_process()
+                receive_document(_document(ContentFile(data, path.name)), details, by=None)
             except UnavailableError:
                 raise
             except RefusedError as refusal:
@@ -147,7 +148,7 @@ class Watcher:
 
 
 def _take_zip(archive: Zip, source: str) -> list[str]:
-    plan = plan_files(archive.paths, manifest=archive.manifest())
+    plan = plan_files(archive.paths, manifest=archive.manifest(), inside=source)
     reasons = []
     for place, planned in enumerate(plan.files):
         planned["source_path"] = f"{source}/{planned['source_path']}"[-1024:]

@@ -16,12 +16,14 @@ from core.errors import ConflictError, RefusedError
 from core.text import storable
 from documents.api import find_document
 from documents.models import Document
-from documents.retention.custody.dossiers import dossier_key, set_dossier
+from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Event
+from documents.retention.custody.numbers import issuer_named, numbered
 from documents.retention.custody.scheduling import with_dossiers
 from documents.retention.decisions import Seen, confirm_records
+from documents.retention.dossiers.addressing import of_one_issuer
 from documents.retention.models import Rule
 from documents.retention.records_api import RecordOut, shown_record
 
@@ -59,6 +61,7 @@ class AddressedEventIn(EventIn):
     id: uuid.UUID | None = None
     external_id: str = ""
     dossier: str = Field("", description="A policy or process number. Give this, `id` or `external_id`.")
+    issuer: str = Field("", description="A top-level template. Needed where several issuers use the number.")
 
 
 class EventsIn(Schema):
@@ -71,6 +74,9 @@ class RecordedOut(Schema):
 
 class DossierIn(Schema):
     number: str = Field(description="Empty takes the record out of its dossier.")
+    issuer: str = Field("", description="A top-level template, where several issuers use the number.")
+    beside: uuid.UUID | None = Field(None, description="Or a document of the very dossier that is meant.")
+    reason: str = Field("", description="For the record's history.")
 
 
 ANSWERS = {200: RetentionOut, codes_4xx: Error}
@@ -116,7 +122,12 @@ def add_events(request: ApiRequest, given: EventsIn) -> dict[str, int]:
 
 @router.post("/documents/{id}/dossier", response=ANSWERS)
 def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, Any]:
-    set_dossier(find_document(id), dossier.number, by=request.auth)
+    """Move one record. A number that fits several dossiers is refused as `ambiguous_dossier`."""
+    document, issuer = find_document(id), issuer_named(dossier.issuer)
+    beside = find_document(str(dossier.beside)) if dossier.beside else None
+    set_dossier(
+        document, dossier.number, by=request.auth, reason=dossier.reason, issuer=issuer, beside=beside
+    )
     return shown_retention(find_document(id))
 
 
@@ -132,9 +143,10 @@ def _addressed(event: AddressedEventIn) -> list[uuid.UUID]:
     keys = {
         "pk": event.id,
         "external_id": storable(event.external_id),
-        "custody__dossier": dossier_key(event.dossier),
     }
-    given = {name: value for name, value in keys.items() if value}
-    if not (ids := list(Document.objects.filter(**given).values_list("pk", flat=True)) if given else []):
+    given: dict[str, object] = {name: value for name, value in keys.items() if value}
+    if number := storable(event.dossier):
+        given["pk__in"] = numbered(number).values("pk")
+    if not given or not (ids := of_one_issuer(Document.objects.filter(**given), issuer_named(event.issuer))):
         raise RefusedError("no_document", _("No document has that id, external id or dossier."))
     return ids

@@ -51,14 +51,19 @@ def upload(request: Request) -> HttpResponse:
     """The page, and the route to which its script sends each file."""
     if request.method != "POST":
         return _page(request)
-    file, details = one_file(request), posted_details(request.POST)
+    file, details = one_file(request), posted_details(request.POST).with_process()
     if label := request.POST.get("label"):
         check_may_teach(request)
         document, duplicate = teach_later(file, label, details, by=request.user)
     else:
         aside = request.POST.get("retention_only") == "on"
         document, duplicate = receive_document(file, details, by=request.user, retention_only=aside)
-    context = {"document": document, "duplicate": duplicate, "sent_name": file.name}
+    context = {
+        "document": document,
+        "duplicate": duplicate,
+        "sent_name": file.name,
+        "process": details.process,
+    }
     return render(request, "documents/_uploaded.html", context)
 
 

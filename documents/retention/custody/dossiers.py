@@ -117,7 +117,7 @@ def follow_number(document: Document, number: str, *, typed: bool = False, may_j
 
 
 def follow_process(document: Document, number: str, by: User | None) -> None:
-    """Put a record in the process that its sender names. One that is in another dossier waits for an archivist."""
+    """Put a record in the process that its sender names, or ask an archivist if it is in another dossier."""
     _put_beside(locked_custody(document), Number(number, None, True), by=by)
 
 

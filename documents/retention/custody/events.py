@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -15,9 +16,12 @@ from core.text import storable
 from documents.models import Document
 from documents.retention.custody.dates import EARLIEST, LATEST
 from documents.retention.custody.models import Event
+from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import chunks, lock_custody, reschedule
 from documents.retention.custody.terms import FILING, event_key
 from documents.retention.ordering import ROUTINE_EVENTS
+from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.models import Act
 from documents.retention.schedule.periods import MAX_EVENT_LENGTH
 
 RECORDED = Action("event_recorded", gettext_lazy("Recorded an event"))
@@ -85,13 +89,16 @@ def accept_proposals(
 
 
 @transaction.atomic
-def withdraw_event(event: Event, *, by: User | None) -> None:
+def withdraw_event(event: Event, *, by: User | None, reason: str = "") -> None:
     """Take back a recorded event, or turn a proposal down."""
+    reason = cleaned_reason(reason, required=False)
     lock_custody()
     standing = Event.objects.filter(pk=event.pk).exclude(state=Event.State.WITHDRAWN)
     if not standing.update(state=Event.State.WITHDRAWN, by=by):
         raise ConflictError("event_withdrawn", _("That event was already withdrawn."))
     WITHDRAWN.record(by, event.document_id, date=event.date.isoformat())
+    words = f"{event.name}: {date_format(event.date, 'SHORT_DATE_FORMAT')}"
+    note(documents_of([event.document_id]), Act.EVENT_WITHDRAWN, before=words, reason=reason, by=by)
     reschedule([event.document_id])
 
 

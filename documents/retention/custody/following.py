@@ -115,7 +115,7 @@ def _values_of(document: Document) -> dict[str, Value]:
 
 
 def _relabel(document: Document) -> None:
-    """A record stays where an archivist put it. If it turns out to be another issuer's, the dossier is mixed."""
+    """A record stays where an archivist put it. If it proves another issuer's, the dossier is mixed."""
     custody = locked_custody(document)
     if (issuer := Number.typed(document, custody.dossier_number).issuer) in (None, custody.issuer):
         return

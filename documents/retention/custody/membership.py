@@ -1,6 +1,5 @@
 """Putting a record in a dossier, and what that may cost. Call under `lock_custody`."""
 
-import datetime
 import uuid
 from dataclasses import replace
 
@@ -15,8 +14,7 @@ from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody, Event
 from documents.retention.custody.numbers import Number, documents_of_dossier, members_of
 from documents.retention.custody.scheduling import catch_up, reschedule
-from documents.retention.custody.terms import State, Term
-from documents.retention.models import Destination
+from documents.retention.protection.effects import shortens
 from documents.retention.protection.history import documents_of
 
 AT_ONCE = 20  # A dossier of more members has its term computed by a job, once for many arrivals.
@@ -65,6 +63,7 @@ def is_protected(custody: Custody) -> bool:
     """Whether the record, or another of its dossier, has anything that keeps it or gives it a date."""
     members = members_of(custody.dossier) if custody.dossier else Custody.objects.filter(pk=custody.pk)
     kept = Q(document__record__rule__isnull=False) | ~Q(override_reason="") | Q(mixed=True)
+    kept |= Q(document__questions__rule__isnull=False)  # A rule that it has had.
     events = Event.objects.filter(document__in=members.values("pk"), state=Event.State.RECORDED)
     return members.filter(kept).exists() or events.exists() or bool(held_among([custody.pk]))
 
@@ -88,14 +87,7 @@ def joining_shortens(custody: Custody, dossier: str) -> bool:
             ours |= {name: max(date, ours.get(name, date)) for name, date in theirs.items()}
     rules = rules_of(sides)
     before = {pk: term for side in sides if side.members for pk, term in side.terms(rules).items()}
-    return bool(before) and any(kept_for(t) < kept_for(before[pk]) for pk, t in joined.terms(rules).items())
-
-
-def kept_for(term: Term) -> tuple[bool, datetime.date]:
-    """A key that is lower for a record that can be erased sooner."""
-    if term.destination == Destination.PERMANENT:
-        return True, datetime.date.max
-    return False, datetime.date.min if term.state == State.NO_RULE else term.ends_on or datetime.date.max
+    return bool(before) and shortens(before, joined.terms(rules))
 
 
 def _is_bare(custody: Custody) -> bool:

@@ -30,7 +30,7 @@ class Custody(models.Model):
     dossier_number = models.CharField(max_length=LONGEST_NUMBER, blank=True)  # As it was written.
     dossier_by_person = models.BooleanField(default=False)  # An archivist placed it: no field moves it.
     dossier_by_sender = models.BooleanField(default=False, db_default=False)  # Nor if it came in a process.
-    # The member's own number and who gave it, by which later records find the dossier. A process has no issuer.
+    # The member's own number and who gave it, by which later records find it. A process has no issuer.
     number_key = models.CharField(max_length=LONGEST_NUMBER, blank=True, db_default="")
     issuer = models.ForeignKey(
         TemplateClass, models.SET_NULL, null=True, related_name="+", db_constraint=False

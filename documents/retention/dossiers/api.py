@@ -1,0 +1,154 @@
+"""The routes of whole dossiers. Any member's id stands for its dossier."""
+
+import datetime
+import uuid
+from collections.abc import Callable
+from typing import Any, Literal
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from ninja import Field, Query, Router, Schema
+from ninja.responses import codes_4xx
+
+from core.access import ARCHIVISTS
+from core.api import ApiRequest, Error, Token
+from core.cursors import LARGEST_ID, Page, Paging, page_of
+from core.errors import RefusedError
+from core.text import storable
+from documents.models import Document
+from documents.retention.custody.numbers import issuer_named, members_of
+from documents.retention.dossiers import joining, listing
+from documents.retention.dossiers.deciding import decide_dossier
+from documents.retention.dossiers.effects import effect_of
+from documents.retention.models import Rule
+from documents.retention.schedule.api import RuleOut
+from documents.views.common import valid_ids
+
+router = Router(tags=["retention"], auth=Token(ARCHIVISTS))
+
+
+class DossierOut(Schema):
+    id: uuid.UUID = Field(description="One of its documents.")
+    numbers: list[str] = Field(description="More than one where dossiers were joined.")
+    issuers: list[str] = Field(description="Top-level templates' paths. A process has none.")
+    process: bool
+    mixed: bool = Field(description="It holds several issuers' records, and waits for a decision.")
+    held: bool
+    members: int
+    waiting: int = Field(description="Members without a rule.")
+    rules: list[RuleOut]
+    state: str = Field(alias="term.state")
+    current_ends_on: datetime.date | None = Field(alias="term.current_ends_on")
+    kept_until: datetime.date | None = Field(alias="term.ends_on")
+    destination: str | None
+    decided_by: str | None = Field(description="Null where the rules came with templates.")
+    decided_at: datetime.datetime | None
+
+    @staticmethod
+    def resolve_issuers(dossier: listing.Dossier) -> list[str]:
+        return [issuer.path for issuer in dossier.issuers]
+
+    @staticmethod
+    def resolve_destination(dossier: listing.Dossier) -> str | None:
+        return dossier.term.destination or None
+
+
+class WholeDossierOut(DossierOut):
+    documents: list[uuid.UUID]
+
+    @staticmethod
+    def resolve_documents(dossier: listing.Dossier) -> list[uuid.UUID]:
+        return list(members_of(dossier.key).order_by("pk").values_list("pk", flat=True))
+
+
+class DossierFilters(Paging):
+    view: Literal[(*listing.VIEWS,)] = "all"  # type: ignore[valid-type]
+    number: str = Field("", max_length=200, description="All or part of it, whatever the punctuation.")
+
+
+class ChangeIn(Schema):
+    reason: str = Field("", description="Needed, except for a preview.")
+    preview: bool = Field(False, description="Give the effect, and change nothing.")
+
+
+class JoinIn(ChangeIn):
+    other: uuid.UUID = Field(description="A document of the other dossier.")
+
+
+class SettleIn(ChangeIn):
+    decision: Literal["one_case", "separate"]
+    rest: str = Field("", description="The issuer that takes the records whose own is not known.")
+
+
+class EffectOut(Schema):
+    records: int
+    shortens: bool = Field(description="Some record could be erased sooner.")
+    effects: dict[str, int] = Field(
+        description="Records by what happens to them, such as newly_due or later."
+    )
+    done: bool
+
+
+class DossierRuleIn(Schema):
+    rule: int = Field(ge=1, le=LARGEST_ID, description="A rule's id.")
+    reason: str = Field("", description="Needed if a member could be eliminated sooner.")
+
+
+@router.get("/retention/dossiers", response={200: Page[DossierOut], codes_4xx: Error})
+def list_dossiers(request: ApiRequest, filters: Query[DossierFilters]) -> dict[str, Any]:
+    """Each dossier's decision, by its number."""
+    page = page_of(listing.find_dossiers(filters.view, storable(filters.number)), ["dossier", "pk"], filters)
+    return {**page, "items": listing.described([member.dossier for member in page["items"]])}
+
+
+@router.get("/retention/dossiers/{id}", response={200: WholeDossierOut, codes_4xx: Error})
+def get_dossier(request: ApiRequest, id: str) -> listing.Dossier:
+    return listing.described([_member(id).custody.dossier])[0]
+
+
+@router.post("/retention/dossiers/{id}/rule", response={200: WholeDossierOut, codes_4xx: Error})
+def give_dossier_rule(request: ApiRequest, id: str, given: DossierRuleIn) -> listing.Dossier:
+    """Give one rule to all its members. Beyond the first hundred, a job does it."""
+    member = _member(id)
+    if (rule := Rule.objects.filter(pk=given.rule).first()) is None:
+        raise RefusedError("no_rule", _("No rule has that id."))
+    decide_dossier(member, rule, by=request.auth, reason=given.reason)
+    return get_dossier(request, id)
+
+
+@router.post("/retention/dossiers/{id}/join", response={200: EffectOut, codes_4xx: Error})
+def join_dossiers(request: ApiRequest, id: str, given: JoinIn) -> dict[str, Any]:
+    """Make one dossier of two, whatever their numbers and issuers."""
+    member, other = _member(id), _member(str(given.other))
+    return _change(
+        member, given, lambda reason: joining.join_dossiers(member, other, reason, by=request.auth)
+    )
+
+
+@router.post("/retention/dossiers/{id}/settle", response={200: EffectOut, codes_4xx: Error})
+def settle_dossier(request: ApiRequest, id: str, given: SettleIn) -> dict[str, Any]:
+    """Say whether a dossier that mixes issuers is one case."""
+    member, by = _member(id), request.auth
+    if given.decision == "one_case":
+        return _change(member, given, lambda reason: joining.keep_whole(member, reason, by=by))
+    rest = issuer_named(given.rest)
+    return _change(member, given, lambda reason: joining.separate_by_issuer(member, reason, by=by, rest=rest))
+
+
+def _member(id: str) -> Document:
+    members = Document.with_binned.filter(custody__dossier__gt="", pk__in=valid_ids([id]))
+    return get_object_or_404(members.select_related("custody"))
+
+
+@transaction.atomic
+def _change(member: Document, given: ChangeIn, act: Callable[[str], None]) -> dict[str, Any]:
+    effect = effect_of(lambda: act("-"), [member.pk])
+    if not given.preview:
+        act(given.reason)
+    return {
+        "records": effect.impact.records,
+        "shortens": effect.shortens,
+        "effects": {**effect.impact.counts, **({"erasable": effect.freed} if effect.freed else {})},
+        "done": not given.preview,
+    }

@@ -1,0 +1,107 @@
+"""One decision for all the records of a dossier."""
+
+import uuid
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.errors import ConflictError, RefusedError
+from core.jobs import Claim, JobKind
+from core.models import Job, User
+from documents.models import Document
+from documents.retention.custody.dossiers import locked_custody
+from documents.retention.custody.listing import custody_of
+from documents.retention.custody.models import Custody
+from documents.retention.custody.numbers import documents_of_dossier
+from documents.retention.custody.scheduling import lock_custody
+from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records
+from documents.retention.dossiers.listing import Dossier, described
+from documents.retention.models import Record, RetentionDecision, Rule
+from documents.retention.ordering import may_be_shorter
+from documents.retention.protection.questions import open_questions
+from documents.retention.records import update_records
+
+AT_ONCE = 100
+
+
+@transaction.atomic
+def decide_dossier(document: Document, rule: Rule, *, by: User | None, reason: str = "") -> uuid.UUID:
+    """Give the rule to the members of a record's dossier that are outside the bin. Returns the batch."""
+    members = documents_of_dossier(locked_custody(document).dossier).filter(binned_at=None)
+    records = Record.objects.filter(document__in=members)
+    if (first := records.exclude(rule=rule, by_class_rule=False).first() or records.first()) is None:
+        raise ConflictError("not_read", _("None of this dossier’s records has been read yet."))
+    batch = confirm_records([Seen(first.pk, first.version, None)], rule, by=by, reason=reason)
+    extend_to_dossier(batch)
+    return batch
+
+
+@transaction.atomic
+def extend_to_dossier(batch: uuid.UUID) -> None:
+    """Make the decision on one record cover its dossier: the first members now, and the rest by a job.
+
+    Undoing the batch undoes it for all. Call in the decision's transaction, which a refusal takes back.
+    """
+    lock_custody()
+    decision = RetentionDecision.objects.filter(batch=batch).earliest("pk")
+    left = _left(decision)
+    asked = open_questions().filter(document__in=left).values("rule")
+    others = Rule.objects.filter(Q(pk__in=left.values("record__rule")) | Q(pk__in=asked))
+    for other in () if decision.reason else others:
+        if may_be_shorter(decision.rule, other):
+            message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
+            raise RefusedError(REASON_NEEDED, message % {"rule": decision.rule, "other": other})
+    _cover(decision, list(left.filter(record__isnull=False)[:AT_ONCE]))
+
+
+def offer_for(document: Document) -> Dossier | None:
+    """Its dossier, if that has other records for a decision to cover."""
+    found = described([custody_of(document).dossier])
+    return found[0] if found and found[0].members > 1 else None
+
+
+def is_being_decided(dossier: str) -> bool:
+    decisions = RetentionDecision.objects.filter(record__document__custody__dossier=dossier)
+    batches = map(str, decisions.values_list("batch", flat=True).distinct())
+    return Job.objects.filter(kind=COVER.name, subject__in=batches).exclude(state=Job.State.FAILED).exists()
+
+
+def _left(decision: RetentionDecision) -> QuerySet[Document]:
+    """The members of that time on which nobody has decided since. Those with a rule come first."""
+    dossier = Custody.objects.filter(pk=decision.record_id).values_list("dossier", flat=True).first() or ""
+    members = documents_of_dossier(dossier).filter(binned_at=None, uploaded_at__lte=decision.created_at)
+    done = Q(pk__gte=decision.pk) | Q(standing=True, rule=decision.rule_id, record__by_class_rule=False)
+    decided = RetentionDecision.objects.filter(done, record__document__custody__dossier=dossier)
+    return members.exclude(pk__in=decided.values("record")).order_by(
+        F("record__rule").asc(nulls_last=True), "pk"
+    )
+
+
+def _cover(decision: RetentionDecision, documents: list[Document]) -> None:
+    versions = Record.objects.filter(document__in=documents).values_list("pk", "version")
+    if seen := [Seen(pk, version, None) for pk, version in versions]:
+        batch = confirm_records(seen, decision.rule, by=decision.by, reason=decision.reason)
+        RetentionDecision.objects.filter(batch=batch).update(batch=decision.batch)
+    if _left(decision).exists():
+        COVER.enqueue(decision.batch)
+
+
+def _cover_more(claim: Claim) -> None:
+    standing = RetentionDecision.objects.filter(batch=claim.subject, standing=True).order_by("pk")
+    with claim.completing():
+        if (decision := standing.first()) is None:
+            return
+        ids = list(_left(decision).values_list("pk", flat=True)[:AT_ONCE])
+        update_records(list(Document.objects.select_for_update().filter(pk__in=ids).order_by("pk")))
+        # A rule that has been retired, or would need a reason by now, leaves the rest as they are.
+        with suppress(RefusedError), transaction.atomic():
+            if standing.filter(pk=decision.pk).exists():
+                _cover(decision, list(_left(decision).filter(pk__in=ids)))
+
+
+COVER = JobKind(
+    "decide_dossier", gettext_lazy("Give a dossier’s records their rule"), _cover_more, priority=-2
+)

@@ -1,0 +1,59 @@
+"""What a change to dossiers would do, seen by making it and taking it back."""
+
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q
+
+from documents.retention.custody.impact import Impact, impact_between
+from documents.retention.custody.models import Custody
+from documents.retention.custody.scheduling import chunks, lock_custody, terms_of, with_dossiers
+from documents.retention.custody.terms import State
+from documents.retention.protection.effects import Terms, shortens
+
+
+@dataclass(frozen=True)
+class Effect:
+    impact: Impact
+    freed: int  # Records that only their dossier kept, and that could then be erased.
+    shortens: bool
+
+    @property
+    def seen(self) -> str:
+        """Goes with the confirmation, which counts only while the effect is the same."""
+        ends = sorted({str(after.ends_on) for _pk, _before, after in self.impact.changes})
+        return repr([self.impact.records, self.freed, sorted(self.impact.counts.items()), ends])
+
+
+@transaction.atomic
+def effect_of(act: Callable[[], object], members: list[uuid.UUID]) -> Effect:
+    """`members` name the dossiers that records may leave. Nothing of the act is stored."""
+    lock_custody()
+    concerned = list(with_dossiers(members).values_list("pk", flat=True))
+    with transaction.atomic():
+        act()
+        after = terms_of(concerned)
+        still_kept = _kept_by_dossier(after)
+        transaction.set_rollback(True)
+    before = terms_of(after)
+    freed = _erasable(after, _kept_by_dossier(before) - still_kept)
+    return Effect(impact_between(before, after), freed, bool(freed) or shortens(before, after))
+
+
+def _kept_by_dossier(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
+    """Those in a mixed dossier, and those that have no rule beside one that has."""
+    kept: set[uuid.UUID] = set()
+    for chunk in chunks(ids):
+        members = Custody.objects.filter(pk__in=chunk).exclude(dossier="")
+        ruled = Custody.objects.filter(
+            dossier__in=members.values("dossier"), document__record__rule__isnull=False
+        )
+        shares = Q(document__record__rule=None, dossier__in=ruled.values("dossier"))
+        kept.update(members.filter(Q(mixed=True) | shares).values_list("pk", flat=True))
+    return kept
+
+
+def _erasable(terms: Terms, ids: set[uuid.UUID]) -> int:
+    return sum(terms[pk].is_due or terms[pk].state == State.NO_RULE for pk in ids)

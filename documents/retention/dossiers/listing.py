@@ -1,0 +1,175 @@
+"""Dossiers as lists, exports and the API show them."""
+
+import datetime
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.text import fold
+from documents.processes import number_key, usual_spelling
+from documents.retention.custody.holds import held_among
+from documents.retention.custody.models import Custody
+from documents.retention.custody.numbers import keys_of, members_of, top_of
+from documents.retention.custody.terms import Term
+from documents.retention.models import RetentionDecision, Rule
+from documents.retention.schedule.periods import describe_rule
+from models_registry.models import TemplateClass
+
+VIEWS = {
+    "all": gettext_lazy("All dossiers"),
+    "waiting": gettext_lazy("With records that wait for a rule"),
+    "mixed": gettext_lazy("Mixing issuers"),
+}
+FILES_NAMED = 50
+MOST_NAMESAKES = 20
+AT_ONCE = 200
+
+
+@dataclass
+class Dossier:
+    key: str
+    id: uuid.UUID  # Of one of its members. Any of them stands for it in an address.
+    spellings: dict[str, str] = field(default_factory=dict)  # By the number's key.
+    issuers: list[TemplateClass] = field(default_factory=list)
+    process: bool = False
+    mixed: bool = False
+    held: bool = False
+    members: int = 0  # Those in the bin too, since they count for its term.
+    waiting: int = 0
+    files: list[str] = field(default_factory=list)
+    counts: Counter[Rule] = field(default_factory=Counter)
+    term: Term = field(default_factory=Term)
+    decided_at: datetime.datetime | None = None
+    decision: RetentionDecision | None = None  # The latest. Templates' rules come without one.
+
+    @property
+    def numbers(self) -> list[str]:
+        return list(self.spellings.values())
+
+    @property
+    def number(self) -> str:
+        return "; ".join(self.numbers)
+
+    @property
+    def issuer(self) -> str:
+        return "; ".join(issuer.name for issuer in self.issuers)
+
+    @property
+    def rule_counts(self) -> list[tuple[Rule, int]]:
+        return self.counts.most_common()
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for rule, _count in self.rule_counts]
+
+    @property
+    def decided_rule(self) -> Rule | None:
+        """The rule that an archivist gave it, if no member has another."""
+        return self.decision.rule if self.decision and len(self.counts) == 1 else None
+
+    @property
+    def decided_by(self) -> str | None:
+        return str(self.decision.by) if self.decision and self.decision.by else None
+
+
+def find_dossiers(view: str = "all", number: str = "") -> QuerySet[Custody]:
+    """One member of each dossier in the view whose number holds these letters and digits."""
+    members = Custody.objects.exclude(dossier="")
+    found = members.filter(
+        ~Exists(Custody.objects.filter(dossier=OuterRef("dossier"), pk__lt=OuterRef("pk")))
+    )
+    if view == "mixed":
+        found = found.filter(mixed=True)
+    elif view == "waiting":
+        found = found.filter(dossier__in=members.filter(document__record__rule=None).values("dossier"))
+    if number:
+        typed = Q(number_key__contains="".join(filter(str.isalnum, fold(number))) or "~")
+        named = members.filter(typed | Q(number_key=number_key(usual_spelling(number)), in_process=True))
+        found = found.filter(dossier__in=named.values("dossier"))
+    return found.order_by("dossier", "pk")
+
+
+def described(keys: Sequence[str]) -> list[Dossier]:
+    """The dossiers with these keys, in their order."""
+    members = Custody.objects.filter(dossier__in=keys).exclude(dossier="")
+    rules = (
+        Rule.objects.select_related("edition")
+        .filter(pk__in=members.values("document__record__rule"))
+        .in_bulk()
+    )
+    issuers = {
+        node.pk: top_of(node) for node in TemplateClass.with_merged.filter(pk__in=members.values("issuer"))
+    }
+    found: dict[str, Dossier] = {}
+    columns = ("dossier", "number_key", "dossier_number", "issuer", "in_process", "mixed")
+    record = ("document__filename", "document__record__rule", "document__record__confirmed_at")
+    ruled = {}
+    for row in members.order_by("document__uploaded_at", "pk").values_list("pk", *columns, *record):
+        pk, key, own_key, number, issuer_id, process, mixed, filename, rule_id, confirmed_at = row
+        dossier = found.get(key) or found.setdefault(key, Dossier(key, pk))
+        dossier.spellings.setdefault(own_key, number)
+        if (issuer := issuers.get(issuer_id)) and issuer not in dossier.issuers:
+            dossier.issuers.append(issuer)
+        dossier.process |= process
+        dossier.mixed |= mixed
+        dossier.members += 1
+        dossier.files += [filename] if len(dossier.files) < FILES_NAMED else []
+        if rule_id in rules:
+            dossier.counts[rules[rule_id]] += 1
+            dossier.decided_at = max(filter(None, (dossier.decided_at, confirmed_at)), default=None)
+            ruled[key] = pk
+        else:
+            dossier.waiting += 1
+    _add_what_is_shared(found, list(ruled.values()))
+    return [found[key] for key in keys if key in found]
+
+
+def namesakes(dossier: Dossier) -> list[Dossier]:
+    """Other dossiers with one of its numbers."""
+    same = Custody.objects.filter(number_key__in=members_of(dossier.key).values("number_key"))
+    return described(keys_of(same.exclude(dossier=dossier.key))[:MOST_NAMESAKES])
+
+
+def table_header() -> list[str]:
+    return [
+        *(_("Number"), _("Issuer"), _("Edition"), _("Code"), _("Subject"), _("Period"), _("Phase")),
+        *(_("End of the current phase"), _("Kept until"), _("Destination"), _("Awaited event")),
+        *(_("Legal hold"), _("Mixing issuers"), _("Decided by"), _("Decided on"), _("Reason")),
+        *(_("Records"), _("Without a rule"), _("Files")),
+    ]
+
+
+def table_rows(found: QuerySet[Custody]) -> Iterator[list[object]]:
+    keys = list(found.values_list("dossier", flat=True))
+    for start in range(0, len(keys), AT_ONCE):
+        for dossier in described(keys[start : start + AT_ONCE]):
+            term, rules = dossier.term, dossier.rules
+            texts = [(rule.edition.name, rule.code, rule.full_path, describe_rule(rule)) for rule in rules]
+            yield [
+                *(dossier.number, dossier.issuer),
+                *(" | ".join(text[column] for text in texts) for column in range(4)),
+                term.phase.label if rules else None,
+                *(term.current_ends_on, term.ends_on, term.destination_label, term.awaited),
+                *(_("Yes") if flag else _("No") for flag in (dossier.held, dossier.mixed)),
+                dossier.decided_by if dossier.decision or not rules else _("Its templates’ rules"),
+                *(dossier.decided_at, dossier.decision and dossier.decision.reason),
+                *(dossier.members, dossier.waiting),
+                "; ".join(dossier.files + ["…"] * (dossier.members > len(dossier.files))),
+            ]
+
+
+def _add_what_is_shared(found: dict[str, Dossier], ruled: list[uuid.UUID]) -> None:
+    for custody in Custody.objects.filter(pk__in=ruled):
+        if custody.dossier in found:
+            found[custody.dossier].term = custody.term
+    held = held_among(dossier.id for dossier in found.values())
+    standing = RetentionDecision.objects.filter(standing=True, record__document__custody__dossier__in=found)
+    latest = dict(standing.order_by("pk").values_list("record__document__custody__dossier", "pk"))
+    decisions = RetentionDecision.objects.select_related("by", "rule").in_bulk(latest.values())
+    for key, dossier in found.items():
+        dossier.held, dossier.decision = dossier.id in held, decisions.get(latest.get(key))

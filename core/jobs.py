@@ -113,6 +113,12 @@ class JobKind:
             )
         transaction.on_commit(lambda: wake(self.queue))
 
+    def enqueue_later(self, subject: object, delay: timedelta) -> None:
+        """Add the job, or put off the same one that is waiting, to run once `delay` has passed."""
+        self.enqueue(subject)
+        waiting = Job.objects.filter(kind=self.name, subject=str(subject), state=Job.State.WAITING)
+        waiting.update(not_before=timezone.now() + delay)
+
     def cancel(self, subject: object) -> None:
         """Drop the job. A worker that is running it loses its lease and stores nothing."""
         Job.objects.filter(kind=self.name, subject=str(subject)).delete()

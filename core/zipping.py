@@ -3,10 +3,14 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import IO, NamedTuple
 
 from django.http import StreamingHttpResponse
 from django.utils import timezone, translation
+
+# Readers look this far back for a directory, and could take that of a member which is itself a ZIP.
+_SPOILER = b"\xff" * (2**16 + 22)
 
 
 class Member(NamedTuple):
@@ -15,9 +19,14 @@ class Member(NamedTuple):
     size: int = 0  # It tells zipfile whether ZIP64 is needed.
 
 
-def zip_response(name: str, members: Iterable[Member]) -> StreamingHttpResponse:
-    """`members` is read while the response is sent, in the request's language."""
-    pieces = filter(None, _zipped(members, translation.get_language() or "en"))
+def zip_response(
+    name: str, members: Iterable[Member], during: AbstractContextManager[object] | None = None
+) -> StreamingHttpResponse:
+    """Send `members` as they are read, in the request's language and inside the context `during`.
+
+    An error ends the download inside a member and with no directory, so no reader takes it for whole.
+    """
+    pieces = _sent(members, translation.get_language() or "en", during or nullcontext())
     response = StreamingHttpResponse(pieces, content_type="application/zip")
     response["Content-Disposition"] = f'attachment; filename="{name}.zip"'
     return response
@@ -38,9 +47,21 @@ class _Pipe(io.RawIOBase):
         return b"".join(pieces)
 
 
-def _zipped(members: Iterable[Member], language: str) -> Iterator[bytes]:
+def _sent(
+    members: Iterable[Member], language: str, during: AbstractContextManager[object]
+) -> Iterator[bytes]:
+    try:
+        with translation.override(language), during:
+            yield from filter(None, _zipped(members))
+    except Exception:
+        yield _SPOILER
+        raise
+
+
+def _zipped(members: Iterable[Member]) -> Iterator[bytes]:
+    """A member's end is held back until the next one has begun."""
     pipe = _Pipe()
-    with translation.override(language), zipfile.ZipFile(pipe, "w") as archive:
+    with zipfile.ZipFile(pipe, "w") as archive:
         for name, file, size in members:
             member = zipfile.ZipInfo(name, timezone.localtime().timetuple()[:6])
             member.file_size = size

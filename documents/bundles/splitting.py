@@ -1,6 +1,7 @@
 """People's decisions on bundles."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import PurePosixPath
 
 from django.core.files.base import ContentFile
@@ -12,6 +13,8 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents import hooks
+from documents.bundles.models import Part, Split
 from documents.files import readable_bytes
 from documents.intake import Details, receive_document
 from documents.jobs import RESCORE
@@ -21,11 +24,14 @@ from documents.reading import UnreadableError
 from documents.reading.client import run_on_pdf
 from documents.reasons import message_for
 from documents.recording import set_aside
+from documents.search.index import refresh_names
 from documents.teaching import withdraw_document
+from models_registry.rebuilding import locked_state
 
 SPLIT = Action("bundle_split", gettext_lazy("Split a PDF into documents"))
 DISMISSED = Action("bundle_dismissed", gettext_lazy("Kept a PDF as one document"))
 MOST_PARTS = 300
+_INHERITED = ("source_path", "external_id", "unit", "date")
 
 
 def suspected_bundles() -> QuerySet[Document]:
@@ -45,18 +51,19 @@ def split_bundle(document: Document, starts: Sequence[int], *, by: User) -> list
     files = _cut(document, starts)  # Before the lock, since it is slow.
     with transaction.atomic():
         lock_document(document)
-        if parts := list(document.parts.order_by("uploaded_at")):
+        if split := Split.objects.filter(original=document).first():
             if starts != document.bundle_starts:
                 raise ConflictError("already_split", _("This PDF has already been split at other pages."))
-            return parts
-        for file in files:
-            part, duplicate = receive_document(file, Details(document.source_path, unit=document.unit), by=by)
-            if not duplicate:
-                Document.objects.filter(pk=part.pk).update(parent=document, bundle_starts=[])
-                part.refresh_from_db()
-            parts.append(part)
-        if withdraw_document(document):
+            return [row.document for row in split.parts if row.document]
+        locked_state()  # Before retention's lock, as a correction takes them.
+        parts = _store_parts(document, files, by)
+        if was_example := withdraw_document(document):
             RESCORE.enqueue()
+        Split.objects.create(
+            original=document, was_example=was_example, was_retention_only=document.retention_only
+        )
+        for hook in hooks.AFTER_SPLIT:
+            hook(document, parts, by)
         document.decisions.update(standing=False)
         document.bundle_starts, document.retention_only = starts, True
         document.template_class, document.confidence = None, 0
@@ -70,6 +77,39 @@ def split_bundle(document: Document, starts: Sequence[int], *, by: User) -> list
 def dismiss_bundle(document: Document, *, by: User) -> None:
     if suspected_bundles().filter(pk=document.pk).update(bundle_starts=[]):
         DISMISSED.record(by, document.pk)
+
+
+def fill_details(original: Document, parts: Sequence[Document]) -> None:
+    """Give parts, whose rows the caller has locked, those of the original's details that they lack."""
+    for part in parts:
+        lacking = [name for name in _INHERITED if getattr(original, name) and not getattr(part, name)]
+        for name in lacking:
+            setattr(part, name, getattr(original, name))
+        if lacking:
+            part.save(update_fields=lacking)
+            refresh_names(part)
+
+
+def _store_parts(document: Document, files: Sequence[ContentFile], by: User) -> list[Document]:
+    details = Details(**{name: getattr(document, name) for name in _INHERITED})
+    links = {}
+    for file in files:
+        part, duplicate = receive_document(file, details, by=by)
+        if not duplicate:
+            Document.objects.filter(pk=part.pk).update(parent=document, bundle_starts=[])
+            part.refresh_from_db()
+        # The bytes may also be those of a part that an undo left in the bin.
+        links[part] = Part.Link.CREATED if part.parent_id == document.pk else Part.Link.FOUND
+    above = set(Part.objects.filter(document=document).values_list("whole", flat=True))
+    below = set(
+        Part.objects.filter(whole__in=list(links)).exclude(document=None).values_list("document", flat=True)
+    )
+    indirect = {*product(above, (part.pk for part in links)), *product({document.pk, *above}, below)}
+    Part.objects.bulk_create(
+        [Part(whole=document, document=part, link=link) for part, link in links.items()]
+        + [Part(whole_id=whole, document_id=pk, link=Part.Link.INDIRECT) for whole, pk in indirect]
+    )
+    return list(links)
 
 
 def _cut(document: Document, starts: Sequence[int]) -> list[ContentFile]:

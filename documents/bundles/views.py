@@ -9,8 +9,11 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
+from documents.bundles.models import Part, Split
 from documents.bundles.splitting import dismiss_bundle, page_ranges, split_bundle, suspected_bundles
+from documents.bundles.undoing import obstacle_to_undoing, undo_split
 from documents.models import Document
+from documents.views.common import showing_refusal
 from documents.views.images import page_response
 
 SHEET_WIDTH = 320
@@ -39,9 +42,29 @@ def split(request: Request, pk: uuid.UUID) -> HttpResponse:
             messages.error(request, error.message)
         else:
             messages.success(request, _("Split into %(count)d documents.") % {"count": len(parts)})
-    if document.parts.exists():
+    if Split.objects.filter(original=document).exists():
         return redirect("document", pk)
     return render(request, "bundles/split.html", {"document": document, "starts": starts})
+
+
+@allow(REVIEWERS)
+@require_http_methods(["GET", "POST"])
+def undo(request: Request, pk: uuid.UUID) -> HttpResponse:
+    document = get_object_or_404(Document, pk=pk)
+    if request.method == "POST":
+        seen = request.POST.get("version", "")[:9]
+        with showing_refusal(request):
+            undo_split(document, by=request.user, version=int(seen) if seen.isdecimal() else None)
+            messages.success(request, _("The split was undone, and its parts are in the bin."))
+        return redirect("document", pk)
+    rows = Split(original_id=pk).parts.exclude(document=None).select_related("document__template_class")
+    context = {
+        "document": document,
+        "obstacle": obstacle_to_undoing(document, by=request.user),
+        "created": [row.document for row in rows if row.link == Part.Link.CREATED],
+        "found": [row.document for row in rows if row.link == Part.Link.FOUND],
+    }
+    return render(request, "bundles/undo.html", context)
 
 
 @allow(REVIEWERS)

@@ -31,10 +31,10 @@ class Erased:
 
 
 @transaction.atomic
-def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None) -> Erased:
+def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None, series: str = "") -> Erased:
     """Erase those that nothing protects. Their files go once the outermost transaction has committed.
 
-    On SQLite each call rewrites the search index, so erase many documents in one.
+    A caller that erases in many steps names them as a `series`, and calls `end_series` after the last.
     """
     if way is Way.BIN:
         raise ValueError("The bin erases nothing.")
@@ -46,9 +46,9 @@ def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None) -> E
         for hook in hooks.ERASE:
             hook(going)
         _unlearn(going)
-        forget_documents(going)
+        forget_documents(going, purge=False)
         _drop_mentions({str(pk) for pk in gone})
-        queue_clearing(going)
+        queue_clearing(going, series)
         Document.with_binned.filter(pk__in=gone).delete()
         for pk in gone:
             ERASED.record(by, pk, way=way.value)

@@ -1,92 +1,111 @@
 """What an erasure leaves outside its transaction: files, and old bytes in SQLite's own.
 
-A `Leftover` row is written with the erasure and deleted after its files, so the work can be cut anywhere.
+The erasure writes a `Leftover` row, which is deleted after its files, and a job, which is deleted after the
+database's rewrite. So the work can be cut anywhere.
 """
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
+from datetime import timedelta
+from functools import partial
 
-from django.db import OperationalError, connection, transaction
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from core.jobs import Claim, JobKind
+from core.jobs import RETRY_DELAY, Claim, JobKind
+from core.models import Job
 from documents.deletion.copies import Sought, clear_stored_zips, clear_watched_folders
+from documents.deletion.scrubbing import (
+    READERS_WAIT_MS,
+    REWRITTEN_UP_TO,
+    database_bytes,
+    empty_log,
+    rewrite_database,
+)
 from documents.files import delete_derived, delete_unused_original
 from documents.models import Document, Leftover
+from documents.search.engines import purge_deleted
+
+__all__ = ["CLEAR", "READERS_WAIT_MS", "REWRITTEN_UP_TO", "clear_leftovers", "end_series", "queue_clearing"]
 
 logger = logging.getLogger(__name__)
 
 AT_ONCE = 200
-READERS_WAIT_MS = 2000
-REWRITTEN_UP_TO = 500 * 2**20  # Every writer waits for a rewrite.
+SMALL_DATABASE = 10 * 2**20  # Rewriting it is too quick to be worth sharing.
+GATHERING = timedelta(minutes=1)  # How long a rewrite waits for further erasures.
+ABANDONED_AFTER = timedelta(hours=1)  # How long it waits for a series to go on.
+ONLY_THE_LOG = "log"
 
 
-def queue_clearing(documents: Sequence[Document]) -> None:
-    """Call inside the transaction that deletes the documents' rows."""
+def queue_clearing(documents: Sequence[Document], series: str = "") -> None:
+    """Queue the clean-up, inside the transaction that deletes the documents' rows.
+
+    Erasures of one `series` share a rewrite of the database, which `end_series` does.
+    """
     Leftover.objects.bulk_create(
         Leftover(document_id=document.pk, sha256=document.sha256, size=document.size)
         for document in documents
     )
-    CLEAR.enqueue()
-    transaction.on_commit(_try_at_once)
+    if series:
+        CLEAR.enqueue_later(series, ABANDONED_AFTER)
+    elif database_bytes() <= SMALL_DATABASE:
+        CLEAR.enqueue()
+    elif not _jobs("").filter(state=Job.State.WAITING).exists():
+        CLEAR.enqueue_later("", GATHERING)
+    transaction.on_commit(partial(_try_at_once, files_only=True) if series else _try_at_once)
+
+
+def end_series(series: str) -> bool:
+    """Remove every trace of a series of erasures. False if the database is busy: call again later."""
+    clear_leftovers()
+    if _jobs(series).exists():
+        rewrite_database()
+        CLEAR.cancel(series)
+    return empty_log()
 
 
 def clear_leftovers(limit: int | None = None) -> None:
-    """Safe to repeat, and to run in two processes."""
+    """Delete erased documents' files. Safe to repeat, and to run in two processes."""
     leftovers = list(Leftover.objects.all()[:limit])
     for leftover in leftovers:
         delete_derived(Document(pk=leftover.document_id))
         delete_unused_original(leftover.sha256)
-    try:
-        if unused := [
-            one for one in leftovers if not Document.with_binned.filter(sha256=one.sha256).exists()
-        ]:
-            clear_stored_zips(Sought(unused))
-            clear_watched_folders(Sought(unused))
-        Leftover.objects.filter(pk__in=[leftover.pk for leftover in leftovers]).delete()
-    finally:
-        _empty_log()
+    if unused := [one for one in leftovers if not Document.with_binned.filter(sha256=one.sha256).exists()]:
+        clear_stored_zips(Sought(unused))
+        clear_watched_folders(Sought(unused))
+    Leftover.objects.filter(pk__in=[leftover.pk for leftover in leftovers]).delete()
 
 
-def _try_at_once() -> None:
+def _jobs(subject: str) -> QuerySet[Job]:
+    return Job.objects.filter(kind=CLEAR.name, subject=subject)
+
+
+def _try_at_once(*, files_only: bool = False) -> None:
     try:
         clear_leftovers(AT_ONCE)
+        if not files_only:
+            if database_bytes() <= SMALL_DATABASE:
+                purge_deleted()
+            empty_log()
     except Exception as error:  # The erasure has committed, and the job shows a failure that lasts.
         logger.warning("Erased documents' files are left to a job, after %s", type(error).__name__)
 
 
-def _clear(_claim: Claim) -> None:
-    clear_leftovers()
-    _rewrite_database()
-
-
-def _rewrite_database() -> None:
-    """`secure_delete` misses the old copies that SQLite leaves inside a page when it moves rows."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return
-    if Path(connection.settings_dict["NAME"]).stat().st_size <= REWRITTEN_UP_TO:
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM")
-        _empty_log()
-
-
-def _empty_log() -> None:
-    """The log keeps old pages, and the main file its stale ones, until a checkpoint."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return
-    with connection.cursor() as cursor:
-        usual = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
-        # Writers queue while a checkpoint waits for a reader, so it does not wait long.
-        cursor.execute(f"PRAGMA busy_timeout={READERS_WAIT_MS}")
-        try:
-            busy = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout={usual}")
-    if busy:
-        raise OperationalError("The write-ahead log is in use.")
+def _clear(claim: Claim) -> None:
+    if claim.subject != ONLY_THE_LOG:
+        clear_leftovers()
+        rewrite_database()
+    if not empty_log():
+        with claim.completing():
+            CLEAR.enqueue_later(ONLY_THE_LOG, RETRY_DELAY)
 
 
 CLEAR = JobKind(
-    "clear_erased", _("Delete erased documents' files"), _clear, max_attempts=20, one_at_a_time=True
+    "clear_erased",
+    _("Delete erased documents' files"),
+    _clear,
+    priority=-2,
+    max_attempts=20,
+    one_at_a_time=True,
 )

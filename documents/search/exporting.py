@@ -4,27 +4,25 @@ import json
 import re
 import tempfile
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import PurePosixPath
 
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
-from core.audit import Action
 from core.exports import table_file, table_response
 from core.models import User
 from core.text import fold, storable
 from core.zipping import Member, zip_response
-from documents.files import original_name
 from documents.models import CLASSIFIED, Document, Status
+from documents.search.originals import EXPORTED, ZIPPED, FaultyOriginalError, Shipment
 from documents.search.selection import in_batches
 
-EXPORTED = Action("documents_exported", gettext_lazy("Exported a list of documents"))
-ZIPPED = Action("document_zipped", gettext_lazy("Downloaded a document in a ZIP file"))
+__all__ = ["EXPORTED", "ZIPPED", "export_table", "export_zip", "safe_name"]
 
 MANIFEST = "manifest.csv"
 UNCLASSED = "(unclassified)"  # No class's slug has brackets.
@@ -40,8 +38,13 @@ def export_table(selection: QuerySet[Document], format: str, *, by: User) -> Htt
 
 
 def export_zip(selection: QuerySet[Document], *, by: User) -> StreamingHttpResponse:
-    EXPORTED.record(by, format="zip", documents=selection.count())
-    return zip_response(_download_name(), _members(selection, by))
+    """A ZIP that lacks a lost or changed original says so in its name, and its manifest says which."""
+    shipment = Shipment(selection, "zip", by)
+    faults = shipment.faults_ahead()
+    if faults and len(faults) == selection.count():
+        raise faults[0]
+    name = f"{_download_name()}-{slugify(_('incomplete'))}" if faults else _download_name()
+    return zip_response(name, _members(shipment, incomplete=bool(faults)), shipment.audited())
 
 
 def safe_name(name: str) -> str:
@@ -52,17 +55,19 @@ def safe_name(name: str) -> str:
     return f"_{name}" if _DEVICE.match(name) else name
 
 
-def _members(selection: QuerySet[Document], by: User) -> Iterator[Member]:
+def _members(shipment: Shipment, *, incomplete: bool) -> Iterator[Member]:
     taken: set[str] = set()
     with tempfile.TemporaryFile("w+") as rows:
-        for document in in_batches(selection):
+        for document in chain.from_iterable(shipment.batches()):
             try:
-                original = default_storage.open(original_name(document.sha256))
-            except OSError:
-                name, note = "", _("The stored file cannot be opened.")
+                if (original := shipment.take(document)) is None:
+                    continue
+            except FaultyOriginalError as fault:
+                if not incomplete:
+                    raise
+                name, note = "", fault.note
             else:
                 name, note = _place(document, taken), ""
-                ZIPPED.record(by, document.pk)
                 yield Member(name, original, document.size)
             print(json.dumps([name, *_row(document), note], default=str), file=rows)
         rows.seek(0)

@@ -1,0 +1,128 @@
+"""Protection follows pages: from a PDF to its parts, and back when the split is undone."""
+
+import uuid
+from collections.abc import Sequence
+
+from django.db.models import Max, Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.errors import ConflictError
+from core.jobs import Claim, JobKind
+from core.models import Job, User
+from documents import hooks
+from documents.bundles.models import Part
+from documents.bundles.splitting import fill_details
+from documents.models import Document
+from documents.retention.custody.holds import held_among, holds_on
+from documents.retention.custody.inheriting import inherit
+from documents.retention.custody.models import Custody, HeldDocument
+from documents.retention.custody.scheduling import chunks, lock_custody, terms_of, with_dossiers
+from documents.retention.disposal.models import in_open_batch
+from documents.retention.models import Destination, Record
+from documents.retention.protection.history import documents_of
+from documents.retention.protection.models import Act, Change
+
+_DECISIONS = (Act.CONFIRMED, Act.KEPT, Act.GIVEN_UP, Act.DISCARDED, Act.OVERRIDE, Act.OVERRIDE_REMOVED)
+
+
+def hand_down(original: Document, parts: Sequence[Document], by: User | None) -> None:
+    """Give the parts, and any parts of theirs, the original's protection."""
+    below = Part.objects.filter(whole__in=parts).values("document")
+    heirs = Document.with_binned.filter(Q(pk__in=[part.pk for part in parts]) | Q(pk__in=below))
+    inherit([original], list(heirs), by=by)
+
+
+def take_back(original: Document, parts: Sequence[Document], by: User) -> None:
+    """Give the original what its parts have gained, unless one of them must stay out of the bin."""
+    lock_custody()
+    going = documents_of(part.pk for part in parts)
+    holds = HeldDocument.objects.filter(hold__released_at=None).exclude(hold__in=holds_on(original))
+    held = holds.filter(document__in=with_dossiers([part.pk for part in parts])).values_list("document")
+    ours = Custody.objects.filter(pk=original.pk).values("dossier")
+    decided = Q(record__rule__isnull=False, record__by_class_rule=False) | Q(
+        custody__override_rule__isnull=False
+    )
+    decided |= Q(custody__dossier_by_person=True) & ~Q(custody__dossier__in=ours)
+    decided |= Q(
+        pk__in=Change.objects.filter(act__in=(Act.KEPT, Act.GIVEN_UP), document__in=going).values("document")
+    )
+    dossiers = Custody.objects.filter(pk__in=held).exclude(dossier="").values("dossier")
+    for code, refused, message in (
+        (
+            "part_held",
+            Q(pk__in=held) | Q(custody__dossier__in=dossiers),
+            _("“%(name)s” is under a legal hold that the original is not under, so the split stays."),
+        ),
+        ("part_in_batch", in_open_batch(), _("“%(name)s” is in an open disposal batch, so the split stays.")),
+        ("part_decided", decided, _("An archivist has decided on “%(name)s”, so the split stays.")),
+    ):
+        if part := going.filter(refused).order_by("uploaded_at").first():
+            raise ConflictError(code, message % {"name": part.filename})
+    inherit(parts, [original], by=by)
+
+
+def may_delete(documents: Sequence[Document], _way: hooks.Way) -> dict[uuid.UUID, str]:
+    """Keep pages that are held in another PDF, or that were cut from one which is kept for ever."""
+    lock_custody()
+    found = {}
+    for ids in chunks(document.pk for document in documents):
+        rows = Part.objects.filter(Q(whole__in=ids) | Q(document__in=ids)).exclude(document=None)
+        pairs = set(rows.values_list("whole", "document"))
+        found |= _reasons(set(ids), pairs) if pairs else {}
+    return found
+
+
+def _reasons(ids: set[uuid.UUID], pairs: set[tuple[uuid.UUID, uuid.UUID]]) -> dict[uuid.UUID, str]:
+    """`pairs` are wholes and their parts. A document that is itself held is left to its own reason."""
+    found = {}
+    wholes = {whole for whole, part in pairs if part in ids}
+    terms = terms_of(wholes)
+    permanent = {pk for pk in wholes if terms[pk].destination == Destination.PERMANENT}
+    if under := {(whole, part) for whole, part in pairs if whole in permanent}:
+        decided = _decided_at({pk for pair in under for pk in pair})
+        for whole, part in under:
+            if part not in decided or (whole in decided and decided[part] < decided[whole]):
+                found[part] = _("It was split from a PDF that is kept for ever.")
+    pending = set(Job.objects.filter(kind=HAND_DOWN.name).values_list("subject", flat=True))
+    held = held_among({pk for pair in pairs for pk in pair})
+    for whole, part in pairs:
+        if str(whole) in pending:
+            found[whole] = found[part] = _("A split PDF's protection is still being handed to its parts.")
+        elif whole in held:
+            found[part] = _("It was split from a PDF that is under a legal hold.")
+        elif part in held:
+            found[whole] = _("One of its parts is under a legal hold.")
+    return {pk: reason for pk, reason in found.items() if pk in ids and pk not in held}
+
+
+def _decided_at(ids: set[uuid.UUID]) -> dict[uuid.UUID, float]:
+    """When an archivist last decided on each record itself."""
+    latest: dict[uuid.UUID, float] = {}
+    for chunk in chunks(ids):
+        confirmed = Record.objects.filter(pk__in=chunk, by_class_rule=False, confirmed_at__isnull=False)
+        changes = Change.objects.filter(document__in=chunk, act__in=_DECISIONS).order_by()
+        for pk, at in (
+            *confirmed.values_list("pk", "confirmed_at"),
+            *changes.values_list("document").annotate(Max("at")),
+        ):
+            latest[pk] = max(at.timestamp(), latest.get(pk, 0))
+    return latest
+
+
+def _hand_down_late(claim: Claim) -> None:
+    """For a split that was made before parts inherited anything. A migration queues it."""
+    with claim.completing():
+        below = Part.objects.filter(whole=claim.subject).values("document")
+        family = Document.with_binned.filter(Q(pk=claim.subject) | Q(pk__in=below))
+        locked = {str(document.pk): document for document in family.select_for_update().order_by("pk")}
+        if original := locked.pop(claim.subject, None):
+            fill_details(original, list(locked.values()))
+            inherit([original], list(locked.values()), by=None)
+
+
+HAND_DOWN = JobKind("hand_down", gettext_lazy("Hand a split PDF's protection to its parts"), _hand_down_late)
+
+hooks.AFTER_SPLIT.append(hand_down)
+hooks.BEFORE_REJOINING.append(take_back)
+hooks.MAY_DELETE.append(may_delete)

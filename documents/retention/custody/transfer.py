@@ -2,46 +2,61 @@
 
 import hashlib
 import io
+import re
 from collections.abc import Iterator
 
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.errors import RefusedError
 from core.exports import table_file
 from core.models import User
 from core.zipping import Member, zip_response
-from documents.files import original_name
 from documents.models import Document
 from documents.retention.custody.listing import table_header, table_rows
-from documents.search.exporting import EXPORTED, ZIPPED, safe_name
-from documents.search.selection import in_batches
+from documents.search.exporting import safe_name
+from documents.search.originals import Shipment
+
+# Validators disagree on a manifest's percent signs, and refuse what looks like a shell's variable.
+_MISREAD = re.compile(r"%|\$(?=[A-Za-z_{])")
 
 
-def export_bag(selection: QuerySet[Document], *, by: User) -> StreamingHttpResponse:
-    name = f"triagem-custody-{timezone.localdate().isoformat()}"
-    EXPORTED.record(by, format="bagit", documents=selection.count())
-    return zip_response(name, (m._replace(name=f"{name}/{m.name}") for m in _members(selection, by)))
+def export_bag(selection: QuerySet[Document], *, by: User) -> HttpResponseBase:
+    """Answer with a whole bag, or with a page that says why there is none. An outage raises OSError."""
+    name, shipment = f"triagem-custody-{timezone.localdate().isoformat()}", Shipment(selection, "bagit", by)
+    try:
+        if faults := shipment.faults_ahead():
+            raise faults[0]
+    except RefusedError as refusal:
+        page = render_to_string("retention/custody/no_bag.html", {"refusal": refusal})
+        return HttpResponse(page, status=refusal.status)
+    members = (member._replace(name=f"{name}/{member.name}") for member in _members(shipment))
+    return zip_response(name, members, shipment.audited())
 
 
-def _members(selection: QuerySet[Document], by: User) -> Iterator[Member]:
-    """The checksums are those taken at upload, so a file that was lost or changed fails the bag's check."""
-    paths: dict[object, str] = {}
-    lines, octets = [], 0
-    for document in in_batches(selection):
-        paths[document.pk] = f"data/{document.pk}/{safe_name(document.filename).replace('%', '_')}"
-        lines.append(f"{document.sha256}  {paths[document.pk]}\n")
-        octets += document.size
-        try:
-            original = default_storage.open(original_name(document.sha256))
-        except OSError:
-            continue
-        ZIPPED.record(by, document.pk)
-        yield Member(paths[document.pk], original, document.size)
-    rows = ([paths[row[0]], *row] for row in table_rows(selection) if row[0] in paths)
-    info = f"Bagging-Date: {timezone.localdate()}\nPayload-Oxum: {octets}.{len(paths)}\n"
+def payload_path(document: Document) -> str:
+    """A path that a manifest holds with no escaping. `metadata.csv` has the file's real name."""
+    name = safe_name(" ".join(document.filename.split()))
+    return f"data/{document.pk}/{_MISREAD.sub('_', name)}"
+
+
+def _members(shipment: Shipment) -> Iterator[Member]:
+    """The tag files come last, so that they describe exactly the files that were sent."""
+    lines, rows, octets = [], [], 0
+    for batch in shipment.batches():
+        described = {row[0]: row for row in table_rows(Document.objects.filter(pk__in=[d.pk for d in batch]))}
+        for document in batch:
+            if document.pk in described and (original := shipment.take(document)):
+                path = payload_path(document)
+                lines.append(f"{document.sha256}  {path}\n")
+                rows.append([path, *described[document.pk]])
+                octets += document.size
+                yield Member(path, original, document.size)
+    info = f"Bagging-Date: {timezone.localdate()}\nPayload-Oxum: {octets}.{len(lines)}\n"
     with table_file([_("Path"), *table_header()], rows, "csv") as metadata:
         tags = {
             "bagit.txt": b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",

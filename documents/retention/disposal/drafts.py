@@ -20,6 +20,7 @@ from documents.retention.custody.scheduling import chunks, lock_custody
 from documents.retention.custody.terms import State
 from documents.retention.disposal.models import Batch, Item, Line, Organisation, in_open_batch
 from documents.retention.disposal.steps import begin_step, check_archivist, end_step
+from documents.retention.disposal.years import record_years
 from documents.retention.models import Destination, Rule
 
 DRAFTED = Action("batch_drafted", gettext_lazy("Drafted a disposal batch"))
@@ -65,7 +66,9 @@ def list_records(batch: Batch, ids: Iterable[uuid.UUID]) -> int:
         going = [document for document in documents if document.pk not in kept]
         wanted = {pk for document in going if (pk := document.record.rule_id) and pk not in lines}
         lines |= {rule.pk: _line(batch, rule) for rule in Rule.objects.filter(pk__in=wanted)}
-        count += len(Item.objects.bulk_create(_item(lines[d.record.rule_id], d) for d in going))
+        years = record_years(going)
+        items = (_item(lines[d.record.rule_id], d, years.get(d.pk)) for d in going)
+        count += len(Item.objects.bulk_create(items))
     if not count:
         message = _(
             "None of these records can be listed: each is not due, is on hold or is in another batch."
@@ -113,13 +116,13 @@ def _line(batch: Batch, rule: Rule) -> Line:
     return Line.objects.update_or_create(batch=batch, rule=rule, defaults=words)[0]
 
 
-def _item(line: Line, document: Document) -> Item:
+def _item(line: Line, document: Document, year: int | None) -> Item:
     node = document.template_class if document.status in CLASSIFIED else None
     return Item(
         batch_id=line.batch_id,
         line=line,
         document_id=document.pk,
-        year=document.date.year if document.date else None,
+        year=year,
         size=document.size,
         pages=document.page_count,
         class_path=node.path if node else "",

@@ -12,13 +12,13 @@ from django.utils.translation import gettext_lazy
 
 from core.audit import Action
 from core.errors import RefusedError
-from core.jobs import Claim, JobKind
+from core.jobs import RETRY_DELAY, Claim, JobKind
 from core.models import Job, User
 from documents.deletion.erasing import erase_documents
 from documents.deletion.examples import last_examples
-from documents.deletion.leftovers import clear_leftovers
+from documents.deletion.leftovers import end_series
 from documents.hooks import Way
-from documents.models import Document, Leftover
+from documents.models import Document
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.disposal.checking import reasons_to_spare
 from documents.retention.disposal.models import Batch, Item, Spared
@@ -75,15 +75,20 @@ def _execute(claim: Claim) -> None:
     if batch is None:
         return
     ids = list(batch.listed().order_by("pk").values_list("document_id", flat=True)[:CHUNK])
-    if not ids:
-        clear_leftovers()  # Here too, so that a file which cannot be deleted fails on the batch's own page.
+    # In this job, so that a file which cannot be deleted fails on the batch's own page.
+    traceless = not ids and end_series(_series(batch))
     with claim.completing():
         if ids:
             _eliminate(batch, ids)
-        if ids or Leftover.objects.filter(pk__in=batch.items.values("document_id")).exists():
             EXECUTE.enqueue(batch.pk)
-        else:
+        elif traceless:
             _certify(batch)
+        else:
+            EXECUTE.enqueue_later(batch.pk, RETRY_DELAY)
+
+
+def _series(batch: Batch) -> str:
+    return f"batch {batch.pk}"
 
 
 def _eliminate(batch: Batch, ids: Sequence[uuid.UUID]) -> None:
@@ -94,7 +99,8 @@ def _eliminate(batch: Batch, ids: Sequence[uuid.UUID]) -> None:
     going = {item.document_id for item in items}
     spared = reasons_to_spare(batch, items)
     spared |= dict.fromkeys(_unaccepted_losses(batch, list(going - spared.keys())), Spared.EXAMPLE)
-    erased = erase_documents(list(going - spared.keys()), Way.DISPOSAL, by=batch.executed_by)
+    free = list(going - spared.keys())
+    erased = erase_documents(free, Way.DISPOSAL, by=batch.executed_by, series=_series(batch))
     batch.items.filter(document_id__in=erased.gone).update(
         state=Item.State.ELIMINATED, spared="", eliminated_at=timezone.now()
     )

@@ -158,7 +158,9 @@ class Item(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.LISTED)
     spared = models.CharField(max_length=9, choices=Spared, blank=True)
     by_override = models.BooleanField(default=False)  # The approver acknowledged its override.
-    year = models.PositiveSmallIntegerField(null=True)  # Of the document's own date.
+    year = models.PositiveSmallIntegerField(
+        null=True
+    )  # Of the document's own date, or else of its first event.
     size = models.PositiveBigIntegerField()
     pages = models.PositiveIntegerField()
     class_path = models.TextField(blank=True)

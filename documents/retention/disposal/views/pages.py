@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ARCHIVISTS, Request, allow
 from core.models import Job
+from core.outages import DATABASE, STORAGE
 from documents.deletion.examples import last_examples
 from documents.models import Document
 from documents.retention.custody.models import Custody
@@ -126,4 +127,6 @@ def _approval(request: Request, batch: Batch) -> dict[str, Any]:
 def _progress(batch: Batch) -> dict[str, Any]:
     job, total = job_of(batch), batch.items.count()
     stopped = job is None or job.state == Job.State.FAILED
-    return {"job": job, "stopped": stopped, "total": total, "checked": total - batch.listed().count()}
+    waits = job is not None and job.error in (DATABASE, STORAGE)
+    checked = total - batch.listed().count()
+    return {"job": job, "stopped": stopped, "waits": waits, "total": total, "checked": checked}

@@ -165,8 +165,8 @@ def test_hostile_text_stays_text_and_years_are_the_documents_own(make_record, ma
     assert all("&lt;img src=x&gt;" in page and "<img src=x" not in page for page in pages)
     address = reverse("disposal-list", args=[batch.pk])
     sheet = load_workbook(io.BytesIO(client.get(address, {"format": "xlsx"}).getvalue())).active
-    assert [cell.value for cell in sheet[2]][:6] == [evil, evil, evil, 2003, 2007, 3]
-    assert sheet["I2"].value == f"{evil} 1 record has no date."
+    assert [cell.value for cell in sheet[2]][:6] == [evil, evil, evil, 2003, 2012, 3]
+    assert sheet["I2"].value == evil
     assert "f" not in {cell.data_type for cell in sheet[2]}
     rows = list(csv.reader(io.StringIO(client.get(address, {"format": "csv"}).getvalue().decode())))
     assert (rows[1][0], rows[2][0], rows[2][5]) == (f"'{evil}", "Total", "3")

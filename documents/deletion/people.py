@@ -9,7 +9,14 @@ from core.errors import RefusedError
 from documents.models import Document
 from documents.search.engines import holding
 from documents.search.index import not_fully_indexed
-from documents.search.words import MOST_TERMS, Term, holds_terms, indexed_words, split_words, without_number_marks
+from documents.search.words import (
+    MOST_TERMS,
+    Term,
+    holds_terms,
+    indexed_words,
+    split_words,
+    without_number_marks,
+)
 
 SHORTEST, LONGEST = 3, 200
 # A CPF and a CNPJ, in their printed groups. A new CNPJ may hold letters.

@@ -24,11 +24,13 @@ def unindexed_documents() -> QuerySet[Document]:
 def not_fully_indexed() -> Q:
     """A filter for documents. It is a union so that each half has its index."""
     entries = SearchEntry.objects.values("document")
-    return Q(pk__in=entries.filter(coverage__in=INCOMPLETE).union(entries.filter(properties_due=True), all=True))
+    return Q(
+        pk__in=entries.filter(coverage__in=INCOMPLETE).union(entries.filter(properties_due=True), all=True)
+    )
 
 
 def after_indexing(documents: Sequence[Document]) -> None:
-    """Call in the transaction that changes what a search or a filter finds these by, with their rows locked."""
+    """Tell the hooks that searches find these by something else. Call in that change's transaction."""
     for hook in AFTER_INDEXING if documents else ():
         hook(documents)
 

@@ -179,7 +179,9 @@ def _read_chunk(document: Document, first: int) -> Chunk:
     if first > 1:
         return chunk
     found = properties_of(document, reading)
-    return replace(chunk, pages=[*chunk.pages, (PROPERTIES_PAGE, found.text)], whole=chunk.whole and found.whole)
+    return replace(
+        chunk, pages=[*chunk.pages, (PROPERTIES_PAGE, found.text)], whole=chunk.whole and found.whole
+    )
 
 
 def _read_pages(document: Document, reading: Reading, first: int) -> Chunk:

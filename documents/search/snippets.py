@@ -29,7 +29,10 @@ def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snip
     first = Passage.objects.filter(Q(*needles, _connector=Q.OR), entry=OuterRef("pk")).order_by("page")
     chosen = SearchEntry.objects.filter(document__in=ids).values(passage=Subquery(first.values("pk")[:1]))
     passages = Passage.objects.filter(pk__in=chosen).values_list("entry__document", "page", "text")
-    return {pk: Snippet(0 if page == PROPERTIES_PAGE else page, mark_terms(text, terms)) for pk, page, text in passages}
+    return {
+        pk: Snippet(0 if page == PROPERTIES_PAGE else page, mark_terms(text, terms))
+        for pk, page, text in passages
+    }
 
 
 def mark_terms(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:

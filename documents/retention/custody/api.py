@@ -2,36 +2,60 @@
 
 import datetime
 import uuid
-from typing import Any
+from typing import Any, Self
 
-from django.db.models import Count, QuerySet
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema, Status
 from ninja.responses import codes_4xx
+from pydantic import ConfigDict, model_validator
 
 from core.access import ARCHIVISTS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
 from core.errors import RefusedError
+from core.models import User
 from documents.models import Document
 from documents.retention.custody import holds
+from documents.retention.custody.describing import Described, described
 from documents.retention.custody.models import Hold
+from documents.retention.custody.standing import MOST_A_HOLD, stand_for
+from documents.search.parameters import Filters, cleaned_filters
 
 MOST_DOCUMENTS = 1000
 
 router = Router(tags=["holds"], auth=Token(ARCHIVISTS))
 
 
+class CriterionOut(Schema):
+    person: str = Field(description="Empty for a search.")
+    text: str
+    broken: bool = Field(description="It cannot be searched, so nothing can be erased.")
+
+
 class HoldOut(Schema):
     id: int
     reason: str
-    documents: int = Field(description="Those that it was placed on. It also covers their dossiers.")
+    documents: int = Field(description="Those that it was placed on or has found, without their dossiers.")
+    stands_for: list[CriterionOut]
     placed_by: str | None = Field(None, alias="placed_by.username")
     placed_at: datetime.datetime
     released_by: str | None = Field(None, alias="released_by.username")
     released_at: datetime.datetime | None
     release_reason: str
+
+    @staticmethod
+    def resolve_stands_for(hold: Hold) -> list[Described]:
+        return described(hold)
+
+
+class EffectOut(Schema):
+    covered: int = Field(description="Its documents and the other members of their dossiers.")
+    freed: int = Field(description="Those of them that are under no other hold.")
+    due: int = Field(description="Those freed that are due for elimination at once.")
+    unprotected: int = Field(description="Those freed that have no rule.")
+    outdated: int = Field(description="Those freed whose dates are still being computed.")
 
 
 class HoldFilters(Paging):
@@ -42,8 +66,23 @@ class ReasonIn(Schema):
     reason: str
 
 
+class SearchIn(Filters):
+    model_config = ConfigDict(extra="forbid")  # A mistyped filter must not pass for none.
+
+
 class DocumentsIn(Schema):
-    documents: list[uuid.UUID] = Field(min_length=1, max_length=MOST_DOCUMENTS)
+    documents: list[uuid.UUID] = Field([], max_length=MOST_DOCUMENTS)
+    people: list[str] = Field(
+        [], max_length=MOST_A_HOLD, description="Names, CPFs, CNPJs or e-mail addresses."
+    )
+    any_order: bool = Field(False, description="Find a name's words apart and in any order.")
+    search: SearchIn | None = Field(None, description="The filters of `GET /documents`; `{}` is everything.")
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.documents or self.people or self.search is not None):
+            raise ValueError("Give documents, people or a search.")
+        return self
 
 
 class HoldIn(DocumentsIn, ReasonIn):
@@ -56,14 +95,18 @@ ANSWERS = {200: HoldOut, codes_4xx: Error}
 @router.get("/retention/holds", response={200: Page[HoldOut], codes_4xx: Error})
 def list_holds(request: ApiRequest, filters: Query[HoldFilters]) -> dict[str, Any]:
     """Newest first."""
-    rows = _holds() if filters.released is None else _holds().filter(released_at__isnull=not filters.released)
+    rows = holds.counted_holds()
+    if filters.released is not None:
+        rows = rows.filter(released_at__isnull=not filters.released)
     return page_of(rows, ["-pk"], filters)
 
 
 @router.post("/retention/holds", response={201: HoldOut, codes_4xx: Error})
 def place_hold(request: ApiRequest, given: HoldIn) -> Status:
-    """Nothing under a hold can be binned, erased or disposed of."""
-    hold = holds.place_hold(_stored(given.documents), given.reason, by=request.auth)
+    """Nothing under a hold can be binned, erased or disposed of. People and searches cover later uploads."""
+    with transaction.atomic():
+        hold = holds.open_hold(given.reason, by=request.auth)
+        _add(hold, given, request.auth)
     return Status(201, _find(hold.pk))
 
 
@@ -74,9 +117,15 @@ def get_hold(request: ApiRequest, id: int) -> Hold:
 
 @router.post("/retention/holds/{id}/documents", response=ANSWERS)
 def extend_hold(request: ApiRequest, id: int, given: DocumentsIn) -> Hold:
-    """Put more documents under a hold that stands."""
-    holds.extend_hold(_find(id), _stored(given.documents), by=request.auth)
+    """Add documents, people or a search to a hold that stands."""
+    _add(_find(id), given, request.auth)
     return _find(id)
+
+
+@router.get("/retention/holds/{id}/effect", response={200: EffectOut, codes_4xx: Error})
+def hold_effect(request: ApiRequest, id: int) -> holds.Effect:
+    """What releasing it would do."""
+    return holds.release_effect(get_object_or_404(holds.standing_holds(), pk=id))
 
 
 @router.post("/retention/holds/{id}/release", response=ANSWERS)
@@ -85,12 +134,17 @@ def release_hold(request: ApiRequest, id: int, given: ReasonIn) -> Hold:
     return _find(id)
 
 
-def _holds() -> QuerySet[Hold]:
-    return Hold.objects.select_related("placed_by", "released_by").annotate(documents=Count("held"))
+@transaction.atomic
+def _add(hold: Hold, given: DocumentsIn, by: User) -> None:
+    if given.documents:
+        holds.extend_hold(hold, _stored(given.documents), by=by)
+    if given.people or given.search is not None:
+        search = None if given.search is None else cleaned_filters(given.search)
+        stand_for(hold, people=given.people, any_order=given.any_order, search=search, by=by)
 
 
 def _find(id: int) -> Hold:
-    return get_object_or_404(_holds(), pk=id)
+    return get_object_or_404(holds.counted_holds(), pk=id)
 
 
 def _stored(ids: list[uuid.UUID]) -> set[uuid.UUID]:

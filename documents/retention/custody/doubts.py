@@ -37,7 +37,9 @@ def doubts_about(ids: Iterable[uuid.UUID], way: Way, asked: list[Search]) -> dic
         return {}
     reasons = {
         "reading": _("It is still being read, and a legal hold may turn out to cover it."),
-        "gaps": _("A legal hold may cover it, and it cannot be searched whole. An archivist must look at it."),
+        "gaps": _(
+            "A legal hold may cover it, and it cannot be searched whole. An archivist must look at it."
+        ),
         "dossier": _("A legal hold may cover its dossier, which has a document that is not searched whole."),
         "broken": _("A legal hold has a search that cannot be made. An archivist must look at that hold."),
     }

@@ -22,7 +22,7 @@ from models_registry.classes import class_by_id
 from models_registry.models import TemplateClass
 
 DAYS = ("date_from", "date_to", "uploaded_from", "uploaded_to")
-# Beside the document list's: the API's exact external id, and the exact unit and "All confirmed" of Due dates.
+# Beside the list's own: the API's exact external id, and the exact unit and "All confirmed" of Due dates.
 _LOOKUPS = {"external_id": "external_id", "whole_unit": "unit"}
 _KEYS = {"q", "status", "unit", "classes", "path", "confirmed", *DAYS, *_LOOKUPS}
 
@@ -49,7 +49,9 @@ class Search:
     def __post_init__(self) -> None:
         try:
             self.spellings = _spellings(self.criterion)
-            self.days = {key: datetime.date.fromisoformat(self.filters[key]) for key in DAYS if key in self.filters}
+            self.days = {
+                key: datetime.date.fromisoformat(self.filters[key]) for key in DAYS if key in self.filters
+            }
         except (RefusedError, TypeError, ValueError):
             self.understood = False
 

@@ -1,5 +1,6 @@
 """Holds that stand for people and searches, and take in each document as it comes to match."""
 
+import re
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -32,6 +33,7 @@ GREW = Action("hold_grew", gettext_lazy("A legal hold took in documents that cam
 DROPPED = Action("hold_criterion_dropped", gettext_lazy("Took a person or a search off a legal hold"))
 
 MOST_A_HOLD, MOST_CRITERIA = 50, 2000
+_IDENTIFIER = re.compile(r"[^\s,;]+@[^\s,;]+|(?<![\w./-])\d(?:[./-]?\d){10,}(?![\w./-]*\w)")
 
 
 @transaction.atomic
@@ -61,7 +63,7 @@ def stand_for(
         message = _("A hold stands for at most %(one)d people and searches, and all holds for %(all)d.")
         raise RefusedError("too_many", message % {"one": MOST_A_HOLD, "all": MOST_CRITERIA})
     for name in names:
-        person_terms(name)
+        _check_person(name)
     new = [Search(hold.criteria.create(**values)) for values in wanted]
     count = cover(hold.pk, [found for one in new for found in one.everywhere()])
     if new:
@@ -117,6 +119,16 @@ def _look_again(ids: list[uuid.UUID], newest: int) -> None:
     asked = searches(Criterion.objects.filter(pk__gt=newest))
     for chunk in chunks(ids) if asked else ():
         _take_in(Document.with_binned.filter(pk__in=chunk), asked)
+
+
+def _check_person(text: str) -> None:
+    """A name and a number together would be one phrase, which hardly any document prints."""
+    person_terms(text)
+    rest, found = _IDENTIFIER.subn("", text)
+    if found > 1 or (found and any(map(str.isalnum, rest))):
+        raise RefusedError(
+            "invalid_person", _("Give each name, number or address apart, and nothing beside it.")
+        )
 
 
 def _take_in(documents: QuerySet[Document], asked: list[Search]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
@@ -24,10 +25,10 @@ from documents.models import Document
 from documents.retention.custody import events, holds, listing
 from documents.retention.custody.models import Event, Hold
 from documents.retention.custody.transfer import export_bag
+from documents.retention.custody.views.holds import posted_hold, report_held, stand
 from documents.retention.models import Record, Rule
-from documents.retention.views.common import pick
 from documents.search.exporting import EXPORTED
-from documents.search.selection import selected_documents, shown_at
+from documents.search.selection import list_filters, selected_documents, shown_at
 from documents.views.common import showing_refusal, valid_ids
 
 PAGE_SIZE = 50
@@ -44,6 +45,11 @@ class DueFilter(forms.Form):
     @property
     def chosen(self) -> str:
         return (self.is_valid() and self.cleaned_data["view"]) or "due"
+
+    @property
+    def stands(self) -> bool:
+        """Whether a hold on the whole list can stand. The others change with the date or the schedule."""
+        return self.chosen == "all" and not (self.cleaned_data["rule"] or self.cleaned_data["hold"])
 
     def documents(self, view: str = "") -> QuerySet[Document]:
         if not self.is_valid():
@@ -92,11 +98,17 @@ def export(request: Request, format: str) -> HttpResponseBase:
 @require_POST
 def act_on_due(request: Request) -> HttpResponse:
     with showing_refusal(request):
-        if request.POST.get("all"):
-            ids = list(DueFilter(request.GET).documents().values_list("pk", flat=True))
+        form = DueFilter(request.GET)
+        if not request.POST.get("all"):
+            act(request, valid_ids(request.POST.getlist("id")))
+        elif not _holds_all(request):
+            act(request, list(form.documents().values_list("pk", flat=True)))
+        elif form.stands:
+            stand(request, search={"confirmed": True, "whole_unit": form.cleaned_data["unit"]})
         else:
-            ids = valid_ids(request.POST.getlist("id"))
-        act(request, ids)
+            with transaction.atomic():
+                count = holds.hold_documents(posted_hold(request), [form.documents()], by=request.user)
+            report_held(request, count)
     return redirect(reverse("due", query=request.GET))
 
 
@@ -104,7 +116,10 @@ def act_on_due(request: Request) -> HttpResponse:
 @require_POST
 def act_on_search(request: Request) -> HttpResponse:
     with showing_refusal(request):
-        act(request, list(selected_documents(request).values_list("pk", flat=True)))
+        if _holds_all(request):
+            stand(request, search=list_filters(request))
+        else:
+            act(request, list(selected_documents(request).values_list("pk", flat=True)))
     return redirect(reverse("documents", query=request.GET))
 
 
@@ -115,20 +130,19 @@ def act(request: Request, ids: list[uuid.UUID]) -> None:
     if not ids:
         raise RefusedError("nothing_selected", _("Select at least one document."))
     if action == "hold":
-        if posted.get("hold"):
-            holds.extend_hold(pick(Hold.objects.all(), posted["hold"]), ids, by=by)
-        else:
-            holds.place_hold(ids, posted.get("reason", ""), by=by)
-        count = len(ids)
-        text = ngettext("%d document is under the hold.", "%d documents are under the hold.", count)
+        with transaction.atomic():
+            count = holds.extend_hold(posted_hold(request), ids, by=by)
+        report_held(request, count)
+        return
+    if action == "accept":
+        count = events.accept_proposals(ids, by=by, before=shown_at(request))
+    elif action == "own_dates":
+        count = events.file_on_own_dates(ids, by=by)
     else:
-        if action == "accept":
-            count = events.accept_proposals(ids, by=by, before=shown_at(request))
-        elif action == "own_dates":
-            count = events.file_on_own_dates(ids, by=by)
-        else:
-            count = events.record_event(
-                ids, parse_date(posted.get("date", "")), posted.get("name", ""), by=by
-            )
-        text = ngettext("%d event was recorded.", "%d events were recorded.", count)
+        count = events.record_event(ids, parse_date(posted.get("date", "")), posted.get("name", ""), by=by)
+    text = ngettext("%d event was recorded.", "%d events were recorded.", count)
     messages.add_message(request, messages.SUCCESS if count else messages.WARNING, text % count)
+
+
+def _holds_all(request: Request) -> bool:
+    return bool(request.POST.get("all")) and request.POST.get("action") == "hold"

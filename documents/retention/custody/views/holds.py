@@ -1,30 +1,162 @@
+"""The holds, what each stands for, and the documents that wait on them."""
+
+from collections.abc import Mapping
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, F
+from django.db import transaction
+from django.db.models import F, Max
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.utils.translation import ngettext
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
-from documents.retention.custody.holds import release_hold
+from core.errors import RefusedError
+from documents.deletion.bin import binned_documents
+from documents.retention.custody import doubts
+from documents.retention.custody.criteria import Clearance, Criterion
+from documents.retention.custody.describing import described
+from documents.retention.custody.holds import (
+    counted_holds,
+    extend_hold,
+    open_hold,
+    release_effect,
+    release_hold,
+)
 from documents.retention.custody.models import Hold
-from documents.views.common import showing_refusal
+from documents.retention.custody.standing import drop_criterion, stand_for
+from documents.retention.views.common import pick
+from documents.views.common import showing_refusal, valid_ids
+
+PAGE_SIZE = 50
 
 
 @allow(ARCHIVISTS)
 @require_safe
+@never_cache
 def holds(request: Request) -> HttpResponse:
-    rows = Hold.objects.select_related("placed_by", "released_by").annotate(documents=Count("held"))
-    ordered = rows.order_by(F("released_at").desc(nulls_first=True), "-pk")
-    page = Paginator(ordered, 50).get_page(request.GET.get("page"))
-    return render(request, "retention/custody/holds.html", {"page": page})
+    return _list(request)
 
 
 @allow(ARCHIVISTS)
 @require_POST
+@never_cache
+@sensitive_post_parameters("people")
+@sensitive_variables()
+def place(request: Request) -> HttpResponse:
+    """A refusal is answered at once, so that what was typed is neither lost nor put in an address."""
+    try:
+        hold = stand(request, people=request.POST.get("people", "").splitlines())
+    except RefusedError as refusal:
+        return _list(request, refusal.message)
+    return redirect("hold", hold.pk)
+
+
+@allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def hold(request: Request, pk: int) -> HttpResponse:
+    """POST takes a person or a search off the hold."""
+    found = get_object_or_404(counted_holds(), pk=pk)
+    if request.method == "POST":
+        criterion = pick(found.criteria.all(), request.POST.get("criterion"))
+        with showing_refusal(request):
+            drop_criterion(criterion, request.POST.get("reason", ""), by=request.user)
+            messages.success(request, _("The hold no longer stands for that."))
+        return redirect("hold", pk)
+    context = {
+        "hold": found,
+        "binned": binned_documents().filter(held_by__hold=found).count(),
+        "stands_for": described(found),
+        "dropped": found.dropped.select_related("by"),
+    }
+    return render(request, "retention/custody/hold.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
 def release(request: Request, pk: int) -> HttpResponse:
-    with showing_refusal(request):
-        release_hold(get_object_or_404(Hold, pk=pk), request.POST.get("reason", ""), by=request.user)
-        messages.success(request, _("The hold is released."))
-    return redirect("holds")
+    """GET shows what it would do."""
+    found = get_object_or_404(Hold, pk=pk)
+    if request.method == "POST":
+        with showing_refusal(request):
+            release_hold(found, request.POST.get("reason", ""), by=request.user)
+            messages.success(request, _("The hold is released."))
+            return redirect("holds")
+        return redirect("hold-release", pk)
+    if found.released_at:
+        return redirect("hold", pk)
+    context = {"hold": found, "effect": release_effect(found), "stands_for": described(found)}
+    return render(request, "retention/custody/hold_release.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_http_methods(["GET", "HEAD", "POST"])
+def waiting(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        with showing_refusal(request):
+            _decide(request)
+        return redirect("holds-waiting")
+    context = {
+        "seen": Criterion.objects.aggregate(newest=Max("pk"))["newest"] or 0,
+        "page": Paginator(doubts.doubtful_documents(), PAGE_SIZE).get_page(request.GET.get("page")),
+        "cleared": Clearance.objects.select_related("document").order_by("-up_to", "pk")[:PAGE_SIZE],
+    }
+    return render(request, "retention/custody/holds_waiting.html", context)
+
+
+def posted_hold(request: Request) -> Hold:
+    """The hold that the form chose, or a new one with its reason. Call inside a transaction."""
+    if chosen := request.POST.get("hold"):
+        return pick(Hold.objects.all(), chosen)
+    return open_hold(request.POST.get("reason", ""), by=request.user)
+
+
+def stand(
+    request: Request, *, people: list[str] | None = None, search: Mapping[str, Any] | None = None
+) -> Hold:
+    """Make the posted hold stand for the people or the search, and say so. Raises RefusedError."""
+    with transaction.atomic():
+        chosen, any_order = posted_hold(request), "any_order" in request.POST
+        stand_for(chosen, people=people or (), any_order=any_order, search=search, by=request.user)
+    report_held(request, chosen.held.count())
+    messages.info(request, _("The hold also takes in every document that matches later."))
+    return chosen
+
+
+def report_held(request: Request, count: int) -> None:
+    text = ngettext("%d document is under the hold.", "%d documents are under the hold.", count)
+    messages.add_message(request, messages.SUCCESS if count else messages.WARNING, text % count)
+
+
+def _list(request: Request, refusal: str = "") -> HttpResponse:
+    ordered = counted_holds().order_by(F("released_at").desc(nulls_first=True), "-pk")
+    page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": [(one, described(one)) for one in page],
+        "any_stands": Criterion.objects.exists(),
+        "refusal": refusal,
+    }
+    return render(request, "retention/custody/holds.html", context, status=400 if refusal else 200)
+
+
+@transaction.atomic
+def _decide(request: Request) -> None:
+    posted, by = request.POST, request.user
+    ids = valid_ids(posted.getlist("id"))
+    if posted.get("action") == "hold":
+        report_held(request, extend_hold(posted_hold(request), ids, by=by))
+        return
+    seen = posted.get("seen", "")
+    count = doubts.clear_documents(
+        ids, posted.get("finding", ""), seen=int(seen[:17]) if seen.isdecimal() else 0, by=by
+    )
+    text = ngettext("%d document no longer waits.", "%d documents no longer wait.", count)
+    messages.success(request, text % count)

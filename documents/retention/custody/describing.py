@@ -1,0 +1,40 @@
+"""What a hold stands for, in the reader's words."""
+
+from typing import NamedTuple
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from documents.forms import FilterForm
+from documents.retention.custody.matching import Search
+from documents.retention.custody.models import Hold
+
+
+class Described(NamedTuple):
+    id: int
+    person: str
+    text: str
+    broken: bool
+
+
+def described(hold: Hold) -> list[Described]:
+    found = [Search(criterion) for criterion in hold.criteria.all()]
+    return [Described(one.criterion.pk, one.criterion.person, _text(one), one.broken) for one in found]
+
+
+def _text(search: Search) -> str:
+    criterion, filters, fields = search.criterion, search.filters, FilterForm.base_fields
+    if criterion.person:
+        return f"{criterion.person} ({_('in any order')})" if criterion.any_order else criterion.person
+    statuses = dict(fields["status"].choices)  # type: ignore[attr-defined]
+    shown = [
+        (_("Search"), filters.get("q")),
+        (fields["status"].label, "status" in filters and statuses.get(filters["status"], filters["status"])),
+        (fields["template"].label, search.template or filters.get("path")),
+        (fields["unit"].label, filters.get("unit") or filters.get("whole_unit")),
+        (_("External id"), filters.get("external_id")),
+        *((fields[key].label, date_format(day, "SHORT_DATE_FORMAT")) for key, day in search.days.items()),
+    ]
+    parts = [_("All confirmed")] * ("confirmed" in filters)
+    parts += [f"{label}: {value}" for label, value in shown if value]
+    return " · ".join(parts) or _("Every document")

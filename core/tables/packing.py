@@ -30,9 +30,14 @@ def not_a_table(name: str) -> RefusedError:
     return RefusedError("not_a_table", message % {"file": storable(name)})
 
 
+def allowed_bytes(data: bytes, most: int = MAX_BYTES) -> int:
+    """How far this file may expand."""
+    return min(most, max(ANY_EXPANSION_BELOW, len(data) * MAX_EXPANSION))
+
+
 def unpacked(data: bytes, name: str, most: int = MAX_BYTES) -> bytes:
     """The bytes of a CSV or a workbook, which expand to no more than `most`."""
-    allowed = min(most, max(ANY_EXPANSION_BELOW, len(data) * MAX_EXPANSION))
+    allowed = allowed_bytes(data, most)
 
     def check(pieces: Iterator[bytes]) -> None:
         size = 0

@@ -1,13 +1,10 @@
 """A file's raw cells, as text."""
 
 import csv
-import datetime
-import io
 import re
-import warnings
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -16,20 +13,21 @@ from django.utils.translation import gettext as _
 
 from core.decoding import decode_text
 from core.errors import RefusedError, TooLargeError
-from core.tables.packing import ZIP, count_cells, not_a_table, unpacked
+from core.tables.packing import MAX_BYTES, ZIP, allowed_bytes, count_cells, not_a_table, unpacked
+from core.tables.workbooks import ask_child, workbook_kind
 from core.text import storable
+from core.workbooks.grid import Allowance
 
 MAX_ROWS = 500_000
 MAX_COLUMNS = 16_384  # As in Excel.
 MAX_CELLS = 10_000_000
 MAX_CELL_CHARACTERS = 8_000_000
+BYTES_A_CELL = 16  # Of what a workbook may expand to, so that a small file cannot repeat a cell for ever.
 DELIMITERS = ",;\t|"
 
 _SAMPLE = 2**21  # Characters from which the delimiter is told.
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*+(?:\r{0,8}\n|\r)|[^\r\n]+")
-_XLSX_ESCAPE = re.compile("_x00([01][0-9A-F])_")
-_PADDED = re.compile(r"0{2,}(\.0+)?")
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
 
@@ -39,16 +37,22 @@ class Sheet:
     name: str
     rows: list[list[str]]  # Empty rows stay, so rows[0] is the user's row 1. Rows may differ in length.
     delimiter: str = ""  # Empty for a workbook.
+    remarks: tuple[str, ...] = ()  # What is hidden, for whoever imports it.
 
 
 def read_sheets(data: bytes, filename: str, delimiters: str = DELIMITERS) -> list[Sheet]:
-    """The content decides the format; the name only serves messages and names a CSV's one sheet."""
+    """Read the visible sheets. The content decides the format; the name serves messages and names a CSV."""
     name = storable(filename)
     data = unpacked(data, name)
-    sheets = _read_workbook(data, name) if data.startswith(ZIP) else [_read_csv(data, name, delimiters)]
+    sheets = read_workbook(data, name) if workbook_kind(data) else [_read_csv(data, name, delimiters)]
     if not any(cell.strip() for sheet in sheets for row in sheet.rows for cell in row):
-        raise RefusedError("empty_table", _("“%(file)s” is empty.") % {"file": name})
+        raise RefusedError("empty_table", with_remarks(_("“%(file)s” is empty.") % {"file": name}, sheets))
     return sheets
+
+
+def with_remarks(message: str, sheets: Iterable[Sheet]) -> str:
+    """Add what is hidden to a refusal, since it may be what is missed."""
+    return " ".join([message, *dict.fromkeys(remark for sheet in sheets for remark in sheet.remarks)])
 
 
 def _too_many() -> TooLargeError:
@@ -61,16 +65,15 @@ def _too_wide(row: int) -> TooLargeError:
     return TooLargeError("too_many_columns", message % {"row": row, "columns": MAX_COLUMNS})
 
 
-def _filled(
-    rows: Iterable[list[str]], cells: int = 0, quoted: bool = False
-) -> Iterator[tuple[int, list[str]]]:
+def _filled(rows: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
     """Spreadsheets format rows far below the data, so empty rows at the end neither count nor stay.
 
-    In a CSV, a lone `""` is an empty cell that someone wrote on purpose.
+    A lone `""` is an empty cell that someone wrote on purpose.
     """
+    cells = 0
     for number, row in enumerate(rows, 1):
         cells += len(row) or 1
-        filled = any(row) or (quoted and len(row) == 1)
+        filled = any(row) or len(row) == 1
         if cells > MAX_CELLS or (filled and number > MAX_ROWS):
             raise _too_many()
         if len(row) > MAX_COLUMNS:
@@ -87,8 +90,7 @@ def _collect(filled: Iterable[tuple[int, list[str]]]) -> list[list[str]]:
 
 
 def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
-    text = None if data.startswith((b"%PDF-", b"\xd0\xcf\x11\xe0")) else decode_text(data)
-    if text is None:
+    if (text := decode_text(data)) is None:
         raise not_a_table(name)
     if not text[-9:].strip("\r\n") or text.endswith("\x1a"):  # Only then, since it copies the text.
         text = text.rstrip("\x1a\r\n")
@@ -99,8 +101,8 @@ def _read_csv(data: bytes, name: str, delimiters: str) -> Sheet:
     lines = text.count("\n") + text.count("\r") + 1
     if lines > MAX_ROWS or lines + text.count(delimiter) > MAX_CELLS:
         # A first pass that keeps nothing refuses it before it fills the memory.
-        deque(_filled(_parse(text, delimiter), quoted=True), maxlen=0)
-    return Sheet(name, _collect(_filled(_parse(text, delimiter), quoted=True)), delimiter)
+        deque(_filled(_parse(text, delimiter)), maxlen=0)
+    return Sheet(name, _collect(_filled(_parse(text, delimiter))), delimiter)
 
 
 def _parse(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -147,39 +149,56 @@ def _regularity(text: str, delimiter: str) -> tuple[float, int]:
     )
 
 
-def _read_workbook(data: bytes, name: str) -> list[Sheet]:
-    import openpyxl  # Slow to import, and most commands never need it.
+def read_workbook(data: bytes, name: str, most: int = MAX_BYTES, cells: int = MAX_CELLS) -> list[Sheet]:
+    """Read the visible sheets of an unpacked workbook, which may come to `most` characters and `cells`."""
+    if data.startswith(ZIP) and count_cells(data) > cells:
+        raise _too_many()
+    if (kind := workbook_kind(data)) in ("xlsb", "mhtml"):
+        message = _("“%(file)s” is in the format %(format)s, which is not read. Save it as XLSX.")
+        raise RefusedError("not_a_table", message % {"file": name, "format": kind.upper()})
+    allowed = allowed_bytes(data, most)
+    answer = ask_child(
+        kind, data, Allowance(MAX_ROWS, MAX_COLUMNS, min(cells, allowed // BYTES_A_CELL), allowed)
+    )
+    if "problem" in answer:
+        raise _refusal(name, *answer["problem"])
+    hidden = [storable(sheet["name"])[:40] for sheet in answer["sheets"] if sheet["hidden"]]
+    sheets = [
+        Sheet(storable(sheet["name"]), _collect(sheet["rows"]), remarks=tuple(_remarks(sheet, hidden)))
+        for sheet in answer["sheets"]
+        if not sheet["hidden"] and sheet["rows"]
+    ]
+    return sheets or [Sheet(name, [], remarks=tuple(_remarks({}, hidden)))]
 
-    sheets: list[Sheet] = []
-    try:
-        if count_cells(data) > MAX_CELLS:
-            raise _too_many()
-        with (
-            warnings.catch_warnings(action="ignore"),
-            closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
-        ):
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # Some writers state a wrong size.
-                rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
-                cells = sum(len(row) or 1 for done in sheets for row in done.rows)
-                sheets.append(Sheet(sheet.title, _collect(_filled(rows, cells))))
-    except RefusedError:
-        raise
-    except Exception:  # openpyxl passes on whatever its ZIP and XML parsers raise.
-        raise not_a_table(name) from None
-    return sheets
+
+def _remarks(sheet: dict[str, Any], hidden_sheets: list[str]) -> Iterator[str]:
+    if hidden_sheets:
+        yield _("Hidden sheets are not read: %(names)s.") % {"names": listed(hidden_sheets)}
+    if rows := sheet.get("hidden_rows"):
+        yield _("Hidden rows are read like the others: %(rows)s.") % {"rows": listed(rows)}
+    if sheet.get("hidden_columns"):
+        yield _("Hidden columns are read only where no visible column takes their place.")
 
 
-def _cell_text(cell: Any) -> str:
-    match value := cell.value:
-        case None:
-            return ""
-        case str():
-            return _XLSX_ESCAPE.sub(lambda code: chr(int(code[1], 16)), value).replace("\x00", "")
-        case datetime.datetime():
-            return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-        case int() | float() if not isinstance(value, bool):
-            if padded := _PADDED.fullmatch(cell.number_format):  # A code such as 018.1.
-                return f"{value:0{len(padded[0])}.{len(padded[1] or '.') - 1}f}"
-            return str(value) if isinstance(value, int) else f"{value:.15g}"
-    return str(value)
+def listed(items: Sequence[object], most: int = 20) -> str:
+    return ", ".join(map(str, items[:most])) + ", …" * (len(items) > most)
+
+
+def _refusal(name: str, code: str, row: int = 0) -> RefusedError:
+    match code:
+        case "too_many_rows":
+            return _too_many()
+        case "too_many_columns":
+            return _too_wide(row)
+        case "too_large":
+            message = _("“%(file)s” is too large once its cells are laid out. Split it into CSV files.")
+            return TooLargeError("table_too_large", message % {"file": name})
+        case "locked":
+            message = _("“%(file)s” has a password. Save a copy without one.")
+        case "html_without_table":
+            message = _(
+                "“%(file)s” is an HTML page with no table. Open it in a spreadsheet, and save it as XLSX."
+            )
+        case _:
+            return not_a_table(name)
+    return RefusedError("not_a_table", message % {"file": name})

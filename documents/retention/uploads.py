@@ -7,7 +7,10 @@ from django.core.files import File
 from django.utils.translation import gettext as _
 
 from core.errors import TooLargeError
-from core.tables.packing import ZIP, count_cells, unpacked
+from core.tables.packing import unpacked
+from core.tables.sheets import read_workbook
+from core.tables.workbooks import workbook_kind
+from core.text import storable
 
 MOST_MB = 20
 MOST_CELLS = 200_000
@@ -22,8 +25,12 @@ def page_limit() -> str:
 def uploaded_table(file: File, command: str = "") -> bytes:
     """The expanded bytes. `command` is one that takes larger tables of this kind."""
     most = MOST_MB * 2**20
+    name = storable(file.name or "")
     try:
-        data = unpacked(file.read(most + 1), file.name or "", most)
+        data = unpacked(file.read(most + 1), name, most)
+        if workbook_kind(data):  # Only reading it shows how far its merged and repeated cells reach.
+            read_workbook(data, name, most, MOST_CELLS)
+            return data
     except TooLargeError:
         raise _too_large(command) from None
     if _count_cells(data) > MOST_CELLS:
@@ -32,9 +39,7 @@ def uploaded_table(file: File, command: str = "") -> bytes:
 
 
 def _count_cells(data: bytes) -> int:
-    """Without building them: a short cell takes twenty times its bytes in memory."""
-    if data.startswith(ZIP):
-        return count_cells(data)
+    """Count a CSV's cells without building them: a short cell takes twenty times its bytes in memory."""
     marks = Counter(found[1] for found in _QUOTED_OR_MARK.finditer(data))
     return max(marks[mark] for mark in (b",", b";", b"\t", b"|")) + max(marks[b"\r"], marks[b"\n"])
 

@@ -12,6 +12,7 @@ from core.errors import RefusedError
 from core.tables import read_sheets, read_table, sheets
 
 CLEAN = 'Descrição,Código\n"Ofício; um, dois\ntrês",018.1\nAta,045\n'
+OLD = ("cp1252", "cp850", "mac-roman")
 ROWS = [("Ofício; um, dois\ntrês", "018.1"), ("Ata", "045")]
 
 
@@ -32,16 +33,41 @@ def refusal(data, required=()):
 @pytest.mark.parametrize(
     "data",
     [
-        *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *(
+            CLEAN.encode(encoding)
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", *OLD)
+        ),
         *(delimited(delimiter).encode() for delimiter in ";\t|"),
         f"sep=^\n{delimited('^')}".encode(),
         f"Relatório, 2024\n\n{delimited(';')};\n\n".encode(),
-        CLEAN[:20].encode() + CLEAN[20:].encode("cp1252"),
+        CLEAN.replace("\nAta", "\rAta").replace("o\n", "o\r").encode("mac-roman"),
+        CLEAN.encode("cp850") + b"\x1a",
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
 def test_every_way_of_saving_gives_the_same_rows(data):
     assert cells(data) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", *OLD])
+def test_an_accent_after_many_plain_rows_is_read(encoding):
+    text = (
+        "descricao;codigo\n" + "Recibo de pagamento;1\n" * 15_000 + "Colisão de automóvel na manutenção;2\n"
+    )
+    assert cells(text.encode(encoding))[-1] == ("Colisão de automóvel na manutenção", "2")
+
+
+@pytest.mark.parametrize("title", ["BMW do Brasil", "MZ Seguros", "<id>"])
+def test_a_title_is_not_taken_for_another_format(title):
+    assert cells(f"{title},<table>\n{CLEAN}".encode()) == ROWS
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#N/D", "#REF!", "#VALOR!", "#NOME?", "########", "Err:502"])
+def test_a_spreadsheets_error_is_no_value(error):
+    (row,) = read_table(f"a,b\n#1,{error}\n".encode(), "t", ["a"]).rows
+    assert (row["a"], row.shown("b")) == ("#1", error)
+    with pytest.raises(RefusedError, match="Row 2, column “b”: It holds the error"):
+        row["b"]
 
 
 def test_rows_keep_the_numbers_that_a_spreadsheet_shows():

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from functools import cache
 
+from tests.core.workbooks import Page, opendocument, xls
 from tests.documents.reading.samples import handmade, shown, stream
 from tests.security.parsers import workbook, zipped
 
@@ -38,6 +39,24 @@ def workbook_bomb(**options):
     with zipfile.ZipFile(io.BytesIO(workbook(["file", "id"]))) as book:
         parts = {name: book.read(name) for name in book.namelist() if name != "xl/styles.xml"}
     return zip_bomb("xl/styles.xml", parts, **options)
+
+
+def repeated_cells(rows, columns, text="a"):
+    repeats = f'table:number-columns-repeated="{columns}" office:value-type="string"'
+    cell = f"<table:table-cell {repeats}><text:p>{text}</text:p></table:table-cell>"
+    row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>'
+    return zipped({"content.xml": opendocument(f"<table:table>{row}</table:table>")})
+
+
+def endless_xls():
+    """Its workbook's first sector names itself as the next."""
+    data = bytearray(xls(Page([["a"]])))
+    directory = struct.unpack_from("<i", data, 48)[0]
+    root, stream = (512 + directory * 512 + 128 * entry for entry in (0, 1))
+    struct.pack_into("<ii", data, root + 116, 0, 4096)
+    struct.pack_into("<ii", data, stream + 116, 0, 100)
+    struct.pack_into("<ii", data, 60, len(data) // 512 - 1, 1)
+    return bytes(data) + bytes(512)
 
 
 def many_pages(count):

@@ -17,6 +17,7 @@ from core.decoding import decode_text
 from core.errors import RefusedError
 from core.exports import table_file
 from core.tables import read_sheets, read_table
+from core.workbooks.masks import show
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
 from documents.fields.extraction.values import TYPES, parse_value
 from documents.inflow.manifests import match_manifest, read_manifest
@@ -122,6 +123,14 @@ def tables(data):
     for row in table.rows:
         "".join(row[column] for column in table.columns).encode()
     read_table(data, "table", ["id"])
+
+
+@parser(
+    '[=1]0" ano";[Red]#,##0.0\\ "anos";General', "000\\.000\\-00", "dd/mm/yy hh:mm", refusals=(), text=True
+)
+def number_masks(text):
+    for value in (0, 1, -2.5, 45000, 1e300):
+        show(value, text)
 
 
 @parser(SCHEDULE, "code,subject,parent,current (years),Elimination,Permanent\n1,A,,,,\n2,B,1,5,X,\n")

@@ -15,10 +15,13 @@ from documents.retention.models import Rule
 from documents.runs import Run
 
 PROGRESS_SECONDS = 5
+FORMATS = "CSV, gzipped CSV, XLSX, XLS or ODS"
+SHEET = "by default the first visible one that has the columns"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="CSV, gzipped CSV or XLSX")
+    parser.add_argument("file", type=Path, help=FORMATS)
+    parser.add_argument("--sheet", default="", metavar="NAME", help=SHEET)
     parser.add_argument(
         "--text-column", default=METHOD_B_TEXT, help="HTML or plain text (default: %(default)s)"
     )
@@ -36,7 +39,9 @@ def handle(command: TriagemCommand, options: dict[str, Any]) -> None:
     columns = {"text": options["text_column"], "label": options["label_column"]}
     if options["date_column"]:
         columns["date"] = options["date_column"]
-    run = Run(kind=HISTORY, options={"file": storable(path.name), "columns": columns})
+    run = Run(
+        kind=HISTORY, options={"file": storable(path.name), "columns": columns, "sheet": options["sheet"]}
+    )
     if label_map := options["label_map"]:
         run.options["label_map"] = read_label_map(read_file(label_map), Path(label_map).name)
     if options["edition"]:
@@ -82,4 +87,4 @@ def _in_words(report: dict[str, Any]) -> list[str]:
             f"{report['under_another_rule']} rows keep the different rule that an earlier import gave them. "
             "To change that, remove the earlier import on the History page."
         )
-    return lines + describe_skipped(report["skipped"])
+    return lines + describe_skipped(report["skipped"]) + report.get("remarks", [])

@@ -7,19 +7,21 @@ from django.utils.translation import gettext_lazy as _
 
 from core.errors import RefusedError
 from core.tables import Table
+from documents import processes
 from documents.retention.history.imports import BACKLOG, HISTORY
 from documents.retention.history.labels import read_label_map
 from documents.retention.history.texts import METHOD_B_LABEL, METHOD_B_TEXT
 from documents.retention.models import Edition
 from documents.retention.uploads import page_limit, uploaded_table
 
-USES = {HISTORY: ("text", "label", "date"), BACKLOG: ("text", "id", "date", "unit")}
+USES = {HISTORY: ("text", "label", "date"), BACKLOG: ("text", "id", "date", "unit", "process")}
 _COLUMNS = {
     "text": (_("Text, plain or HTML"), (METHOD_B_TEXT, "text", "texto", "conteudo", "content")),
     "label": (_("Label: a rule’s code or a period"), (METHOD_B_LABEL, "label", "rotulo", "codigo", "prazo")),
     "id": (_("Id"), ("id", "external_id", "protocolo", "numero")),
     "date": (_("Document’s date"), ("date", "data")),
     "unit": (_("Unit"), ("unit", "unidade", "setor")),
+    "process": (_("Process number"), processes.COLUMNS),
 }
 
 
@@ -27,7 +29,9 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("Table"),
         help_text=format_lazy(
-            "{} {}", _("CSV, gzipped CSV or XLSX, with one document a row."), lazy(page_limit, str)()
+            "{} {}",
+            _("CSV, gzipped CSV, XLSX, XLS or ODS, with one document a row."),
+            lazy(page_limit, str)(),
         ),
     )
     kind = forms.ChoiceField(

@@ -90,16 +90,17 @@ def run_import(
 ) -> None:
     """Import the table as `run.options` say, and save the run with its report. History is all or nothing."""
     options, columns = run.options, run.options["columns"]
-    table = read_columns(data, options["file"], columns)
+    table = read_columns(data, options["file"], columns, options.get("sheet", ""))
+    remarks = {"remarks": table.remarks} if table.remarks else {}
     if run.kind == BACKLOG:
         report = import_backlog(table, columns, options["file"], progress, by=run.started_by)
         with storing():
-            _finish(run, report)
+            _finish(run, report | remarks)
         return
     resolver = Resolver(options.get("label_map", {}), options.get("edition"))
     prepared = prepare_history(table, columns, resolver, progress)
     with storing():
-        _finish(run, store_history(prepared))
+        _finish(run, store_history(prepared) | remarks)
         if prepared.tally.added:
             refresh_suggestions()
 
@@ -118,13 +119,15 @@ def remove_import(run: Run, *, by: User) -> int:
 
 
 def forget_file_names(going: Sequence[Document]) -> None:
-    """Take a backlog's file name out of its import when the last document that bears it is erased."""
+    """Take a backlog's names out of its import when the last document that came from it is erased."""
     names = {document.source_path.rpartition(":")[0] for document in going} - {""}
     staying = Document.with_binned.exclude(pk__in=[document.pk for document in going])
     for run in Run.objects.filter(kind=BACKLOG).exclude(state__in=UNFINISHED) if names else ():
         name = run.options["file"]
         if name in names and not staying.filter(source_path__startswith=f"{name}:").exists():
-            Run.objects.filter(pk=run.pk).update(options={**run.options, "file": "…"})
+            options = {**run.options, "file": "…", "sheet": ""}
+            result = run.result and {**run.result, "remarks": []}  # They name its sheets.
+            Run.objects.filter(pk=run.pk).update(options=options, result=result)
 
 
 def _finish(run: AbstractRun, report: dict[str, Any]) -> None:

@@ -25,7 +25,7 @@ PROGRESS_SECONDS = 0.5
 
 @transaction.atomic
 def start_import(run: Run, choices: dict[str, Any]) -> None:
-    """Queue a draft. `choices` are its `columns`, and optionally a `label_map` and an `edition`."""
+    """Queue a draft. `choices` are its `columns`, and optionally a `sheet`, `label_map` and `edition`."""
     run.refresh_from_db(from_queryset=Run.objects.select_for_update())
     if not is_draft(run):
         raise ConflictError("already_started", translation.gettext("This import has already started."))

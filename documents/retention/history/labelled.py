@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from core.tables import Table
+from core.tables import Table, cell_fault
 from documents.privacy import redact_text
 from documents.retention.history.labels import LONGEST_LABEL, Resolver, meaning, tidy
 from documents.retention.history.rows import Columns, Progress, Tally, usable_rows
@@ -25,8 +25,11 @@ class Prepared:
 
 
 def resolve_labels(table: Table, column: str, resolver: Resolver) -> dict[str, Rule]:
-    labels = dict.fromkeys(tidy(row[column]) for row in table.rows if not row.overflows)
-    return {label: resolver.resolve(label) for label in labels if 0 < len(label) <= LONGEST_LABEL}
+    labels = dict.fromkeys(
+        tidy(row.shown(column)) for row in table.rows if not (row.overflows or row.is_heading)
+    )
+    sound = (label for label in labels if 0 < len(label) <= LONGEST_LABEL and not cell_fault(label))
+    return {label: resolver.resolve(label) for label in sound}
 
 
 def prepare_history(table: Table, columns: Columns, resolver: Resolver, progress: Progress) -> Prepared:

@@ -11,21 +11,25 @@ from django.utils.translation import gettext_lazy
 
 from core.dates import parse_date
 from core.errors import RefusedError
-from core.tables import Row, Table, name_key, read_table
+from core.tables import Row, Table, cell_fault, name_key, read_table
 from documents.retention.history.texts import cell_text
 
 Progress = Callable[[float], None]
-Columns = dict[str, str]  # A column's name by its use: text, label, date, id or unit.
+Columns = dict[str, str]  # A column's name by its use: text, label, date, id, unit or process.
 
 EMPTY = "empty_text"
 CAUSES = {
     EMPTY: gettext_lazy("No text"),
     "extra_cells": gettext_lazy("More cells than the header has; put the text in quotation marks"),
+    "faulty_cell": gettext_lazy(
+        "A cell with an error, a formula with no saved result, or a number that is not shown in full"
+    ),
     "no_label": gettext_lazy("No label"),
     "long_label": gettext_lazy("A label of more than 200 characters"),
     "invalid_date": gettext_lazy("A date that is not written as 2025-12-31 or 31/12/2025"),
     "invalid_external_id": gettext_lazy("An id of more than 200 characters"),
     "invalid_unit": gettext_lazy("A unit of more than 200 characters"),
+    "invalid_process": gettext_lazy("A process number that is too long, or rounded as in 2.3E+16"),
     "file_too_large": gettext_lazy("A text larger than the limit for an upload"),
 }
 ROWS_NAMED = 50
@@ -73,10 +77,10 @@ def describe_skipped(skipped: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def read_columns(data: bytes, filename: str, columns: Columns) -> Table:
+def read_columns(data: bytes, filename: str, columns: Columns, sheet: str = "") -> Table:
     if "label" in columns and name_key(columns["label"]) == name_key(columns["text"]):
         raise RefusedError("same_column", _("The texts and the labels must be in different columns."))
-    table = read_table(data, filename, list(columns.values()))
+    table = read_table(data, filename, list(columns.values()), sheet)
     if "date" in columns:
         _refuse_month_first(table, columns["date"])
     return table
@@ -88,7 +92,10 @@ def usable_rows(
     """Each row that has a text, with that text and its date. The others go into the tally."""
     for done, row in enumerate(table.rows):
         progress(done / len(table.rows))
-        text = cell_text(row[columns["text"]])
+        if any(cell_fault(row.shown(column)) for column in columns.values()):
+            tally.skip(row, "faulty_cell")
+            continue
+        text = "" if row.is_heading else cell_text(row[columns["text"]])
         if row.overflows or not any(map(str.isalpha, text)):
             tally.skip(row, "extra_cells" if row.overflows else EMPTY)
             continue
@@ -102,7 +109,7 @@ def usable_rows(
 
 def _refuse_month_first(table: Table, column: str) -> None:
     """Skipping only the impossible dates of such a file would leave the others silently swapped."""
-    dates = [(row, found) for row in table.rows if (found := _YEAR_LAST.match(row[column]))]
+    dates = [(row, found) for row in table.rows if (found := _YEAR_LAST.match(row.shown(column)))]
     if any(int(found[1]) > 12 for _row, found in dates):
         return
     for row, found in dates:

@@ -1,5 +1,6 @@
 """The texts in a table's cells."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from django.utils.translation import gettext as _
@@ -30,11 +31,18 @@ def read_file(path: str | Path) -> bytes:
         raise RefusedError("file_missing", message) from error
 
 
-def read_texts(path: str | Path, text_column: str | None) -> list[RedactedText]:
+def read_texts(
+    path: str | Path,
+    text_column: str | None,
+    sheet: str = "",
+    say: Callable[[str], None] = lambda _remark: None,
+) -> list[RedactedText]:
     """One text a row, in order. Rows with no cell at all are skipped; those with an empty text are not."""
     column = text_column or METHOD_B_TEXT
-    rows = read_table(read_file(path), Path(path).name, [column]).rows
-    if shifted := next((row for row in rows if row.overflows), None):
+    table = read_table(read_file(path), Path(path).name, [column], sheet)
+    for remark in table.remarks:
+        say(remark)
+    if shifted := next((row for row in table.rows if row.overflows), None):
         message = _("Row %(row)d has more cells than the header. Put its text in quotation marks.")
         raise RefusedError("extra_cells", message % {"row": shifted.number})
-    return [redact_text(cell_text(row[column])) for row in rows]
+    return [redact_text(cell_text(row[column])) for row in table.rows]

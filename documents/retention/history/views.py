@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
@@ -99,15 +101,19 @@ def _choose_columns(request: Request, run: Run) -> HttpResponse:
         cancel_import(run)
         messages.error(request, _("The uploaded file is no longer stored. Upload it again."))
         return redirect("history")
-    table = read_table(data, run.options["file"])
+    try:
+        table = read_table(data, run.options["file"], sheet_name=request.GET.get("sheet", ""))
+    except RefusedError as refusal:
+        messages.error(request, refusal.message)
+        return redirect("history")
     form = ColumnsForm(table, run.kind, *((request.POST, request.FILES) if request.method == "POST" else ()))
     preview = _preview(table)
     del table  # It is read again below, and the web process has no room for two.
     if form.is_valid():
-        choices = form.choices()
+        choices = {**form.choices(), "sheet": preview["sheet"]}
         try:
             # A refusal here can be mended on the form; one in the background costs another upload.
-            chosen = read_columns(data, run.options["file"], choices["columns"])
+            chosen = read_columns(data, run.options["file"], choices["columns"], choices["sheet"])
             if label := choices["columns"].get("label"):
                 resolve_labels(chosen, label, Resolver(choices["label_map"], choices["edition"]))
             start_import(run, choices)
@@ -117,13 +123,14 @@ def _choose_columns(request: Request, run: Run) -> HttpResponse:
     return render(request, "retention/history/columns.html", {"run": run, "form": form, **preview})
 
 
-def _preview(table: Table) -> dict[str, object]:
+def _preview(table: Table) -> dict[str, Any]:
     columns = table.columns[:PREVIEW_COLUMNS]
     sample = [
-        (row.number, [cell_text(row[column], PREVIEW_CHARACTERS) for column in columns])
+        (row.number, [cell_text(row.shown(column), PREVIEW_CHARACTERS) for column in columns])
         for row in table.rows[:PREVIEW_ROWS]
     ]
-    return {"columns": columns, "sample": sample, "total": len(table.rows)}
+    about = {"sheet": table.sheet, "sheets": table.sheets, "remarks": table.remarks}
+    return {"columns": columns, "sample": sample, "total": len(table.rows), **about}
 
 
 def _with_rules(counts: list[tuple[int, int]]) -> list[tuple[Rule, int]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext_lazy as _
 
+from core.tables import SPANNED
 from core.text import fold
 
 LABELS = {
@@ -70,10 +71,23 @@ class Layout:
         padded = row + [""] * len(self.fields)
         return {field: padded[self.fields.index(field)].strip() for field in self.fields if field}
 
+    def merged(self, row: list[str]) -> dict[str, str]:
+        """For each field that lies under a cell merged across, the field that has the cell's text, if any."""
+        found, owner = {}, ""
+        for column, (field, cell) in enumerate(zip(self.fields, row, strict=False)):
+            if cell != SPANNED:
+                owner = field
+            elif field and self.fields.index(field) == column:
+                found[field] = owner
+        return found
+
     def unit(self, field: str) -> str:
         """That of a bare number, where the header gives one."""
-        title = words(self.titles[self.fields.index(field)]) if field in self.fields else ""
-        return next((unit for unit, pattern in _UNITS.items() if re.search(pattern, title)), "")
+        return unit_in(self.titles[self.fields.index(field)]) if field in self.fields else ""
+
+
+def unit_in(title: str) -> str:
+    return next((unit for unit, pattern in _UNITS.items() if re.search(pattern, words(title))), "")
 
 
 def words(title: str) -> str:
@@ -89,17 +103,28 @@ def find_layout(rows: list[list[str]]) -> Layout | None:
         levels, code = [row], fields.index("code")
         for below in rows[index + 1 : index + 3]:
             filled = [cell for cell in below if cell.strip()]
-            if "".join(below[code : code + 1]).strip() not in ("", row[code].strip()):
+            under = "".join(below[code : code + 1]).strip()
+            if under not in ("", row[code].strip()) and words(under) not in ("codigo", "cod", "code"):
                 break
             if not filled or 2 * sum(bool(_field(cell)) for cell in filled) < len(filled):
                 break
             levels.append(below)
+        start = index + len(levels)
+        if index and _groups_columns(rows[index - 1], code):
+            levels.insert(0, rows[index - 1])
         titles = _titles(levels)
         fields = [_field(title) for title in titles]
         if "current" not in fields and "period" in fields:
             fields[fields.index("period")] = "current"
-        return Layout(titles, [name if name in LABELS else "" for name in fields], index, index + len(levels))
+        return Layout(titles, [name if name in LABELS else "" for name in fields], start - len(levels), start)
     return None
+
+
+def _groups_columns(row: list[str], code: int) -> bool:
+    """Whether a row above the one that names the code has merged titles such as "Prazos (anos)"."""
+    filled = [cell for cell in row if cell.strip()]
+    beside_code = not "".join(row[: code + 1]).strip()
+    return SPANNED in row and beside_code and all(len(cell) <= 60 and _field(cell) for cell in filled)
 
 
 def _field(title: str) -> str:

@@ -1,17 +1,17 @@
 """A file's sheets, understood as a schedule. Nothing here is stored."""
 
-from contextlib import suppress
+import re
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
-from core.tables import Sheet
-from documents.retention.schedule.columns import LABELS, Layout, find_layout
+from core.tables import Sheet, with_remarks
+from documents.retention.schedule.columns import LABELS, Layout, find_layout, unit_in
 from documents.retention.schedule.editing import TERMS, gaps, values_of
 from documents.retention.schedule.hierarchy import parent_code
-from documents.retention.schedule.periods import PeriodError, parse_period
-from documents.retention.schedule.rows import Row, read_row
+from documents.retention.schedule.periods import PeriodError, parse_phase
+from documents.retention.schedule.rows import Row, doubt_merged, read_row
 
 MAX_ROWS = 10_000
 MAX_DEPTH = 20
@@ -45,10 +45,11 @@ def read_schedule(sheets: list[Sheet], name: str = "") -> Table:
     """Read the named sheet, or else the first that has periods."""
     found = [(sheet, layout) for sheet in sheets if (layout := find_layout(sheet.rows))]
     tables = [(sheet, layout) for sheet, layout in found if not layout.is_equivalence_table]
-    sheet, layout = _choose(tables, name)
+    sheet, layout = _choose(tables, name, sheets)
     if sum(any(cells) for cells in sheet.rows) > MAX_ROWS:
         raise RefusedError("too_many_rows", _("A schedule may have up to %(n)d rows.") % {"n": MAX_ROWS})
     table = Table(sheet.name, [sheet.name for sheet, _layout in tables], layout, _rows(sheet, layout))
+    table.remarks += sheet.remarks
     _skip_repeats(table)
     if not table.kept:
         raise RefusedError("no_rules", _("The table has a header, but no row with a code."))
@@ -57,33 +58,34 @@ def read_schedule(sheets: list[Sheet], name: str = "") -> Table:
             table.remarks.append(_borrow(table, other, its_layout) % {"sheet": other.name})
     _doubt_unread_periods(table, sheet)
     _arrange(table)
+    _point_out_lost_zeros(table)
     if inactive := sum(row.inactive for row in table.kept):
         table.remarks.append(_("Rows marked inactive are kept as headings: %(n)d.") % {"n": inactive})
     return table
 
 
-def _choose(tables: list[tuple[Sheet, Layout]], name: str) -> tuple[Sheet, Layout]:
+def _choose(tables: list[tuple[Sheet, Layout]], name: str, sheets: list[Sheet]) -> tuple[Sheet, Layout]:
     if not tables:
-        raise RefusedError(
-            "no_header",
-            _(
-                "No schedule was found. It needs a header row with columns such as Code, Subject, "
-                "Current phase, Intermediate phase and Destination."
-            ),
+        message = _(
+            "No schedule was found. It needs a header row with columns such as Code, Subject, "
+            "Current phase, Intermediate phase and Destination."
         )
+        raise RefusedError("no_header", with_remarks(message, sheets))
     if named := [pair for pair in tables if not name or pair[0].name == name]:
-        return max(named, key=lambda pair: pair[1].has_periods)
+        return max(named, key=lambda pair: (pair[1].has_periods, len(pair[0].rows) > pair[1].start))
     names = ", ".join(sheet.name for sheet, _layout in tables)
     raise RefusedError("no_sheet", _("The sheets that hold a schedule are: %(names)s.") % {"names": names})
 
 
 def _rows(sheet: Sheet, layout: Layout) -> list[Row]:
     header = sheet.rows[layout.header : layout.start]  # A printed table repeats it on every page.
-    return [
-        read_row(number, layout.cells(cells), layout)
-        for number, cells in enumerate(sheet.rows[layout.start :], layout.start + 1)
-        if any(map(str.strip, cells)) and cells not in header
-    ]
+    rows = []
+    for number, cells in enumerate(sheet.rows[layout.start :], layout.start + 1):
+        if any(map(str.strip, cells)) and cells not in header:
+            rows.append(row := read_row(number, layout.cells(cells), layout))
+            if row.outcome != "skipped":
+                doubt_merged(row, layout.merged(cells))
+    return rows
 
 
 def _skip_repeats(table: Table) -> None:
@@ -111,18 +113,39 @@ def _borrow(table: Table, sheet: Sheet, layout: Layout) -> str:
 
 
 def _doubt_unread_periods(table: Table, sheet: Sheet) -> None:
-    """A phase under a header that is not recognised would leave every rule too short."""
+    """Doubt a rule with a period in a column that is not read, since it may be left too short."""
     layout = table.layout
+    lacking = next((phase for phase in ("current", "intermediate") if phase not in layout.fields), "")
     for column, (title, name) in enumerate(zip(layout.titles, layout.fields, strict=True)):
         if name and layout.fields.index(name) == column:
             continue
         for row in table.kept:
-            text = "".join(sheet.rows[row.number - 1][column : column + 1])
-            with suppress(PeriodError):
-                if not {"current", "intermediate"} <= set(layout.fields) and parse_period(text).months:
-                    problem = _("The column “%(title)s” holds a period but is not read. Name it “%(name)s”.")
-                    phase = "intermediate" if "current" in layout.fields else "current"
-                    row.doubt(problem % {"title": title, "name": LABELS[phase]})
+            if not (months := _months("".join(sheet.rows[row.number - 1][column : column + 1]), title)):
+                continue
+            if lacking:
+                problem = _("The column “%(title)s” holds a period but is not read. Name it “%(name)s”.")
+                row.doubt(problem % {"title": title, "name": LABELS[lacking]})
+            elif (name in ("current", "intermediate") or not title) and months > _read_months(row, name):
+                row.doubt(_("A second column for a phase holds a longer period, and is not read."))
+
+
+def _read_months(row: Row, phase: str) -> int:
+    return getattr(row.rule, f"{phase}_months", None) or 0
+
+
+def _months(text: str, title: str) -> int | None:
+    try:
+        return parse_phase(text, "", unit_in(title)).months
+    except PeriodError:
+        return None
+
+
+def _point_out_lost_zeros(table: Table) -> None:
+    """A spreadsheet turns 010.1 into 10.1, and 020.10 into 20.1, unless the cell is text."""
+    if any(re.match(r"0\d\d\b", row.rule.code) for row in table.kept):
+        for row in table.kept:
+            if re.fullmatch(r"\d\d?([.,]\d+)?", row.rule.code):
+                row.problems.append(_("Other codes have three digits. This one may have lost its zeros."))
 
 
 def _arrange(table: Table) -> None:

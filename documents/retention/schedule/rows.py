@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
+from core.tables import cell_fault
 from core.text import storable
 from documents.retention.models import Destination, Rule
 from documents.retention.schedule.columns import LABELS, Layout, words
@@ -20,6 +21,15 @@ _DESTINATIONS = {
 }
 _YES = ("sim", "s", "yes", "y", "1", "1 0", "true", "verdadeiro", "x")
 _NO = ("nao", "n", "no", "0", "0 0", "false", "falso")
+_MARK = re.compile("[*?#\"“”″〃]|''")  # A footnote's, or a ditto.
+_TERMS = (
+    "current",
+    "current_event",
+    "intermediate",
+    "intermediate_event",
+    "destination",
+    *Destination.values,
+)
 
 
 @dataclass
@@ -51,10 +61,18 @@ def read_row(number: int, cells: dict[str, str], layout: Layout) -> Row:
         row.outcome = "skipped"
         row.problems.append(_("Its code or subject is too long.") if code else _("It has no code."))
         return row
+    if fault := cell_fault(code) or _date_for_code(code):
+        row.outcome = "skipped"
+        row.problems.append(f"{LABELS['code']}: {fault}")
+        return row
     if sum(map(bool, cells.values())) == 1:
         row.outcome = "skipped"
         row.problems.append(_("Only its code’s cell is filled, as in a title or a footnote."))
         return row
+    for name, text in cells.items():
+        if fault := cell_fault(text):
+            row.doubt(f"{LABELS[name]}: {fault}")
+            cells[name] = ""
     rule.current_months, rule.current_event = _phase(row, "current", cells, layout)
     rule.intermediate_months, rule.intermediate_event = _phase(row, "intermediate", cells, layout)
     rule.destination = _destination(row, cells)
@@ -62,6 +80,20 @@ def read_row(number: int, cells: dict[str, str], layout: Layout) -> Row:
     if "scope_note" not in layout.fields and re.match("incluem se|inclui |includes ", words(rule.notes[:20])):
         rule.scope_note = rule.notes
     return row
+
+
+def doubt_merged(row: Row, merged: dict[str, str]) -> None:
+    """Doubt a term that shares its cell with another: "5 anos" over both phases may be five years or ten."""
+    for name, owner in merged.items():
+        heading = owner in ("code", "subject") and not row.rule.destination
+        if name in _TERMS and name != f"{owner}_event" and not heading:
+            row.doubt(_("“%(column)s” is merged with the cell to its left.") % {"column": LABELS[name]})
+            return
+
+
+def _date_for_code(code: str) -> str:
+    turned = re.fullmatch(r"(19|20)\d\d-[01]\d-[0-3]\d", code)
+    return _("The spreadsheet turned it into a date. Type it as text.") if turned else ""
 
 
 def clean_text(text: str) -> str:
@@ -83,7 +115,7 @@ def _phase(row: Row, name: str, cells: dict[str, str], layout: Layout) -> Period
         # Whoever completes the rule needs to see what the table said.
         row.rule.notes = f"{row.rule.notes}\n[{text} {event}".strip() + "]"
         return Period(None)
-    if name == "intermediate" and period == Period(None) and re.search("[*?#]", text):
+    if name == "intermediate" and period == Period(None) and _MARK.search(text):
         row.doubt(_("The intermediate phase has a mark in place of a period."))
     return period
 

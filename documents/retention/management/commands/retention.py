@@ -19,7 +19,8 @@ class Command(TriagemCommand):
         importing.add_arguments(actions.add_parser("import", help="load labelled history"))
         training.add_arguments(actions.add_parser("train", help="train, evaluate and register a model"))
         suggest = actions.add_parser("suggest", help="suggest a rule for each row, storing nothing")
-        suggest.add_argument("file", help="CSV, gzipped CSV or XLSX")
+        suggest.add_argument("file", help=importing.FORMATS)
+        suggest.add_argument("--sheet", default="", metavar="NAME", help=importing.SHEET)
         suggest.add_argument("--text-column", help="the column of HTML or plain text (default: html)")
         suggest.add_argument("--no-caution", action="store_true", help="always give the likeliest rule")
         suggest.add_argument("--json", action="store_true", help="print a JSON line for each row")
@@ -31,7 +32,7 @@ class Command(TriagemCommand):
             (importing if options["action"] == "import" else training).handle(self, options)
 
     def _suggest(self, options: dict[str, Any]) -> None:
-        texts = read_texts(options["file"], options["text_column"])
+        texts = read_texts(options["file"], options["text_column"], options["sheet"], self.say)
         cautious = False if options["no_caution"] else None
         for start in range(0, len(texts), BATCH):
             for found in suggest_for_texts(texts[start : start + BATCH], cautious=cautious, explain=False):

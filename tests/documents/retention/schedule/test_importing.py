@@ -1,3 +1,4 @@
+import datetime
 import json
 
 import pytest
@@ -14,6 +15,7 @@ from documents.retention.schedule.exporting import export_rows
 from documents.retention.schedule.hierarchy import parent_code
 from documents.retention.schedule.importing import import_schedule, totals
 from documents.retention.schedule.reading import read_schedule
+from tests.core.workbooks import FORMATS, Number, Page, no_child, ods, xls, xlsx
 
 
 def test_rows_become_a_tree(edition):
@@ -141,3 +143,113 @@ def test_the_official_workbook_agrees_with_its_csv(db, shared_data):
 def test_a_footnote_is_left_out_and_reported(load):
     edition, table = load("1;A;1 ano;;E\nFonte: arquivo central\n")
     assert (edition.rules.count(), [row.number for row in table.rows if row.problems]) == (1, [3])
+
+
+HEADER = ["Código", "Assunto", "Fase corrente", "Fase intermediária", "Destinação final"]
+
+
+def read(*pages, save=xlsx):
+    with no_child():
+        return read_schedule(read_sheets(save(*pages), "schedule"))
+
+
+def terms(table):
+    """Each rule that can be used, by its code."""
+    rules = (row.rule for row in table.kept if not (row.rule.to_complete or row.rule.heading))
+    return {rule.code: (rule.current_months, rule.intermediate_months, rule.destination) for rule in rules}
+
+
+@pytest.mark.parametrize("save", FORMATS)
+def test_a_schedule_as_it_is_printed(save):
+    rows = [
+        ["Tabela de temporalidade", None, None, None, None],
+        ["Código", "Assunto", "Prazos (anos)", None, "Destinação"],
+        [None, None, "Corrente", "Intermediário", None],
+        ["ATIVIDADES-MEIO: 5 anos", None, None, None, None],
+        [Number(10, "000", "010"), "Até 5 anos", None, None, None],
+        [Number(10.1, "000.0", "010.1"), "Atas", "2", Number(10, "00", "10"), "Eliminação"],
+        ["010.2", "Pautas", Number(6, '0" meses"', "6 meses"), None, None],
+    ]
+    table = read(Page(rows, "A1:E1 A2:A3 B2:B3 C2:D2 E2:E3 A4:E4 B5:E5 D6:D7 E6:E7"), save=save)
+    assert terms(table) == {"010.1": (24, 120, "elimination"), "010.2": (6, 120, "elimination")}
+    assert (table.kept[0].rule.heading, table.kept[0].rule.current_months) == (True, None)
+    assert [row.number for row in table.rows if row.problems] == [4]
+
+
+@pytest.mark.parametrize(
+    ("top", "merged"),
+    [
+        ([None, None, "Prazos (anos)", None, None], "C1:D1"),
+        (["Classificação", None, "Prazos (anos)"], "A1:B1 C1:D1"),
+    ],
+)
+def test_titles_merged_over_the_header(top, merged):
+    table = read(Page([top, HEADER, ["1", "A", 2, 3, "E"]], merged))
+    assert (terms(table), len(table.rows)) == ({"1": (24, 36, "elimination")}, 1)
+
+
+@pytest.mark.parametrize(
+    ("cells", "merged", "words"),
+    [
+        (["5 anos", None, "E"], "C2:D2", "merged with the cell to its left"),
+        (["2 anos", "#REF!", "E"], "", "the error #REF!"),
+        (["2 anos", "=C2", "E"], "", "no saved result"),
+        (["2 anos", Number(9.4, '0 "anos"', ""), "E"], "", "the number 9.4"),
+        (["2 anos", Number(10, ";;;", ""), "E"], "", "the number 10"),
+        (["2 anos", '"', "E"], "", "a mark in place of a period"),
+        (["2 anos", None, "E", "10 anos"], "", "holds a longer period"),
+    ],
+)
+def test_a_period_that_may_be_misread_is_left_to_complete(cells, merged, words):
+    table = read(Page([HEADER, ["1", "A", *cells]], merged))
+    assert not terms(table)
+    assert words in " ".join(table.rows[0].problems)
+
+
+def test_a_mark_merged_over_both_destinations_is_neither():
+    header = [*HEADER[:4], "Eliminação", "Guarda permanente"]
+    assert not terms(read(Page([header, ["1", "A", "2 anos", None, "X"]], "E2:F2")))
+
+
+def test_a_code_merged_over_two_periods_is_left_to_complete():
+    rows = [HEADER, ["1", "A", "2 anos", None, "E"], [None, None, "9 anos"]]
+    assert not terms(read(Page(rows, "A2:A3 B2:B3 E2:E3")))
+
+
+def test_a_hidden_column_yields_to_a_visible_one_unless_it_is_longer():
+    rows = [["Prazo corrente antigo", *HEADER], ["1 ano", "1", "A", "5 anos", "3 anos", "E"]]
+    rows.append(["9 anos", "2", "B", "5 anos", "3 anos", "E"])
+    table = read(Page(rows, hidden_columns=[1, 5]))
+    assert (terms(table), len(table.remarks)) == ({"1": (60, 36, "elimination")}, 1)
+
+
+def test_the_visible_sheet_with_rules_is_read():
+    old, new = ([HEADER, ["1", "A", period, None, "E"]] for period in ("1 ano", "9 anos"))
+    table = read(Page(old, name="Antiga", hidden=True), Page([HEADER], name="Modelo"), Page(new))
+    assert terms(table) == {"1": (108, None, "elimination")}
+
+
+def test_codes_that_a_spreadsheet_changed_are_pointed_out():
+    codes = ("010", 10.1, datetime.date(2024, 1, 1))
+    table = read(Page([HEADER, *([code, "A", "1 ano", None, "E"] for code in codes)]))
+    assert [(row.outcome, len(row.problems)) for row in table.rows] == [
+        ("added", 0),
+        ("added", 1),
+        ("skipped", 1),
+    ]
+
+
+@pytest.mark.parametrize("save", [ods, xls])
+def test_the_page_stores_merged_cells_as_it_previewed_them(client, archivist, save):
+    rows = [
+        HEADER,
+        ["1", "A", "2 anos", "8 anos", "E"],
+        ["2", "B", "1 ano", None, "E"],
+        ["3", "C", "5 anos", None, "E"],
+    ]
+    client.force_login(archivist)
+    url, file = reverse("schedule-import"), SimpleUploadedFile("New", save(Page(rows, "D2:D3 C4:D4")))
+    preview = client.post(url, {"file": file}).context
+    client.post(url, {"carried": preview["carried"], "confirm": preview["choices"], "edition": "New"})
+    stored = Edition.objects.get(name="New").rules.values_list("intermediate_months", "to_complete")
+    assert list(stored) == [(96, False), (96, False), (None, True)]

@@ -6,7 +6,11 @@ from core.tables.sheets import Sheet, read_sheets, with_remarks
 from core.tables.table import Row, Table, name_key, read_table
 from core.workbooks.grid import SPANNED
 
+EXTENSIONS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+"""For a file picker or a search by name. The content decides the format."""
+
 __all__ = [
+    "EXTENSIONS",
     "MAX_BYTES",
     "MAX_SMALL_BYTES",
     "SPANNED",

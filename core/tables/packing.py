@@ -68,7 +68,7 @@ def unpacked(data: bytes, name: str, most: int = MAX_BYTES) -> bytes:
 
 
 def count_cells(workbook: bytes) -> int:
-    """At least this many: openpyxl would take minutes to reach the limit."""
+    """At least this many: reading them would take minutes to reach the limit."""
     return sum(len(_CELL.findall(piece)) for piece in _workbook_pieces(workbook, "xl/worksheets/"))
 
 

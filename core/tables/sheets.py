@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from core.decoding import decode_text
 from core.errors import RefusedError, TooLargeError
 from core.tables.packing import MAX_BYTES, ZIP, allowed_bytes, count_cells, not_a_table, unpacked
-from core.tables.workbooks import ask_child, workbook_kind
+from core.tables.workbooks import KINDS, ask_child, workbook_kind
 from core.text import storable
 from core.workbooks.grid import Allowance
 
@@ -153,9 +153,12 @@ def read_workbook(data: bytes, name: str, most: int = MAX_BYTES, cells: int = MA
     """Read the visible sheets of an unpacked workbook, which may come to `most` characters and `cells`."""
     if data.startswith(ZIP) and count_cells(data) > cells:
         raise _too_many()
-    if (kind := workbook_kind(data)) in ("xlsb", "mhtml"):
-        message = _("“%(file)s” is in the format %(format)s, which is not read. Save it as XLSX.")
-        raise RefusedError("not_a_table", message % {"file": name, "format": kind.upper()})
+    if (kind := workbook_kind(data)) not in KINDS:
+        message = _(
+            "“%(file)s” is in the format %(format)s, which is not read. "
+            "Open it in a spreadsheet, and save it as XLSX."
+        )
+        raise RefusedError("not_a_table", message % {"file": name, "format": kind})
     allowed = allowed_bytes(data, most)
     answer = ask_child(
         kind, data, Allowance(MAX_ROWS, MAX_COLUMNS, min(cells, allowed // BYTES_A_CELL), allowed)
@@ -195,10 +198,5 @@ def _refusal(name: str, code: str, row: int = 0) -> RefusedError:
             return TooLargeError("table_too_large", message % {"file": name})
         case "locked":
             message = _("“%(file)s” has a password. Save a copy without one.")
-        case "html_without_table":
-            message = _(
-                "“%(file)s” is an HTML page with no table. Open it in a spreadsheet, and save it as XLSX."
-            )
-        case _:
-            return not_a_table(name)
-    return RefusedError("not_a_table", message % {"file": name})
+            return RefusedError("not_a_table", message % {"file": name})
+    return not_a_table(name)

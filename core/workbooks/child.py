@@ -21,7 +21,9 @@ def answer(kind: str, data: bytes, allowance: Allowance) -> dict[str, Any]:
         return {"problem": error.args}
     except MemoryError:
         return {"problem": ["too_large"]}
-    except Exception:  # The libraries pass on whatever their ZIP and XML parsers raise.
+    except KeyboardInterrupt:
+        raise
+    except BaseException:  # Whatever the ZIP and XML parsers raise, and Rust's panics.
         return {"problem": ["damaged"]}
 
 

@@ -8,6 +8,8 @@ SPANNED = "\x1f"
 """Stands under a merged cell, to the right of its text. It is white space, so it reads as an empty cell."""
 NO_RESULT = "#FORMULA!"
 """Stands for a formula whose result was not saved."""
+MAX_AREA = 10_000_000
+"""Of the rectangle from A1 around a sheet's values. calamine takes memory for each cell in it."""
 
 
 class UnreadError(Exception):
@@ -41,15 +43,27 @@ class Grid:
     merges: list[tuple[range, range]] = field(default_factory=list)
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
+    height: int = 0
+    width: int = 0
+
+    def reach(self, height: int, width: int) -> None:
+        """Note that a value lies this far from the first cell."""
+        if height > self.allowance.rows:
+            raise UnreadError("too_many_rows")
+        if width > self.allowance.columns:
+            raise UnreadError("too_many_columns", height)
+        self.height, self.width = max(self.height, height), max(self.width, width)
+        if self.height * self.width > MAX_AREA:
+            raise UnreadError("too_large")
+
+    def text_at(self, row: int, column: int) -> str:
+        return "".join(self.rows.get(row, [])[column : column + 1])
 
     def put(self, row: int, column: int, text: str, down: int = 1, across: int = 1) -> None:
         """Write a cell, and repeat it `down` and `across`."""
         if not text:
             return
-        if row + down > self.allowance.rows:
-            raise UnreadError("too_many_rows")
-        if column + across > self.allowance.columns:
-            raise UnreadError("too_many_columns", row + 1)
+        self.reach(row + down, column + across)
         self.allowance.spend(0, len(text) * down * across)
         for number in range(row, row + down):
             cells = self.rows.setdefault(number, [])
@@ -64,7 +78,7 @@ class Grid:
 
     def finish(self) -> dict[str, Any]:
         """Fill in the merged cells, and move hidden columns to the end, where they are found last."""
-        width = max(map(len, self.rows.values()), default=0)
+        width = self.width
         hidden = {column for span in self.hidden_columns for column in span[: max(0, width - span.start)]}
         self._fill_merges(width, hidden)
         order = sorted(range(width), key=hidden.__contains__)
@@ -92,7 +106,7 @@ class Grid:
         numbers, copies = sorted(self.rows), []
         for rows, columns in self.merges:
             left, columns = columns.start, range(columns.start, min(columns.stop, width))
-            text = "".join(self.rows.get(rows.start, [])[left : left + 1])
+            text = self.text_at(rows.start, left)
             shown_in = next((column for column in columns if column not in hidden), left)
             for number in _within(numbers, rows):
                 self.allowance.spend(len(columns))

@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
+GENERAL = "General"
 UNCERTAIN = "#NUMBER!"
 """Stands before a number whose format rounds it, hides it or is not understood."""
 
@@ -17,33 +18,35 @@ _DIGITS = ("0", "#", "?")
 _PRECISION = 15  # A spreadsheet keeps no more digits.
 
 
-def show(value: object, mask: str, from_1904: bool = False) -> str:
-    """Turn a cell's value into text."""
+def show(value: object, mask: str | None) -> str:
+    """Turn a cell's value into text. `mask` is None for a format that is not known."""
     match value:
-        case None:
-            return ""
         case datetime.datetime():
             return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
         case int() | float() if not isinstance(value, bool):
-            return _number(value, _section(value, mask), from_1904)
-    return str(value)
+            return _uncertain(value) if mask is None else _number(value, _section(value, mask))
+    return str(value).replace("\x00", "")
 
 
 def plain(value: float) -> str:
-    return str(value) if isinstance(value, int) else f"{Decimal(f'{value:.{_PRECISION}g}'):f}"
+    return f"{Decimal(f'{value:.{_PRECISION}g}'):f}"
 
 
 def checked(shown: str, value: float) -> str:
-    """Pass `shown` if it has all of the value's digits, and the spreadsheet did not cut them."""
+    """Pass `shown` if it has all of the value's digits, and the spreadsheet cannot have cut them."""
     digits = re.sub(r"\D", "", plain(value)).strip("0")
-    cut = abs(value) >= 10**_PRECISION and len(digits) <= _PRECISION
-    return shown if digits in re.sub(r"\D", "", shown) and not cut else f"{UNCERTAIN} {plain(value)}"
+    whole = abs(value) < 10**_PRECISION and digits in re.sub(r"\D", "", shown)
+    return shown if whole else _uncertain(value)
+
+
+def _uncertain(value: float) -> str:
+    return f"{UNCERTAIN} {plain(value)}"
 
 
 @lru_cache(maxsize=256)
 def _sections(mask: str) -> list[list[str]]:
     sections: list[list[str]] = [[]]
-    for token in _TOKEN.findall(mask or "General"):
+    for token in _TOKEN.findall(mask or GENERAL):
         if token == ";":
             sections.append([])
         else:
@@ -60,15 +63,13 @@ def _section(value: float, mask: str) -> list[str]:
     return last
 
 
-def _number(value: float, tokens: list[str], from_1904: bool) -> str:
+def _number(value: float, tokens: list[str]) -> str:
     letters = {token.lower() for token in tokens if token.isalpha()}
     digits = [place for place, token in enumerate(tokens) if token in _DIGITS]
-    if letters & set("dmyhs") and not (digits and "." not in tokens[: digits[0]]):
-        return _date(value, from_1904)
     if letters == {"e"}:  # Scientific notation only saves room.
         return checked(plain(value), value)
     if letters - {"r"} or {"?", "/"} <= set(tokens):  # A fraction, or letters other than R$.
-        return f"{UNCERTAIN} {plain(value)}"
+        return _uncertain(value)
     number = Decimal(plain(abs(value))) * 100 ** tokens.count("%")
     parts = [plain(abs(value)) if token == "@" else _literal(token) for token in tokens]
     if digits:
@@ -92,9 +93,13 @@ def _place_digits(number: Decimal, tokens: list[str], places: list[int], parts: 
     parts[first] = whole[: max(0, len(whole) - len(before))] + parts[first]
     if point < len(tokens) and not any(parts[place] for place in after):
         parts[point] = parts[point].removesuffix(".")
-    for place in range(places[0], places[-1]):
-        if tokens[place] == ",":  # Between zeros it is part of a code; otherwise it only groups thousands.
-            parts[place] = "" if "#" in tokens or after else "."
+    commas = [place for place in range(places[0], places[-1]) if tokens[place] == ","]
+    for place in commas:
+        parts[place] = "" if after or "#" in tokens else "."
+    if commas and not after and "#" in tokens:
+        # Typed in Brazil, the code 100.200 becomes a number with its thousands marked.
+        span = slice(places[0], places[-1] + 1)
+        parts[span] = [re.sub(r"(?<=\d)(?=(\d{3})+$)", ".", "".join(parts[span]))]
 
 
 def _literal(token: str) -> str:
@@ -103,11 +108,3 @@ def _literal(token: str) -> str:
     if token.startswith("[$"):  # A currency, and its locale.
         return token[2:-1].partition("-")[0]
     return {'"': token[1:-1], "\\": token[1:]}.get(token[0], "")
-
-
-def _date(serial: float, from_1904: bool) -> str:
-    start = datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
-    if not 0 <= serial < 2_900_000:
-        return f"{UNCERTAIN} {plain(serial)}"
-    moment = start + datetime.timedelta(seconds=round(serial * 86_400))
-    return str(moment.time()) if serial < 1 else show(moment, "")

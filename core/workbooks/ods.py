@@ -1,104 +1,93 @@
-"""OpenDocument spreadsheets, zipped or flat. They store the text that each cell shows."""
+"""OpenDocument spreadsheets, through calamine.
 
-import datetime
+For these it gives no merged cells and no hidden rows or columns, nor what a number or an error shows. These
+are taken from the XML, and first, because calamine lays out every repeated cell on opening.
+"""
+
 import io
 import re
-import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO
 from xml.etree.ElementTree import Element
+from zipfile import ZipFile
 
-from defusedxml.ElementTree import fromstring
+from defusedxml.ElementTree import iterparse
+from python_calamine import load_workbook
 
+from core.workbooks.cells import fill, is_hidden
 from core.workbooks.grid import NO_RESULT, Allowance, Grid, UnreadError
-from core.workbooks.masks import checked, plain, show
+from core.workbooks.masks import checked, plain
 
-_OFFICE, _STYLE, _TABLE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
+_OFFICE, _TABLE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text")
 )
-_SCIENTIFIC = re.compile(r"-?[0-9.,]+E[+-]?[0-9]+|#+|", re.IGNORECASE)  # Or too narrow, or not stored.
+_SHORTENED = re.compile(r"-?[0-9.,]+E[+-]?[0-9]+|#+", re.IGNORECASE)  # To fit its column.
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 
 
 def read(data: bytes, allowance: Allowance) -> Iterator[Grid]:
-    if data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(data)) as package:
-            parts = package.namelist()
-            if "META-INF/manifest.xml" in parts and b"encryption-data" in package.read(
-                "META-INF/manifest.xml"
-            ):
-                raise UnreadError("locked")
-            data = package.read("content.xml")
-    document = fromstring(data)
-    hidden = {
-        style.get(f"{_STYLE}name")
-        for style in document.iterfind(f".//{_STYLE}table-properties[@{_TABLE}display='false']/..")
-    }
-    if (spreadsheet := document.find(f"{_OFFICE}body/{_OFFICE}spreadsheet")) is None:
-        raise UnreadError("damaged")
-    for table in spreadsheet.iterfind(f"{_TABLE}table"):
-        grid = Grid(table.get(f"{_TABLE}name", ""), allowance, table.get(f"{_TABLE}style-name") in hidden)
-        if not grid.hidden:
-            _fill(grid, table)
-        yield grid
+    package = ZipFile(io.BytesIO(data))
+    if b"encryption-data" in package.read("META-INF/manifest.xml"):
+        raise UnreadError("locked")
+    grids = list(_mark(package.open("content.xml"), allowance))
+    book = load_workbook(io.BytesIO(data))
+    for grid, sheet in zip(grids, book.sheets_metadata, strict=True):
+        if is_hidden(sheet):
+            yield Grid(sheet.name, allowance, hidden=True)
+        else:
+            fill(grid, book.get_sheet_by_name(sheet.name), {})
+            yield grid
 
 
-def _fill(grid: Grid, table: Element) -> None:
-    grid.hidden_columns = [span for span, column in _lines(table, "column") if _is_hidden(column)]
-    for rows, row in _lines(table, "row"):
-        if _is_hidden(row):
-            grid.hidden_rows.append(rows)
-        column = 0
-        for cell in row:
-            across = _count(cell, "columns-repeated")
-            if text := _text(cell):
-                grid.put(rows.start, column, text, len(rows), across)
-            spans = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
-            for number in rows if text and spans != (1, 1) else rows[:1]:
-                grid.merge(number, column, *spans)
-            column += across
+def _mark(content: IO[bytes], allowance: Allowance) -> Iterator[Grid]:
+    """Start a grid for each sheet, with all that calamine leaves out."""
+    grid, row, column, trial = Grid("", allowance), 0, 0, replace(allowance)
+    for _event, element in iterparse(content):
+        hidden = element.get(f"{_TABLE}visibility", "visible") != "visible"
+        if element.tag == f"{_TABLE}table-column":
+            grid.hidden_columns += [range(column, column := column + _count(element, "columns"))] * hidden
+        elif element.tag == f"{_TABLE}table-row":
+            rows = range(row, row := row + _count(element, "rows"))
+            grid.hidden_rows += [rows] * hidden
+            _mark_cells(grid, element, rows, trial)
+            element.clear()
+        elif element.tag == f"{_TABLE}table":
+            grid.name = element.get(f"{_TABLE}name", "")
+            yield grid
+            grid, row, column = Grid("", allowance), 0, 0
 
 
-def _lines(table: Element, kind: str) -> Iterator[tuple[range, Element]]:
-    """List the rows or the columns, each with the places that it is repeated in."""
-    start = 0
-    for line in _ungrouped(table):
-        if line.tag == f"{_TABLE}table-{kind}":
-            yield range(start, start := start + _count(line, f"{kind}s-repeated")), line
+def _mark_cells(grid: Grid, row: Element, rows: range, trial: Allowance) -> None:
+    column = 0
+    for cell in row:
+        across = _count(cell, "columns")
+        if filled := len(cell) or cell.get(f"{_OFFICE}value-type") or cell.get(f"{_TABLE}formula"):
+            grid.reach(rows.stop, column + across)
+            trial.spend(len(rows) * across, len(rows) * across * sum(map(len, cell.itertext())))
+            grid.put(rows.start, column, _shown(cell), len(rows), across)
+        for number in rows if filled else rows[:1]:
+            grid.merge(number, column, _count(cell, "rows", "spanned"), _count(cell, "columns", "spanned"))
+        column += across
 
 
-def _ungrouped(parent: Element) -> Iterator[Element]:
-    for child in parent:
-        yield from _ungrouped(child) if child.tag.endswith(("-rows", "-columns", "-group")) else [child]
+def _count(element: Element, lines: str, how: str = "repeated") -> int:
+    return max(1, int(element.get(f"{_TABLE}number-{lines}-{how}", 1)))
 
 
-def _count(element: Element, name: str) -> int:
-    return max(1, int(element.get(f"{_TABLE}number-{name}", 1)))
-
-
-def _is_hidden(line: Element) -> bool:
-    return line.get(f"{_TABLE}visibility", "visible") != "visible"
-
-
-def _text(cell: Element) -> str:
-    paragraphs = [child for child in cell if child.tag in (f"{_TEXT}p", f"{_TEXT}h")]  # Not a comment's.
-    shown = "\n".join(map(_words, paragraphs))
-    if day := cell.get(f"{_OFFICE}date-value"):
-        return show(datetime.datetime.fromisoformat(day), "")
-    if (number := cell.get(f"{_OFFICE}value")) and not re.match(r"#\w|Err:", shown):
-        value = int(number) if number.isdigit() else float(number)
-        if _SCIENTIFIC.fullmatch(shown):
-            shown = plain(value)
-        elif _DECIMAL_COMMA.fullmatch(shown):
-            with_point = shown.replace(",", ".")
-            shown = with_point if float(with_point) == value else shown
-        return checked(shown, value)
-    if not paragraphs and cell.get(f"{_TABLE}formula") and not cell.get(f"{_OFFICE}value-type"):
-        return NO_RESULT
-    return shown or cell.get(f"{_OFFICE}string-value") or cell.get(f"{_OFFICE}boolean-value", "")
-
-
-def _words(element: Element) -> str:
-    if element.tag == f"{_TEXT}s":
-        return " " * min(int(element.get(f"{_TEXT}c", 1)), 100)
-    start = {f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}.get(element.tag) or element.text or ""
-    return start + "".join(_words(child) + (child.tail or "") for child in element)
+def _shown(cell: Element) -> str:
+    """Give what a number or a faulty formula shows. Empty for any other cell."""
+    paragraph, number = cell.find(f"{_TEXT}p"), cell.get(f"{_OFFICE}value")
+    if paragraph is None:
+        return NO_RESULT if cell.get(f"{_TABLE}formula") and not cell.get(f"{_OFFICE}value-type") else ""
+    shown = "".join(paragraph.itertext()).strip()
+    if cell.get(f"{_TABLE}formula") and re.match(r"#\w|Erro?:", shown):
+        return shown
+    if not number:
+        return ""
+    value = float(number)
+    if _SHORTENED.fullmatch(shown):
+        shown = plain(value)
+    elif _DECIMAL_COMMA.fullmatch(shown) and float(shown.replace(",", ".")) == value:
+        shown = shown.replace(",", ".")
+    return checked(shown, value)

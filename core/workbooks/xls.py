@@ -1,4 +1,4 @@
-"""Excel 97–2003, through xlrd."""
+"""Excel 97–2003, through xlrd, which unlike calamine gives number formats, errors and hidden rows."""
 
 import io
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ import xlrd
 
 from core.workbooks.grid import Allowance, Grid, UnreadError
 from core.workbooks.masks import show
+
+_YEAR_9999 = 2_956_000  # In days.
 
 
 def read(data: bytes, allowance: Allowance) -> Iterator[Grid]:
@@ -32,11 +34,13 @@ def read(data: bytes, allowance: Allowance) -> Iterator[Grid]:
 
 def _text(book: xlrd.Book, cell: xlrd.sheet.Cell) -> str:
     match cell.ctype:
+        case xlrd.XL_CELL_DATE if 0 <= cell.value < _YEAR_9999:
+            moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return show(moment.time() if cell.value < 1 else moment, None)
         case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
-            mask = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
-            return show(cell.value, mask, bool(book.datemode))
+            return show(cell.value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str)
         case xlrd.XL_CELL_BOOLEAN:
             return str(bool(cell.value))
         case xlrd.XL_CELL_ERROR:
             return xlrd.error_text_from_code.get(cell.value, "#N/A")
-    return cell.value.replace("\x00", "")
+    return show(cell.value, None)

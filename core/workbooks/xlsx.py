@@ -1,94 +1,81 @@
-"""XLSX and XLSM, through openpyxl's parsers.
+"""XLSX, Strict XLSX and XLSM, through calamine.
 
-Its own loaders give either no merged cells or an object for every cell that a range covers, and they refuse a
-whole file over a fill or a filter that they dislike.
+It gives no number formats and no hidden rows or columns, and reads an error or a formula with no result as an
+empty cell. These are taken from the XML's attributes, since openpyxl opens neither Strict XLSX nor a workbook
+with an empty style.
 """
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
-from typing import IO, Any
+from pathlib import PurePosixPath
+from typing import IO
 from xml.etree.ElementTree import Element
+from zipfile import ZipFile
 
 from defusedxml.ElementTree import fromstring, iterparse
-from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS
-from openpyxl.utils.cell import range_boundaries
-from openpyxl.worksheet._reader import COL_TAG, FORMULA_TAG, ROW_TAG, VALUE_TAG, WorkSheetParser
-from openpyxl.xml.constants import ARC_STYLE, REL_NS, SHEET_MAIN_NS
+from openpyxl.utils.cell import coordinate_to_tuple
+from python_calamine import load_workbook
 
+from core.workbooks.cells import Masks, fill, has_cells, is_hidden
 from core.workbooks.grid import NO_RESULT, Allowance, Grid
-from core.workbooks.masks import show
+from core.workbooks.masks import GENERAL
 
-_STRICT = {
-    b"http://purl.oclc.org/ooxml/spreadsheetml/main": SHEET_MAIN_NS.encode(),
-    b"http://purl.oclc.org/ooxml/officeDocument/relationships": REL_NS.encode(),
-}
-_MERGE_TAG = f"{{{SHEET_MAIN_NS}}}mergeCell"
-_ESCAPE = re.compile("_x00([01][0-9A-F])_")
 _TRUE = ("1", "true")
 
 
-class _Package(zipfile.ZipFile):
-    """Gives Strict Open XML the usual namespaces."""
-
-    def open(self, *args: Any, **options: Any) -> IO[bytes]:
-        with super().open(*args, **options) as part:
-            data = part.read()
-        for strict, usual in _STRICT.items():
-            data = data.replace(strict, usual)
-        return io.BytesIO(data)
-
-
 def read(data: bytes, allowance: Allowance) -> Iterator[Grid]:
-    reader = ExcelReader(io.BytesIO(data), keep_links=False)
-    package = reader.archive = _Package(io.BytesIO(data))
-    reader.read_manifest()
-    reader.read_strings()
-    reader.read_workbook()
-    masks, from_1904 = _masks(package), reader.wb.epoch.year == 1904
-    book = fromstring(package.read(reader.parser.workbook_part_name))
-    uncalculated = any(found.get("fullCalcOnLoad") in _TRUE for found in book.iterfind("{*}calcPr"))
-    for sheet, link in reader.parser.find_sheets():
-        grid = Grid(sheet.name, allowance, hidden=sheet.state in ("hidden", "veryHidden"))
-        parser = WorkSheetParser(None, reader.shared_strings, data_only=True)
-        for _event, element in () if grid.hidden else iterparse(package.open(link.target)):
-            if element.tag == ROW_TAG:
-                number, cells = parser.parse_row(element)
-                for cell, source in zip(cells, element, strict=True):
-                    text = show(cell["value"], masks.get(cell["style_id"], ""), from_1904)
-                    text = NO_RESULT if _lacks_result(source, uncalculated) else _unescaped(text)
-                    grid.put(number - 1, cell["column"] - 1, text)
-                if element.get("hidden") in _TRUE:
-                    grid.hidden_rows.append(range(number - 1, number))
-                element.clear()
-            elif element.tag == COL_TAG and element.get("hidden") in _TRUE:
-                grid.hidden_columns.append(range(int(element.get("min")) - 1, int(element.get("max"))))
-            elif element.tag == _MERGE_TAG:
-                left, top, right, bottom = range_boundaries(element.get("ref"))
-                grid.merge(top - 1, left - 1, bottom - top + 1, right - left + 1)
+    book, package = load_workbook(io.BytesIO(data)), ZipFile(io.BytesIO(data))
+    parts = {name.replace("\\", "/").lower(): name for name in package.namelist()}
+    index, links, styles = (
+        fromstring(package.read(parts[name])) if name in parts else Element("")
+        for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml")
+    )
+    paths = {link.get("Id"): str(PurePosixPath("/xl", link.get("Target", "")))[1:].lower() for link in links}
+    uncalculated = any(found.get("fullCalcOnLoad") in _TRUE for found in index.iterfind("{*}calcPr"))
+    for sheet, entry in zip(book.sheets_metadata, index.iterfind("{*}sheets/*"), strict=True):
+        grid = Grid(sheet.name, allowance, is_hidden(sheet))
+        if has_cells(sheet) and not grid.hidden:
+            path = next(paths[link] for name, link in entry.items() if name.endswith("}id"))
+            masks = _mark(grid, package.open(parts[path]), _formats(styles), uncalculated)
+            fill(grid, book.get_sheet_by_name(sheet.name), masks)
         yield grid
 
 
-def _masks(package: _Package) -> dict[int, str]:
-    """Find each style's number format."""
-    if ARC_STYLE not in package.namelist():
-        return {}
-    styles = fromstring(package.read(ARC_STYLE))
-    own = {int(one.get("numFmtId")): one.get("formatCode") for one in styles.iterfind("{*}numFmts/*")}
-    formats = BUILTIN_FORMATS | own
-    used = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-    return {place: formats.get(int(style.get("numFmtId", 0)), "") for place, style in used}
+def _formats(styles: Element) -> dict[str, str | None]:
+    """Find the number format of each style that has one. None where only Excel knows it."""
+    formats = {str(number): mask for number, mask in BUILTIN_FORMATS.items()}
+    formats |= {one.get("numFmtId"): one.get("formatCode") for one in styles.iterfind("{*}numFmts/*")}
+    masks = (formats.get(style.get("numFmtId", "0")) for style in styles.iterfind("{*}cellXfs/*"))
+    return {str(place): mask for place, mask in enumerate(masks) if mask != GENERAL}
 
 
-def _lacks_result(cell: Element, uncalculated: bool) -> bool:
+def _mark(grid: Grid, part: IO[bytes], formats: dict[str, str | None], uncalculated: bool) -> Masks:
+    """Note the faulty cells and the hidden rows and columns, and give the numbers' formats."""
+    masks, row = {}, 0
+    for _event, element in iterparse(part):
+        hidden = element.get("hidden") in _TRUE
+        if element.tag.endswith("}col") and hidden:
+            grid.hidden_columns.append(range(int(element.get("min")) - 1, int(element.get("max"))))
+        elif element.tag.endswith("}row"):
+            row, column = int(element.get("r", row + 1)), 0
+            grid.hidden_rows += [range(row - 1, row)] * hidden
+            for cell in element:
+                row, column = coordinate_to_tuple(place) if (place := cell.get("r")) else (row, column + 1)
+                if len(cell):
+                    grid.reach(row, column)
+                    grid.put(row - 1, column - 1, _fault(cell, uncalculated))
+                    if cell.get("t", "n") == "n" and (style := cell.get("s", "0")) in formats:
+                        masks[row - 1, column - 1] = formats[style]
+            element.clear()
+    return masks
+
+
+def _fault(cell: Element, uncalculated: bool) -> str:
     """Programs that write a formula save no result for it, or a 0 and a request to calculate."""
-    if cell.find(FORMULA_TAG) is None:
-        return False
-    result = cell.findtext(VALUE_TAG)
-    return result is None or (not result and cell.get("t") != "str") or (result == "0" and uncalculated)
-
-
-def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text).replace("\x00", "")
+    held = {child.tag.rpartition("}")[2]: child.text or "" for child in cell}
+    kind, result = cell.get("t"), held.get("v")
+    if kind == "e":
+        return result or NO_RESULT
+    lacking = result is None or (not result and kind != "str") or (result == "0" and uncalculated)
+    return NO_RESULT if "f" in held and "is" not in held and lacking else ""

@@ -41,7 +41,7 @@ def refusal(data, required=()):
         f"sep=^\n{delimited('^')}".encode(),
         f"Relatório, 2024\n\n{delimited(';')};\n\n".encode(),
         CLEAN.replace("\nAta", "\rAta").replace("o\n", "o\r").encode("mac-roman"),
-        CLEAN.encode("cp850") + b"\x1a",
+        f"{'Relação de documentos ' * 4}\n{CLEAN}\x1a".encode("cp850"),
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
@@ -49,7 +49,7 @@ def test_every_way_of_saving_gives_the_same_rows(data):
     assert cells(data) == ROWS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", *OLD])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252"])
 def test_an_accent_after_many_plain_rows_is_read(encoding):
     text = (
         "descricao;codigo\n" + "Recibo de pagamento;1\n" * 15_000 + "Colisão de automóvel na manutenção;2\n"

@@ -12,7 +12,7 @@ from core.workbooks.grid import Allowance
 from core.workbooks.masks import show
 from documents.inflow.manifests import read_manifest
 from tests.core import workbooks as saving
-from tests.core.workbooks import FORMATS, Number, Page, no_child, repacked, xls, xlsx
+from tests.core.workbooks import FORMATS, NUMBER, TEXT, Number, Page, no_child, repacked, xls, xlsx
 from tests.security.parsers import zipped
 
 every_format = pytest.mark.parametrize("save", FORMATS)
@@ -78,7 +78,7 @@ def test_hidden_rows_are_read_and_named(save):
     assert (values(table), table.remarks) == ([["1"], ["2"]], ["Hidden rows are read like the others: 2."])
 
 
-@pytest.mark.parametrize("save", FORMATS[:-1])
+@every_format
 def test_hidden_columns_come_last(save):
     page = Page([["old", "a", "b"], ["1", "2", "3"], ["title", None, "4"]], "A3:B3", hidden_columns=[1])
     assert rows(save(page)) == [["a", "b", "old"], ["2", "3", "1"], ["title", "4", "title"]]
@@ -116,7 +116,9 @@ NUMBERS = [
     Number(190123456202012, r'00000"."000000\/0000\-00', "00190.123456/2020-12"),
     Number(190123456202012, "00000.000000/0000-00", "00190.123456/2020-12"),
     Number(0.25, "0%", "25%"),
-    Number(1825, "#,##0", "1825"),
+    Number(100200, "#,##0", "100.200"),
+    Number(1234567, "#,##0", "1.234.567"),
+    Number(5, "#,##0", "5"),
     Number(5.5, "[$R$-416] #,##0.00", "R$ 5.50"),
     Number(123456789012345, "General", "123456789012345"),
     Number(123456789012, "0.00E+00", "123456789012"),
@@ -128,7 +130,7 @@ def test_numbers_are_read_as_shown(save):
     assert rows(save(Page([NUMBERS]))) == [[number.shown for number in NUMBERS]]
 
 
-@pytest.mark.parametrize("save", FORMATS[:-1])
+@every_format
 @pytest.mark.parametrize(
     "number",
     [
@@ -194,26 +196,21 @@ def test_what_other_programs_write_around_the_cells_is_harmless(old, new):
 
 def test_opendocument_repeats_comments_and_values():
     cells = [
-        ' table:number-columns-repeated="2"><office:annotation><text:p>no</text:p></office:annotation>'
+        TEXT + ' table:number-columns-repeated="2"><office:annotation><text:p>no</text:p></office:annotation>'
         "<text:p>a<text:s/><text:span>b</text:span></text:p><text:p>c</text:p>",
-        ' office:value="10.1"><text:p>010,1</text:p>',
-        ' office:value="123456789012345"><text:p>1,23457E+14</text:p>',
-        ' office:date-value="2024-02-01"><text:p>02/01/24</text:p>',
-        ' office:value="0" table:formula="of:=1/0"><text:p>#DIV/0!</text:p>',
+        NUMBER.format(10.1) + "><text:p>010,1</text:p>",
+        NUMBER.format(123456789012345) + "><text:p>1,23457E+14</text:p>",
+        ' office:value-type="date" office:date-value="2024-02-01"><text:p>02/01/24</text:p>',
+        NUMBER.format(0) + ' table:formula="of:=1/0"><text:p>#DIV/0!</text:p>',
         ' table:formula="of:=1">',
     ]
     row = "".join(f"<table:table-cell{cell}</table:table-cell>" for cell in cells)
     table = (
-        '<table:table><table:table-row-group><table:table-row table:number-rows-repeated="2">'
+        '<table:table table:name="a"><table:table-row-group><table:table-row table:number-rows-repeated="2">'
         f"{row}</table:table-row></table:table-row-group></table:table>"
     )
     expected = ["a b\nc", "a b\nc", "010.1", "123456789012345", "2024-02-01", "#DIV/0!", "#FORMULA!"]
     assert rows(saving.opendocument(table)) == [expected] * 2
-
-
-def test_a_table_inside_a_pages_layout_is_found():
-    page = b"<table><tr><td>Logo<tr><td><table><tr><th>a<th>b<tr><td>1<br>2<td>R&amp;D&nbsp;</table></table>"
-    assert values(read_table(page, "t.xls", ["a", "b"])) == [["1\n2", "R&D"]]
 
 
 @pytest.mark.parametrize(
@@ -221,7 +218,10 @@ def test_a_table_inside_a_pages_layout_is_found():
     [
         (zipped({"xl/workbook.bin": ""}), "format XLSB"),
         (b"MIME-Version: 1.0\r\n", "format MHTML"),
-        (b"<html><frameset></frameset></html>", "HTML page with no table"),
+        (b"<table><tr><td>a</table>", "format HTML"),
+        ("\n<!DOCTYPE html>".encode("utf-16"), "format HTML"),
+        (b'<?xml version="1.0"?>\n<Workbook><Table>', "format XML Spreadsheet 2003"),
+        (b'<?xml version="1.0"?>\n<office:document><table:table>', "format Flat ODS"),
         (
             zipped({"content.xml": "x", "META-INF/manifest.xml": "<manifest:encryption-data/>"}),
             "has a password",

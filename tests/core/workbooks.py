@@ -14,6 +14,8 @@ from openpyxl.utils.cell import get_column_letter, range_boundaries
 
 from core.workbooks.child import answer
 
+TEXT, NUMBER = ' office:value-type="string"', ' office:value-type="float" office:value="{}"'
+
 
 class Number(NamedTuple):
     value: float
@@ -111,14 +113,21 @@ def opendocument(tables):
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "style", "table", "text")
     )
-    style = '<style:style style:name="off"><style:table-properties table:display="false"/></style:style>'
-    return (
-        f"<office:document {spaces}><office:automatic-styles>{style}</office:automatic-styles>"
-        f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body></office:document>"
-    ).encode()
+    off = '<style:table-properties table:display="false"/>'
+    style = f'<style:style style:name="off" style:family="table">{off}</style:style>'
+    content = (
+        f"<office:document-content {spaces}><office:automatic-styles>{style}</office:automatic-styles>"
+        f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body></office:document-content>"
+    )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as package:
+        package.writestr(zipfile.ZipInfo("mimetype"), "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr(zipfile.ZipInfo("META-INF/manifest.xml"), "<manifest/>")
+        package.writestr(zipfile.ZipInfo("content.xml"), content, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
 
 
-def fods(*pages):
+def ods(*pages):
     collapse, xml = ' table:visibility="collapse"', ""
     for page in pages:
         style = "off" if page.hidden else "on"
@@ -129,14 +138,14 @@ def fods(*pages):
             xml += f"<table:table-row{collapse * (r in page.hidden_rows)}>"
             for c in range(1, len(row) + 1):
                 if (r, c) not in cells:
-                    xml += "<table:covered-table-cell><text:p>covered</text:p></table:covered-table-cell>"
+                    xml += f"<table:covered-table-cell{TEXT}><text:p>x</text:p></table:covered-table-cell>"
                     continue
                 value, down, across = cells[r, c]
-                number = f' office:value="{value.value}"' if isinstance(value, Number) else ""
+                number = NUMBER.format(value.value) if isinstance(value, Number) else TEXT
                 xml += (
                     f'<table:table-cell{number} table:number-rows-spanned="{down + 1}" '
                     f'table:number-columns-spanned="{across + 1}">'
-                    f'<text:p>{_shown(value)}</text:p></table:table-cell>'
+                    f"<text:p>{_shown(value)}</text:p></table:table-cell>"
                 )
             xml += '<table:table-cell table:number-columns-repeated="16000"/></table:table-row>'
         xml += '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
@@ -144,53 +153,8 @@ def fods(*pages):
     return opendocument(xml)
 
 
-def ods(*pages):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as package:
-        package.writestr("content.xml", fods(*pages))
-    return file.getvalue()
-
-
-def xml2003(*pages):
-    styles = xml = ""
-    for page in pages:
-        xml += f'<Worksheet ss:Name="{page.name}"><Table>'
-        xml += "".join(f'<Column ss:Index="{c}" ss:Hidden="1"/>' for c in page.hidden_columns)
-        for r in range(1, len(page.rows) + 1):
-            xml += f'<Row ss:Hidden="{int(r in page.hidden_rows)}">'
-            for _r, c, value, down, across in (cell for cell in page.cells() if cell[0] == r):
-                kind, style = "String", len(styles)
-                if isinstance(value, Number):
-                    styles += (
-                        f'<Style ss:ID="{style}"><NumberFormat ss:Format="{escape(value.mask)}"/></Style>'
-                    )
-                    kind, value = "Number", str(value.value)
-                xml += (
-                    f'<Cell ss:Index="{c}" ss:MergeDown="{down}" ss:MergeAcross="{across}" '
-                    f'ss:StyleID="{style}"><Data ss:Type="{kind}">{_shown(value)}</Data></Cell>'
-                )
-            xml += "</Row>"
-        visible = "<Visible>SheetHidden</Visible>" * page.hidden
-        xml += f"</Table><WorksheetOptions>{visible}</WorksheetOptions></Worksheet>"
-    space = "urn:schemas-microsoft-com:office:spreadsheet"
-    book = f'<Workbook xmlns="{space}" xmlns:ss="{space}"><Styles>{styles}</Styles>{xml}</Workbook>'
-    return f'<?xml version="1.0"?>\n{book}'.encode()
-
-
-def html(*pages):
-    text = "<html><style>td {}</style>"
-    for page in pages:
-        text += f"<table{' hidden' * page.hidden}>"
-        for r in range(1, len(page.rows) + 1):
-            text += '<tr style="display:none">' if r in page.hidden_rows else "<tr>"
-            for _r, _c, value, down, across in (cell for cell in page.cells() if cell[0] == r):
-                text += f"<td rowspan={down + 1} colspan={across + 1}>{_shown(value)}"
-        text += "</table>"
-    return text.encode("cp1252")
-
-
 def _shown(value):
     return escape(value.shown if isinstance(value, Number) else value or "")
 
 
-FORMATS = [xlsx, strict, xls, ods, fods, xml2003, html]
+FORMATS = [xlsx, strict, xls, ods]

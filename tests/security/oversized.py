@@ -45,7 +45,7 @@ def repeated_cells(rows, columns, text="a"):
     repeats = f'table:number-columns-repeated="{columns}" office:value-type="string"'
     cell = f"<table:table-cell {repeats}><text:p>{text}</text:p></table:table-cell>"
     row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>'
-    return zipped({"content.xml": opendocument(f"<table:table>{row}</table:table>")})
+    return opendocument(f'<table:table table:name="a">{row}</table:table>')
 
 
 def endless_xls():

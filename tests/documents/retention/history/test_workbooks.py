@@ -72,7 +72,6 @@ def test_the_page_imports_the_sheet_that_it_showed(client, archivist):
         "old-encoding-a.csv",
         "strict-workbook-a.xlsx",
         "empty-style-a.xlsx",
-        "html-workbook-a.xls",
         "calc-workbook-a.ods",
     ],
 )

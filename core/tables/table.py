@@ -45,9 +45,9 @@ class Row:
 
     @property
     def is_heading(self) -> bool:
-        """Whether it is one cell, merged across all the columns."""
-        first, *others = [self.cells[place : place + 1] for place in sorted(self.places.values())] or [[]]
-        return bool(first and others) and all(cell == [SPANNED] for cell in others)
+        """Whether it is a single cell, merged over other columns."""
+        spans = any(self.cells[place : place + 1] == [SPANNED] for place in self.places.values())
+        return spans and len({cell for cell in self.cells if cell.strip()}) == 1
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A number as its cell's format shows it. Dates are always ISO, and decimals always follow a point."""
 
 import datetime
+import math
 import operator
 import re
 from decimal import Decimal
@@ -15,6 +16,10 @@ _CONDITION = re.compile(r"\[(<>|[<>]=?|=)(-?[0-9]+(?:\.[0-9]+)?)\]")
 _COMPARE = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "<>": operator.ne}
 _COMPARE |= {">": operator.gt, ">=": operator.ge}
 _DIGITS = ("0", "#", "?")
+# A number's digits (0), marks and other text (x): a code, or an amount with its thousands marked.
+_SHAPE = re.compile(r"(?:[0x]*|x*0+(?:,0+)+)(?:\.0*x*)?|x*0+(?:,0+)+x+")
+_THOUSANDS = re.compile(r"(?<=\d)(?=(?:\d{3})+$)")
+_LONGEST = 255  # As in Excel.
 _PRECISION = 15  # A spreadsheet keeps no more digits.
 
 
@@ -24,7 +29,8 @@ def show(value: object, mask: str | None) -> str:
         case datetime.datetime():
             return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
         case int() | float() if not isinstance(value, bool):
-            return _uncertain(value) if mask is None else _number(value, _section(value, mask))
+            known = mask is not None and len(mask) <= _LONGEST and math.isfinite(value)
+            return _number(value, _section(value, mask or GENERAL)) if known else _uncertain(value)
     return str(value).replace("\x00", "")
 
 
@@ -33,10 +39,13 @@ def plain(value: float) -> str:
 
 
 def checked(shown: str, value: float) -> str:
-    """Pass `shown` if it has all of the value's digits, and the spreadsheet cannot have cut them."""
+    """Pass `shown` if it has all of the value's digits, and the spreadsheet cannot have cut them.
+
+    A 1 that is shown as a word is a yes.
+    """
     digits = re.sub(r"\D", "", plain(value)).strip("0")
     whole = abs(value) < 10**_PRECISION and digits in re.sub(r"\D", "", shown)
-    return shown if whole else _uncertain(value)
+    return shown if whole or (value == 1 and shown.isalpha()) else _uncertain(value)
 
 
 def _uncertain(value: float) -> str:
@@ -46,7 +55,7 @@ def _uncertain(value: float) -> str:
 @lru_cache(maxsize=256)
 def _sections(mask: str) -> list[list[str]]:
     sections: list[list[str]] = [[]]
-    for token in _TOKEN.findall(mask or GENERAL):
+    for token in _TOKEN.findall(mask):
         if token == ";":
             sections.append([])
         else:
@@ -65,23 +74,21 @@ def _section(value: float, mask: str) -> list[str]:
 
 def _number(value: float, tokens: list[str]) -> str:
     letters = {token.lower() for token in tokens if token.isalpha()}
-    digits = [place for place, token in enumerate(tokens) if token in _DIGITS]
     if letters == {"e"}:  # Scientific notation only saves room.
         return checked(plain(value), value)
-    if letters - {"r"} or {"?", "/"} <= set(tokens):  # A fraction, or letters other than R$.
+    shape = "".join("0" if token in _DIGITS else token if token in (".", ",") else "x" for token in tokens)
+    if letters - {"r"} or {"?", "/"} <= set(tokens) or not _SHAPE.fullmatch(shape):  # The letter is in R$.
         return _uncertain(value)
-    number = Decimal(plain(abs(value))) * 100 ** tokens.count("%")
     parts = [plain(abs(value)) if token == "@" else _literal(token) for token in tokens]
-    if digits:
-        _place_digits(number, tokens, digits, parts)
+    if "0" in shape:
+        _place_digits(Decimal(plain(abs(value))) * 100 ** tokens.count("%"), tokens, shape, parts)
     shown = "".join(parts).strip()
     return checked(f"-{shown}" if value < 0 and not shown.startswith(("-", "(")) else shown, value)
 
 
-def _place_digits(number: Decimal, tokens: list[str], places: list[int], parts: list[str]) -> None:
-    # In 000.000-00 the point is part of a code, and not a decimal one.
-    shape = "".join("0" if token in _DIGITS else token if token == "." else "x" for token in tokens)
-    point = shape.index(".") if re.fullmatch(r"[0x]*\.0*x*", shape) else len(tokens)
+def _place_digits(number: Decimal, tokens: list[str], shape: str, parts: list[str]) -> None:
+    point = f"{shape}.".index(".")
+    places = [place for place, kind in enumerate(shape) if kind == "0"]
     before, after = [p for p in places if p < point], [p for p in places if p > point]
     whole, _point, fraction = f"{number:.{len(after)}f}".partition(".")
     whole, fraction = whole.lstrip("0"), fraction.rstrip("0")
@@ -93,13 +100,9 @@ def _place_digits(number: Decimal, tokens: list[str], places: list[int], parts: 
     parts[first] = whole[: max(0, len(whole) - len(before))] + parts[first]
     if point < len(tokens) and not any(parts[place] for place in after):
         parts[point] = parts[point].removesuffix(".")
-    commas = [place for place in range(places[0], places[-1]) if tokens[place] == ","]
-    for place in commas:
-        parts[place] = "" if after or "#" in tokens else "."
-    if commas and not after and "#" in tokens:
-        # Typed in Brazil, the code 100.200 becomes a number with its thousands marked.
-        span = slice(places[0], places[-1] + 1)
-        parts[span] = [re.sub(r"(?<=\d)(?=(\d{3})+$)", ".", "".join(parts[span]))]
+    if "," in shape:  # Typed in Brazil, the code 100.200 becomes a number with its thousands marked.
+        digits = "".join(parts[place] for place in before)
+        parts[first : before[-1] + 1] = [digits if after else _THOUSANDS.sub(".", digits)]
 
 
 def _literal(token: str) -> str:

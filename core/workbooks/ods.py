@@ -78,11 +78,12 @@ def _count(element: Element, lines: str, how: str = "repeated") -> int:
 def _shown(cell: Element) -> str:
     """Give what a number or a faulty formula shows. Empty for any other cell."""
     paragraph, number = cell.find(f"{_TEXT}p"), cell.get(f"{_OFFICE}value")
-    if paragraph is None:
-        return NO_RESULT if cell.get(f"{_TABLE}formula") and not cell.get(f"{_OFFICE}value-type") else ""
-    shown = "".join(paragraph.itertext()).strip()
-    if cell.get(f"{_TABLE}formula") and re.match(r"#\w|Erro?:", shown):
-        return shown
+    shown = "" if paragraph is None else "".join(paragraph.itertext()).strip()
+    if cell.get(f"{_TABLE}formula"):
+        if re.match(r"#\w|Erro?:", shown):
+            return shown
+        if paragraph is None and not cell.get(f"{_OFFICE}value-type"):
+            return NO_RESULT
     if not number:
         return ""
     value = float(number)

@@ -112,9 +112,8 @@ NUMBERS = [
     Number(-5, "0;[Red]-0", "-5"),
     Number(1310100, "00000-000", "01310-100"),
     Number(1234567890, r"000\.000\.000\-00", "012.345.678-90"),
-    Number(1234567890, r"000,000,000\-00", "012.345.678-90"),
     Number(190123456202012, r'00000"."000000\/0000\-00', "00190.123456/2020-12"),
-    Number(190123456202012, "00000.000000/0000-00", "00190.123456/2020-12"),
+    Number(1, '"Sim";;"Não"', "Sim"),
     Number(0.25, "0%", "25%"),
     Number(100200, "#,##0", "100.200"),
     Number(1234567, "#,##0", "1.234.567"),
@@ -142,6 +141,11 @@ def test_numbers_are_read_as_shown(save):
 )
 def test_a_number_that_is_not_shown_in_full_is_not_guessed(save, number):
     assert "Type it as text" in cell_fault(rows(save(Page([[number]])))[0][0])
+
+
+@pytest.mark.parametrize("mask", ["00.00.00", r"000,000,000\-00", "0,", "0" * 256, None])
+def test_a_format_that_is_not_understood_is_not_guessed(mask):
+    assert "Type it as text" in cell_fault(show(100200, mask))
 
 
 @given(st.integers(0, 10**12), st.text("0-/ ", max_size=14))

@@ -25,10 +25,12 @@ LABELS = {
     "usable": _("Can be chosen"),
     "active": _("Active"),
     "to_complete": _("To complete"),
+    "suspended": _("Suspended by legal holds"),
 }
 _EVENT = r"(?=.*\b(?:evento?|trigger|gatilho|inicio|start|marco|condicao))"
 # The first that fits wins.
 _PATTERNS = {
+    "suspended": r"^(?:prazo )?(?:suspended|suspens[oa]|suspende)\b",
     "parent": r"\b(?:parent|pai|superior|subordinacao|above)\b",
     "to_complete": r"\b(?:to complete|a completar)\b",
     "intermediate_event": rf"^{_EVENT}.*\b(?:intermedia|inactive|semi)",

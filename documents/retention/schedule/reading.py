@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
@@ -116,11 +117,11 @@ def _doubt_unread_periods(table: Table, sheet: Sheet) -> None:
     """Doubt a rule with a period in a column that is not read, since it may be left too short."""
     layout = table.layout
     lacking = next((phase for phase in ("current", "intermediate") if phase not in layout.fields), "")
-    for column, (title, name) in enumerate(zip(layout.titles, layout.fields, strict=True)):
-        if name and layout.fields.index(name) == column:
-            continue
-        for row in table.kept:
-            if not (months := _months("".join(sheet.rows[row.number - 1][column : column + 1]), title)):
+    read = {layout.fields.index(name) for name in layout.fields if name}
+    for row in table.kept:
+        cells = zip_longest(sheet.rows[row.number - 1], layout.titles, layout.fields, fillvalue="")
+        for column, (text, title, name) in enumerate(cells):
+            if column in read or not (months := text and _months(text, title)):
                 continue
             if lacking:
                 problem = _("The column “%(title)s” holds a period but is not read. Name it “%(name)s”.")

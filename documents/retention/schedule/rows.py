@@ -41,6 +41,7 @@ class Row:
     inactive: bool = False
     problems: list[str] = field(default_factory=list)
     outcome: str = "added"  # Or unchanged, differs, updated or skipped.
+    suspended: bool | None = None  # By legal holds. None where the table does not say.
 
     def doubt(self, problem: str) -> None:
         self.problems.append(problem)
@@ -76,6 +77,10 @@ def read_row(number: int, cells: dict[str, str], layout: Layout) -> Row:
     rule.current_months, rule.current_event = _phase(row, "current", cells, layout)
     rule.intermediate_months, rule.intermediate_event = _phase(row, "intermediate", cells, layout)
     rule.destination = _destination(row, cells)
+    row.suspended = _flag(cells["suspended"])
+    rule.suspended_by_holds = bool(row.suspended)
+    if row.suspended is None and words(cells["suspended"]):
+        row.doubt(_("“%(column)s” must be yes or no.") % {"column": LABELS["suspended"]})
     # Some systems keep scope notes in their one column of notes, where a search would not look.
     if "scope_note" not in layout.fields and re.match("incluem se|inclui |includes ", words(rule.notes[:20])):
         rule.scope_note = rule.notes

@@ -37,7 +37,7 @@ class CriterionOut(Schema):
 class HoldOut(Schema):
     id: int
     reason: str
-    documents: int = Field(description="Those that it was placed on or has found, without their dossiers.")
+    documents: int = Field(description="Placed on or found. Once it is released, their dossiers too.")
     stands_for: list[CriterionOut]
     placed_by: str | None = Field(None, alias="placed_by.username")
     placed_at: datetime.datetime
@@ -54,6 +54,7 @@ class EffectOut(Schema):
     covered: int = Field(description="Its documents and the other members of their dossiers.")
     freed: int = Field(description="Those of them that are under no other hold.")
     due: int = Field(description="Those freed that are due for elimination at once.")
+    resumed: int = Field(description="Those freed whose suspended period runs again.")
     unprotected: int = Field(description="Those freed that have no rule.")
     outdated: int = Field(description="Those freed whose dates are still being computed.")
 

@@ -31,10 +31,8 @@ def _text(search: Search) -> str:
         (_("Search"), filters.get("q")),
         (fields["status"].label, "status" in filters and statuses.get(filters["status"], filters["status"])),
         (fields["template"].label, search.template or filters.get("path")),
-        (fields["unit"].label, filters.get("unit") or filters.get("whole_unit")),
+        (fields["unit"].label, filters.get("unit")),
         (_("External id"), filters.get("external_id")),
         *((fields[key].label, date_format(day, "SHORT_DATE_FORMAT")) for key, day in search.days.items()),
     ]
-    parts = [_("All confirmed")] * ("confirmed" in filters)
-    parts += [f"{label}: {value}" for label, value in shown if value]
-    return " · ".join(parts) or _("Every document")
+    return " · ".join(f"{label}: {value}" for label, value in shown if value) or _("Every document")

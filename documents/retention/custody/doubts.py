@@ -27,6 +27,7 @@ MOST_CLEARED = 100
 
 _QUEUED = Q(status=Status.QUEUED)
 _OUTSIDE_THE_BIN = Q(binned_at=None)
+_DIGEST = Coalesce("search_entry__digest", Value(""))
 _INDEXING = Q(search_entry__coverage=Coverage.WAITING) | Q(search_entry__properties_due=True)
 _GAPS = Q(search_entry=None) | Q(search_entry__coverage__in=(Coverage.PARTIAL, Coverage.NO_TEXT))
 
@@ -46,11 +47,12 @@ def doubts_about(ids: Iterable[uuid.UUID], way: Way, asked: list[Search]) -> dic
     found: dict[uuid.UUID, str] = {}
     doubt = in_doubt(asked)
     for chunk in chunks(ids):
-        own = Document.with_binned.filter(doubt, pk__in=chunk).values_list("pk", flat=True)
+        own = set(Document.with_binned.filter(doubt, pk__in=chunk).values_list("pk", flat=True))
         if way != Way.BIN:
             found |= dict.fromkeys(in_dossiers_of(chunk, doubt), reasons["dossier"])
             found |= dict.fromkeys(own, reasons["broken" if any(s.broken for s in asked) else "gaps"])
-        found |= dict.fromkeys(own.filter(being_read()), reasons["reading"])
+        reading = Document.with_binned.filter(being_read(), pk__in=own).values_list("pk", flat=True)
+        found |= dict.fromkeys(reading, reasons["reading"])
     return found
 
 
@@ -58,15 +60,19 @@ def in_doubt(asked: list[Search]) -> Q:
     """A filter for the documents of which one of these searches can say neither yes nor no."""
     # Searches that differ only in their words doubt the same documents, so the newest speaks for them.
     kinds = {(bool(s.spellings), s.broken, repr({**s.filters, "q": ""})): s for s in asked}
-    doubt = Q(pk__in=[])
+    broken = needs_result = needs_words = Q(pk__in=[])
     for search in kinds.values():
-        cleared = Clearance.objects.filter(
-            document=OuterRef("pk"),
-            up_to__gte=search.criterion.pk,
-            digest=Coalesce(OuterRef("search_entry__digest"), Value("")),
-        )
-        doubt |= _hidden_from(search) & (~Q(Exists(cleared)) | _QUEUED & _OUTSIDE_THE_BIN)
-    return doubt
+        undecided = _undecided(search.criterion.pk)
+        if search.broken:
+            broken |= undecided
+            continue
+        concerned = search.described() & undecided
+        if search.filters.keys() & {"classes", "status"}:
+            needs_result |= concerned
+        if search.spellings:
+            needs_words |= concerned & search.classed()
+    # A document in the bin gets no template, so there it stays queued.
+    return broken | _QUEUED & needs_result | (being_read() | _GAPS) & needs_words
 
 
 def being_read() -> Q:
@@ -99,7 +105,7 @@ def clear_documents(ids: list[uuid.UUID], reason: str, *, seen: int, by: User | 
         Document.with_binned.filter(pk__in=chosen),
         document=F("pk"),
         up_to=asked[-1].criterion.pk,
-        digest=Coalesce("search_entry__digest", Value("")),
+        digest=_DIGEST,
         reason=reason,
     )
     for pk in chosen:
@@ -107,15 +113,10 @@ def clear_documents(ids: list[uuid.UUID], reason: str, *, seen: int, by: User | 
     return len(chosen)
 
 
-def _hidden_from(search: Search) -> Q:
-    if search.broken:
-        return Q(pk__isnull=False)
-    classed = search.classed()
-    # A document in the bin gets no template, so there it stays queued.
-    hidden = _QUEUED if search.filters.keys() & {"classes", "status", "confirmed"} else Q(pk__in=[])
-    if search.spellings:
-        hidden |= classed & (being_read() | _GAPS)
-    return search.described() & hidden
+def _undecided(criterion_id: int) -> Q:
+    """No archivist has cleared the document of this criterion since it was last read."""
+    cleared = Q(clearance__up_to__gte=criterion_id, clearance__digest=_DIGEST)
+    return Q(clearance=None) | ~cleared | _QUEUED & _OUTSIDE_THE_BIN
 
 
 def _values_due() -> Q:

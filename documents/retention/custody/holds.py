@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -43,6 +43,7 @@ class Effect:
     covered: int
     freed: int  # Under no other hold.
     due: int  # Of those freed, the records whose period has ended in elimination.
+    resumed: int  # Of those freed, the records whose suspended period runs again.
     unprotected: int  # Of those freed, the ones with no rule, which an administrator may erase.
     outdated: int  # Of those freed, the ones whose dates are still being computed, so that `due` may change.
 
@@ -142,29 +143,43 @@ def release_effect(hold: Hold) -> Effect:
     groups = rows.values_list("freed").annotate(
         Count("pk"),
         due=Count("pk", filter=ended & Q(custody__ends_on__lt=today())),
+        resumed=Count("pk", filter=Q(custody__state=State.SUSPENDED)),
         unprotected=Count("pk", filter=Q(record__rule=None)),
         outdated=Count("pk", filter=Q(custody__outdated=True, record__rule__isnull=False)),
     )
     counts = {is_freed: rest for is_freed, *rest in groups}
-    return Effect(sum(rest[0] for rest in counts.values()), *counts.get(True, (0, 0, 0, 0)))
+    return Effect(sum(rest[0] for rest in counts.values()), *counts.get(True, (0, 0, 0, 0, 0)))
 
 
 @transaction.atomic
 def release_hold(hold: Hold, reason: str, *, by: User | None) -> None:
-    """Its people and searches are forgotten. Its documents stay listed, since their periods count its days."""
+    """End a hold, and forget its people and searches.
+
+    Periods go on counting its days, so it keeps its documents and gains the other members of their dossiers.
+    None of them then depends on a member that may leave or be erased.
+    """
     values = {"released_by": by, "release_reason": cleaned_reason(reason)}
     lock_standing(hold)
     criteria = Criterion.objects.filter(hold=hold)
     cover(hold.pk, [found for search in searches(criteria) for found in search.everywhere()])
     forget_criteria(criteria)
+    cover(hold.pk, [_with_mates(HeldDocument.objects.filter(hold=hold))])
     Hold.objects.filter(pk=hold.pk).update(released_at=timezone.now(), **values)
     _reschedule(HeldDocument.objects.filter(hold=hold))
     RELEASED.record(by, hold.pk)
 
 
 def forget_criteria(criteria: QuerySet[Criterion]) -> None:
-    if criteria.delete()[0] and not Criterion.objects.exists():
+    """Delete them, and with the last of all the archivists' clearances."""
+    criteria.delete()
+    if newest := newest_criterion():  # After a restore, the ids above it are given out again.
+        Clearance.objects.filter(up_to__gt=newest).update(up_to=newest)
+    else:
         Clearance.objects.all().delete()
+
+
+def newest_criterion() -> int:
+    return Criterion.objects.aggregate(newest=Max("pk"))["newest"] or 0
 
 
 def _under(holds: Q) -> Q:

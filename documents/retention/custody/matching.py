@@ -22,9 +22,7 @@ from models_registry.classes import class_by_id
 from models_registry.models import TemplateClass
 
 DAYS = ("date_from", "date_to", "uploaded_from", "uploaded_to")
-# Beside the list's own: the API's exact external id, and the exact unit and "All confirmed" of Due dates.
-_LOOKUPS = {"external_id": "external_id", "whole_unit": "unit"}
-_KEYS = {"q", "status", "unit", "classes", "path", "confirmed", *DAYS, *_LOOKUPS}
+_KEYS = {"q", "status", "unit", "classes", "path", "external_id", *DAYS}
 
 
 def stored_filters(filters: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,7 +73,7 @@ class Search:
     def described(self, units: Collection[str] | None = None) -> Q:
         """Its filters on what reading a document does not change. `units` are all that may occur."""
         filters = self.filters
-        wanted = Q(**{lookup: filters[key] for key, lookup in _LOOKUPS.items() if key in filters})
+        wanted = Q(external_id=filters["external_id"]) if "external_id" in filters else Q()
         if units is not None and (part := filters.pop("unit", None)):
             wanted &= Q(unit__in=[unit for unit in units if fold(part) in fold(unit)])
         return wanted & fitting_filters({**self.days, "unit": filters.get("unit")})
@@ -83,8 +81,6 @@ class Search:
     def classed(self) -> Q:
         """Its filters on a document's result. A template that has left the chosen one still counts."""
         wanted = fitting_filters({"status": self.filters.get("status")})
-        if self.filters.get("confirmed"):
-            wanted &= Q(record__rule__isnull=False)
         if self.template:
             ids = set(ids_within(self.template))
             for node in filter(None, map(class_by_id, set(self.filters["classes"][1:]) - ids)):

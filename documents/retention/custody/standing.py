@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import connection, transaction
@@ -32,7 +32,7 @@ STANDS = Action("hold_stands", gettext_lazy("Made a legal hold stand for a perso
 GREW = Action("hold_grew", gettext_lazy("A legal hold took in documents that came to match"))
 DROPPED = Action("hold_criterion_dropped", gettext_lazy("Took a person or a search off a legal hold"))
 
-MOST_A_HOLD, MOST_CRITERIA = 50, 2000
+MOST_A_HOLD, MOST_PEOPLE, MOST_SEARCHES = 50, 2000, 100
 _IDENTIFIER = re.compile(r"[^\s,;]+@[^\s,;]+|(?<![\w./-])\d(?:[./-]?\d){10,}(?![\w./-]*\w)")
 
 
@@ -59,9 +59,7 @@ def stand_for(
     lock_standing(hold)
     known = list(hold.criteria.values("person", "any_order", "filters"))
     wanted = [values for values in wanted if values not in known]
-    if len(known) + len(wanted) > MOST_A_HOLD or Criterion.objects.count() + len(wanted) > MOST_CRITERIA:
-        message = _("A hold stands for at most %(one)d people and searches, and all holds for %(all)d.")
-        raise RefusedError("too_many", message % {"one": MOST_A_HOLD, "all": MOST_CRITERIA})
+    _check_room(len(known) + len(wanted), [values["person"] for values in wanted])
     for name in names:
         _check_person(name)
     new = [Search(hold.criteria.create(**values)) for values in wanted]
@@ -69,6 +67,7 @@ def stand_for(
     if new:
         STANDS.record(by, hold.pk, criteria=[one.criterion.pk for one in new], documents=count)
         _read_the_bin()
+        _after_commit(lambda: _look_everywhere(new[0].criterion.pk))
     return count
 
 
@@ -90,9 +89,7 @@ def follow_documents(documents: Sequence[Document]) -> None:
     ids, asked = [document.pk for document in documents], searches()
     for chunk in chunks(ids) if asked else ():
         _take_in(Document.with_binned.filter(pk__in=chunk), asked)
-    if connection.vendor == "postgresql":  # On SQLite no hold can be placed during this transaction.
-        newest = asked[-1].criterion.pk if asked else 0
-        transaction.on_commit(lambda: _look_again(ids, newest), robust=True)
+    _after_commit(lambda: _look_at(ids, asked[-1].criterion.pk if asked else 0))
 
 
 def follow_classes(*_classes: TemplateClass) -> None:
@@ -112,13 +109,40 @@ def may_delete(documents: Sequence[Document], way: hooks.Way) -> dict[uuid.UUID,
     return doubts
 
 
-@transaction.atomic
-def _look_again(ids: list[uuid.UUID], newest: int) -> None:
-    """A hold that was placed while the documents were changing saw neither the change, nor was seen by it."""
-    lock_custody()
-    asked = searches(Criterion.objects.filter(pk__gt=newest))
+def _after_commit(look: Callable[[], None]) -> None:
+    """Look again once the transaction is visible.
+
+    A new criterion and a change to a document do not see each other while both are open, so whichever commits
+    last finds the other. SQLite has one writer at a time.
+    """
+    if connection.vendor == "postgresql":
+        transaction.on_commit(look, robust=True)
+
+
+def _look_at(ids: list[uuid.UUID], newest_seen: int) -> None:
+    asked = searches(Criterion.objects.filter(pk__gt=newest_seen))
     for chunk in chunks(ids) if asked else ():
-        _take_in(Document.with_binned.filter(pk__in=chunk), asked)
+        with transaction.atomic():
+            _take_in(Document.with_binned.filter(pk__in=chunk), asked)
+
+
+@transaction.atomic
+def _look_everywhere(first_new: int) -> None:
+    lock_custody()
+    _take_in_all(searches(Criterion.objects.filter(pk__gte=first_new)))
+
+
+def _check_room(of_the_hold: int, new: list[str]) -> None:
+    """`new` has each new criterion's person, which is empty for a search. Every upload is tried on all."""
+    every = [*Criterion.objects.values_list("person", flat=True), *new]
+    of_searches = every.count("")
+    if of_the_hold > MOST_A_HOLD or of_searches > MOST_SEARCHES or len(every) - of_searches > MOST_PEOPLE:
+        message = _(
+            "A hold stands for at most %(one)d people and searches, "
+            "and all holds together for %(people)d people and %(searches)d searches."
+        )
+        limits = {"one": MOST_A_HOLD, "people": MOST_PEOPLE, "searches": MOST_SEARCHES}
+        raise RefusedError("too_many", message % limits)
 
 
 def _check_person(text: str) -> None:

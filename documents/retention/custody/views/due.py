@@ -46,11 +46,6 @@ class DueFilter(forms.Form):
     def chosen(self) -> str:
         return (self.is_valid() and self.cleaned_data["view"]) or "due"
 
-    @property
-    def stands(self) -> bool:
-        """Whether a hold on the whole list can stand. The others change with the date or the schedule."""
-        return self.chosen == "all" and not (self.cleaned_data["rule"] or self.cleaned_data["hold"])
-
     def documents(self, view: str = "") -> QuerySet[Document]:
         if not self.is_valid():
             return Document.objects.none()
@@ -103,9 +98,7 @@ def act_on_due(request: Request) -> HttpResponse:
             act(request, valid_ids(request.POST.getlist("id")))
         elif not _holds_all(request):
             act(request, list(form.documents().values_list("pk", flat=True)))
-        elif form.stands:
-            stand(request, search={"confirmed": True, "whole_unit": form.cleaned_data["unit"]})
-        else:
+        else:  # These lists change with the date and the schedule, so the hold takes them as they are now.
             with transaction.atomic():
                 count = holds.hold_documents(posted_hold(request), [form.documents()], by=request.user)
             report_held(request, count)

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -24,6 +24,7 @@ from documents.retention.custody.describing import described
 from documents.retention.custody.holds import (
     counted_holds,
     extend_hold,
+    newest_criterion,
     open_hold,
     release_effect,
     release_hold,
@@ -104,7 +105,7 @@ def waiting(request: Request) -> HttpResponse:
             _decide(request)
         return redirect("holds-waiting")
     context = {
-        "seen": Criterion.objects.aggregate(newest=Max("pk"))["newest"] or 0,
+        "seen": newest_criterion(),
         "page": Paginator(doubts.doubtful_documents(), PAGE_SIZE).get_page(request.GET.get("page")),
         "cleared": Clearance.objects.select_related("document").order_by("-up_to", "pk")[:PAGE_SIZE],
     }

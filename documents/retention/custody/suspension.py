@@ -27,7 +27,7 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
     """In order, and with each day once."""
     found: list[Span] = []
     for span in sorted(spans):
-        if found and span.first <= found[-1].last:
+        if found and span.first - _DAY <= found[-1].last:
             found[-1] = Span(found[-1].first, max(found[-1].last, span.last))
         else:
             found.append(span)

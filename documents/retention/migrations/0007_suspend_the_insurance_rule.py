@@ -20,18 +20,22 @@ def suspend(apps, schema_editor):
         custodies = apps.get_model("retention", "Custody").objects
         held = apps.get_model("retention", "HeldDocument").objects.values("document")
         dossiers = custodies.filter(pk__in=held).exclude(dossier="").values("dossier")
-        _compute_again(apps, custodies.filter(Q(pk__in=held) | Q(dossier__in=dossiers)))
+        if custodies.filter(Q(pk__in=held) | Q(dossier__in=dossiers)).update(outdated=True):
+            _enqueue(apps, "outdated_terms")
 
 
 def forget(apps, schema_editor):
+    """Leave only a state and a kind of job that the earlier release knows."""
     custodies = apps.get_model("retention", "Custody").objects
-    _compute_again(apps, custodies.filter(Q(state="suspended") | Q(suspended_days__gt=0)))
+    suspended = custodies.filter(Q(state="suspended") | Q(suspended_days__gt=0))
+    records = apps.get_model("retention", "Record").objects.filter(pk__in=suspended.values("pk"))
+    for rule in records.exclude(rule=None).values_list("rule", flat=True).distinct():
+        _enqueue(apps, "reschedule", rule)
     custodies.filter(state="suspended").update(state="event")
 
 
-def _compute_again(apps, custodies):
-    if custodies.update(outdated=True):
-        apps.get_model("core", "Job").objects.create(kind="outdated_terms", queue="read", priority=-1)
+def _enqueue(apps, kind, subject=""):
+    apps.get_model("core", "Job").objects.create(kind=kind, subject=subject, queue="read", priority=-1)
 
 
 class Migration(migrations.Migration):

@@ -1,6 +1,7 @@
 """What a model's labels mean today. Rules change after a model was trained on them."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -53,7 +54,8 @@ def _order_of(periods: tuple[tuple[object, ...], ...]) -> tuple[np.ndarray, np.n
     # Hundreds of rules share a few dozen periods.
     places = {period: at for at, period in enumerate(dict.fromkeys(periods))}
     rules = [Rule(**dict(zip(TERMS, period, strict=True))) for period in places]
-    answers = np.array([[is_shorter(rule, other) for other in rules] for rule in rules], dtype=object)
+    others = [copy(rule) for rule in rules]  # Two rules with the same terms are still two rules.
+    answers = np.array([[is_shorter(rule, other) for other in others] for rule in rules], dtype=object)
     where = [places[period] for period in periods]
     answers = answers[np.ix_(where, where)]
     np.fill_diagonal(answers, False)

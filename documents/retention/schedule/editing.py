@@ -100,7 +100,8 @@ def store_change(rule: Rule, values: dict[str, Any], by: User | None, reason: st
     if not changes:
         return rule
     if rule.heading and "heading" in changes and count_uses([rule.pk]):
-        raise ConflictError("rule_in_use", _("A rule in use cannot become a heading."))
+        message = _("The rule %(code)s is in use, so it cannot become a heading.")
+        raise ConflictError("rule_in_use", message % {"code": old.code})
     rule.save()
     _renew_paths_below(rule)
     if changes.keys() & {"subject", "heading", "to_complete", *TERMS}:

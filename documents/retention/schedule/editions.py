@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -19,7 +20,8 @@ from documents.retention.custody.scheduling import and_dossiers, catch_up, lock_
 from documents.retention.models import ClassRule, Edition, Equivalence, Record, Rule, RuleChange
 from documents.retention.ordering import covers
 from documents.retention.protection.history import note
-from documents.retention.protection.models import Act, Question
+from documents.retention.protection.models import Act, Cause, Question
+from documents.retention.protection.questions import close, documents_in, open_questions
 from documents.retention.schedule.editing import count_uses
 from documents.retention.schedule.hierarchy import code_order
 from documents.retention.schedule.proposals import match_wording
@@ -30,6 +32,8 @@ REVIEWED = Action("equivalence.reviewed", gettext_lazy("Reviewed an equivalence"
 MOVED = Action("equivalence.applied", gettext_lazy("Moved records to another edition"))
 RETIRED = Action("edition.retired", gettext_lazy("Retired an edition"))
 RESTORED = Action("edition.restored", gettext_lazy("Brought back an edition"))
+
+_NAMING_A_RULE = (Cause.TEMPLATE, Cause.FORMER)
 
 
 @dataclass
@@ -116,17 +120,26 @@ def set_retired(edition: Edition, retired: bool, by: User | None) -> None:
 
 def _apply(pair: Equivalence, edition: Edition, by: User | None, reason: str) -> dict[str, int]:
     old, new = pair.old, pair.new
+    assert new is not None
     before, after = f"{old} ({old.edition})", f"{new} ({edition})"
     records = Document.with_binned.filter(record__rule=old)
-    note(records, Act.EDITION, before=before, after=after, reason=reason, by=by)
+    note_move = partial(note, act=Act.EDITION, before=before, after=after, reason=reason, by=by)
+    note_move(records)
+    asked = open_questions().filter(rule=old)
+    for cause in _NAMING_A_RULE:
+        note_move(documents_in(asked.filter(cause=cause)), cause=cause)
+    # Whoever has such a record open saw a question about another rule.
+    Record.objects.filter(pk__in=asked.values("document")).update(version=F("version") + 1)
     Question.objects.filter(rule=old).update(rule=new)
     moved = {
         "records": Record.objects.filter(rule=old).update(rule=new, version=F("version") + 1),
         "classes": ClassRule.objects.filter(rule=old).update(rule=new),
-        "texts": TrainingText.objects.filter(label=old.pk).update(label=pair.new_id),
+        "texts": TrainingText.objects.filter(label=old.pk).update(label=new.pk),
     }
+    for cause in _NAMING_A_RULE:  # Where two rules became one, nothing is left to ask.
+        close(Document.with_binned.filter(record__rule=new), cause, rule=new)
     pair.applied_at = timezone.now()
     pair.save(update_fields=["applied_at"])
     RuleChange.objects.create(rule=old, by=by, changes={"moved": [before, after]}, reason=reason)
-    MOVED.record(by, old.pk, to=pair.new_id, **moved)
+    MOVED.record(by, old.pk, to=new.pk, may_be_shorter=not covers(new, old), **moved)
     return moved

@@ -18,6 +18,7 @@ HEADER = (
     "parent_code",
     "heading_only",
     "to_complete",
+    "suspended_by_holds",
 )
 
 
@@ -42,6 +43,5 @@ def _row(rule: Rule) -> list[str]:
         rule.notes,
         rule.scope_note,
         rule.parent.code if rule.parent else "",
-        "yes" if rule.heading else "no",
-        "yes" if rule.to_complete else "no",
+        *("yes" if flag else "no" for flag in (rule.heading, rule.to_complete, rule.suspended_by_holds)),
     ]

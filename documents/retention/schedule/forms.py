@@ -33,7 +33,7 @@ class RuleForm(forms.Form):
         label=LABELS["destination"], choices=[("", _("Not set")), *Destination.choices], required=False
     )
     suspended_by_holds = forms.BooleanField(
-        label=_("Suspended by legal holds"),
+        label=LABELS["suspended"],
         required=False,
         help_text=_("The days that a record spends under a legal hold do not count in either phase."),
     )

@@ -46,7 +46,7 @@ def compare(table: Table, edition: Edition, update: bool) -> dict[str, Rule]:
     stored = {rule.code: rule for rule in edition.rules.all()} if edition.pk else {}
     for row in table.kept:
         if rule := stored.get(row.rule.code):
-            if getattr(row, "suspended", None) is None:
+            if row.suspended is None:
                 row.rule.suspended_by_holds = rule.suspended_by_holds
             same = _values(rule) == _values(row.rule)
             row.outcome = "unchanged" if same else "updated" if update else "differs"

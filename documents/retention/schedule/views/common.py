@@ -26,9 +26,11 @@ def confirming(request: Request, preview: Callable[[], Preview | None]) -> Itera
         if shown := preview():
             shown.check(request.POST.get("previewed", ""), reason)
         yield reason
+        if shown and shown.tally:
+            shown.tally.delete()
 
 
 def uploaded_sheets(request: Request, command: str = "") -> list[Sheet]:
     if not (file := request.FILES.get("file")):
-        raise RefusedError("no_file", _("Choose a CSV or XLSX file."))
+        raise RefusedError("no_file", _("Choose a CSV, XLSX, XLS or ODS file."))
     return read_sheets(uploaded_table(file, command), file.name or "")

@@ -32,7 +32,7 @@ def equivalences(request: Request, pk: int) -> HttpResponseBase:
     new = pick(editions, request.GET["to"]) if "to" in request.GET else editions.first()
     context: dict[str, Any] = {"old": old, "new": new, "editions": editions}
     if new and request.method == "POST":
-        anchor = ""
+        anchor, reason = "", request.POST.get("reason", "")
         with showing_refusal(request):
             if "rule" in request.POST:
                 anchor = _choose(request, old, new)
@@ -40,11 +40,14 @@ def equivalences(request: Request, pk: int) -> HttpResponseBase:
                 done = _(
                     "Moved records: %(records)d. Template classes: %(classes)d. Training texts: %(texts)d."
                 )
-                with confirming(request, lambda: _preview(old, new)) as reason:
+                with confirming(request, lambda: _preview(old, new)):
                     messages.success(request, done % move_records(old, new, request.user, reason))
+                reason = ""
             else:
                 _upload(request, old, new)
-        return redirect(f"{request.path}?to={new.pk}{anchor}")
+        if not reason:  # A refused move is shown again, with the reason that was typed.
+            return redirect(f"{request.path}?to={new.pk}{anchor}")
+        context["reason"] = reason
     if new:
         lines = equivalence_lines(old, new)
         reviewed = sum(line.reviewed_by is not None for line in lines)

@@ -27,7 +27,7 @@ from documents.retention.schedule.views.common import confirming, edition_url
 from documents.views.common import showing_refusal
 
 _CHANGES = LABELS | {
-    "suspended_by_holds": RuleForm.base_fields["suspended_by_holds"].label,
+    "suspended_by_holds": LABELS["suspended"],
     "moved": gettext_lazy("Its records moved"),
 }
 

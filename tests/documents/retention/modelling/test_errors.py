@@ -1,5 +1,6 @@
 from documents.retention.decisions import confirm_retention
 from documents.retention.modelling.errors import agreement, period_matrix
+from documents.retention.modelling.labels import order_of
 from documents.retention.models import Rule
 from documents.retention.schedule.defaults import ensure_defaults
 from tests.factories import upload
@@ -28,3 +29,8 @@ def test_agreement_counts_decisions_by_the_suggestions_source(archivist):
     confirm_retention(agreed, agreed.suggested, by=archivist)
     confirm_retention(changed, Rule.objects.get(code="7 anos"), by=archivist, reason="Outro prazo.")
     assert [row[1:] for row in agreement().rows] == [[2, 1, 0.5]]
+
+
+def test_two_rules_with_no_period_cannot_be_compared():
+    shorter, unknown = order_of([Rule(pk=1), Rule(pk=2)])
+    assert (shorter.any(), unknown.tolist()) == (False, [[False, True], [True, False]])

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from django.urls import reverse
 
 from core.jobs import drain
 from core.models import AuditEntry, Job
+from documents.retention.schedule.editing import change_rule
 from models_registry.models import ModelVersion
 from models_registry.training_process import Problem, TrainingError
 from models_registry.versions import model_state
@@ -112,3 +115,33 @@ def test_a_comparison_puts_the_worst_rule_and_too_short_errors_first(train, post
 def test_a_versions_figures_export(train, get):
     response = get("model", train().pk, table="figures", format="csv")
     assert '"Accuracy","1.0","1.0"' in response.getvalue().decode()
+
+
+def test_every_too_short_figure_follows_a_period_that_was_edited_since(train, rules, post, get):
+    first, second = train(), train(contrato=[1, 0, 0], recibo=[0, 1, 0])
+    post("model-compare", version=[first.pk, second.pk])
+    drain("train")
+    errors = {(true, chosen): count for true, chosen, count, _short in second.figures["on"]["confusion"]}
+    receipt, contract, _deed = rules
+    assert "Periods have changed" not in get("model", second.pk).text
+    change_rule(receipt, {"current_months": 240}, None)
+
+    wrong, page = errors[receipt.pk, contract.pk], get("model", second.pk)
+    assert wrong != errors[contract.pk, receipt.pk]
+    matrix = page.context["matrix"]
+    assert [(rule.code, short) for rule, _cells, short in matrix.rows] == [
+        ("contrato", 0),
+        ("recibo", wrong),
+        ("escritura", 0),
+    ]
+    assert [cell.too_short for cell in matrix.rows[1][1]] == [True, False, False]
+    assert matrix.too_short == get("models").context["rows"][0]["figures"]["too_short"] == wrong
+    for name, *args in (("model", second.pk), ("model-comparison",)):
+        assert "Periods have changed" in get(name, *args).text
+        figures, confusion = (
+            get(name, *args, table=table, format="csv").getvalue().decode()
+            for table in ("figures", "confusion")
+        )
+        assert re.search(rf'"Too-short errors",.*"{wrong}"\s', figures)
+        assert '"recibo","contrato","✕ Too short"' in confusion
+        assert '"contrato","recibo","Long enough"' in confusion

@@ -40,8 +40,10 @@ _SOMETHING_ELSE = re.compile(
     "|".join(
         (
             r"\d{1,4}|\d{10,14}",  # A count or a year; a phone, a CPF, a CNPJ or a time stamp.
-            rf"{_YEAR}~(?:{_YEAR}|{_MONTH}(?:~{_DAY}(?:{_MARK}\d+)*)?)",
-            rf"{_DAY}~{_MONTH}~{_YEAR}(?:{_MARK}\d+)*|{_DAY}{_MARK}{_MONTH}{_MARK}\d\d|\d\d{_YEAR}",
+            rf"{_YEAR}~(?:{_YEAR}|{_MONTH})|\d\d{_YEAR}|{_DAY}{_MARK}{_MONTH}{_MARK}\d\d",
+            # A day has both of its marks or none, so that 123-2024 is not the 12th of March.
+            rf"(?:{_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY}|{_DAY}{_GAP}{_MONTH}{_GAP}{_YEAR})(?:{_MARK}\d+)*",
+            rf"(?=\d{{8}})(?:{_YEAR}{_MONTH}{_DAY}|{_DAY}{_MONTH}{_YEAR})(?:{_MARK}\d+)*",
             r"\d{3}~\d{3}~\d{3}~\d\d|\d\d~\d{3}~\d{3}~\d{4}~\d\d",  # A CPF or a CNPJ.
             rf"(?:\d\d{_MARK})?(?:9\d{{4}}|[2-5]\d{{3}})-(?!{_YEAR})\d{{4}}",  # A phone.
         )
@@ -76,7 +78,7 @@ def process_in_cell(text: str) -> str:
 
 
 def usual_spelling(number: str) -> str:
-    """ "Proc. nº 0123-2024" is "123/2024". An unknown form stays as it is, less a word such as "Processo"."""
+    """Spell "Proc. nº 0123-2024" as "123/2024". An unknown form loses only a word such as "Processo"."""
     plain = _plain(number)
     keyword = _KEYWORD.match(plain)
     bare = plain[keyword.end() :] if keyword else plain

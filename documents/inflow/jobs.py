@@ -105,7 +105,7 @@ def _locked_result(run: Run) -> Any:
 
 def _without(result: dict[str, Any], ids: set[str]) -> dict[str, Any]:
     rows: list[dict[str, str]] = [{} if row.get("id") in ids else row for row in result["rows"]]
-    return {**result, "name": "ZIP", "problems": [], "processes": [], "rows": rows}
+    return {**result, "name": "ZIP", "problems": [], "remarks": [], "processes": [], "rows": rows}
 
 
 def _unpack(claim: Claim) -> None:

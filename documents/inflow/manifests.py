@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from core.dates import parse_date
 from core.errors import RefusedError, TooLargeError
-from core.tables import MAX_SMALL_BYTES, Row, Table, read_table, unpacked
+from core.tables import EXTENSIONS, MAX_SMALL_BYTES, Row, Table, cell_fault, read_table, unpacked
 from core.text import storable
 from documents import processes
 from documents.intake import Details
@@ -28,8 +28,8 @@ DETAILS = {
     "date": ("document date", "data do documento", "date", "data"),
     "process": processes.COLUMNS,
 }
+NAMES = tuple(stem + extension for stem in ("manifest", "manifesto") for extension in EXTENSIONS)
 
-_NAME = re.compile(r"manifesto?\.(csv|tsv|xlsx)", re.IGNORECASE)
 _MONTH_FIRST = re.compile(r"(0?[1-9]|1[0-2])[/.-](1[3-9]|2\d|3[01])[/.-]\d{4}")
 
 Parts = tuple[str, ...]
@@ -39,10 +39,11 @@ Parts = tuple[str, ...]
 class Manifest:
     rows: list[tuple[int, str, Details]] = field(default_factory=list)
     problems: list[tuple[int, str]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # What was hidden or left unread.
 
 
 def is_manifest(path: str) -> bool:
-    return bool(_NAME.fullmatch(path.rpartition("/")[2]))
+    return path.rpartition("/")[2].lower() in NAMES
 
 
 def read_manifest(file: File) -> Manifest:
@@ -61,15 +62,15 @@ def read_manifest(file: File) -> Manifest:
             "The manifest needs a column named “id”, “unit”, “date” or “process”. Its columns are: %(found)s."
         )
         raise RefusedError("missing_column", message % {"found": ", ".join(table.columns[:30])})
-    manifest = Manifest()
-    for row in read_table(data, name, [file_column, *columns.values()]).rows:
-        values = {detail: row[column] for detail, column in columns.items()}
-        if _MONTH_FIRST.match(values.get("date", "")):
+    table = read_table(data, name, [file_column, *columns.values()])
+    manifest = Manifest(remarks=table.remarks)
+    for row in (row for row in table.rows if not row.is_heading):
+        if "date" in columns and _MONTH_FIRST.match(row.shown(columns["date"])):
             # The other rows' 01/02 would silently be read as February.
             message = _("Row %(row)d of the manifest has its month first. Write every date as 2025-12-31.")
             raise RefusedError("month_first", message % {"row": row.number})
         try:
-            manifest.rows.append((row.number, row[file_column], _details(row, file_column, values)))
+            manifest.rows.append((row.number, row.shown(file_column), _details(row, file_column, columns)))
         except RefusedError as refusal:
             manifest.problems.append((row.number, refusal.message))
     return manifest
@@ -121,7 +122,11 @@ def _table_with_files(data: bytes, name: str) -> Table:
     raise RefusedError("missing_column", message % {"found": ", ".join(likely.columns[:30])})
 
 
-def _details(row: Row, file_column: str, values: dict[str, str]) -> Details:
+def _details(row: Row, file_column: str, columns: dict[str, str]) -> Details:
+    for column in (file_column, *columns.values()):
+        if fault := cell_fault(row.shown(column)):
+            raise RefusedError("faulty_cell", f"“{column}”: {fault}")
+    values = {detail: row[column] for detail, column in columns.items()}
     if row.overflows:
         raise RefusedError("too_many_cells", _("It has more cells than the header."))
     if not _parts(row[file_column]):

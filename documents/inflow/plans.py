@@ -77,6 +77,7 @@ def plan_files(
         "described": len(described),
         "total": len(paths),
         "problems": problems,
+        "remarks": manifest.remarks if manifest else [],
         "classes": [_class_line(label, count) for label, count in sorted(counts.items())],
         "left_out": len(paths) - counts.total(),
         "processes": processes.most_common(PROCESSES_NAMED),

@@ -12,18 +12,21 @@ import time
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from django.conf import settings
+from django.core.files import File
 from django.core.files.base import ContentFile
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError, UnavailableError
 from core.text import storable
 from documents.folders import is_shown
-from documents.inflow.plans import plan_files, receive_planned
+from documents.inflow.loose import LooseManifest
+from documents.inflow.manifests import is_manifest, read_manifest
+from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
 from documents.inflow.zips import Zip, is_zip_name
 from documents.intake import Details, check_size, receive_document
 from documents.models import WatchedFolder
@@ -40,7 +43,7 @@ Signature = tuple[int, ...]
 
 
 class StillWrittenError(Exception):
-    """The file is not whole yet."""
+    """The file is not whole yet, or waits for another that is not."""
 
 
 @dataclass
@@ -49,6 +52,7 @@ class Sighting:
     since: float
     outcome: tuple[str, list[str]] | None = None  # Where it goes, and why; kept while it cannot be moved.
     reported: bool = False
+    manifest: LooseManifest | None = None  # What it holds, if it is one.
 
 
 def check_watchable(folder: Path) -> None:
@@ -62,6 +66,7 @@ class Watcher:
         check_watchable(folder)
         self.folder, self.clock = folder.expanduser(), clock
         self.seen: dict[Path, Sighting] = {}
+        self.manifests: dict[Path, list[Path]] = {}  # By their folder.
         self.reachable = True
 
     def look(self) -> Counter[str]:
@@ -72,7 +77,12 @@ class Watcher:
             known = earlier.get(path)
             same = known and known.signature == signature
             self.seen[path] = known if known and same else Sighting(signature, self.clock())
-        for path, sighting in self.seen.items():
+        self.manifests = {}
+        for path in self.seen:
+            if is_manifest(path.name):
+                self.manifests.setdefault(path.parent, []).append(path)
+        # Manifests come first, so that each is read before the files that it describes.
+        for path, sighting in sorted(self.seen.items(), key=lambda pair: not is_manifest(pair[0].name)):
             if self.clock() - sighting.since < QUIET_SECONDS:
                 continue
             try:
@@ -106,26 +116,58 @@ class Watcher:
         self.reachable = reachable
 
     def _take(self, path: Path, sighting: Sighting) -> tuple[str, list[str]]:
-        source = storable(path.relative_to(self.folder).as_posix())[-1024:]
         with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
             status = _unchanged(file, sighting.signature)
             if self.clock() - sighting.since < QUIET_WITHOUT_END and not _has_end(file, status.st_size):
                 raise StillWrittenError
+            take = self._take_manifest if is_manifest(path.name) else self._take_documents
             try:
-                if is_zip_name(path.name):
-                    reasons = _take_zip(Zip(file, status.st_size), source)
-                    return REFUSED if reasons else RECEIVED, reasons
-                check_size(status.st_size)
-                file.seek(0)
-                data = file.read(status.st_size)
-                _unchanged(file, sighting.signature)
-                details = Details(source).with_process()
-                receive_document(_document(ContentFile(data, path.name)), details, by=None)
+                reasons = take(path, sighting, file)
             except UnavailableError:
                 raise
             except RefusedError as refusal:
-                return REFUSED, [refusal.message]
-        return RECEIVED, []
+                reasons = [refusal.message]
+        return REFUSED if reasons else RECEIVED, reasons
+
+    def _take_documents(self, path: Path, sighting: Sighting, file: BinaryIO) -> list[str]:
+        source, size = storable(path.relative_to(self.folder).as_posix())[-1024:], sighting.signature[0]
+        manifest, reasons = self._manifest_for(path), []
+        details = manifest.waiting.get(path, NO_DETAILS) if manifest else NO_DETAILS
+        if is_zip_name(path.name):
+            reasons = _take_zip(Zip(file, size), source, details)
+        else:
+            check_size(size)
+            file.seek(0)
+            data = file.read(size)
+            _unchanged(file, sighting.signature)
+            details = replace(details, source_path=source).with_process()
+            receive_document(_document(ContentFile(data, path.name)), details, by=None)
+        if manifest:
+            manifest.note_taken(path, self.clock())
+        return reasons
+
+    def _take_manifest(self, path: Path, sighting: Sighting, file: BinaryIO) -> list[str]:
+        """It stays where it is until its files have come, and then gives the rows that were of no use."""
+        if len(self.manifests[path.parent]) > 1:
+            raise RefusedError("several_manifests", _("There is more than one manifest. Keep only one."))
+        if sighting.manifest is None:
+            sighting.manifest = LooseManifest(read_manifest(File(file, path.name)), path.parent, self.clock())
+        present = {one for one in self.seen if self._nearest(one) == path and not is_manifest(one.name)}
+        sighting.manifest.notice(present)
+        if not sighting.manifest.is_spent(present, self.clock()):
+            raise StillWrittenError
+        return sighting.manifest.problems
+
+    def _nearest(self, path: Path) -> Path | None:
+        return next((self.manifests[folder][0] for folder in path.parents if folder in self.manifests), None)
+
+    def _manifest_for(self, path: Path) -> LooseManifest | None:
+        """A file waits until the manifest above it has been read or refused."""
+        if (nearest := self._nearest(path)) is None or self.seen[nearest].outcome:
+            return None
+        if (manifest := self.seen[nearest].manifest) is None:
+            raise StillWrittenError
+        return manifest
 
     def _move(self, path: Path, signature: Signature, aside: str, reasons: list[str]) -> None:
         if _signature(path.lstat()) != signature:
@@ -147,8 +189,8 @@ class Watcher:
                 file.writelines(f"{reason}\n" for reason in reasons)
 
 
-def _take_zip(archive: Zip, source: str) -> list[str]:
-    plan = plan_files(archive.paths, manifest=archive.manifest(), inside=source)
+def _take_zip(archive: Zip, source: str, defaults: Details) -> list[str]:
+    plan = plan_files(archive.paths, manifest=archive.manifest(), defaults=defaults, inside=source)
     reasons = []
     for place, planned in enumerate(plan.files):
         planned["source_path"] = f"{source}/{planned['source_path']}"[-1024:]

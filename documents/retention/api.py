@@ -2,6 +2,7 @@
 
 import datetime
 import uuid
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -19,11 +20,13 @@ from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import held_among
+from documents.retention.custody.listing import custody_of
 from documents.retention.custody.models import Event
 from documents.retention.custody.numbers import issuer_named, numbered
 from documents.retention.custody.scheduling import with_dossiers
-from documents.retention.decisions import Seen, confirm_records
+from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records
 from documents.retention.dossiers.addressing import of_one_issuer
+from documents.retention.dossiers.effects import effect_of
 from documents.retention.models import Rule
 from documents.retention.records_api import RecordOut, shown_record
 
@@ -76,7 +79,7 @@ class DossierIn(Schema):
     number: str = Field(description="Empty takes the record out of its dossier.")
     issuer: str = Field("", description="A top-level template, where several issuers use the number.")
     beside: uuid.UUID | None = Field(None, description="Or a document of the very dossier that is meant.")
-    reason: str = Field("", description="For the record's history.")
+    reason: str = Field("", description="Needed to leave a dossier, if that shortens a period.")
 
 
 ANSWERS = {200: RetentionOut, codes_4xx: Error}
@@ -121,13 +124,16 @@ def add_events(request: ApiRequest, given: EventsIn) -> dict[str, int]:
 
 
 @router.post("/documents/{id}/dossier", response=ANSWERS)
+@transaction.atomic
 def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, Any]:
     """Move one record. A number that fits several dossiers is refused as `ambiguous_dossier`."""
     document, issuer = find_document(id), issuer_named(dossier.issuer)
     beside = find_document(str(dossier.beside)) if dossier.beside else None
-    set_dossier(
-        document, dossier.number, by=request.auth, reason=dossier.reason, issuer=issuer, beside=beside
-    )
+    move = partial(set_dossier, document, dossier.number, by=request.auth, issuer=issuer, beside=beside)
+    unexplained = not storable(dossier.reason) and custody_of(document).dossier
+    if unexplained and effect_of(move, [document.pk]).shortens:
+        raise RefusedError(REASON_NEEDED, _("A record could then be eliminated sooner. Give a reason."))
+    move(reason=dossier.reason)
     return shown_retention(find_document(id))
 
 
@@ -140,13 +146,11 @@ def shown_retention(document: Document) -> dict[str, Any]:
 
 
 def _addressed(event: AddressedEventIn) -> list[uuid.UUID]:
-    keys = {
-        "pk": event.id,
-        "external_id": storable(event.external_id),
-    }
+    keys = {"pk": event.id, "external_id": storable(event.external_id)}
     given: dict[str, object] = {name: value for name, value in keys.items() if value}
     if number := storable(event.dossier):
         given["pk__in"] = numbered(number).values("pk")
-    if not given or not (ids := of_one_issuer(Document.objects.filter(**given), issuer_named(event.issuer))):
+    found = Document.with_binned.filter(**given) if given else Document.objects.none()
+    if not (ids := of_one_issuer(found, issuer_named(event.issuer))):
         raise RefusedError("no_document", _("No document has that id, external id or dossier."))
     return ids

@@ -11,8 +11,10 @@ from django.views.decorators.http import require_http_methods
 
 from core.access import EVERYONE, Request, View, allow
 from core.errors import ForbiddenError, RefusedError
+from core.tables import EXTENSIONS
 from documents.folders import teach_later
 from documents.forms import posted_details
+from documents.inflow import manifests
 from documents.inflow.jobs import forget_old_zips, zip_runs
 from documents.inflow.plans import MOST_FILES
 from documents.intake import receive_document
@@ -75,6 +77,8 @@ def _page(request: Request) -> HttpResponse:
         "most_zip_bytes": settings.MAX_ZIP_BYTES,
         "zip_megabytes": settings.MAX_ZIP_BYTES // 2**20,
         "most_files": MOST_FILES,
+        "table_extensions": ",".join(EXTENSIONS),
+        "manifest_names": " ".join(manifests.NAMES),
         "most_pages": MAX_PAGES,
         "recent_zips": zip_runs().filter(started_by=request.user).defer("options")[:10],
     }

@@ -77,8 +77,8 @@ def set_dossier(
     dossier = _meant(custody, own, issuer, beside) if number else ""
     if members_of(dossier).filter(number_key=own._replace(process=True).key, in_process=True).exists():
         own = Number(number, None, True)
-    elif number and not own.issuer:
-        own = Number(number, issuer) if issuer else own
+    elif number and issuer and not own.issuer:
+        own = Number(number, issuer)
     if dossier and dossier == custody.dossier and not own.issuer and own.key == custody.number_key:
         own = Number.of(custody)._replace(text=number)
     custody.dossier_by_person = True
@@ -96,15 +96,16 @@ def accept_move(document: Document, detail: dict[str, Any], *, by: User | None, 
     _move_on_purpose(custody, number, dossier, by, cleaned_reason(reason, required=False))
 
 
-def follow_number(document: Document, number: str, *, typed: bool = False, may_join: bool = True) -> None:
+def follow_number(document: Document, number: str, *, corrected: bool = False, may_join: bool = True) -> None:
     """Join the dossier that a field names. A value that has gone missing takes no record out.
 
-    `typed` says that a person gave the value. Without `may_join`, coming among other records is a question.
+    `corrected` says that a person gave the value or changed the template, so even a first dossier must
+    shorten nothing. Without `may_join`, coming among other records is always a question.
     """
     custody, wanted = locked_custody(document), Number.read(document, storable(number))
     if custody.dossier_by_person or custody.dossier_by_sender or not wanted.key:
         return
-    if not custody.dossier and not typed:
+    if not custody.dossier and not corrected:
         _move(custody, wanted, dossier_for(wanted))
         return
     same = (custody.number_key, custody.in_process) == (wanted.key, wanted.process)
@@ -112,8 +113,8 @@ def follow_number(document: Document, number: str, *, typed: bool = False, may_j
         # Two issuers that were moved below one heading may well be two still.
         regrouped = same and custody.issuer is not None and custody.issuer.parent_id is not None
         _move_or_ask(custody, wanted, may_join=may_join and not regrouped)
-    elif questions.asked_of(documents_of([custody.pk]), Cause.NUMBER).filter(detail__sent=False).exists():
-        questions.close(documents_of([custody.pk]), Cause.NUMBER)
+    else:
+        _stop_asking(custody)
 
 
 def follow_process(document: Document, number: str, by: User | None) -> None:
@@ -171,8 +172,7 @@ def _move_or_ask(custody: Custody, number: Number, *, may_join: bool) -> None:
         _ask(custody, number, sent=False)
     else:
         _move(custody, number, dossier)
-        if questions.asked_of(documents_of([custody.pk]), Cause.NUMBER).filter(detail__sent=False).exists():
-            questions.close(documents_of([custody.pk]), Cause.NUMBER)
+        _stop_asking(custody)
 
 
 def _only_changed_hands(custody: Custody, number: Number) -> bool:
@@ -208,6 +208,13 @@ def _ask(custody: Custody, number: Number, *, sent: bool) -> None:
     issuer = number.issuer and number.issuer.pk
     detail = {"number": number.text, "issuer": issuer, "process": number.process, "sent": sent}
     questions.ask(documents_of([custody.pk]), Cause.NUMBER, detail=detail, shown=str(number))
+
+
+def _stop_asking(custody: Custody) -> None:
+    """Its field agrees with its dossier. What a sender asked for still waits."""
+    record = documents_of([custody.pk])
+    if questions.asked_of(record, Cause.NUMBER).filter(detail__sent=False).exists():
+        questions.close(record, Cause.NUMBER)
 
 
 def _move(custody: Custody, number: Number, dossier: str, by: User | None = None) -> None:

@@ -72,7 +72,7 @@ def follow_values(document: Document) -> None:
             wanted = (use.event_name, date)
     _propose(document, wanted)
     if use and (number := values.get(fold(use.dossier_field))):
-        follow_number(document, number.value, typed=number.by_person)
+        follow_number(document, number.value, corrected=number.by_person or _was_refiled(document))
 
 
 def follow_issuers(documents: Sequence[Document]) -> None:
@@ -108,6 +108,11 @@ def _use_for(document: Document) -> FieldUse | None:
         return None
     uses = FieldUse.objects.filter(template_class__path__in=lineage(document.template_class))
     return uses.order_by("-template_class__path").first()
+
+
+def _was_refiled(document: Document) -> bool:
+    """Whether a person has replaced a template that it had."""
+    return document.decisions.filter(Q(before__status__in=CLASSIFIED) | Q(standing=False)).exists()
 
 
 def _values_of(document: Document) -> dict[str, Value]:

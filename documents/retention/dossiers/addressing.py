@@ -14,7 +14,10 @@ from models_registry.models import TemplateClass
 
 
 def of_one_issuer(documents: QuerySet[Document], issuer: TemplateClass | None) -> list[uuid.UUID]:
-    """The ids of this issuer's documents among them. Refuses those that share a number and not a case."""
+    """The ids of this issuer's documents among them. Refuses those that share a number and not a case.
+
+    Give those in the bin too, or binning one issuer's policy would send its events to another's.
+    """
     if issuer:
         own = Custody.objects.filter(issued_by(issuer))
         unlabelled = Q(custody__issuer=None) & within(issuer)
@@ -25,7 +28,7 @@ def of_one_issuer(documents: QuerySet[Document], issuer: TemplateClass | None) -
     if by_number.filter(dossiers__gt=1).exists() or len(_issuers(members.filter(mixed=True))) > 1:
         message = _("Several dossiers have that number (%(issuers)s). Give `issuer`, or a document’s `id`.")
         raise RefusedError("ambiguous_dossier", message % {"issuers": ", ".join(issuers) or "—"})
-    return list(documents.values_list("pk", flat=True))
+    return list(documents.filter(binned_at=None).values_list("pk", flat=True))
 
 
 def _issuers(members: QuerySet[Custody]) -> list[str]:

@@ -13,12 +13,10 @@ from core.jobs import Claim, JobKind
 from core.models import Job, User
 from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
-from documents.retention.custody.listing import custody_of
 from documents.retention.custody.models import Custody
 from documents.retention.custody.numbers import documents_of_dossier
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records
-from documents.retention.dossiers.listing import Dossier, described
 from documents.retention.models import Record, RetentionDecision, Rule
 from documents.retention.ordering import may_be_shorter
 from documents.retention.protection.questions import open_questions
@@ -57,12 +55,6 @@ def extend_to_dossier(batch: uuid.UUID) -> None:
     _cover(decision, list(left.filter(record__isnull=False)[:AT_ONCE]))
 
 
-def offer_for(document: Document) -> Dossier | None:
-    """Its dossier, if that has other records for a decision to cover."""
-    found = described([custody_of(document).dossier])
-    return found[0] if found and found[0].members > 1 else None
-
-
 def is_being_decided(dossier: str) -> bool:
     decisions = RetentionDecision.objects.filter(record__document__custody__dossier=dossier)
     batches = map(str, decisions.values_list("batch", flat=True).distinct())
@@ -81,10 +73,12 @@ def _left(decision: RetentionDecision) -> QuerySet[Document]:
 
 
 def _cover(decision: RetentionDecision, documents: list[Document]) -> None:
-    versions = Record.objects.filter(document__in=documents).values_list("pk", "version")
-    if seen := [Seen(pk, version, None) for pk, version in versions]:
-        batch = confirm_records(seen, decision.rule, by=decision.by, reason=decision.reason)
-        RetentionDecision.objects.filter(batch=batch).update(batch=decision.batch)
+    records = Record.objects.filter(document__in=documents)
+    # Apart, or the date that comes with the last member's first rule would seem to shorten the others' terms.
+    for group in (records.exclude(rule=None), records.filter(rule=None)):
+        if seen := [Seen(pk, version, None) for pk, version in group.values_list("pk", "version")]:
+            batch = confirm_records(seen, decision.rule, by=decision.by, reason=decision.reason)
+            RetentionDecision.objects.filter(batch=batch).update(batch=decision.batch)
     if _left(decision).exists():
         COVER.enqueue(decision.batch)
 

@@ -10,20 +10,24 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.models import User
 from core.text import fold
 from documents.processes import number_key, usual_spelling
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody
 from documents.retention.custody.numbers import keys_of, members_of, top_of
+from documents.retention.custody.scheduling import terms_of
 from documents.retention.custody.terms import Term
 from documents.retention.models import RetentionDecision, Rule
 from documents.retention.schedule.periods import describe_rule
+from documents.search.exporting import EXPORTED
 from models_registry.models import TemplateClass
 
 VIEWS = {
     "all": gettext_lazy("All dossiers"),
     "waiting": gettext_lazy("With records that wait for a rule"),
     "mixed": gettext_lazy("Mixing issuers"),
+    "namesakes": gettext_lazy("With another dossier’s number"),
 }
 FILES_NAMED = 50
 MOST_NAMESAKES = 20
@@ -87,6 +91,9 @@ def find_dossiers(view: str = "all", number: str = "") -> QuerySet[Custody]:
         found = found.filter(mixed=True)
     elif view == "waiting":
         found = found.filter(dossier__in=members.filter(document__record__rule=None).values("dossier"))
+    elif view == "namesakes":
+        same = Custody.objects.filter(number_key=OuterRef("number_key"))
+        found = found.filter(Exists(same.exclude(dossier=OuterRef("dossier"))))
     if number:
         typed = Q(number_key__contains="".join(filter(str.isalnum, fold(number))) or "~")
         named = members.filter(typed | Q(number_key=number_key(usual_spelling(number)), in_process=True))
@@ -125,7 +132,7 @@ def described(keys: Sequence[str]) -> list[Dossier]:
             ruled[key] = pk
         else:
             dossier.waiting += 1
-    _add_what_is_shared(found, list(ruled.values()))
+    _add_what_is_shared(found, ruled)
     return [found[key] for key in keys if key in found]
 
 
@@ -163,10 +170,20 @@ def table_rows(found: QuerySet[Custody]) -> Iterator[list[object]]:
             ]
 
 
-def _add_what_is_shared(found: dict[str, Dossier], ruled: list[uuid.UUID]) -> None:
-    for custody in Custody.objects.filter(pk__in=ruled):
+def note_export(found: QuerySet[Custody], format: str, *, by: User | None) -> None:
+    members = Custody.objects.filter(dossier__in=found.values("dossier"))
+    EXPORTED.record(by, format=format, documents=members.count())
+
+
+def _add_what_is_shared(found: dict[str, Dossier], ruled: dict[str, uuid.UUID]) -> None:
+    """`ruled` has a member with a rule for each dossier that has any: only those show the shared term."""
+    for custody in Custody.objects.filter(pk__in=ruled.values()):
         if custody.dossier in found:
             found[custody.dossier].term = custody.term
+    outdated = dict(Custody.objects.filter(dossier__in=found, outdated=True).values_list("dossier", "pk"))
+    fresh = terms_of(outdated.values())
+    for key in outdated.keys() & ruled.keys():
+        found[key].term = fresh.get(ruled[key], found[key].term)
     held = held_among(dossier.id for dossier in found.values())
     standing = RetentionDecision.objects.filter(standing=True, record__document__custody__dossier__in=found)
     latest = dict(standing.order_by("pk").values_list("record__document__custody__dossier", "pk"))

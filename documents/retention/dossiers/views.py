@@ -31,7 +31,6 @@ from documents.retention.models import Rule, Source
 from documents.retention.schedule.rules import usable_rules
 from documents.retention.views.common import pick
 from documents.retention.views.queue import LAST_BATCH, take_last_batch
-from documents.search.exporting import EXPORTED
 
 PAGE_SIZE = 50
 RULES_OFFERED = 5
@@ -73,8 +72,7 @@ def export(request: Request, format: str) -> HttpResponseBase:
     found = DossierFilter(request.GET).found()
     name = f"triagem-dossiers-{timezone.localdate().isoformat()}"
     response = table_response(name, listing.table_header(), listing.table_rows(found), format)
-    members = Custody.objects.filter(dossier__in=found.values("dossier"))
-    EXPORTED.record(request.user, format=format, documents=members.count())
+    listing.note_export(found, format, by=request.user)
     response["Cache-Control"] = "private, no-store"
     return response
 

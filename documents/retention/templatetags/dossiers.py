@@ -1,9 +1,12 @@
 """Dossiers' part of other pages."""
 
+from collections.abc import Iterable
+
 from django import template
 
 from documents.models import CLASSIFIED, Document
 from documents.retention.custody.listing import custody_of
+from documents.retention.custody.scheduling import terms_of
 from documents.retention.dossiers import listing, mixed
 from documents.retention.protection.models import Cause
 from documents.retention.protection.questions import open_questions
@@ -15,12 +18,24 @@ register.simple_tag(mixed.count_mixed, name="mixed_dossiers")
 
 @register.simple_tag
 def dossier_of(document: Document) -> listing.Dossier | None:
-    return next(iter(listing.described([custody_of(document).dossier])), None)
+    key = custody_of(document).dossier
+    return next(iter(listing.described([key])), None) if key else None
 
 
 @register.simple_tag
 def namesakes_of(dossier: listing.Dossier) -> list[listing.Dossier]:
     return listing.namesakes(dossier)
+
+
+@register.filter
+def with_fresh_terms(documents: Iterable[Document]) -> list[Document]:
+    """Compute the terms that wait for a job together, so that a dossier is read once and not for each row."""
+    documents = list(documents)
+    outdated = [one.custody for one in documents if hasattr(one, "custody") and one.custody.outdated]
+    terms = terms_of(custody.pk for custody in outdated)
+    for custody in outdated:
+        vars(custody).update(vars(terms.get(custody.pk, custody.term)), outdated=False)
+    return documents
 
 
 @register.filter

@@ -1,9 +1,14 @@
+import io
+
 import pytest
 from django.core.files.base import ContentFile
 
 from core.errors import RefusedError
 from documents.inflow.manifests import read_manifest
 from documents.inflow.plans import plan_files
+from documents.inflow.zips import Zip
+from tests.core.workbooks import Page, no_child, ods, strict, xls
+from tests.documents.deletion.traces import zipped
 
 
 def manifest(*lines):
@@ -36,10 +41,28 @@ def test_rows_find_their_files_or_are_reported():
     ("lines", "words"),
     [
         (["id,unit", "1,a"], "“file” or “path”"),
-        (["file,size", "a,1"], "“id”, “unit” or “date”"),
+        (["file,size", "a,1"], "“id”, “unit”, “date” or “process”"),
         (["file,date", "a,01/02/2024", "b,01/31/2024"], "Row 3 of the manifest has its month first"),
     ],
 )
 def test_an_unusable_manifest_is_refused(lines, words):
     with pytest.raises(RefusedError, match=words):
         manifest(*lines)
+
+
+@pytest.mark.parametrize(("name", "save"), [("ods", ods), ("xls", xls), ("XLSX", strict)])
+def test_a_zip_s_manifest_may_be_any_workbook(name, save):
+    rows = [["File", "Process number"], ["a.pdf", "Processo 1-2024"], ["b.pdf", None], ["c.pdf", "#N/A"]]
+    sheets = Page([rows[0], ["a.pdf", "9/1999"]], name="Old", hidden=True), Page(rows, merged="B2:B3")
+    data = zipped({"a.pdf": b"a", "b.pdf": b"b", "c.pdf": b"c", f"Manifesto.{name}": save(*sheets)})
+    archive = Zip(io.BytesIO(data), len(data))
+    with no_child():
+        plan = plan_files(archive.paths, manifest=archive.manifest())
+    assert [file["process"] for file in plan.files] == ["1/2024", "1/2024", ""]
+    assert plan.report["problems"] == ["Row 4: “Process number”: It holds the error #N/A."]
+    assert "Old" in plan.report["remarks"][0]
+
+
+def test_a_process_folder_is_no_template(db):
+    plan = plan_files(["Acme/Processo 1-2024/1.pdf", "Acme/2.pdf"], teach=True)
+    assert [(file["label"], file["process"]) for file in plan.files] == [("Acme", "1/2024"), ("Acme", "")]

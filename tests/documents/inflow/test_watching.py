@@ -83,3 +83,49 @@ def test_an_unreachable_folder_is_waited_for(folder, wait):
 def test_the_data_folder_cannot_be_watched(settings):
     with pytest.raises(RefusedError, match="own data"):
         watching.Watcher(settings.DATA_DIR.parent)
+
+
+def test_a_folder_or_a_zip_names_its_process(folder, wait):
+    (folder / "Processo 12-2024").mkdir()
+    (folder / "Processo 12-2024/a.pdf").write_bytes(PDF)
+    with zipfile.ZipFile(folder / "23000.012345_2024-11.zip", "w") as archive:
+        archive.writestr("b.txt", "b")
+    wait(5)
+    numbers = Document.objects.values_list("filename", "custody__dossier_number")
+    assert dict(numbers) == {"a.pdf": "12/2024", "b.txt": "23000.012345/2024-11"}
+
+
+def test_a_manifest_describes_the_files_that_come_beside_it(folder, wait):
+    (folder / "rh/manifesto.csv").write_text("arquivo;id\na.pdf;A\nb.pdf;B\n")
+    (folder / "rh/a.pdf").write_bytes(PDF)
+    assert wait(5) == []  # A CSV has no end by which to tell that it is whole.
+    assert wait(55) == ["rh/a.pdf"]
+    for name in ("rh/a.pdf", "b.pdf", "rh/b.pdf"):
+        (folder / name).write_bytes(name.encode().join([PDF, PDF]))
+    wait(300)
+    wait(2)
+    assert sorted(Document.objects.values_list("source_path", "external_id")) == [
+        *(("b.pdf", ""), ("rh/a.pdf", ""), ("rh/a.pdf", "A"), ("rh/b.pdf", "B"))
+    ]
+    assert (folder / "_received/rh/manifesto.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("manifests", "reason"),
+    [
+        ({"manifest.csv": "file,id\nz.pdf,Z"}, "Row 2: None of these files is “z.pdf”."),
+        ({"manifest.csv": "name,id\na.pdf,A"}, "needs a column named “file”"),
+        (
+            {"manifest.csv": "file,id\na.pdf,A", "manifest.tsv": "file\tid\na.pdf\tB"},
+            "more than one manifest",
+        ),
+    ],
+)
+def test_a_manifest_of_no_use_goes_aside_and_its_files_go_in(folder, wait, manifests, reason):
+    for name, text in manifests.items():
+        (folder / name).write_text(text)
+    (folder / "a.pdf").write_bytes(PDF)
+    assert wait(60) == ["a.pdf"]
+    wait(600)
+    assert reason in (folder / "_refused/manifest.csv.reason.txt").read_text()
+    assert Document.objects.get().external_id == ""

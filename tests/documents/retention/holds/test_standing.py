@@ -1,9 +1,11 @@
 """What a hold on a person or a search covers, and what must wait for it."""
 
 import datetime as dt
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
-from django.db import connection
+from django.db import connection, connections, transaction
 from django.test.utils import CaptureQueriesContext
 
 from core.errors import RefusedError
@@ -237,3 +239,19 @@ def test_a_hold_on_everything_costs_the_same_queries_at_any_size(stand):
             release_hold(hold, "Fim", by=None)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("hold_commits_last", [True, False])
+def test_a_hold_and_an_upload_that_overlap_find_each_other(stand, hold_commits_last):
+    def meanwhile(act):
+        with closing(connections["default"]):
+            act()
+
+    acts = [lambda: stand("Zuleica"), lambda: bare_document("zuleica.pdf")]
+    outer, inner = acts if hold_commits_last else reversed(acts)
+    with ThreadPoolExecutor(1) as other, transaction.atomic():
+        outer()
+        other.submit(meanwhile, inner).result(timeout=60)
+    assert covered(Hold.objects.get()) == {Document.objects.get()}

@@ -39,7 +39,7 @@ def outcome(version: ModelVersion) -> str:
         **dict(zip(("ours", "theirs"), map(show_share, verdict["accuracy"]), strict=True)),
         **dict(zip(("our_errors", "their_errors"), verdict["too_short"], strict=True)),
     }
-    return f"{opening} {details} {_('They were counted by the periods of that day.')}"
+    return " ".join([opening, details, _("They were counted by the periods of that day.")])
 
 
 def curves(version: ModelVersion) -> list[Chart]:

@@ -62,8 +62,6 @@ def _release_parts(document: Document, by: User) -> tuple[Split, list[Document]]
     locked_state()  # Before retention's lock, as a correction takes them.
     if (split := Split.objects.filter(original=document).first()) is None:
         raise ConflictError("not_split", _("This PDF is not split."))
-    if created.filter(document=None).exists():
-        raise ConflictError("part_erased", _("A part has been erased, so the split cannot be undone."))
     parts = list(family.exclude(pk=document.pk).order_by("uploaded_at"))
     if again := family.exclude(pk=document.pk).filter(split__isnull=False).first():
         message = _("“%(name)s” was itself split. Undo that split first.")

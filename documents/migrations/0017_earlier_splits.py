@@ -31,8 +31,7 @@ def describe_splits(apps, schema_editor):
             for link, ids in (("created", own + erased), ("indirect", deeper))
             for pk in ids
         )
-        if own:
-            apps.get_model("core", "Job").objects.create(kind="hand_down", subject=str(original.pk), queue="read")
+        apps.get_model("core", "Job").objects.create(kind="hand_down", subject=str(original.pk), queue="read")
 
 
 def forget_splits(apps, schema_editor):

@@ -2,7 +2,12 @@
 
 import errno
 import hashlib
+import io
+import shutil
+import tempfile
 import time
+import uuid
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
@@ -27,6 +32,7 @@ ZIPPED = Action("document_zipped", gettext_lazy("Downloaded a document in a ZIP 
 CUT_SHORT = Action("export_cut_short", gettext_lazy("Began a download that was cut short"))
 
 CHECKED_AHEAD_SECONDS = 5
+KEPT_AHEAD_BYTES = 256 * 2**20
 SUSPECTS = 20
 
 
@@ -48,10 +54,14 @@ class Shipment:
     def __init__(self, selection: QuerySet[Document], format: str, by: User) -> None:
         self.selection, self.format, self.by = selection, format, by
         self.sent = self.left_out = 0
+        self._copies = tempfile.TemporaryFile()  # noqa: SIM115  (It has no name, so no kill leaves it behind.)
+        self._offsets: dict[uuid.UUID, int] = {}
+        weakref.finalize(self, self._copies.close)
 
     def faults_ahead(self) -> list[FaultyOriginalError]:
         """Check files for a few seconds, while a refusal can still be shown. Refuses an empty selection.
 
+        They are copied meanwhile, so a download that was checked to its end no longer needs the storage.
         Those that cut an earlier download short come first, so that a second try explains the first.
         """
         if not self.selection.exists():
@@ -62,7 +72,7 @@ class Shipment:
         for document in chain(suspects, in_batches(self.selection)):
             try:
                 if original := _checked(document):
-                    original.close()
+                    self._keep(document, original)
             except FaultyOriginalError as fault:
                 faults[document.pk] = fault
             if time.monotonic() >= ends:
@@ -79,7 +89,7 @@ class Shipment:
     def take(self, document: Document) -> IO[bytes] | None:
         """Open its original to be sent. None if the document has been binned or erased meanwhile."""
         self.left_out += 1
-        if original := _checked(document):
+        if original := self._copy_of(document) if document.pk in self._offsets else _checked(document):
             self.sent, self.left_out = self.sent + 1, self.left_out - 1
             ZIPPED.record(self.by, document.pk)
         return original
@@ -99,8 +109,23 @@ class Shipment:
         except Exception as error:
             self._cut_short(outage_behind(error) or type(error).__name__)
             raise
+        finally:
+            self._copies.close()
         lacking = {"left_out": self.left_out} if self.left_out else {}
         EXPORTED.record(self.by, format=self.format, documents=self.sent, **lacking)
+
+    def _keep(self, document: Document, original: IO[bytes]) -> None:
+        with original:
+            if (offset := self._copies.tell()) + document.size <= KEPT_AHEAD_BYTES:
+                shutil.copyfileobj(original, self._copies)
+                self._copies.flush()
+                self._offsets[document.pk] = offset
+
+    def _copy_of(self, document: Document) -> IO[bytes] | None:
+        if not Document.objects.filter(pk=document.pk).exists():
+            return None
+        self._copies.seek(self._offsets[document.pk])
+        return io.BytesIO(self._copies.read(document.size))
 
     def _cut_short(self, reason: str, subject: object = "") -> None:
         with suppress(DatabaseError):

@@ -86,18 +86,15 @@ def _copy_rules(
 def _copy_events(givers: list[uuid.UUID], heirs: list[uuid.UUID], waiting: set[uuid.UUID]) -> None:
     """A target that is `waiting` gets them as proposals. Those of a dossier that it has joined stay there."""
     standing = Event.objects.filter(document__in=with_dossiers(givers)).exclude(state=Event.State.WITHDRAWN)
-    events = list(
-        standing.select_related("document__custody").order_by("-state", "pk")
-    )  # The recorded first.
+    recorded_first = standing.select_related("document__custody").order_by("-state", "pk")
     dossiers = dict(Custody.objects.filter(pk__in=heirs).exclude(dossier="").values_list("pk", "dossier"))
     own = Event.objects.filter(document__in=heirs).values_list("document", "name", "date")
     known, copies = {(pk, event_key(name), date) for pk, name, date in own}, []
-    for event in events:
+    for event in recorded_first:
         shared_by = "" if event.document_id in givers else event.document.custody.dossier
         for pk in heirs:
-            if (key := (pk, event_key(event.name), event.date)) not in known and dossiers.get(
-                pk
-            ) != shared_by:
+            key = pk, event_key(event.name), event.date
+            if key not in known and dossiers.get(pk) != shared_by:
                 known.add(key)
                 state = Event.State.PROPOSED if pk in waiting else event.state
                 by = event.by_id if state == Event.State.RECORDED else None

@@ -1,9 +1,11 @@
 """Protection follows pages: from a PDF to its parts, and back when the split is undone."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from django.db.models import Max, Q
+from django.db.models import Max, Min, Q
+from django.db.models.functions import Length
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -13,15 +15,17 @@ from core.models import Job, User
 from documents import hooks
 from documents.bundles.models import Part
 from documents.bundles.splitting import fill_details
-from documents.models import Document
+from documents.models import Document, Status
 from documents.retention.custody.holds import held_among, holds_on
 from documents.retention.custody.inheriting import inherit
-from documents.retention.custody.models import Custody, HeldDocument
-from documents.retention.custody.scheduling import chunks, lock_custody, terms_of, with_dossiers
+from documents.retention.custody.models import HeldDocument
+from documents.retention.custody.scheduling import and_dossiers, chunks, lock_custody, terms_of
 from documents.retention.disposal.models import in_open_batch
-from documents.retention.models import Destination, Record
+from documents.retention.models import ClassRule, Destination, Record, Rule
 from documents.retention.protection.history import documents_of
 from documents.retention.protection.models import Act, Change
+from documents.retention.protection.rules import remember
+from models_registry.classes import class_by_id, lineage
 
 _DECISIONS = (Act.CONFIRMED, Act.KEPT, Act.GIVEN_UP, Act.DISCARDED, Act.OVERRIDE, Act.OVERRIDE_REMOVED)
 
@@ -36,40 +40,33 @@ def hand_down(original: Document, parts: Sequence[Document], by: User | None) ->
 def take_back(original: Document, parts: Sequence[Document], by: User) -> None:
     """Give the original what its parts have gained, unless one of them must stay out of the bin."""
     lock_custody()
-    going = documents_of(part.pk for part in parts)
-    holds = HeldDocument.objects.filter(hold__released_at=None).exclude(hold__in=holds_on(original))
-    held = holds.filter(document__in=with_dossiers([part.pk for part in parts])).values_list("document")
-    ours = Custody.objects.filter(pk=original.pk).values("dossier")
-    decided = Q(record__rule__isnull=False, record__by_class_rule=False) | Q(
-        custody__override_rule__isnull=False
-    )
-    decided |= Q(custody__dossier_by_person=True) & ~Q(custody__dossier__in=ours)
-    decided |= Q(
-        pk__in=Change.objects.filter(act__in=(Act.KEPT, Act.GIVEN_UP), document__in=going).values("document")
-    )
-    dossiers = Custody.objects.filter(pk__in=held).exclude(dossier="").values("dossier")
+    ids = [part.pk for part in parts]
+    others = HeldDocument.objects.filter(hold__released_at=None).exclude(hold__in=holds_on(original))
     for code, refused, message in (
         (
             "part_held",
-            Q(pk__in=held) | Q(custody__dossier__in=dossiers),
+            Q(pk__in=and_dossiers(Document.with_binned.filter(pk__in=others.values("document")))),
             _("“%(name)s” is under a legal hold that the original is not under, so the split stays."),
         ),
         ("part_in_batch", in_open_batch(), _("“%(name)s” is in an open disposal batch, so the split stays.")),
-        ("part_decided", decided, _("An archivist has decided on “%(name)s”, so the split stays.")),
     ):
-        if part := going.filter(refused).order_by("uploaded_at").first():
+        if part := documents_of(ids).filter(refused).order_by("uploaded_at").first():
             raise ConflictError(code, message % {"name": part.filename})
     inherit(parts, [original], by=by)
 
 
 def may_delete(documents: Sequence[Document], _way: hooks.Way) -> dict[uuid.UUID, str]:
-    """Keep pages that are held in another PDF, or that were cut from one which is kept for ever."""
     lock_custody()
+    return kept_for_their_pages(document.pk for document in documents)
+
+
+def kept_for_their_pages(ids: Iterable[uuid.UUID]) -> dict[uuid.UUID, str]:
+    """Why some stay: their pages are held in another PDF, or were cut from one which is kept for ever."""
     found = {}
-    for ids in chunks(document.pk for document in documents):
-        rows = Part.objects.filter(Q(whole__in=ids) | Q(document__in=ids)).exclude(document=None)
+    for chunk in chunks(ids):
+        rows = Part.objects.filter(Q(whole__in=chunk) | Q(document__in=chunk)).exclude(document=None)
         pairs = set(rows.values_list("whole", "document"))
-        found |= _reasons(set(ids), pairs) if pairs else {}
+        found |= _reasons(set(chunk), pairs) if pairs else {}
     return found
 
 
@@ -118,7 +115,24 @@ def _hand_down_late(claim: Claim) -> None:
         locked = {str(document.pk): document for document in family.select_for_update().order_by("pk")}
         if original := locked.pop(claim.subject, None):
             fill_details(original, list(locked.values()))
+            lock_custody()
+            if rule := _dropped_rule(original):
+                remember(documents_of([original.pk]), rule)
             inherit([original], list(locked.values()), by=None)
+
+
+def _dropped_rule(original: Document) -> Rule | None:
+    """The rule that its template gave it until it was split, unless an archivist has chosen one since."""
+    said = original.decisions.filter(undone_at=None).order_by("version").last()
+    seen = said or original.predictions.filter(status=Status.ACCEPTED).order_by("version").last()
+    node = class_by_id(seen.template_class_id) if seen and seen.template_class_id else None
+    if node is None or Record.objects.filter(pk=original.pk, rule__isnull=False).exists():
+        return None
+    parts = Document.with_binned.filter(parent=original)
+    split_at = parts.aggregate(at=Min("uploaded_at", default=timezone.now()))["at"]
+    approvals = ClassRule.objects.filter(template_class__path__in=lineage(node), approved_at__lte=split_at)
+    nearest = approvals.order_by(Length("template_class__path")).last()
+    return nearest.rule if nearest else None
 
 
 HAND_DOWN = JobKind("hand_down", gettext_lazy("Hand a split PDF's protection to its parts"), _hand_down_late)

@@ -14,14 +14,13 @@ from core.models import User
 from core.text import storable
 from documents.hooks import Way, obstacles
 from documents.models import CLASSIFIED, Document
-from documents.retention.custody import dates
-from documents.retention.custody.holds import under_hold
+from documents.retention.custody.listing import in_view
 from documents.retention.custody.scheduling import chunks, lock_custody
-from documents.retention.custody.terms import State
 from documents.retention.disposal.models import Batch, Item, Line, Organisation, in_open_batch
 from documents.retention.disposal.steps import begin_step, check_archivist, end_step
 from documents.retention.disposal.years import record_years
-from documents.retention.models import Destination, Rule
+from documents.retention.dossiers.mixed import in_mixed_dossier
+from documents.retention.models import Rule
 
 DRAFTED = Action("batch_drafted", gettext_lazy("Drafted a disposal batch"))
 EDITED = Action("batch_edited", gettext_lazy("Edited a disposal batch"))
@@ -31,18 +30,13 @@ LONGEST_REMARK = 300
 
 
 def free_and_due() -> QuerySet[Document]:
-    """What a new batch could take, by the stored terms."""
-    due = Document.objects.filter(
-        custody__state=State.DATED,
-        custody__destination=Destination.ELIMINATION,
-        custody__ends_on__lt=dates.today(),
-    )
-    return due.exclude(under_hold()).exclude(in_open_batch())
+    """What a new batch could take, by the stored terms: not those that are outdated, held or in question."""
+    return in_view("due").exclude(in_mixed_dossier()).exclude(in_open_batch())
 
 
 @transaction.atomic
 def draft_batch(ids: Iterable[uuid.UUID], *, by: User, with_notice: bool | None = None) -> Batch:
-    """It takes those that are due, under no hold and in no open batch, and refuses if there are none."""
+    """It takes those that are due, unprotected and in no open batch, and refuses if there are none."""
     check_archivist(by)
     lock_custody()
     if with_notice is None:
@@ -71,7 +65,8 @@ def list_records(batch: Batch, ids: Iterable[uuid.UUID]) -> int:
         count += len(Item.objects.bulk_create(items))
     if not count:
         message = _(
-            "None of these records can be listed: each is not due, is on hold or is in another batch."
+            "None of these records can be listed: each is not due, is on hold, waits for an archivist "
+            "or is in another batch."
         )
         raise RefusedError("nothing_due", message)
     batch.lines.filter(items=None).delete()

@@ -20,8 +20,8 @@ from documents.deletion.leftovers import end_series
 from documents.hooks import Way
 from documents.models import Document
 from documents.retention.custody.scheduling import lock_custody
-from documents.retention.disposal.checking import reasons_to_spare
 from documents.retention.disposal.models import Batch, Item, Spared
+from documents.retention.disposal.sparing import why_spared
 from documents.retention.disposal.steps import begin_step, end_step
 from models_registry.models import Example
 
@@ -44,7 +44,7 @@ def execute_batch(batch: Batch, *, by: User, accept_loss: bool = False, seen: in
             "notice_wait", message % {"date": date_format(batch.wait_ends_on, "SHORT_DATE_FORMAT")}
         )
     items = list(batch.listed())
-    spared = reasons_to_spare(batch, items)
+    spared = why_spared(batch, items)
     offers = last_examples([item.document_id for item in items if item.document_id not in spared])
     if offers and not accept_loss:
         message = _("A template would lose its last example. Confirm another, or accept the loss.")
@@ -97,13 +97,15 @@ def _eliminate(batch: Batch, ids: Sequence[uuid.UUID]) -> None:
     lock_custody()
     items = list(batch.listed().filter(document_id__in=ids))
     going = {item.document_id for item in items}
-    spared = reasons_to_spare(batch, items)
+    spared = why_spared(batch, items)
     spared |= dict.fromkeys(_unaccepted_losses(batch, list(going - spared.keys())), Spared.EXAMPLE)
     free = list(going - spared.keys())
     erased = erase_documents(free, Way.DISPOSAL, by=batch.executed_by, series=_series(batch))
     batch.items.filter(document_id__in=erased.gone).update(
         state=Item.State.ELIMINATED, spared="", eliminated_at=timezone.now()
     )
+    # The erasure's own check may have raised a question, or found a hold.
+    spared |= why_spared(batch, [item for item in items if item.document_id in erased.kept])
     for pk in going.difference(erased.gone):
         batch.items.filter(document_id=pk).update(
             state=Item.State.SPARED, spared=spared.get(pk, Spared.NOT_DUE)

@@ -137,6 +137,9 @@ class Spared(models.TextChoices):
     OVERRIDE = "override", _("It is due only through an override that the approver did not see.")
     EXAMPLE = "example", _("It became its template's last example after the execution was ordered.")
     OBJECTION = "objection", _("It was taken out after an objection.")
+    QUESTION = "question", _("A question about its retention waits for an archivist.")
+    PAGES = "pages", _("A PDF with the same pages is on hold or kept for ever.")
+    UNSEARCHED = "doubt", _("A legal hold may cover it.")
 
 
 class Item(models.Model):
@@ -158,9 +161,7 @@ class Item(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.LISTED)
     spared = models.CharField(max_length=9, choices=Spared, blank=True)
     by_override = models.BooleanField(default=False)  # The approver acknowledged its override.
-    year = models.PositiveSmallIntegerField(
-        null=True
-    )  # Of the document's own date, or else of its first event.
+    year = models.PositiveSmallIntegerField(null=True)  # See `years.record_years`.
     size = models.PositiveBigIntegerField()
     pages = models.PositiveIntegerField()
     class_path = models.TextField(blank=True)

@@ -62,8 +62,10 @@ def _number(request: Request, name: str) -> int:
 def _report_dropped(request: Request, count: int) -> None:
     if count > 0:
         message = ngettext(
-            "%(count)d record was left out: it is not due, is on hold or is in another batch.",
-            "%(count)d records were left out: they are not due, are on hold or are in another batch.",
+            "%(count)d record was left out: it is not due, is on hold, waits for an archivist "
+            "or is in another batch.",
+            "%(count)d records were left out: they are not due, are on hold, wait for an archivist "
+            "or are in another batch.",
             count,
         )
         messages.warning(request, message % {"count": count})

@@ -20,12 +20,13 @@ from documents.deletion.examples import last_examples
 from documents.models import Document
 from documents.retention.custody.models import Custody
 from documents.retention.disposal.acknowledging import notes_to_acknowledge
-from documents.retention.disposal.checking import objected_before, reasons_to_spare, split_dossiers
+from documents.retention.disposal.checking import objected_before, split_dossiers
 from documents.retention.disposal.drafts import free_and_due
 from documents.retention.disposal.execution import job_of
 from documents.retention.disposal.models import Batch, Item, Organisation, Spared
 from documents.retention.disposal.organisation import OrganisationForm, save_organisation
 from documents.retention.disposal.papers import list_table
+from documents.retention.disposal.sparing import why_spared
 from documents.retention.models import Rule
 
 PAGE_SIZE = 50
@@ -55,7 +56,7 @@ def batch_page(request: Request, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
     items = list(batch.items.select_related("line").order_by("pk"))
     listed = [item for item in items if item.state == Item.State.LISTED]
-    reasons = reasons_to_spare(batch, listed) if batch.is_open else {}
+    reasons = why_spared(batch, listed) if batch.is_open else {}
     going = [item.document_id for item in listed if item.document_id not in reasons]
     reasons |= {item.document_id: Spared(item.spared) for item in items if item.spared}
     objected = objected_before(batch) if batch.is_open else set()

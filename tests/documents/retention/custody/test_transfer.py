@@ -7,11 +7,12 @@ import tempfile
 import uuid
 import zipfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import bagit
 import pytest
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
+from django.core.files.storage import default_storage, storages
 from django.urls import reverse
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -132,8 +133,22 @@ def test_an_outage_is_a_503_and_no_export(hold, ask, storage_folder, kind, outag
     assert entries("documents_exported") == entries("document_zipped") == []
 
 
+def test_a_bag_that_was_copied_ahead_is_whole_despite_an_outage(hold, ask, storage_folder, tmp_path):
+    response = ask()
+    storage_folder.rename(storage_folder.with_name("away"))
+    assert len(valid_bag(response.getvalue(), tmp_path)) == 3
+
+
 @both
-def test_an_outage_midway_cuts_the_download(hold, ask, storage_folder, kind):
+def test_an_outage_half_way_through_the_check_is_a_503(hold, ask, monkeypatch, kind):
+    failing = Mock(side_effect=[default_storage.open(original_name(unsent().sha256)), TimeoutError()])
+    monkeypatch.setattr(type(storages["default"]), "open", failing)
+    assert (ask(kind).status_code, entries("document_zipped")) == (503, [])
+
+
+@both
+def test_an_outage_midway_cuts_a_download_too_large_to_copy(hold, ask, storage_folder, monkeypatch, kind):
+    monkeypatch.setattr(originals, "KEPT_AHEAD_BYTES", unsent().size)
     pieces = iter(ask(kind))
     first = next(pieces)
     storage_folder.rename(storage_folder.with_name("away"))
@@ -142,7 +157,8 @@ def test_an_outage_midway_cuts_the_download(hold, ask, storage_folder, kind):
     assert (cut["documents"], cut["reason"], entries("documents_exported")) == (1, "storage_unavailable", [])
 
 
-def test_a_bucket_gives_a_whole_bag_or_none(ask, settings, tmp_path):
+@pytest.mark.long
+def test_a_bucket_gives_a_whole_bag_or_none(ask, settings, tmp_path, monkeypatch):
     with s3_server(tmp_path) as bucket:
         options = options_for(bucket.variables) | {
             "client_config": IMPATIENT.merge(type(IMPATIENT)(read_timeout=9))
@@ -153,6 +169,7 @@ def test_a_bucket_gives_a_whole_bag_or_none(ask, settings, tmp_path):
         }
         place_hold([make_record().pk for _ in range(2)], "Processo", by=None)
         assert len(valid_bag(ask().getvalue(), tmp_path)) == 2
+        monkeypatch.setattr(originals, "KEPT_AHEAD_BYTES", 0)
         pieces = iter(ask())
         first = next(pieces)
         bucket.process.kill()

@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.urls import reverse
+from django.utils import translation
 from django.utils.html import strip_tags
 from hypothesis import given
 from hypothesis import strategies as st
@@ -71,9 +72,9 @@ def test_no_paper_doubles_a_full_stop(client, make_record, approved, admin, lang
     type(batch).objects.update(with_notice=True)
     client.force_login(admin)
     for paper in ("list", "certificate", "notice"):
-        page = client.get(
-            reverse(f"disposal-{paper}", args=[batch.pk]), headers={"accept-language": language}
-        )
+        with translation.override("en"):  # A request leaves its language active.
+            url = reverse(f"disposal-{paper}", args=[batch.pk])
+            page = client.get(url, headers={"accept-language": language})
         text = strip_tags(page.text)
         assert re.findall(r"\w+\.\.", text) == ["veio.."]
         assert "Aurora S.A." in text

@@ -8,9 +8,7 @@ from core.workbooks.grid import NO_RESULT
 from core.workbooks.masks import UNCERTAIN
 
 # As Excel and LibreOffice show them in English and Portuguese, which is also how they reach a CSV.
-_ERROR = re.compile(
-    r"#(?:N/[AD]|DIV/0!|NAME\?|NOME\?|(?:NULL|NULO|N[UÚ]M|REF|VALUE|VALOR|SPILL|DESPEJAR|CALC)!|#{4,})|Erro?:5\d\d"
-)
+_ERROR = re.compile(r"#(?:N/[AD]|[A-ZÚ/0]{3,12}[!?]|GETTING_DATA|#{4,})|Erro?:5\d\d")
 
 
 def cell_fault(text: str) -> str:

@@ -79,7 +79,10 @@ class Grid:
     def finish(self) -> dict[str, Any]:
         """Fill in the merged cells, and move hidden columns to the end, where they are found last."""
         width = self.width
-        hidden = {column for span in self.hidden_columns for column in span[: max(0, width - span.start)]}
+        hidden: set[int] = set()
+        for span in self.hidden_columns:
+            self.allowance.spend(len(span := span[: max(0, width - span.start)]))
+            hidden.update(span)
         self._fill_merges(width, hidden)
         order = sorted(range(width), key=hidden.__contains__)
         for number, cells in self.rows.items() if hidden else ():
@@ -108,7 +111,7 @@ class Grid:
             left, columns = columns.start, range(columns.start, min(columns.stop, width))
             text = self.text_at(rows.start, left)
             shown_in = next((column for column in columns if column not in hidden), left)
-            for number in _within(numbers, rows):
+            for number in _within(numbers, rows) if columns else ():
                 self.allowance.spend(len(columns))
                 cells = self.rows[number]
                 for column in range(left + (number == rows.start), min(columns.stop, len(cells))):

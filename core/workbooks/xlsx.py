@@ -6,8 +6,8 @@ with an empty style.
 """
 
 import io
+import posixpath
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import IO
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
@@ -26,18 +26,28 @@ _TRUE = ("1", "true")
 
 def read(data: bytes, allowance: Allowance) -> Iterator[Grid]:
     book, package = load_workbook(io.BytesIO(data)), ZipFile(io.BytesIO(data))
-    parts = {name.replace("\\", "/").lower(): name for name in package.namelist()}
-    index, links, styles = (
-        fromstring(package.read(parts[name])) if name in parts else Element("")
-        for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml")
-    )
-    paths = {link.get("Id"): str(PurePosixPath("/xl", link.get("Target", "")))[1:].lower() for link in links}
+    parts = {"/" + name.replace("\\", "/").lower(): name for name in package.namelist()}
+
+    def links(source: str) -> dict[str, str]:
+        """Find the parts that one part refers to, by id and by type."""
+        folder, name = posixpath.split(source)
+        found = fromstring(package.read(parts[posixpath.join(folder, "_rels", f"{name}.rels")]))
+        return {
+            key: posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lower()
+            for link in found
+            for key in (link.get("Id"), posixpath.basename(link.get("Type", "")))
+        }
+
+    paths = links(main := links("/")["officeDocument"])
+    index = fromstring(package.read(parts[main]))
+    styles = parts.get(paths.get("styles", "/xl/styles.xml"))
+    formats = _formats(fromstring(package.read(styles))) if styles else {}
     uncalculated = any(found.get("fullCalcOnLoad") in _TRUE for found in index.iterfind("{*}calcPr"))
     for sheet, entry in zip(book.sheets_metadata, index.iterfind("{*}sheets/*"), strict=True):
         grid = Grid(sheet.name, allowance, is_hidden(sheet))
         if has_cells(sheet) and not grid.hidden:
             path = next(paths[link] for name, link in entry.items() if name.endswith("}id"))
-            masks = _mark(grid, package.open(parts[path]), _formats(styles), uncalculated)
+            masks = _mark(grid, package.open(parts[path]), formats, uncalculated)
             fill(grid, book.get_sheet_by_name(sheet.name), masks)
         yield grid
 

@@ -1,9 +1,11 @@
 import datetime
 import re
+import subprocess
+import sys
 
 import pytest
 from django.core.files.base import ContentFile
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import RefusedError
@@ -50,6 +52,29 @@ def test_a_merged_cell_reaches_down_and_not_sideways(save):
 def test_a_row_that_is_merged_whole_is_one_row(save):
     page = Page([["a", "b"], ["1", "2"], [None, None], ["3", "4"]], "A2:A3 B2:B3")
     assert values(read_table(save(page), "t", ["a"])) == [["1", "2"], ["3", "4"]]
+
+
+CELLS = st.sampled_from(
+    ["a", "ação & <b>", "010.1", *(Number(n / 10, "000.0", f"{n / 10:05}") for n in (5, 101))]
+)
+
+
+@every_format
+@settings(max_examples=15)
+@given(st.lists(st.tuples(CELLS, st.integers(1, 3), st.booleans()), min_size=1, max_size=4))
+def test_each_row_has_the_value_that_is_shown_beside_it(save, groups):
+    cells, merged, expected = [], [], []
+    for value, height, wide in groups:
+        merged += [f"B{len(cells) + 1}:{'BC'[wide]}{len(cells) + height}"] * (wide or height > 1)
+        for below in range(height):
+            cells.append([str(len(cells)), None if below else value, None, "z"])
+            expected.append([cells[-1][0], getattr(value, "shown", value), "", "z"])
+    assert rows(save(Page([["old"]], name="1", hidden=True), Page(cells, " ".join(merged)))) == expected
+
+
+def test_a_title_over_some_of_the_columns_is_a_heading():
+    page = Page([["a", "b", "c"], ["title", None], ["1", None, "3"], ["1"]], "A2:B2 A3:B3")
+    assert [row.is_heading for row in read_table(xlsx(page), "t", ["a"]).rows] == [True, False, False]
 
 
 @pytest.mark.parametrize("required", [[], ["a"], ["a", "c"]])
@@ -168,6 +193,7 @@ def test_dates_are_iso(save, from_1904):
         ("><f>1</f><v>10</v>", "10"),
         (' t="str"><f>1</f><v></v>', ""),
         (' t="e"><f>1</f><v>#REF!</v>', "#REF!"),
+        (' t="e"><f>1</f><v>#SPILL!</v>', "#SPILL!"),
         ("><f>1</f><v/>", "#FORMULA!"),
         ("><f>1</f>", "#FORMULA!"),
         ("><f>1</f><v>0</v>", "#FORMULA!"),
@@ -196,6 +222,14 @@ def test_what_other_programs_write_around_the_cells_is_harmless(old, new):
     data = repacked(xlsx(Page([["a"], ["1"]])), lambda xml: found.append(old in xml) or xml.replace(old, new))
     assert any(found)
     assert rows(data) == [["a"], ["1"]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(r' r="\w+"', ""), (r"(workbook|styles)\.xml", r"\g<1>2.xml"), ('"/xl/work', '"work')]
+)
+def test_a_format_is_found_wherever_its_cell_and_its_part_are(old, new):
+    data = repacked(xlsx(Page([["a", "b"], ["c", NUMBERS[1]]])), lambda xml: re.sub(old, new, xml))
+    assert rows(data) == [["a", "b"], ["c", "010.1"]]
 
 
 def test_opendocument_repeats_comments_and_values():
@@ -251,9 +285,51 @@ def test_a_cell_beyond_the_limits_is_refused(place, code):
     assert refusal(repacked(xlsx(Page([["a"]])), lambda xml: xml.replace("</sheetData>", row))).code == code
 
 
+@pytest.mark.parametrize("save", [xlsx, saving.ods])
+@settings(max_examples=40)
+@given(st.integers(0, 10**6), st.sampled_from(["", "0", "-1", "99999999", "1e999", "nan", "A0", "é", "<"]))
+def test_a_wrong_attribute_or_value_gives_text_or_a_refusal(save, place, wrong):
+    def damage(xml):
+        spots = list(re.finditer(r'(?<==")[^"]*|(?<=<v>)[^<]*', xml.partition("<sheetData")[2] or xml))
+        if not (spots and re.search("<sheetData|<table:table", xml)):
+            return xml
+        start, end = (len(xml) - len(spots[0].string) + at for at in spots[place % len(spots)].span())
+        return xml[:start] + wrong + xml[end:]
+
+    page = Page([["a", "b"], [NUMBERS[1], "x"], [None, NUMBERS[6]]], "A2:A3", hidden_rows=[2])
+    try:
+        assert "".join(cell for row in rows(repacked(save(page), damage)) for cell in row).encode()
+    except RefusedError as error:
+        assert error.code in ("not_a_table", "table_too_large", "too_many_rows", "too_many_columns")
+
+
 def test_a_long_text_merged_down_counts_in_every_row():
     page = Page([["a", "x" * 30_000], *[["1"]] * 600], "B1:B601")
     assert refusal(xlsx(page)).code == "table_too_large"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        '<row r="700"><c r="XFD700"><v>1</v></c></row></sheetData>',
+        '<row r="2"><c r="XFD2"><v>1</v></c></row></sheetData><mergeCells>'
+        + '<mergeCell ref="A1:XFD2"/>' * 40
+        + "</mergeCells>",
+    ],
+    ids=["far corner", "merges over one another"],
+)
+def test_a_small_file_cannot_ask_for_much_work(more):
+    data = repacked(xlsx(Page([["a"]])), lambda xml: xml.replace("</sheetData>", more))
+    assert refusal(data).code == "table_too_large"
+
+
+def test_the_caller_loads_no_parser_of_workbooks():
+    code = (
+        "import sys, core.tables as tables; print(tables.read_sheets(sys.stdin.buffer.read(), 't')[0].rows);"
+        "print(sorted({'python_calamine', 'xlrd'} & set(sys.modules)))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], input=xlsx(Page([["a"]])), capture_output=True)
+    assert done.stdout.split() == [b"[['a']]", b"[]"], done.stderr
 
 
 def test_a_child_that_takes_too_long_is_stopped(monkeypatch):

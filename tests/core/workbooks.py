@@ -52,7 +52,7 @@ def repacked(data, change):
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new:
         for name in old.namelist():
-            new.writestr(name, change(old.read(name).decode()))
+            new.writestr(change(name), change(old.read(name).decode()))
     return file.getvalue()
 
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 from django.core.files.base import ContentFile
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from core.jobs import drain
@@ -78,3 +78,8 @@ def test_the_page_imports_the_sheet_that_it_showed(client, archivist):
 def test_files_made_after_public_bug_reports(shared_data, name):
     assert imported(shared_data / "tricky" / name)["added"] == 3
     assert any("automóvel" in text for text in TrainingText.objects.values_list("text", flat=True))
+
+
+def test_html_named_xls_is_refused_as_html(shared_data):
+    with pytest.raises(CommandError, match="format HTML"):
+        imported(shared_data / "tricky" / "html-workbook-a.xls")

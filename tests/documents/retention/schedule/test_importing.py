@@ -211,6 +211,20 @@ def test_a_mark_merged_over_both_destinations_is_neither():
     assert not terms(read(Page([header, ["1", "A", "2 anos", None, "X"]], "E2:F2")))
 
 
+def test_suspension_by_holds_is_yes_no_or_unsaid():
+    rows = ([str(n), "A", "1 ano", None, "E", said] for n, said in enumerate(["Sim", "não", None, "talvez"]))
+    table = read(Page([[*HEADER, "Prazo suspenso"], *rows]))
+    assert [row.suspended for row in table.rows] == [True, False, None, None]
+    assert list(terms(table)) == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize("name", ["merged-phase-a.xlsx", "number-mask-a.xlsx"])
+def test_schedules_made_after_public_bug_reports(shared_data, name):
+    table = read_schedule(read_sheets((shared_data / "tricky" / name).read_bytes(), name))
+    months = {code: later for code, (_current, later, _destination) in terms(table).items()}
+    assert months == dict.fromkeys(["010.1", "010.2", "010.3"], 120)
+
+
 def test_a_code_merged_over_two_periods_is_left_to_complete():
     rows = [HEADER, ["1", "A", "2 anos", None, "E"], [None, None, "9 anos"]]
     assert not terms(read(Page(rows, "A2:A3 B2:B3 E2:E3")))

@@ -77,7 +77,7 @@ def set_dossier(
     dossier = _meant(custody, own, issuer, beside) if number else ""
     if members_of(dossier).filter(number_key=own._replace(process=True).key, in_process=True).exists():
         own = Number(number, None, True)
-    elif number and issuer and not own.issuer:
+    elif number and issuer:
         own = Number(number, issuer)
     if dossier and dossier == custody.dossier and not own.issuer and own.key == custody.number_key:
         own = Number.of(custody)._replace(text=number)

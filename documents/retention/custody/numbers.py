@@ -1,6 +1,6 @@
 """A policy's or a process's number, and the dossiers that it names."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -52,6 +52,12 @@ def top_of(node: TemplateClass | None) -> TemplateClass | None:
     if node is None or node.parent_id is None:
         return node
     return TemplateClass.objects.filter(path=node.path.partition("/")[0]).first()
+
+
+def issuers_among(members: QuerySet[Custody]) -> dict[Any, TemplateClass]:
+    """Today's issuers, by the ids under which these members know them."""
+    labels = TemplateClass.with_merged.filter(pk__in=members.values("issuer"))
+    return {label.pk: issuer for label in labels if (issuer := top_of(label))}
 
 
 def issuer_of(document: Document) -> TemplateClass | None:

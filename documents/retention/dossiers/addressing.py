@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from core.errors import RefusedError
 from documents.models import Document
 from documents.retention.custody.models import Custody
-from documents.retention.custody.numbers import issued_by, top_of
+from documents.retention.custody.numbers import issued_by, issuers_among
 from models_registry.classes import within
 from models_registry.models import TemplateClass
 
@@ -32,5 +32,4 @@ def of_one_issuer(documents: QuerySet[Document], issuer: TemplateClass | None) -
 
 
 def _issuers(members: QuerySet[Custody]) -> list[str]:
-    labels = TemplateClass.with_merged.filter(pk__in=members.values("issuer"))
-    return sorted({issuer.path for issuer in map(top_of, labels) if issuer})
+    return sorted({issuer.path for issuer in issuers_among(members).values()})

@@ -128,12 +128,12 @@ def join_dossiers(request: ApiRequest, id: str, given: JoinIn) -> dict[str, Any]
 
 @router.post("/retention/dossiers/{id}/settle", response={200: EffectOut, codes_4xx: Error})
 def settle_dossier(request: ApiRequest, id: str, given: SettleIn) -> dict[str, Any]:
-    """Say whether a dossier that mixes issuers is one case."""
+    """Say that a dossier that mixes issuers is one case, or separate a mixed or joined one."""
     member, by = _member(id), request.auth
     if given.decision == "one_case":
         return _change(member, given, lambda reason: joining.keep_whole(member, reason, by=by))
     rest = issuer_named(given.rest)
-    return _change(member, given, lambda reason: joining.separate_by_issuer(member, reason, by=by, rest=rest))
+    return _change(member, given, lambda reason: joining.separate_dossier(member, reason, by=by, rest=rest))
 
 
 def _member(id: str) -> Document:

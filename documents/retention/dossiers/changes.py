@@ -80,10 +80,7 @@ def settle(request: Request, pk: uuid.UUID) -> HttpResponse:
             title, act = _("Keep the dossier %(number)s as one case"), partial(joining.keep_whole)
         elif posted.get("decision") == "separate":
             rest = pick(TemplateClass.objects.all(), posted["rest"]) if posted.get("rest") else None
-            title, act = (
-                _("Separate the dossier %(number)s by issuer"),
-                partial(joining.separate_by_issuer, rest=rest),
-            )
+            title, act = _("Separate the dossier %(number)s"), partial(joining.separate_dossier, rest=rest)
         else:
             raise RefusedError("incomplete", _("Say whether it is one case."))
         title %= {"number": document.custody.dossier_number}
@@ -123,7 +120,7 @@ def _confirm(
         "effect": effect,
         "reason": storable(reason),
         "carried": [(name, storable(request.POST[name])) for name in CARRIED if name in request.POST],
-        "copied_events": "decision" in request.POST
+        "copied_events": request.POST.get("decision") == "separate"
         and joining.has_copied_events(custody_of(document).dossier),
     }
     return render(request, "retention/dossiers/confirm.html", context)

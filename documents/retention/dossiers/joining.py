@@ -1,5 +1,6 @@
 """An archivist's word on which records are one case."""
 
+import uuid
 from collections import defaultdict
 
 from django.db import transaction
@@ -13,16 +14,16 @@ from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.membership import new_key, refuse_under_hold
 from documents.retention.custody.models import Custody, Event
-from documents.retention.custody.numbers import Number, documents_of_dossier, members_of, top_of
+from documents.retention.custody.numbers import Number, documents_of_dossier, issuers_among, members_of
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import reschedule
+from documents.retention.custody.scheduling import chunks, reschedule
 from documents.retention.protection.history import note
 from documents.retention.protection.models import Act
 from models_registry.models import TemplateClass
 
 JOINED = Action("dossiers_joined", gettext_lazy("Joined two dossiers"))
 KEPT_WHOLE = Action("dossier_kept_whole", gettext_lazy("Found that a mixed dossier is one case"))
-SEPARATED = Action("dossier_separated", gettext_lazy("Separated a dossier by issuer"))
+SEPARATED = Action("dossier_separated", gettext_lazy("Separated a dossier"))
 
 
 @transaction.atomic
@@ -52,48 +53,38 @@ def join_dossiers(document: Document, other: Document, reason: str, *, by: User 
 def keep_whole(document: Document, reason: str, *, by: User | None) -> None:
     """Settle a mixed dossier as one case."""
     reason = cleaned_reason(reason)
-    custody = _member(document, mixed=True)
-    names = " + ".join(issuer.name for issuer in _labels_by_issuer(custody.dossier))
+    if not (custody := _member(document)).mixed:
+        raise ConflictError("not_mixed", _("This dossier waits for no decision about its issuers."))
+    names = " + ".join(
+        sorted({issuer.name for issuer in issuers_among(members_of(custody.dossier)).values()})
+    )
     whole = f"{custody.dossier_number} ({names})"
     note(documents_of_dossier(custody.dossier), Act.DOSSIER, after=whole, reason=reason, by=by)
     KEPT_WHOLE.record(by, custody.pk, records=members_of(custody.dossier).update(mixed=False))
 
 
 @transaction.atomic
-def separate_by_issuer(
+def separate_dossier(
     document: Document, reason: str, *, by: User | None, rest: TemplateClass | None = None
 ) -> None:
-    """Make a dossier of each issuer's records in a mixed one. Each event stays with the record that has it.
+    """Make a dossier of each issuer's number in a mixed or joined one. Each event stays with its record.
 
-    The records whose issuer is not known go with `rest`.
+    Where several issuers have a number, the records whose issuer is not known go with `rest`.
     """
     reason = cleaned_reason(reason)
-    custody = _member(document, mixed=True)
+    custody = _member(document)
+    parts = _parts(custody.dossier, rest)
+    if len(parts) < 2 and not custody.mixed:
+        raise ConflictError("one_case", _("All its records have the same number and issuer."))
     refuse_under_hold(custody.pk)
-    members, issuers = members_of(custody.dossier), _labels_by_issuer(custody.dossier)
-    unknown = members.exclude(issuer__in=[pk for labels in issuers.values() for pk in labels])
-    if unknown.exists():
-        if rest is None or rest not in issuers:
-            message = _("Some records have no known issuer. Say which of the dossier’s issuers they go with.")
-            raise RefusedError("issuer_needed", message)
-        unknown.update(issuer=rest, in_process=False)
-        issuers[rest].append(rest.pk)
-    SEPARATED.record(by, custody.pk, records=members.update(mixed=False), dossiers=len(issuers))
-    firsts = []
-    for issuer, labels in issuers.items():
-        first = members.filter(issuer__in=labels).earliest("pk")
-        number = Number(first.dossier_number, issuer)
-        members.filter(issuer__in=labels).update(dossier=(key := new_key(number)))
-        note(
-            documents_of_dossier(key),
-            Act.DOSSIER,
-            before=number.text,
-            after=str(number),
-            reason=reason,
-            by=by,
-        )
-        firsts.append(first.pk)
-    reschedule(firsts)
+    whole = " + ".join(str(number) for number, _ids in parts)
+    SEPARATED.record(by, custody.pk, records=sum(len(ids) for _number, ids in parts), dossiers=len(parts))
+    for number, ids in parts:
+        key = new_key(number)
+        for chunk in chunks(ids):
+            Custody.objects.filter(pk__in=chunk).update(dossier=key, issuer=number.issuer, mixed=False)
+        note(documents_of_dossier(key), Act.DOSSIER, before=whole, after=str(number), reason=reason, by=by)
+    reschedule(ids[0] for _number, ids in parts)
 
 
 def has_copied_events(dossier: str) -> bool:
@@ -105,19 +96,27 @@ def has_copied_events(dossier: str) -> bool:
     return any(len(found - {None}) > 1 for found in issuers.values())
 
 
-def _member(document: Document, *, mixed: bool = False) -> Custody:
+def _member(document: Document) -> Custody:
     custody = locked_custody(document)
     if not custody.dossier:
         raise ConflictError("no_dossier", _("That record is in no dossier."))
-    if mixed and not custody.mixed:
-        raise ConflictError("not_mixed", _("This dossier waits for no decision about its issuers."))
     return custody
 
 
-def _labels_by_issuer(dossier: str) -> dict[TemplateClass, list[int]]:
-    """Each issuer, with the ids of the classes by which the members know it."""
-    labels = defaultdict(list)
-    for node in TemplateClass.with_merged.filter(pk__in=members_of(dossier).values("issuer")):
-        if issuer := top_of(node):
-            labels[issuer].append(node.pk)
-    return labels
+def _parts(dossier: str, rest: TemplateClass | None) -> list[tuple[Number, list[uuid.UUID]]]:
+    """Each number with its issuer, and the members that have it."""
+    members = members_of(dossier).order_by("pk")
+    tops = issuers_among(members)
+    rows = list(members.values_list("pk", "number_key", "in_process", "dossier_number", "issuer"))
+    issuers = defaultdict(set)
+    for _pk, key, process, _text, label in rows:
+        issuers[key, process].update([tops[label]] if label in tops else [])
+    parts: dict[object, tuple[Number, list[uuid.UUID]]] = {}
+    for pk, key, process, text, label in rows:
+        issuer, possible = tops.get(label), issuers[key, process]
+        if issuer is None and len(possible) > 1 and rest not in possible:
+            message = _("Some records have no known issuer. Say which of the dossier’s issuers they go with.")
+            raise RefusedError("issuer_needed", message)
+        issuer = issuer or (rest if rest in possible else next(iter(possible), None))
+        parts.setdefault((key, process, issuer), (Number(text, issuer, process), []))[1].append(pk)
+    return list(parts.values())

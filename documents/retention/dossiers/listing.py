@@ -15,7 +15,7 @@ from core.text import fold
 from documents.processes import number_key, usual_spelling
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody
-from documents.retention.custody.numbers import keys_of, members_of, top_of
+from documents.retention.custody.numbers import issuers_among, keys_of, members_of
 from documents.retention.custody.scheduling import terms_of
 from documents.retention.custody.terms import Term
 from documents.retention.models import RetentionDecision, Rule
@@ -64,12 +64,12 @@ class Dossier:
         return "; ".join(issuer.name for issuer in self.issuers)
 
     @property
-    def rule_counts(self) -> list[tuple[Rule, int]]:
-        return self.counts.most_common()
+    def is_separable(self) -> bool:
+        return len(self.spellings) > 1 or len(self.issuers) + self.process > 1
 
     @property
     def rules(self) -> list[Rule]:
-        return [rule for rule, _count in self.rule_counts]
+        return [rule for rule, _count in self.counts.most_common()]
 
     @property
     def decided_rule(self) -> Rule | None:
@@ -109,9 +109,7 @@ def described(keys: Sequence[str]) -> list[Dossier]:
         .filter(pk__in=members.values("document__record__rule"))
         .in_bulk()
     )
-    issuers = {
-        node.pk: top_of(node) for node in TemplateClass.with_merged.filter(pk__in=members.values("issuer"))
-    }
+    issuers = issuers_among(members)
     found: dict[str, Dossier] = {}
     columns = ("dossier", "number_key", "dossier_number", "issuer", "in_process", "mixed")
     record = ("document__filename", "document__record__rule", "document__record__confirmed_at")

@@ -99,7 +99,7 @@ def dossier(request: Request, pk: uuid.UUID) -> HttpResponse:
         "events": events.select_related("document__template_class")[:PAGE_SIZE],
         "open_member": members.filter(binned_at=None).first(),
         "copied_events": shown.mixed and has_copied_events(shown.key),
-        "unknown": shown.mixed and members.filter(custody__issuer=None).count(),
+        "unknown": len(shown.issuers) > 1 and members.filter(custody__issuer=None).exists(),
         "choices": _choices(shown, asked),
         "asked": asked,
         "impact": asked and impact_of({own.pk: asked for own in shown.rules}, members),

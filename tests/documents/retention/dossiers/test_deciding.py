@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from django.core.files.base import ContentFile
@@ -90,6 +91,15 @@ def test_one_decision_covers_the_process_and_one_undo_takes_it_back(rule, archiv
     assert {term(member).ends_on.year for member in members} == {2006}
     assert Record.objects.get(pk=stranger.pk).rule is None
     assert len(undo_retention(batch, by=archivist)) == 5
+
+
+def test_the_queue_decides_for_the_whole_dossier_only_when_asked(desk, rule):
+    first, second, _third = (make_record(process=NUP) for _ in range(3))
+    for document, more, waiting in ((first, {}, 2), (second, {"for_dossier": "on"}, 0)):
+        page = desk.get(url := reverse("record", args=[document.pk]))
+        seen = re.search(r'name="seen" value="([^"]*)"', page.text)[1]
+        desk.post(url, {"seen": seen, "choice": rule.pk, **more})
+        assert Record.objects.filter(rule=None).count() == waiting
 
 
 def test_a_shorter_rule_for_any_member_needs_a_reason(desk, api, rule):

@@ -5,9 +5,12 @@ import datetime as dt
 import pytest
 from django.urls import reverse
 
+from core.errors import RefusedError
 from core.models import AuditEntry
 from documents.hooks import Way
 from documents.retention.custody.holds import place_hold
+from documents.retention.custody.listing import in_view
+from documents.retention.disposal.drafts import draft_batch
 from documents.retention.dossiers.mixed import count_mixed
 from documents.retention.protection.models import Act
 from tests.documents.retention.dossiers.cases import (
@@ -58,6 +61,20 @@ def test_the_api_previews_a_join(api, namesakes):
     assert api(url, body | {"reason": "Outra vez"}).json()["reason"] == "same_dossier"
 
 
+def test_a_joined_dossier_can_be_separated_again(desk, api, rule):
+    policy, letter = filed("aurora/apolice", "7", rule, ended=LONG_AGO), make_record(rule)
+    api(f"/documents/{letter.pk}/dossier", {"number": "7"})
+    renewal, process = filed("aurora/apolice", "8", rule), make_record(rule, process="9/2024")
+    for other in (renewal, process):
+        api(f"/retention/dossiers/{policy.pk}/join", {"other": str(other.pk), "reason": "Renovação"})
+    assert 'value="separate"' in desk.get(reverse("dossier", args=[policy.pk])).text
+    confirmed(desk, reverse("dossier-settle", args=[policy.pk]), {"decision": "separate"})
+    assert [term(one).is_due for one in (policy, letter, renewal, process)] == [True, True, False, False]
+    assert together(process, make_record(process="Processo 9-2024"))
+    again = api(f"/retention/dossiers/{policy.pk}/settle", {"decision": "separate", "reason": "Outra vez"})
+    assert again.json()["reason"] == "one_case"
+
+
 def test_a_typed_number_that_fits_two_dossiers_asks_which(desk, api, namesakes):
     letter, note = make_record(), make_record()
     url = reverse("dossier-move", args=[letter.pk])
@@ -87,6 +104,9 @@ def test_a_mixed_dossier_is_kept_and_listed_until_it_is_separated(desk, rule):
     later = filed("boreal/endosso", "77-1", rule)
     for document in (ended, in_force, later):
         assert all("mixes issuers" in kept(document, way) for way in (Way.ERASURE, Way.DISPOSAL))
+    assert not in_view("due").exists()
+    with pytest.raises(RefusedError):
+        draft_batch([ended.pk, in_force.pk], by=None)
     assert len(desk.get(reverse("dossiers"), {"view": "mixed"}).context["dossiers"]) == count_mixed() == 1
 
     effect = confirmed(desk, reverse("dossier-settle", args=[ended.pk]), {"decision": "separate"})

@@ -11,6 +11,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from classifier_site.metrics import router as metrics
 from core.errors import RefusedError, TooOftenError
 from documents.api import router as documents
+from documents.bundles.api import router as bundles
 from documents.fields.api import router as fields
 from documents.retention.api import router as retention
 from documents.retention.custody.api import router as holds
@@ -28,7 +29,8 @@ api = NinjaAPI(
     description="Send `Authorization: Bearer TOKEN`. An administrator or `triagem token` issues tokens.",
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (documents, fields, classes, records, questions, retention, dossiers, schedule, holds, metrics):
+RETENTION = (records, questions, retention, dossiers, schedule, holds)
+for router in (documents, bundles, fields, classes, *RETENTION, metrics):
     api.add_router("", router)
 
 

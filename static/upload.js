@@ -1,7 +1,6 @@
 // Sends each file in a request of its own, a few at a time, so that one failure costs one file.
 (() => {
   const AT_ONCE = 3;
-  const MANIFEST = /^manifesto?\.(csv|tsv|xlsx)$/i;
   const byId = (id) => document.getElementById(id);
   const form = byId("upload");
   const texts = form.dataset;
@@ -161,7 +160,7 @@
 
   // Takes all that one drop or one choice brought, as {file, path}.
   async function take(found) {
-    const brought = found.filter(({ file }) => MANIFEST.test(file.name)).map(({ file }) => file);
+    const brought = found.map(({ file }) => file).filter(({ name }) => texts.manifests.split(" ").includes(name.toLowerCase()));
     const files = found.filter(({ file }) => !brought.includes(file));
     if (!files.length) {
       if (brought.length !== 1) return refuse("", texts.nothing);

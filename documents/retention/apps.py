@@ -17,6 +17,7 @@ class RetentionConfig(AppConfig):
             "custody.standing",
             "custody.splits",
             "dossiers.listening",
+            "schedule.previews",
         ):
             import_module(f"{self.name}.{module}")
 

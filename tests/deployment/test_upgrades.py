@@ -113,6 +113,7 @@ def test_a_backup_of_the_first_release_is_restored_and_redone_by_a_worker_alone(
     assert today.query("SELECT kind FROM core_job") == []
     assert today.query("SELECT id, kind FROM documents_run WHERE state = 'done' ORDER BY id") == runs
     assert today.query(results) == first.query(results) != []
+    assert today.query("SELECT act, reason FROM retention_change") == [("confirmed", "Contrato.")]
     assert today.query("SELECT count(*), min(preprocessing) > 1 FROM models_registry_trainingtext") == [
         (3, True)
     ]

@@ -77,6 +77,7 @@ def _against_binning(ids: list[uuid.UUID]) -> dict[uuid.UUID, str]:
     terms, asked = terms_of(ids), open_questions().filter(document__in=ids)
     permanent = [pk for pk in ids if pk in terms and terms[pk].destination == Destination.PERMANENT]
     permanent += asked.filter(rule__destination=Destination.PERMANENT).values_list("document", flat=True)
+    permanent += Custody.objects.filter(pk__in=ids, override_permanent=True).values_list("pk", flat=True)
     return dict.fromkeys(
         permanent, _("It is kept for ever. If it was uploaded by mistake, ask an archivist.")
     ) | dict.fromkeys(

@@ -43,7 +43,8 @@ def in_view(view: str) -> QuerySet[Document]:
         "due": eliminated
         & Q(custody__ends_on__lt=day, custody__outdated=False)
         & ~under_hold()
-        & ~undecided(),
+        & ~undecided()
+        & Q(custody__mixed=False),
         "soon": eliminated & Q(custody__ends_on__range=(day, add_months(day, 12))),
         "event": Q(custody__state__in=(State.EVENT, State.PROPOSAL)),
         "proposed": Q(pk__in=proposed),

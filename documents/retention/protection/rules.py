@@ -5,13 +5,14 @@ Each function takes any number of records in a few statements, and leaves their 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import BigIntegerField, Case, F, Q, QuerySet, When
+from django.db.models import BigIntegerField, Case, F, FilteredRelation, Q, QuerySet, When
 from django.utils import timezone
 
 from core.models import User
 from documents.models import CLASSIFIED, Document, Status
+from documents.retention.custody.models import Custody
 from documents.retention.custody.scheduling import catch_up, lock_custody, mark_outdated
 from documents.retention.models import ClassRule, Record, Rule
 from documents.retention.ordering import covers
@@ -28,6 +29,22 @@ _TEMPLATE = Case(
     default=_NO_TEMPLATE,
     output_field=BigIntegerField(),
 )
+
+
+class _Standing(NamedTuple):
+    """Where some records stand, by ids. It spares all other queries when nothing has changed."""
+
+    template: int
+    held: int | None
+    offered: int | None
+    offered_declined: bool | None  # None if nothing has been asked about the template.
+    former: int | None
+
+    def was_asked_about(self, wanted: Rule | None) -> bool:
+        """An archivist who kept the rule is asked again only about another rule."""
+        if wanted:
+            return self.offered == wanted.pk
+        return bool(self.offered_declined) or (self.offered_declined is not None and self.offered is None)
 
 
 def approved_rules(class_ids: set[int | None]) -> dict[int | None, int]:
@@ -47,18 +64,22 @@ def follow_templates(documents: QuerySet[Document]) -> bool:
     following = documents.filter(
         Q(record__by_class_rule=True) | Q(record__isnull=False, record__rule=None, binned_at=None)
     )
-    pairs = set(following.order_by().values_list(_TEMPLATE, "record__rule").distinct())
-    approved = approved_rules({template for template, _held in pairs})
+    rows = following.order_by().alias(offered=_asked(Cause.TEMPLATE), former=_asked(Cause.FORMER))
+    columns = (_TEMPLATE, "record__rule", "offered__rule", "offered__declined", "former__rule")
+    standings = [_Standing(*row) for row in rows.values_list(*columns).distinct()]
+    approved = approved_rules({one.template for one in standings})
     groups = defaultdict(list)
-    for template, held in pairs:
-        wanted = held if template == _SPLIT else approved.get(template)
-        if held or wanted:
-            groups[held, wanted].append(template)
-    rules: dict[Any, Rule] = Rule.objects.in_bulk({pk for pair in groups for pk in pair if pk})
+    for one in standings:
+        wanted = one.held if one.template == _SPLIT else approved.get(one.template)
+        if one.held != wanted or one.offered_declined is not None or one.former:
+            groups[one.held, wanted].append(one)
+    named = {pk for alike in groups.values() for one in alike for pk in (one.offered, one.former)}
+    rules: dict[Any, Rule] = Rule.objects.in_bulk(named.union(*groups) - {None})
     changed = False
-    for (held, wanted), templates in groups.items():
+    for (held, wanted), alike in groups.items():
+        templates = {one.template for one in alike}
         group = following.alias(shown=_TEMPLATE).filter(shown__in=templates, record__rule=held)
-        changed |= _offer(group, rules.get(held), rules.get(wanted))
+        changed |= _offer(group, rules.get(held), rules.get(wanted), alike, rules)
     return changed
 
 
@@ -97,6 +118,8 @@ def set_rule(
     """Put `rule` in the place of `held`, as a rule that nobody chose for the single record."""
     count = note(documents, act, before=held, after=rule, by=by, reason=reason)
     mark_outdated(documents)
+    if act in (Act.TEMPLATE, Act.INHERITED):  # An override that shortened `held` must not return with it.
+        Custody.objects.filter(document__in=documents).exclude(override_rule=None).update(override_rule=None)
     Record.objects.filter(document__in=documents).update(
         rule=rule,
         by_class_rule=rule is not None,
@@ -113,31 +136,34 @@ def remember(documents: QuerySet[Document], former: Rule, **detail: Any) -> None
     ask(documents.exclude(record__rule__in=enough), Cause.FORMER, rule=former, detail=detail)
 
 
-def _offer(group: QuerySet[Document], held: Rule | None, wanted: Rule | None) -> bool:
+def _offer(
+    group: QuerySet[Document],
+    held: Rule | None,
+    wanted: Rule | None,
+    standings: list[_Standing],
+    rules: dict[Any, Rule],
+) -> bool:
     """Settle records of one rule whose template gives `wanted`. Returns whether they took it."""
     takes = wanted is not None and (held is None or covers(wanted, held))
     rule = wanted if takes else held
-    assert rule is not None
-    asked = asked_of(group, Cause.TEMPLATE, Cause.FORMER)
-    if before := set(asked.values_list("cause", "rule", "declined").distinct()):
-        named: dict[Any, Rule] = Rule.objects.in_bulk({pk for _cause, pk, _declined in before if pk})
-        for cause, pk, declined in before:
-            if not (other := named.get(pk)):
-                continue
-            if covers(rule, other):
-                if cause == Cause.FORMER:
-                    close(group, Cause.FORMER, rule=other)
-            elif cause == Cause.TEMPLATE and other != wanted and not declined:
-                # It has left a template whose rule may be the longer one.
-                left = documents_in(asked.filter(cause=cause, rule=other, declined=False))
-                ask(left, Cause.FORMER, rule=other)
-    if takes and before:
+    for former in {rules[one.former] for one in standings if one.former}:
+        if rule and covers(rule, former):
+            close(group, Cause.FORMER, rule=former)
+    for other in {rules[one.offered] for one in standings if one.offered and not one.offered_declined}:
+        if other != wanted and not (rule and covers(rule, other)):
+            # It has left a template whose rule may be the longer one.
+            left = asked_of(group, Cause.TEMPLATE).filter(rule=other, declined=False)
+            ask(documents_in(left), Cause.FORMER, rule=other)
+    if takes and any(one.offered_declined is not None for one in standings):
         close(group, Cause.TEMPLATE)
-    if not takes:
-        # An archivist who kept the rule is asked again only about another rule.
+    if held and not takes and not all(one.was_asked_about(wanted) for one in standings):
         kept = Question.objects.filter(cause=Cause.TEMPLATE, declined=True).values("document")
         ask(group if wanted else group.exclude(pk__in=kept), Cause.TEMPLATE, rule=wanted)
     return takes and wanted != held and bool(set_rule(group, held, wanted, Act.TEMPLATE))
+
+
+def _asked(cause: Cause) -> FilteredRelation:
+    return FilteredRelation("questions", condition=Q(questions__cause=cause))
 
 
 def _rules_of(documents: QuerySet[Document]) -> list[Rule | None]:

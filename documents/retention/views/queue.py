@@ -28,6 +28,7 @@ from documents.retention.decisions import (
     covered_by,
     undo_retention,
 )
+from documents.retention.dossiers.deciding import extend_to_dossier
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule, Source
 from documents.retention.protection.effects import terms_after
 from documents.retention.protection.questions import open_questions
@@ -138,6 +139,8 @@ def _decide(request: Request, form: DecisionForm) -> None:
     batch = confirm_records(
         form.cleaned_data["seen"], rule, by=request.user, reason=form.cleaned_data["reason"]
     )
+    if "for_dossier" in request.POST:
+        extend_to_dossier(batch)
     if template := form.cleaned_data["for_class"]:
         count = covered_by(approve_class_rule(template, rule, by=request.user, batch=batch)).count()
         message = ngettext(

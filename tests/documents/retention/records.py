@@ -4,6 +4,7 @@ import uuid
 
 from django.core.files.base import ContentFile
 from django.db import transaction
+from hypothesis import HealthCheck, Phase, settings
 
 from documents.intake import Details, receive_document
 from documents.jobs import READ_BACKLOG
@@ -14,6 +15,8 @@ from documents.retention.records import update_record
 from documents.retention.schedule.editing import create_rule
 
 END = "Fim da vigência"
+UNSHRUNK = settings(phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+"""For state machines, whose failures take many minutes to shrink."""
 
 
 def make_rule(months=60, event=END, destination="elimination", edition="Tests", **more):

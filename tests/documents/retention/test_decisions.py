@@ -102,7 +102,7 @@ def test_a_class_rule_covers_the_classes_below_until_it_is_withdrawn(archivist, 
     assert not TrainingText.objects.exists()
 
     correct_class(later, HOME, by=staff)
-    assert record_of(later).rule is None
+    assert record_of(later).rule == rule("6 anos")
     withdraw_class_rule(approval, by=archivist)
     assert (record_of(earlier).rule, record_of(earlier).source) == (None, "scope_notes")
 

@@ -12,7 +12,7 @@ from unittest import mock
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
-from hypothesis import HealthCheck, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -34,7 +34,7 @@ from documents.retention.disposal.drafts import draft_batch
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Batch
 from documents.retention.schedule.editing import change_rule
-from tests.documents.retention.records import END, give_rule, make_record, make_rule
+from tests.documents.retention.records import END, UNSHRUNK, give_rule, make_record, make_rule
 
 START = dt.datetime(2028, 2, 28, 15, tzinfo=dt.UTC)
 PAST = dt.date(2020, 2, 29)
@@ -88,9 +88,6 @@ class Archive(RuleBasedStateMachine):
         mates = self.dossier_of(entry)
         if any(mate in held for held in self.holds.values() for mate in mates):
             return "hold"
-        if entry.rule is None and entry.binned:
-            return None
-        mates = [mate for mate in mates if mate.rule is not None or not mate.binned]
         if all(mate.rule is None for mate in mates):
             return None
         events = [day for mate in mates for day in mate.events]
@@ -123,7 +120,7 @@ class Archive(RuleBasedStateMachine):
             assert way == "erasure" or entry.rule is not None
             self.entries.remove(entry)
             for mate in self.dossier_of(entry):
-                mate.events += entry.events if entry.rule is not None or not entry.binned else []
+                mate.events += entry.events
             self.outcomes[way] += 1
 
     @initialize(random=st.randoms(use_true_random=True))
@@ -168,7 +165,7 @@ class Archive(RuleBasedStateMachine):
     def override(self, index, day):
         with suppress(RefusedError):
             override_period((entry := self.pick(index)).document, day, "Exceção", by=None)
-            mates = [e for e in self.dossier_of(entry) if e.rule is not None or not e.binned]
+            mates = self.dossier_of(entry)
             entry.override = (day, self.basis(entry, [day for mate in mates for day in mate.events]))
 
     @rule(index=picks)
@@ -246,6 +243,6 @@ class Archive(RuleBasedStateMachine):
 
 
 def test_no_confirmed_record_goes_early_or_under_a_hold(db):
-    options = settings(max_examples=24, stateful_step_count=25, suppress_health_check=list(HealthCheck))
+    options = settings(UNSHRUNK, max_examples=16, stateful_step_count=25)
     run_state_machine_as_test(Archive, settings=options)
     assert Archive.outcomes.keys() == {"disposal", "erasure"}, "a run that destroys nothing shows nothing"

@@ -23,6 +23,7 @@ from documents.retention.custody.impact import impact_of
 from documents.retention.custody.models import Custody, Event, Hold
 from documents.retention.custody.overrides import override_period, remove_override
 from documents.retention.decisions import approve_class_rule, undo_retention, withdraw_class_rule
+from documents.retention.protection.discarding import discard_records
 from documents.retention.schedule.editing import as_changed, change_rule
 from documents.retention.schedule.editions import move_records, set_equivalence
 from documents.samples import make_sample
@@ -136,6 +137,8 @@ def test_a_dossier_shares_events_and_the_longest_period_however_its_number_is_wr
     assert (term(policy).state, term(newcomer).state) == ("dossier", "no_rule")
     assert "dossier" in kept(newcomer, Way.ERASURE)
     bin_documents([newcomer.pk], by=None)
+    assert not term(policy).is_due
+    discard_records([newcomer.pk], "Engano", by=None)
     assert term(policy).is_due
     join(policy, number="")
     assert term(slip).ends_on is None
@@ -230,7 +233,7 @@ def test_an_override_guards_a_record_that_has_lost_its_templates_rule(until, rea
     withdraw_class_rule(approval, by=None)
     assert reason in kept(document, Way.ERASURE)
     remove_override(document, by=None)
-    assert kept(document, Way.ERASURE) == ""
+    assert "question" in kept(document, Way.ERASURE)
 
 
 def test_two_phases_from_one_event_add_up():

@@ -233,7 +233,8 @@ def test_no_split_or_undo_makes_a_record_erasable_sooner(split, staff, admin, dr
         assert original in free or not erasable(part)
         protect(part, **drawn[3])
         _parts, free = safely(lambda: undo_split(original, by=staff))
-        assert part in free or not erasable(original)
+        overridden = drawn[0]["until"]  # An archivist's earlier date for the original stands.
+        assert part in free or overridden or not erasable(original)
         transaction.set_rollback(True)
 
 

@@ -62,7 +62,7 @@ def may_delete(documents: Sequence[Document], _way: hooks.Way) -> dict[uuid.UUID
 
 def kept_for_their_pages(ids: Iterable[uuid.UUID]) -> dict[uuid.UUID, str]:
     """Why some stay: their pages are held in another PDF, or were cut from one which is kept for ever."""
-    found = {}
+    found: dict[uuid.UUID, str] = {}
     for chunk in chunks(ids):
         rows = Part.objects.filter(Q(whole__in=chunk) | Q(document__in=chunk)).exclude(document=None)
         pairs = set(rows.values_list("whole", "document"))
@@ -110,7 +110,7 @@ def _decided_at(ids: set[uuid.UUID]) -> dict[uuid.UUID, float]:
 def _hand_down_late(claim: Claim) -> None:
     """For a split that was made before parts inherited anything. A migration queues it."""
     with claim.completing():
-        below = Part.objects.filter(whole=claim.subject).values("document")
+        below = Part.objects.filter(whole=uuid.UUID(claim.subject)).values("document")
         family = Document.with_binned.filter(Q(pk=claim.subject) | Q(pk__in=below))
         locked = {str(document.pk): document for document in family.select_for_update().order_by("pk")}
         if original := locked.pop(claim.subject, None):

@@ -196,8 +196,9 @@ protections = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.long
 @settings(
-    max_examples=12, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture]
+    max_examples=40, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
 @given(st.tuples(protections, protections, protections, protections), st.tuples(days, days))
 def test_no_split_or_undo_makes_a_record_erasable_sooner(split, staff, admin, drawn, dates):

@@ -19,5 +19,5 @@ def cell_fault(text: str) -> str:
         message = _("It holds the number %(number)s, but may show or mean another. Type it as text.")
         return message % {"number": text.removeprefix(UNCERTAIN).strip()[:40]}
     if _ERROR.fullmatch(text):
-        return _("It holds the error %(error)s.") % {"error": text[:20]}
+        return _("It holds the error “%(error)s”.") % {"error": text[:20]}
     return ""

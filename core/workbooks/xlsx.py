@@ -55,7 +55,7 @@ def read(data: bytes, allowance: Allowance) -> Iterator[Grid]:
 def _formats(styles: Element) -> dict[str, str | None]:
     """Find the number format of each style that has one. None where only Excel knows it."""
     formats = {str(number): mask for number, mask in BUILTIN_FORMATS.items()}
-    formats |= {one.get("numFmtId"): one.get("formatCode") for one in styles.iterfind("{*}numFmts/*")}
+    formats |= {one.get("numFmtId", ""): one.get("formatCode") for one in styles.iterfind("{*}numFmts/*")}
     masks = (formats.get(style.get("numFmtId", "0")) for style in styles.iterfind("{*}cellXfs/*"))
     return {str(place): mask for place, mask in enumerate(masks) if mask != GENERAL}
 

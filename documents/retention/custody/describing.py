@@ -25,10 +25,11 @@ def described(hold: Hold) -> list[Described]:
 def _text(search: Search) -> str:
     criterion, filters, fields = search.criterion, search.filters, FilterForm.base_fields
     if criterion.person:
-        return f"{criterion.person} ({_('in any order')})" if criterion.any_order else criterion.person
+        order = _("in any order")
+        return f"{criterion.person} ({order})" if criterion.any_order else criterion.person
     statuses = dict(fields["status"].choices)  # type: ignore[attr-defined]
     shown = [
-        (_("Search"), filters.get("q")),
+        (_("Words"), filters.get("q")),
         (fields["status"].label, "status" in filters and statuses.get(filters["status"], filters["status"])),
         (fields["template"].label, search.template or filters.get("path")),
         (fields["unit"].label, filters.get("unit")),

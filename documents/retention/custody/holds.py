@@ -35,6 +35,8 @@ from documents.retention.models import Destination
 PLACED = Action("hold_placed", gettext_lazy("Put documents under a legal hold"))
 RELEASED = Action("hold_released", gettext_lazy("Released a legal hold"))
 
+TERMS_AT_ONCE = 100  # A job computes the others.
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -128,7 +130,10 @@ def cover(hold_id: int, selections: Iterable[QuerySet[Document]]) -> int:
     rows = HeldDocument.objects.filter(hold=hold_id)
     newest, count = HeldDocument.objects.order_by("-pk").values_list("pk", flat=True).first() or 0, 0
     for documents in selections:
-        new = documents.filter(~Exists(rows.filter(document=OuterRef("pk"))))
+        # With NOT EXISTS, PostgreSQL may read the growing table again for each row that it adds.
+        ids = documents.order_by().values("pk")
+        known = rows.filter(document__in=ids).values("document")
+        new = Document.with_binned.filter(pk__in=ids.difference(known))
         count += insert_from(HeldDocument, new, hold=hold_id, document=F("pk"))
     if count:
         _reschedule(HeldDocument.objects.filter(pk__gt=newest))
@@ -198,4 +203,4 @@ def _reschedule(rows: QuerySet[HeldDocument]) -> None:
     documents = _with_mates(rows).filter(custody__isnull=False, record__rule__suspended_by_holds=True)
     if documents.exists():
         mark_outdated(documents)
-        catch_up()
+        catch_up(TERMS_AT_ONCE)

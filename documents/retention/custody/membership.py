@@ -13,7 +13,7 @@ from documents.retention.custody.cases import Case, cases_of, rules_of
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody, Event
 from documents.retention.custody.numbers import Number, documents_of_dossier, members_of
-from documents.retention.custody.scheduling import catch_up, reschedule
+from documents.retention.custody.scheduling import CHUNK, catch_up, reschedule
 from documents.retention.protection.effects import shortens
 from documents.retention.protection.history import documents_of
 
@@ -101,7 +101,7 @@ def _ruled(case: Case) -> Case:
 
 def _catch_up(claim: Claim) -> None:
     with claim.completing():
-        catch_up()
+        catch_up(CHUNK)
 
 
 # Behind the jobs that unpack, read and extract, so that they have finished filling the dossier.

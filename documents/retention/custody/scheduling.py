@@ -2,9 +2,10 @@
 
 import datetime
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
@@ -16,10 +17,10 @@ from documents.retention.custody.cases import OWN_DATE as OWN_DATE
 from documents.retention.custody.cases import cases_of, rules_of
 from documents.retention.custody.models import Custody
 from documents.retention.custody.terms import Term
-from documents.retention.models import Rule
+from documents.retention.models import Record, Rule
 
 CHUNK = 500
-AT_ONCE = 2000  # Terms that one step of a job computes.
+AT_ONCE = 1000  # Records whose terms, and their dossiers', one step of a job computes.
 _LOCK = 0x7E7E_0001
 _STORED = list(vars(Term()))
 
@@ -66,18 +67,16 @@ def reschedule(ids: Iterable[uuid.UUID]) -> None:
     """Call in the transaction that changes anything from which these documents' terms follow."""
     lock_custody()
     terms = terms_of(ids)
+    changed = {}
     for chunk in chunks(terms):
         stored = Custody.objects.filter(pk__in=chunk).values_list("pk", "outdated", *_STORED)
-        marked = []
         for pk, outdated, *values in stored:
-            if Term(*values) == terms[pk]:
-                del terms[pk]
-                marked += [pk] if outdated else []
-        Custody.objects.filter(pk__in=marked).update(outdated=False)
-    rows = [Custody(document_id=pk, **vars(term)) for pk, term in terms.items()]
-    Custody.objects.bulk_create(
-        rows, CHUNK, update_conflicts=True, unique_fields=["document"], update_fields=["outdated", *_STORED]
-    )
+            term = terms.pop(pk)
+            if outdated or Term(*values) != term:
+                changed[pk] = term
+    if changed:
+        _replace_terms(changed)
+    Custody.objects.bulk_create([Custody(document_id=pk, **vars(term)) for pk, term in terms.items()], CHUNK)
 
 
 def mark_outdated(documents: QuerySet[Document]) -> None:
@@ -85,6 +84,17 @@ def mark_outdated(documents: QuerySet[Document]) -> None:
     lock_custody()
     Custody.objects.filter(document__in=documents).update(outdated=True)
     insert_from(Custody, documents.filter(custody=None), document=F("pk"), outdated=True)
+
+
+def mark_rules_outdated(rule_ids: Collection[int]) -> None:
+    """Do `mark_outdated` for all the records of these rules, and for the rest of their dossiers."""
+    lock_custody()
+    records = Record.objects.filter(rule__in=rule_ids)
+    custodies = Custody.objects.filter(pk__in=records.values("pk"))
+    if custodies.update(outdated=True) < records.count():
+        mark_outdated(Document.with_binned.filter(record__rule__in=rule_ids, custody=None))
+    dossiers = custodies.exclude(dossier="").values("dossier")
+    Custody.objects.filter(dossier__in=dossiers, outdated=False).update(outdated=True)
 
 
 def catch_up(most: int | None = None) -> None:
@@ -109,6 +119,22 @@ def date_by_rule(document: Document, rule: Rule) -> datetime.date | None:
     """What its own rule gives from its dossier's events and holds, with no override."""
     [case] = cases_of(with_dossiers([document.pk]))
     return case.by_rule(case.members[document.pk], rule).ends_on
+
+
+def _replace_terms(terms: Mapping[uuid.UUID, Term]) -> None:
+    """Write over stored terms, without the models that Django's bulk methods would build."""
+    fields: list[Any] = [Custody._meta.get_field(name) for name in (*_STORED, "document")]
+    columns = ", ".join(f"{name} = %s" for name in _STORED)
+    with connection.cursor() as cursor:
+        rows = [
+            [
+                field.get_db_prep_save(value, cursor.db)
+                for field, value in zip(fields, (*vars(term).values(), pk), strict=True)
+            ]
+            for pk, term in terms.items()
+        ]
+        sql = f"UPDATE {Custody._meta.db_table} SET outdated = false, {columns} WHERE document_id = %s"
+        cursor.executemany(sql, rows)
 
 
 def _and_members(documents: QuerySet[Document], dossiers: Iterable[object]) -> QuerySet[Document]:

@@ -63,6 +63,8 @@ def stand_for(
     for name in names:
         _check_person(name)
     new = [Search(hold.criteria.create(**values)) for values in wanted]
+    if any(one.broken for one in new):  # It would keep every document from erasure.
+        raise RefusedError("invalid_filters", _("The filters are not valid. Correct them and select again."))
     count = cover(hold.pk, [found for one in new for found in one.everywhere()])
     if new:
         STANDS.record(by, hold.pk, criteria=[one.criterion.pk for one in new], documents=count)

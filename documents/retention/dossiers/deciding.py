@@ -1,6 +1,7 @@
 """One decision for all the records of a dossier."""
 
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db import transaction
@@ -14,9 +15,9 @@ from core.models import Job, User
 from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.models import Custody
-from documents.retention.custody.numbers import documents_of_dossier
+from documents.retention.custody.numbers import documents_of_dossier, members_of
 from documents.retention.custody.scheduling import lock_custody
-from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records
+from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records, undo_retention
 from documents.retention.models import Record, RetentionDecision, Rule
 from documents.retention.ordering import may_be_shorter
 from documents.retention.protection.questions import open_questions
@@ -45,6 +46,8 @@ def extend_to_dossier(batch: uuid.UUID) -> None:
     """
     lock_custody()
     decision = RetentionDecision.objects.filter(batch=batch).earliest("pk")
+    for earlier in _under_way(_dossier_of(decision)).values_list("subject", flat=True):
+        COVER.cancel(earlier)
     left = _left(decision)
     asked = open_questions().filter(document__in=left).values("rule")
     others = Rule.objects.filter(Q(pk__in=left.values("record__rule")) | Q(pk__in=asked))
@@ -55,15 +58,36 @@ def extend_to_dossier(batch: uuid.UUID) -> None:
     _cover(decision, list(left.filter(record__isnull=False)[:AT_ONCE]))
 
 
+@transaction.atomic
+def undo_in_steps(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUID] = ()) -> list[Record]:
+    """Undo a batch of any size: its first decisions now, and the rest by a job. Returns the first records."""
+    standing = RetentionDecision.objects.filter(batch=batch, standing=True).order_by("pk")
+    first = only or list(standing.values_list("record", flat=True)[:AT_ONCE])
+    records = undo_retention(batch, by=by, only=first)
+    if not only:
+        COVER.cancel(batch)
+        if standing.exists():
+            UNCOVER.enqueue(f"{batch}:{by.pk if by else 0}")
+    return records
+
+
 def is_being_decided(dossier: str) -> bool:
-    decisions = RetentionDecision.objects.filter(record__document__custody__dossier=dossier)
-    batches = map(str, decisions.values_list("batch", flat=True).distinct())
-    return Job.objects.filter(kind=COVER.name, subject__in=batches).exclude(state=Job.State.FAILED).exists()
+    return _under_way(dossier).exclude(state=Job.State.FAILED).exists()
+
+
+def _under_way(dossier: str) -> QuerySet[Job]:
+    decisions = RetentionDecision.objects.filter(record__in=members_of(dossier).values("pk"))
+    batches = map(str, decisions.order_by().values_list("batch", flat=True).distinct())
+    return Job.objects.filter(kind=COVER.name, subject__in=batches)
+
+
+def _dossier_of(decision: RetentionDecision) -> str:
+    return Custody.objects.filter(pk=decision.record_id).values_list("dossier", flat=True).first() or ""
 
 
 def _left(decision: RetentionDecision) -> QuerySet[Document]:
     """The members of that time on which nobody has decided since. Those with a rule come first."""
-    dossier = Custody.objects.filter(pk=decision.record_id).values_list("dossier", flat=True).first() or ""
+    dossier = _dossier_of(decision)
     members = documents_of_dossier(dossier).filter(binned_at=None, uploaded_at__lte=decision.created_at)
     done = Q(pk__gte=decision.pk) | Q(standing=True, rule=decision.rule_id, record__by_class_rule=False)
     decided = RetentionDecision.objects.filter(done, record__document__custody__dossier=dossier)
@@ -84,18 +108,25 @@ def _cover(decision: RetentionDecision, documents: list[Document]) -> None:
 
 
 def _cover_more(claim: Claim) -> None:
-    standing = RetentionDecision.objects.filter(batch=claim.subject, standing=True).order_by("pk")
+    made = RetentionDecision.objects.filter(batch=claim.subject).order_by("pk")
     with claim.completing():
-        if (decision := standing.first()) is None:
+        if (decision := made.first()) is None:
             return
         ids = list(_left(decision).values_list("pk", flat=True)[:AT_ONCE])
         update_records(list(Document.objects.select_for_update().filter(pk__in=ids).order_by("pk")))
         # A rule that has been retired, or would need a reason by now, leaves the rest as they are.
         with suppress(RefusedError), transaction.atomic():
-            if standing.filter(pk=decision.pk).exists():
+            if made.filter(pk=decision.pk, undone_at=None).exists():
                 _cover(decision, list(_left(decision).filter(pk__in=ids)))
 
 
+def _undo_more(claim: Claim) -> None:
+    batch, _colon, by = claim.subject.partition(":")
+    with claim.completing(), suppress(ConflictError):  # The rest were decided again meanwhile.
+        undo_in_steps(uuid.UUID(batch), by=User.objects.filter(pk=by).first())
+
+
+UNCOVER = JobKind("undo_dossier", gettext_lazy("Undo a dossier’s decision"), _undo_more, priority=-2)
 COVER = JobKind(
     "decide_dossier", gettext_lazy("Give a dossier’s records their rule"), _cover_more, priority=-2
 )

@@ -78,7 +78,7 @@ def rejudged(figures: Figures) -> Figures:
             is_shorter(rules[chosen], rules[true]) if {chosen, true} <= rules.keys() else None
         )
 
-    cells = [
+    cells: list[list[Any]] = [
         [true, chosen, count, too_short(chosen, true)] for true, chosen, count, _then in figures["confusion"]
     ]
     return figures | {

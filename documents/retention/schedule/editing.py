@@ -13,10 +13,9 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from documents.models import Document
 from documents.retention import jobs
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import and_dossiers, catch_up, lock_custody, mark_outdated
+from documents.retention.custody.scheduling import catch_up, lock_custody, mark_rules_outdated
 from documents.retention.models import (
     ClassRule,
     Edition,
@@ -108,7 +107,7 @@ def store_change(rule: Rule, values: dict[str, Any], by: User | None, reason: st
         # Whoever reviewed these compared other terms.
         Equivalence.objects.filter(Q(old=rule) | Q(new=rule), applied_at=None).update(reviewed_by=None)
     if changes.keys() & {"to_complete", *TERMS}:
-        mark_outdated(and_dossiers(Document.with_binned.filter(record__rule=rule)))
+        mark_rules_outdated([rule.pk])
     RuleChange.objects.create(rule=rule, by=by, changes=changes, reason=reason)
     CHANGED.record(by, rule.pk, fields=list(changes), may_be_shorter=not covers(rule, old))
     return rule

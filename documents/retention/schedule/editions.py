@@ -16,7 +16,7 @@ from core.models import User
 from documents.models import Document
 from documents.retention import jobs
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import and_dossiers, catch_up, lock_custody, mark_outdated
+from documents.retention.custody.scheduling import catch_up, lock_custody, mark_rules_outdated
 from documents.retention.models import ClassRule, Edition, Equivalence, Record, Rule, RuleChange
 from documents.retention.ordering import covers
 from documents.retention.protection.history import note
@@ -97,7 +97,7 @@ def move_records(old: Edition, new: Edition, by: User | None, reason: str = "") 
     lock_custody()
     if not (pairs := list(reviewed_pairs(old, new))):
         raise ConflictError("nothing_reviewed", _("Review at least one equivalence first."))
-    mark_outdated(and_dossiers(Document.with_binned.filter(record__rule__in=[pair.old_id for pair in pairs])))
+    mark_rules_outdated([pair.old_id for pair in pairs])
     total: Counter[str] = Counter()
     for pair in pairs:
         total.update(_apply(pair, new, by, reason))

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -19,8 +20,8 @@ from documents.models import Document
 from documents.retention.custody.impact import HARMFUL, Impact, changes_in, impact_of
 from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import and_dossiers
-from documents.retention.models import Rule, Tally
+from documents.retention.custody.scheduling import and_dossiers, with_dossiers
+from documents.retention.models import Record, Rule, Tally
 from documents.retention.ordering import covers
 from documents.retention.schedule.editing import TERMS, count_uses, terms_key
 
@@ -118,16 +119,9 @@ def _count(claim: Claim) -> None:
     if (tally := row.first()) is None:
         return
     instead = {int(pk): Rule(**values) for pk, values in tally.rules.items()}
-    records = _records(instead)
-    rest = records.filter(pk__gt=tally.last) if tally.last else records
-    ids = list(rest.order_by("pk").values_list("pk", flat=True)[:AT_ONCE])
+    ids, uncounted = _next_records(list(instead), tally.last or uuid.UUID(int=0))
     impact = _IMPACT.validate_python(tally.impact)
-    if ids:
-        batch = rest.filter(pk__lte=ids[-1])
-        if tally.last:  # A dossier is counted whole, with its first record.
-            earlier = Custody.objects.filter(document__in=records.filter(pk__lte=tally.last))
-            batch = batch.exclude(custody__dossier__in=earlier.exclude(dossier="").values("dossier"))
-        impact.add(changes_in(and_dossiers(batch), instead))
+    impact.add(changes_in(with_dossiers(uncounted), instead))
     with claim.completing():
         row.update(
             impact=_IMPACT.dump_python(impact, mode="json"),
@@ -138,6 +132,18 @@ def _count(claim: Claim) -> None:
         )
         if len(ids) == AT_ONCE:
             COUNT.enqueue(tally.pk)
+
+
+def _next_records(rules: list[int], last: uuid.UUID) -> tuple[list[uuid.UUID], list[uuid.UUID]]:
+    """The next records by id, and those of them whose dossier was not counted with an earlier one."""
+    # Adding 0 keeps the database off the rules' index, by which every step would read every record.
+    records = Record.objects.alias(ruled=F("rule") + 0).filter(ruled__in=rules)
+    ids = list(records.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:AT_ONCE])
+    dossiers = dict(Custody.objects.filter(pk__in=ids).exclude(dossier="").values_list("pk", "dossier"))
+    earlier = Exists(records.filter(pk=OuterRef("pk"), pk__lte=last))
+    members = Custody.objects.filter(earlier, dossier__in=set(dossiers.values()))
+    counted = set(members.values_list("dossier", flat=True).distinct())
+    return ids, [pk for pk in ids if dossiers.get(pk) not in counted]
 
 
 def _give_up(subject: str) -> None:

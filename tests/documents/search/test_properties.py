@@ -1,8 +1,10 @@
 """A person is found by what a file says apart from its pages."""
 
 import io
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.base import ContentFile
 from reportlab.pdfbase import pdfdoc
 from reportlab.pdfgen.canvas import Canvas
@@ -12,7 +14,6 @@ from documents.deletion.people import documents_mentioning, person_terms, unsear
 from documents.intake import receive_document
 from documents.models import Passage, SearchEntry
 from documents.search.index import PROPERTIES_PAGE, publish
-from documents.search.properties import INDEX_PROPERTIES
 from tests.documents.deletion.traces import run_jobs, zipped
 
 NAME = "Zuleica Brandão"
@@ -81,13 +82,12 @@ def test_a_file_with_damaged_properties_is_said_to_be_searched_in_part():
 
 
 @pytest.mark.django_db
-def test_a_job_adds_the_properties_of_documents_indexed_without_them():
+def test_the_upgrade_adds_the_properties_of_documents_indexed_without_them():
     receive({name: FILES[name] for name in ("Author.pdf", "a.docx")})
     Passage.objects.filter(page=PROPERTIES_PAGE).delete()
     for entry in SearchEntry.objects.all():
         publish(entry)
-    SearchEntry.objects.update(properties_due=True)
-    INDEX_PROPERTIES.enqueue()
+    import_module("documents.migrations.0015_properties").ask_for_properties(apps, None)
     assert (mentioning(NAME), unsearched_documents().count()) == (set(), 2)
     drain("ocr")
     assert (mentioning(NAME), unsearched_documents().count()) == ({"Author.pdf", "a.docx"}, 0)

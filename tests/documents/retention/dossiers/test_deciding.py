@@ -18,7 +18,6 @@ from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.retention.custody.events import record_event
 from documents.retention.custody.models import Custody
-from documents.retention.decisions import undo_retention
 from documents.retention.dossiers import deciding
 from documents.retention.history.backlog import import_backlog
 from documents.retention.models import Record
@@ -90,7 +89,18 @@ def test_one_decision_covers_the_process_and_one_undo_takes_it_back(rule, archiv
     drain("read")
     assert {term(member).ends_on.year for member in members} == {2006}
     assert Record.objects.get(pk=stranger.pk).rule is None
-    assert len(undo_retention(batch, by=archivist)) == 5
+    assert len(deciding.undo_in_steps(batch, by=archivist)) == min(at_once, 5)
+    drain("read")
+    assert not Record.objects.filter(rule=rule).exists()
+
+
+def test_a_later_decision_stops_one_that_is_under_way(rule, archivist, monkeypatch):
+    monkeypatch.setattr(deciding, "AT_ONCE", 1)
+    first, *_others = [make_record(process=NUP) for _ in range(4)]
+    for chosen in (rule, longer := make_rule(120)):
+        deciding.decide_dossier(first, chosen, by=archivist)
+    drain("read")
+    assert Record.objects.filter(rule=longer).count() == 4
 
 
 def test_the_queue_decides_for_the_whole_dossier_only_when_asked(desk, rule):

@@ -6,9 +6,12 @@ from django.urls import reverse
 from core.models import AuditEntry
 from core.tokens import issue_token
 from documents.deletion.bin import bin_documents
+from documents.models import Document
 from documents.retention.custody.criteria import Criterion
 from documents.retention.custody.holds import held_among, place_hold
 from documents.retention.custody.models import Hold
+from documents.retention.protection.models import Cause
+from documents.retention.protection.questions import ask
 from tests.documents.retention.records import make_record, make_rule
 
 CPF = "529.982.247-25"
@@ -72,6 +75,14 @@ def test_a_whole_due_list_is_held_as_it_is(desk):
     assert held_among([inside.pk, outside.pk, make_record(rule, unit="Sul").pk]) == {inside.pk}
 
 
+def test_the_records_with_a_question_lead_to_the_questions(desk):
+    asked, _other = make_record(make_rule()), make_record(make_rule())
+    assert "waits here for an archivist" in desk.get(reverse("due"), {"view": "question"}).text
+    ask(Document.objects.filter(pk=asked.pk), Cause.TEMPLATE, rule=make_rule(1))
+    page = desk.get(reverse("due"), {"view": "question"})
+    assert (list(page.context["page"]), "Answer the questions" in page.text) == ([asked], True)
+
+
 def test_a_release_shows_its_effect_and_needs_a_reason(desk, archivist, arrive, stand):
     twice, _once = arrive(CPF), arrive(CPF)
     place_hold([twice.pk], "Outro", by=None)
@@ -113,7 +124,7 @@ def test_a_hold_stands_through_the_api(api, arrive):
     arrive(CPF)
     shown = api(path).json()
     texts = [one["text"] for one in shown["stands_for"]]
-    assert (shown["documents"], texts[0], texts[1].startswith("Search: sinistro · ")) == (1, CPF, True)
+    assert (shown["documents"], texts[0], texts[1].startswith("Words: sinistro · ")) == (1, CPF, True)
     assert api(f"{path}/effect").json()["freed"] == 1
     assert api(f"{path}/release", {"reason": "Fim"}).json()["stands_for"] == []
 

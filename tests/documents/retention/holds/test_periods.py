@@ -8,7 +8,7 @@ from django.utils import timezone
 from core.jobs import drain
 from documents.deletion.erasing import erase_documents
 from documents.hooks import Way
-from documents.retention.custody import scheduling
+from documents.retention.custody import holds, scheduling
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import Effect, place_hold, release_effect, release_hold
@@ -63,7 +63,7 @@ def test_documents_that_a_hold_takes_in_later_are_suspended_too(arrive, stand, r
 def test_a_job_computes_the_terms_that_a_large_hold_leaves(stand, rule, monkeypatch):
     documents = [make_record(rule) for _ in range(3)]
     record_event([one.pk for one in documents], timezone.localdate(), by=None)
-    monkeypatch.setattr(scheduling, "CHUNK", 1)
+    monkeypatch.setattr(holds, "TERMS_AT_ONCE", 1)
     stand()
     assert [term(one).state for one in documents].count(State.SUSPENDED) == 1
     drain(scheduling.CATCH_UP.queue)

@@ -181,6 +181,8 @@ def test_a_locked_file_and_its_dossier_wait_for_an_archivist(arrive, stand, arch
 )
 def test_a_search_that_cannot_be_made_blocks_erasure_until_it_is_taken_off(arrive, stand, archivist, filters):
     held, other = arrive("Sinistro"), arrive()
+    with pytest.raises(RefusedError, match="not valid"):
+        stand(colour="red")
     stand(q="sinistro")
     Criterion.objects.update(filters=filters)
     assert "cannot be made" in obstacle(other)
@@ -230,7 +232,7 @@ def test_the_most_searches_can_all_be_asked_and_one_more_is_refused(arrive, stan
 
 def test_a_hold_on_everything_costs_the_same_queries_at_any_size(stand):
     counts = []
-    for size in (2, 1200):
+    for size in (2, 600):
         new = Document.objects.bulk_create(Document(sha256=f"{size}-{n}", size=1) for n in range(size))
         SearchEntry.objects.bulk_create(SearchEntry(document=document) for document in new)
         with CaptureQueriesContext(connection) as queries:

@@ -192,7 +192,7 @@ def test_titles_merged_over_the_header(top, merged):
     ("cells", "merged", "words"),
     [
         (["5 anos", None, "E"], "C2:D2", "merged with the cell to its left"),
-        (["2 anos", "#REF!", "E"], "", "the error #REF!"),
+        (["2 anos", "#REF!", "E"], "", "the error “#REF!”"),
         (["2 anos", "=C2", "E"], "", "no saved result"),
         (["2 anos", Number(9.4, '0 "anos"', ""), "E"], "", "the number 9.4"),
         (["2 anos", Number(10, ";;;", ""), "E"], "", "the number 10"),

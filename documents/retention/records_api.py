@@ -71,7 +71,7 @@ def list_records(request: ApiRequest, filters: Query[RecordFilters]) -> dict[str
 
 def shown_record(document: Document, held: bool) -> dict[str, Any]:
     record, custody = getattr(document, "record", None), custody_of(document)
-    term = custody.term
+    term, asked = custody.term, getattr(document, "asked", None)  # A list has annotated it.
     return {
         "id": document.pk,
         "file": document.filename,
@@ -83,7 +83,5 @@ def shown_record(document: Document, held: bool) -> dict[str, Any]:
         "awaited_event": term.awaited or None,
         "held": held,
         "dossier": custody.dossier_number or None,
-        "in_question": document.asked  # type: ignore[attr-defined]
-        if hasattr(document, "asked")
-        else open_questions().filter(document=document).exists(),
+        "in_question": open_questions().filter(document=document).exists() if asked is None else asked,
     }

@@ -113,7 +113,7 @@ def matches_among(documents: QuerySet[Document], asked: list[Search]) -> dict[in
         for number, spellings in worded:
             if not spellings or any(holds_terms(words, terms) for terms in spellings):
                 passed[number].add(pk)
-    found = defaultdict(set)
+    found: dict[int, set[uuid.UUID]] = defaultdict(set)
     for number, ids in passed.items():
         if not (search := asked[number]).broken:
             if wanted := search.described(units) & search.classed():

@@ -36,7 +36,7 @@ def follow_date(document: Document, old: datetime.date | None) -> None:
     lock_custody()
     one = documents_of([document.pk])
     custody = Custody.objects.filter(pk=document.pk).first()
-    latest = max(filter(None, (old, custody and custody.former_date)), default=None)
+    latest = max(filter(None, (old, custody.former_date if custody else None)), default=None)
     if latest and (document.date is None or document.date < latest) and _may_count(document, latest):
         Custody.objects.update_or_create(pk=document.pk, defaults={"former_date": latest})
         ask(one, Cause.DATE, detail={"date": str(document.date or "")}, shown=document.date)

@@ -14,6 +14,7 @@ from core.jobs import drain
 from core.models import Role, User
 from core.tables import read_sheets
 from core.tokens import issue_token
+from documents.bundles.splitting import split_bundle
 from documents.conflicts.standing import open_conflicts
 from documents.deletion.bin import bin_documents
 from documents.fields.teaching import teach_field
@@ -24,22 +25,26 @@ from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import file_on_own_dates, record_event
 from documents.retention.custody.following import use_fields
-from documents.retention.custody.holds import place_hold, release_hold
+from documents.retention.custody.holds import open_hold, place_hold, release_hold
+from documents.retention.custody.models import Hold
 from documents.retention.custody.overrides import override_period
-from documents.retention.decisions import approve_class_rule, confirm_retention
+from documents.retention.custody.standing import drop_criterion, stand_for
+from documents.retention.decisions import approve_class_rule, confirm_retention, withdraw_class_rule
 from documents.retention.disposal import acknowledging, batches, drafts
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Organisation
+from documents.retention.dossiers.joining import join_dossiers
 from documents.retention.history.imports import BACKLOG, HISTORY, receive_table
 from documents.retention.history.jobs import start_import
 from documents.retention.modelling import jobs as training
-from documents.retention.models import Rule
+from documents.retention.models import ClassRule, Rule
 from documents.retention.schedule.importing import import_schedule
 from documents.retention.schedule.reading import read_schedule
 from documents.review import correct_class
 from documents.samples import text_pdf
 from documents.taxonomy.jobs import DIVISION
 from documents.webhooks.models import WebhookTarget
+from models_registry.classes import ensure_class
 from models_registry.models import TemplateClass, TrainingText
 from models_registry.text.model import TextModel
 from models_registry.text.settings import Settings
@@ -96,6 +101,7 @@ def plant(client):
     _templates(admin, rule)
     _custody(admin, second, rule)
     _imports(client, admin, rule)
+    _protection(admin, rule)
     for name in ("matrix-snapshot", "matrix-validate", "research", "mislabels-start", "trade-start"):
         assert client.post(reverse(name)).status_code == 302
     taught = TemplateClass.objects.get(name__contains="zqsubclass")
@@ -109,7 +115,9 @@ def plant(client):
 
 def unlinked_pages():
     """Pages that show planted text, and that a crawl of a few links of each shape may miss."""
-    kept = Document.objects.get(custody__dossier_number__contains="zq").pk
+    kept = Document.objects.get(custody__dossier_number__contains="zqdossier").pk
+    joined = Document.objects.filter(custody__dossier_number__contains="zqprocess").earliest("pk").pk
+    whole = Document.objects.get(split__isnull=False).pk
     taught, other = TemplateClass.objects.exclude(parent=None).values_list("pk", flat=True)
     return [
         *(reverse("documents", query={"q": word}) for word in ("zqpdftext", "zqhtml")),
@@ -117,6 +125,9 @@ def unlinked_pages():
         reverse("person-erase", query={"id": kept}),
         reverse("class-merge", args=[other], query={"to": taught}),
         *(reverse(name, args=[kept]) for name in ("document", "custody", "record")),
+        *(reverse(name, args=[joined]) for name in ("custody", "record", "dossier")),
+        *(reverse(name, args=[whole]) for name in ("bundle-undo", "api:get_split")),
+        reverse("hold", args=[Hold.objects.latest("pk").pk]),
         *(reverse("class-divide", args=[run.options["class"], run.pk]) for run in DIVISION.runs()),
         *(reverse(name, args=[open_conflicts().get().pk]) for name in ("conflict", "api:get_conflict")),
         *(reverse("upload-zip-run", args=[run.pk]) for run in zip_runs()),
@@ -223,6 +234,23 @@ def _custody(by, second, rule):
             batches.publish_notice(batch, timezone.localdate(), hostile("published"), by=by)
         if steps == 3:
             execute_batch(batch, by=second)
+
+
+def _protection(by, rule):
+    node = ensure_class(line("issuer"))
+    first, second = (_receive(pdf(n, WORDING[1:]), by) for n in (21, 22))
+    whole = _receive(ContentFile(pages(*WORDING[:2]), f"{line('file')}.pdf"), by)
+    drain("read")
+    approve_class_rule(node, rule, by=by)
+    for number, document in enumerate((first, second)):
+        correct_class(Document.objects.get(pk=document.pk), node, by=by)
+        set_dossier(document, f"{line('process')}{number}", by=by)
+    join_dossiers(first, second, hostile("joined"), by=by)
+    withdraw_class_rule(ClassRule.objects.get(template_class=node), by=by, reason=hostile("withdrawal"))
+    split_bundle(Document.objects.get(pk=whole.pk), [2], by=by)
+    hold = open_hold(hostile("hold"), by=by)
+    stand_for(hold, people=[f"{line('person')} Silva", "Outro Nome"], search={"q": line("words")}, by=by)
+    drop_criterion(hold.criteria.get(person="Outro Nome"), hostile("dropped"), by=by)
 
 
 def _imports(client, by, rule):

@@ -16,7 +16,7 @@ class Command(TriagemCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="a new .csv or .xlsx file")
         parser.add_argument("--number", default="", help="all or part of a number, whatever its punctuation")
-        parser.add_argument("--view", choices=listing.VIEWS, default="all", help="default: %(default)s")
+        parser.add_argument("--view", choices=[*listing.VIEWS], default="all", help="default: all")
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = Path(options["file"])

@@ -48,14 +48,15 @@ def ask(
     rule: Rule | None = None,
     detail: dict[str, Any] | None = None,
     shown: object = None,
+    noted: bool = True,
 ) -> None:
-    """Ask, unless the same has been asked or declined. History names `shown`, or else the rule.
+    """Ask, unless the same has been asked or declined. If `noted`, history names `shown` or the rule.
 
     It replaces an earlier question of its cause, except that a record can have several former rules.
     """
     same = Question.objects.filter(cause=cause, rule=rule, detail=detail or {})
     new = documents.exclude(pk__in=same.values("document"))
-    if note(new, Act.ASKED, cause=cause, after=shown or rule):
+    if note(new, Act.ASKED, cause=cause, after=shown or rule) if noted else new.exists():
         # Whoever has the record open did not see this.
         Record.objects.filter(document__in=new).update(version=F("version") + 1)
         if cause != Cause.FORMER:

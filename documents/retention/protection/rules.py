@@ -55,10 +55,11 @@ def approved_rules(class_ids: set[int | None]) -> dict[int | None, int]:
     return {node.pk: by_path[path] for node in nodes for path in lineage(node) if path in by_path}
 
 
-def follow_templates(documents: QuerySet[Document]) -> bool:
+def follow_templates(documents: QuerySet[Document], *, noted: bool = True) -> bool:
     """Give records their template's rule, or ask where it may be shorter. Returns whether any rule changed.
 
     An archivist's decision on one record stands, and a document in the bin gets no first rule.
+    Without `noted`, questions about the template stay out of the records' history.
     """
     lock_custody()  # First, so that no approval or withdrawal passes between reading and writing.
     following = documents.filter(
@@ -79,13 +80,13 @@ def follow_templates(documents: QuerySet[Document]) -> bool:
     for (held, wanted), alike in groups.items():
         templates = {one.template for one in alike}
         group = following.alias(shown=_TEMPLATE).filter(shown__in=templates, record__rule=held)
-        changed |= _offer(group, rules.get(held), rules.get(wanted), alike, rules)
+        changed |= _offer(group, rules.get(held), rules.get(wanted), alike, rules, noted)
     return changed
 
 
 def decline_templates(documents: QuerySet[Document]) -> None:
     """Let records keep the rule that an archivist has just chosen for them, whatever their template gives."""
-    follow_templates(documents)
+    follow_templates(documents, noted=False)
     asked_of(documents, Cause.TEMPLATE).update(declined=True, detail={})
 
 
@@ -142,6 +143,7 @@ def _offer(
     wanted: Rule | None,
     standings: list[_Standing],
     rules: dict[Any, Rule],
+    noted: bool,
 ) -> bool:
     """Settle records of one rule whose template gives `wanted`. Returns whether they took it."""
     takes = wanted is not None and (held is None or covers(wanted, held))
@@ -158,7 +160,7 @@ def _offer(
         close(group, Cause.TEMPLATE)
     if held and not takes and not all(one.was_asked_about(wanted) for one in standings):
         kept = Question.objects.filter(cause=Cause.TEMPLATE, declined=True).values("document")
-        ask(group if wanted else group.exclude(pk__in=kept), Cause.TEMPLATE, rule=wanted)
+        ask(group if wanted else group.exclude(pk__in=kept), Cause.TEMPLATE, rule=wanted, noted=noted)
     return takes and wanted != held and bool(set_rule(group, held, wanted, Act.TEMPLATE))
 
 

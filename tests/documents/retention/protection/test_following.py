@@ -141,6 +141,7 @@ def test_a_withdrawal_counts_its_records_and_strips_none(policy, forever, keep):
     assert withdraw_class_rule(ClassRule.objects.get(rule=forever), by=None, keep=keep) == 2
     expected = (forever, []) if keep else (None, [("former", forever)])
     assert (rule_of(policy), asked(policy)) == expected
+    assert policy.changes.filter(act="asked").exists() != keep
     assert not erasable(policy)
     assert not bin_documents([policy.pk], by=None).moved
     assert rule_of(upload(POLICY, 2)) is None

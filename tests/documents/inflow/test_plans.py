@@ -59,7 +59,7 @@ def test_a_zip_s_manifest_may_be_any_workbook(name, save):
     with no_child():
         plan = plan_files(archive.paths, manifest=archive.manifest())
     assert [file["process"] for file in plan.files] == ["1/2024", "1/2024", ""]
-    assert plan.report["problems"] == ["Row 4: “Process number”: It holds the error #N/A."]
+    assert plan.report["problems"] == ["Row 4: “Process number”: It holds the error “#N/A”."]
     assert "Old" in plan.report["remarks"][0]
 
 

@@ -9,6 +9,7 @@ from documents.intake import Details
 from documents.models import Document
 from documents.retention.decisions import approve_class_rule
 from documents.retention.models import Record
+from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.rules import usable_rules
 from documents.review import correct_class, undo_decision
 from documents.taxonomy import dividing, jobs, upkeep
@@ -73,10 +74,12 @@ def test_a_merge_warns_of_an_approval_and_does_not_carry_it_over(client, staff, 
     approve_class_rule(node, usable_rules().first(), by=None)
     client.force_login(staff)
     url = f"/classes/{node.pk}/merge/?to={target.pk}"
-    assert "return to the archivists" in client.get(url).text
+    assert "keep theirs until an archivist decides" in client.get(url).text
     client.post(url)
     drain("read")
-    assert list(Record.objects.values_list("rule", flat=True)) == [None] * 3
+    assert Record.objects.get(document__template_class=target, document__questions=None).rule is None
+    assert [question.document.record.rule for question in open_questions()] == [usable_rules().first()] * 2
+    assert upload(POLICY, 3).record.rule is None
 
 
 def test_an_archived_class_is_neither_matched_nor_offered_until_restored(staff):

@@ -125,11 +125,14 @@ def unlinked_pages():
         reverse("person-erase", query={"id": kept}),
         reverse("class-merge", args=[other], query={"to": taught}),
         *(reverse(name, args=[kept]) for name in ("document", "custody", "record")),
-        *(reverse(name, args=[joined]) for name in ("custody", "record", "dossier")),
+        *(reverse(name, args=[joined]) for name in ("custody", "record", "dossier", "api:get_dossier")),
         *(reverse(name, args=[whole]) for name in ("bundle-undo", "api:get_split")),
         reverse("hold", args=[Hold.objects.latest("pk").pk]),
         *(reverse("class-divide", args=[run.options["class"], run.pk]) for run in DIVISION.runs()),
-        *(reverse(name, args=[open_conflicts().get().pk]) for name in ("conflict", "api:get_conflict")),
+        *(
+            reverse(name, args=[open_conflicts().earliest("pk").pk])
+            for name in ("conflict", "api:get_conflict")
+        ),
         *(reverse("upload-zip-run", args=[run.pk]) for run in zip_runs()),
     ]
 

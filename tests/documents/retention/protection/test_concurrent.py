@@ -41,8 +41,3 @@ def test_on_postgresql_no_race_makes_a_record_erasable_sooner(installation):
     assert query("SELECT * FROM witness WHERE document NOT IN (SELECT id FROM documents_document)") == []
     assert {why for (why,) in query("SELECT why FROM witness")} == {"rule", "template", "person"}
     assert query("SELECT 1 FROM core_auditentry WHERE action = 'document_erased'"), "nothing was erased"
-    print(
-        "DEADLOCKS",
-        query("SELECT sum(deadlocks) FROM pg_stat_database"),
-        query("SELECT action, count(*) FROM core_auditentry group by 1"),
-    )

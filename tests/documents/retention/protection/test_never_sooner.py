@@ -98,11 +98,11 @@ class Office(RuleBasedStateMachine):
             pass
         self.ledger.observe()
 
-    def any(self, rows, order="pk"):
-        return self.random.choice(list(rows.order_by(order)) or nothing())
+    def any(self, rows):
+        return self.random.choice(list(rows.order_by("pk")) or nothing())
 
     def document(self, rows=Document.objects, **filters):
-        return self.any(rows.filter(**filters), "sha256")
+        return self.any(rows.filter(**filters))
 
     def node(self):
         return self.any(TemplateClass.objects.filter(archived=False))
@@ -313,7 +313,8 @@ ACTS = [
 
 
 @pytest.mark.parametrize("runs", [5, pytest.param(25, marks=pytest.mark.long)])
-def test_only_an_archivists_decision_makes_a_record_erasable_sooner(db, runs):
+def test_only_an_archivists_decision_makes_a_record_erasable_sooner(db, runs, monkeypatch):
+    monkeypatch.setattr("uuid.os", mock.Mock(urandom=random.Random(runs).randbytes))  # Ids decide the order.
     Office.done.clear()
     run_state_machine_as_test(Office, settings=settings(UNSHRUNK, max_examples=runs, stateful_step_count=35))
     assert (+Office.done).keys() == {*ACTS, "erased", "free after its period"}

@@ -40,7 +40,8 @@ def run(size):
     values = {"code": "1", "subject": "Apólices", "current_months": 60, "destination": "elimination"}
     rule = create_rule(Edition.objects.create(name=f"Benchmark {size}"), values, None)
     rows = Document.objects.bulk_create(
-        Document(sha256=uuid.uuid4().hex, size=1, status="accepted", template_class=node) for _ in range(size)
+        Document(sha256=uuid.uuid4().hex, size=1, status="accepted", template_class=node, base_revision=1)
+        for _ in range(size)
     )
     Record.objects.bulk_create(Record(document=row) for row in rows)
     print(f"{size} documents")

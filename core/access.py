@@ -9,8 +9,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
+from core.errors import ForbiddenError
 from core.models import Role, User
 
 EVERYONE = (Role.STAFF, Role.ARCHIVIST, Role.ADMIN)
@@ -28,6 +30,19 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
+def admits(roles: tuple[Role, ...], user: User) -> bool:
+    """Whether a route for these roles is open to the user. One for administrators alone spans all units."""
+    return user.is_admin if roles == ADMINS else user.role in roles
+
+
+def require_every_unit(user: User | None) -> None:
+    """Refuse a confined user an act that reaches other units' documents."""
+    if user and user.is_confined:
+        raise ForbiddenError(
+            "confined", _("This affects every unit. Ask someone who has access to all of them.")
+        )
+
+
 def allow(roles: tuple[Role, ...]) -> Callable[[View], View]:
     """Let only these roles reach a view. A test fails for any route that has no `allowed_roles`."""
 
@@ -39,7 +54,7 @@ def allow(roles: tuple[Role, ...]) -> Callable[[View], View]:
                     # A fragment must not be replaced by the whole sign-in page.
                     return HttpResponse(status=401, headers={"HX-Redirect": reverse("sign-in")})
                 return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
-            if request.user.role not in roles:
+            if not admits(roles, request.user):
                 raise PermissionDenied
             return view(request, *args, **kwargs)
 

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from ninja import Schema
 from ninja.security import HttpBearer
 
+from core.access import admits
 from core.errors import ForbiddenError
 from core.models import Role, User
 from core.rates import doorkeeper
@@ -26,6 +27,6 @@ class Token(HttpBearer):
 
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         user = doorkeeper.admit(token, request.META.get("REMOTE_ADDR", ""))
-        if user and user.role not in self.allowed_roles:
+        if user and not admits(self.allowed_roles, user):
             raise ForbiddenError("forbidden", _("Your role does not allow this."))
         return user

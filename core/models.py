@@ -1,6 +1,7 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from core.auditing.hashes import START
@@ -12,16 +13,40 @@ class Role(models.TextChoices):
     ADMIN = "admin", _("Administrator")
 
 
+class Unit(models.Model):
+    """A branch or a department. A document carries its unit's name, in this spelling."""
+
+    name = models.CharField(_("name"), max_length=200, unique=True)
+    key = models.TextField(unique=True)  # The name without case, accents or doubled spaces.
+
+    class Meta:
+        ordering = ["key"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class User(AbstractUser):
     """Users are deactivated, never deleted, so that the audit log keeps its names."""
 
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.STAFF)
+    units = models.ManyToManyField(Unit, blank=True, related_name="users")  # None: no restriction.
 
     REQUIRED_FIELDS = ["role"]
 
+    @cached_property
+    def unit_names(self) -> tuple[str, ...]:
+        """The units that the user is confined to, read once for each request."""
+        return tuple(self.units.values_list("name", flat=True))
+
+    @property
+    def is_confined(self) -> bool:
+        return bool(self.unit_names)
+
     @property
     def is_admin(self) -> bool:
-        return self.role == Role.ADMIN
+        """Whether the user manages the installation. A confined administrator only reviews and archives."""
+        return self.role == Role.ADMIN and not self.is_confined
 
     @property
     def reviews_templates(self) -> bool:

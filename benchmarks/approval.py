@@ -33,7 +33,7 @@ def run(size):
     from documents.retention.decisions import approve_class_rule
     from documents.retention.models import Edition, Record
     from documents.retention.schedule.editing import create_rule
-    from documents.taxonomy.upkeep import move_class
+    from documents.taxonomy.editing import move_class
     from models_registry.classes import ensure_class
 
     top, node = ensure_class(f"emissor-{size}"), ensure_class(f"emissor-{size}/tipo-{size}")

@@ -21,8 +21,8 @@ def count_conflicts(folder, way, seed=0):
     from django.core.files.base import ContentFile
 
     from core.jobs import drain
-    from documents.conflicts.models import Conflict
-    from documents.folders import labelled_pdfs, learn_document
+    from documents.disputes.models import Conflict
+    from documents.inflow.folders import labelled_pdfs, learn_document
     from documents.intake import Details, receive_document
     from documents.models import UNSURE, Decision
     from documents.review import correct_class

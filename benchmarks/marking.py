@@ -32,9 +32,9 @@ def questions(method, fingerprints, labels):
 
 
 def main(folder):
-    from documents.choices import MARKED_FROM, MARKED_REASONS
     from documents.classification import extract
-    from documents.folders import labelled_pdfs
+    from documents.inflow.folders import labelled_pdfs
+    from documents.reviewing.choices import MARKED_FROM, MARKED_REASONS
 
     read = [
         (one, name) for path, name in labelled_pdfs(folder) if (one := extract(path.read_bytes()).summary)

@@ -28,8 +28,8 @@ def cpf(number):
 
 
 def fill(numbers, classes, lots):
+    from documents.fulltext.words import indexed_words
     from documents.models import Coverage, Document, Passage, SearchEntry
-    from documents.search.words import indexed_words
 
     documents, entries, passages = [], [], []
     for number in numbers:

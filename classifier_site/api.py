@@ -15,7 +15,7 @@ from documents.bundles.api import router as bundles
 from documents.fields.api import router as fields
 from documents.retention.api import router as retention
 from documents.retention.custody.api import router as holds
-from documents.retention.disposal.epitaphs import epitaph
+from documents.retention.disposal.old_links import epitaph
 from documents.retention.dossiers.api import router as dossiers
 from documents.retention.protection.api import router as questions
 from documents.retention.records_api import router as records

@@ -1,7 +1,7 @@
 """The background work that follows an upgrade."""
 
-from documents.base.rebuild import rebuild_if_outdated
-from documents.base.redacting import redact_if_outdated
+from documents.curation.rebuild import rebuild_if_outdated
+from documents.curation.redacting import redact_if_outdated
 from documents.retention.modelling.jobs import replace_outdated_model
 
 

@@ -16,7 +16,6 @@ from core.api import ApiRequest, Error, Token
 from core.cursors import Page, page_of
 from core.dates import parse_date
 from documents.conflicts import api as conflicts
-from documents.downloads import original_response
 from documents.hooks import RESULT_PARTS
 from documents.intake import Details, receive_document
 from documents.models import Document
@@ -24,6 +23,7 @@ from documents.reading import Kind
 from documents.results import document_result
 from documents.review import correct_class
 from documents.search.parameters import DocumentFilters, filtered_documents
+from documents.storage.downloads import original_response
 
 LONGEST_WAIT = 120
 

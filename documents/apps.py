@@ -1,12 +1,14 @@
+"""Wires the parts together: every kind of job, and every listener in the order in which it is called."""
+
 from importlib import import_module
 
 from django.apps import AppConfig
 
 # Sub-packages with jobs and pages of their own.
 PARTS = (
-    "base",
     "bundles",
     "conflicts",
+    "curation",
     "deletion",
     "groups",
     "inflow",
@@ -16,13 +18,94 @@ PARTS = (
     "taxonomy",
     "webhooks",
 )
+# Importing these makes their kinds of job and report known to the workers.
+JOBS = (
+    "jobs",
+    *(f"{part}.jobs" for part in PARTS),
+    "fields.jobs",
+    "retention.jobs",
+    "retention.disposal.execution",
+    "retention.dossiers.deciding",
+    "retention.history.jobs",
+    "retention.modelling.comparison",
+    "retention.modelling.jobs",
+    "retention.schedule.previews",
+)
 
 
 class DocumentsConfig(AppConfig):
     name = "documents"
 
     def ready(self) -> None:
-        import_module("documents.jobs")
-        import_module("documents.waiting.jobs")
-        for part in PARTS:
-            import_module(f"documents.{part}.jobs")
+        for module in JOBS:
+            import_module(f"documents.{module}")
+        register_listeners()
+
+
+def register_listeners() -> None:
+    # Models cannot be imported before the apps are ready.
+    from documents import hooks
+    from documents.bundles.jobs import check_for_bundles
+    from documents.conflicts.jobs import follow_parties
+    from documents.conflicts.opening import examine_decision
+    from documents.disputes.standing import mark_held_for
+    from documents.fields import editing, forgetting, values
+    from documents.fields import jobs as field_jobs
+    from documents.fields.models import Rule
+    from documents.fields.redacting import redact_rule
+    from documents.groups.jobs import regroup
+    from documents.jobs import keep_sketches
+    from documents.retention import redacting
+    from documents.retention.custody import field_uses, guard, splits, standing
+    from documents.retention.custody.dossiers import follow_process
+    from documents.retention.disposal.batches import follow_erasure
+    from documents.retention.dossiers import mixed
+    from documents.retention.history.imports import forget_file_names
+    from documents.retention.jobs import follow_records, refresh_suggestions
+    from documents.retention.modelling.jobs import replace_outdated_model
+    from documents.retention.protection import staff_acts
+    from documents.scans.jobs import recognise_if_classed
+    from documents.webhooks.events import announce_values
+    from models_registry.corpus import outdated_texts
+
+    hooks.AFTER_CLASSIFICATION[:] = [
+        follow_records,
+        standing.follow_documents,
+        field_uses.follow_issuers,
+        staff_acts.follow_bin,
+        field_jobs.follow_documents,
+        keep_sketches,
+        check_for_bundles,
+        follow_parties,
+        regroup,
+        recognise_if_classed,
+    ]
+    hooks.AFTER_TEACHING[:] = [examine_decision]
+    values.AFTER_VALUES[:] = [field_uses.follow_values, announce_values]
+    hooks.RESULT_PARTS["fields"] = values.public_values
+
+    hooks.AFTER_INDEXING[:] = [standing.follow_documents]
+    hooks.AFTER_REDATING[:] = [staff_acts.follow_date]
+    hooks.IN_PROCESS[:] = [follow_process]
+    hooks.AFTER_SPLIT[:] = [splits.hand_down]
+    hooks.BEFORE_REJOINING[:] = [splits.take_back]
+
+    hooks.AFTER_REASSIGNMENT[:] = [standing.follow_classes, field_uses.follow_merge, editing.follow_class]
+    hooks.AFTER_TREE_CHANGE[:] = [standing.follow_classes, staff_acts.follow_tree]
+
+    # Standing holds come first, so that the others find what those take in.
+    hooks.MAY_DELETE[:] = [standing.may_delete, splits.may_delete, mixed.may_delete, guard.may_delete]
+    hooks.ERASE[:] = [
+        follow_erasure,
+        guard.hand_over,
+        forget_file_names,
+        forgetting.hand_rules_over,
+        mark_held_for,
+    ]
+
+    hooks.REDACTED_STORES.update(
+        texts=hooks.Store(outdated_texts, redacting.redact_training_text),
+        words=hooks.Store(redacting.records_with_words, redacting.redact_words),
+        field_rules=hooks.Store(Rule.objects.all, redact_rule),
+    )
+    hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]

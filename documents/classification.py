@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from core.redacted import Summary
-from documents.conflicts.standing import hold_disputed
-from documents.files import readable_source
+from documents.disputes.standing import hold_disputed
 from documents.models import Document, Status
 from documents.privacy import summarise
 from documents.reading import Kind, Reading, read_file, recognise_pdf
+from documents.storage.files import readable_source
 from documents.teaching import stored_reading
 from models_registry.base import match_all
 from models_registry.layout.match import Candidate

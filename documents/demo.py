@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import ConflictError
 from core.jobs import drain
-from documents.folders import learn_document
+from documents.inflow.folders import learn_document
 from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.review import correct_class

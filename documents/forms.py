@@ -6,11 +6,11 @@ from django.utils.translation import gettext_lazy as _
 
 from core.dates import parse_date
 from core.errors import RefusedError
-from documents.choices import LITERALLY, typed_choices
+from documents.fulltext.words import MOST_TERMS, parse_query
 from documents.intake import Details
 from documents.listing import LOCKED, UNINDEXED, WAITING
 from documents.models import Status
-from documents.search.words import MOST_TERMS, parse_query
+from documents.reviewing.choices import LITERALLY, typed_choices
 from models_registry.classes import LiteralPath
 from models_registry.models import TemplateClass
 

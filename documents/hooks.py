@@ -1,4 +1,7 @@
-"""Where `documents` calls the apps nested in it. Each call that changes something is inside a transaction."""
+"""Where a lower layer calls higher ones. `documents.apps` registers the listeners.
+
+Each call that changes something is inside a transaction.
+"""
 
 import datetime
 import enum
@@ -9,7 +12,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from core.models import User
-from documents.models import Document
+from documents.models import Decision, Document
 from models_registry.models import TemplateClass
 
 
@@ -57,6 +60,12 @@ AFTER_SPLIT: list[Callable[[Document, Sequence[Document], User], None]] = []
 
 BEFORE_REJOINING: list[Callable[[Document, Sequence[Document], User], None]] = []
 """A split is being undone, and these parts are about to go to the bin. A hook may refuse."""
+
+AFTER_TEACHING: list[Callable[[Decision], None]] = []
+"""One person's decision has just made its document an example."""
+
+UNIT_RENAMED: list[Callable[[str, str], None]] = []
+"""The documents and users of the first unit now have the second name. In a merge, both rows still exist."""
 
 REDACTED_STORES: dict[str, Store] = {}
 """What is redacted again after an upgrade, once the documents' summaries have been."""

@@ -20,8 +20,8 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError, TooLargeError, UnavailableError
 from core.models import User
 from core.text import storable
-from documents.deletion.bin import restore_documents
-from documents.files import delete_unused_original, lock_original, original_name, stored_bytes, unlocked_name
+from documents.bin import restore_documents
+from documents.fulltext.index import after_indexing, open_entry, refresh_names
 from documents.hooks import AFTER_REDATING, IN_PROCESS
 from documents.jobs import READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG
 from documents.locking import lock_document
@@ -29,7 +29,13 @@ from documents.models import Document, Status
 from documents.processes import cleaned_process, process_in_path
 from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
-from documents.search.index import after_indexing, open_entry, refresh_names
+from documents.storage.files import (
+    delete_unused_original,
+    lock_original,
+    original_name,
+    stored_bytes,
+    unlocked_name,
+)
 
 RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))

@@ -8,14 +8,15 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.classification import Extract, Outcome, classify_all, extract_again, recognise
-from documents.files import readable_bytes
 from documents.hooks import after_classification
 from documents.models import UNSURE, Document, Status
 from documents.reasons import AWAITING_OCR
 from documents.recording import keep_extracts, record_outcome, record_outcomes, set_aside
 from documents.rescoring import due_documents, mark_affected, mark_outdated, score_again
+from documents.storage.files import readable_bytes
 from documents.teaching import enrol_document, stored_reading
 from documents.waiting.index import sketch_documents
+from documents.waiting.models import Sketch
 from models_registry.base import base_state
 
 READ_TOGETHER, READ_SECONDS = 24, 1.5
@@ -30,6 +31,13 @@ def queue_recognition(document: Document) -> None:
         document.version += 1
         document.save(update_fields=["status", "reason", "version"])
     (RECOGNISE_BACKLOG if document.retention_only else RECOGNISE).enqueue(document.pk)
+
+
+def keep_sketches(documents: Sequence[Document]) -> None:
+    """Queue a sketch of each document that waits for a person, and drop those of the others."""
+    SKETCH.enqueue_all(document.pk for document in documents if document.status in UNSURE)
+    if settled := [document.pk for document in documents if document.status not in UNSURE]:
+        Sketch.objects.filter(pk__in=settled).delete()
 
 
 def _read(claim: Claim) -> None:
@@ -87,7 +95,7 @@ def _overtaken(document: Document, extracted: Extract) -> bool:
 
 
 def _enrol_late(document: Document) -> None:
-    """A person classed it before it could be read."""
+    """Enrol a document that was confirmed before it had been read."""
     after_classification(document)
     if enrol_document(document):
         document.decisions.filter(standing=True).update(enrolled=True)

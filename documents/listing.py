@@ -12,11 +12,11 @@ from django.utils import timezone
 from django.utils.formats import number_format
 
 from core.text import fold
+from documents.fulltext.engines import holding
+from documents.fulltext.index import not_fully_indexed
+from documents.fulltext.words import parse_query
 from documents.models import NEEDS_A_PERSON, Document, Status
 from documents.reading import Problem
-from documents.search.engines import holding
-from documents.search.index import not_fully_indexed
-from documents.search.words import parse_query
 from models_registry.models import Example, TemplateClass
 
 WAITING, LOCKED, UNINDEXED = "waiting", "locked", "unindexed"

@@ -7,10 +7,10 @@ from functools import cached_property
 from django.db.models import Count, Model
 
 from documents.classification import Extract, Outcome
+from documents.fulltext.indexing import index_readings
 from documents.hooks import after_classification
 from documents.models import Document, Extraction, Prediction, Status
 from documents.reasons import SPOT_CHECK
-from documents.search.indexing import index_readings
 from documents.webhooks.events import announce_results
 from models_registry.base import base_state
 from models_registry.layout.spot_checks import SpotCheck, draw_spot_check

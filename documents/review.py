@@ -12,8 +12,7 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
-from documents.conflicts.opening import examine_decision
-from documents.hooks import after_classification
+from documents.hooks import AFTER_TEACHING, after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
 from documents.locking import lock_document
 from documents.mistyped import class_and_new_levels, drop_as_candidate, remove_unused_levels
@@ -111,8 +110,8 @@ def correct_class(
         enrolled=enrolled,
         before=before,
     )
-    if examine and teaches and enrolled:
-        examine_decision(decision)
+    for hook in AFTER_TEACHING if examine and teaches and enrolled else ():
+        hook(decision)
     return decision
 
 

@@ -1,6 +1,6 @@
 """Turning a classed document into an example, and taking it back."""
 
-from documents.conflicts.standing import mark_held_for
+from documents.disputes.standing import mark_held_for
 from documents.models import Document, Extraction, Status
 from documents.privacy import summarise
 from documents.reading import Reading

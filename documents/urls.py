@@ -1,6 +1,7 @@
 from django.urls import path
 
-from documents.views import classes, decisions, detail, home, images, listing, terms, upload
+from documents.inflow import upload
+from documents.views import classes, decisions, detail, home, images, listing, terms
 
 urlpatterns = [
     path("", home.home, name="home"),

@@ -5,13 +5,13 @@ import uuid
 from django.core.files.base import ContentFile
 
 from core.jobs import drain
-from documents.folders import learn_document
+from documents.fulltext.index import open_entry
+from documents.inflow.folders import learn_document
 from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.privacy import summarise
 from documents.reading import Line, Reading
 from documents.samples import make_sample
-from documents.search.index import open_entry
 
 POLICY = "aurora/apolice-auto/v1"
 POLICY_TWIN = "aurora/apolice-auto/v2"

@@ -10,7 +10,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import connection
 from redis import Redis
 
-from core.operations.patience import within
+from core.operations.timeouts import within
 
 PROBE = "storage-probe"
 PATIENCE_SECONDS = 3

@@ -6,12 +6,11 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from core.redacted import Summary
-from documents import hooks
 from documents.bundles.detection import propose_starts
 from documents.bundles.sheets import read_sheets
-from documents.files import readable_bytes
 from documents.models import Document
 from documents.reading import UnreadableError
+from documents.storage.files import readable_bytes
 from models_registry.base import match
 from models_registry.layout.match import Match
 from models_registry.models import Example
@@ -39,9 +38,6 @@ def _check(claim: Claim) -> None:
 CHECK_BUNDLE = JobKind("check_bundle", _("Look for several documents in a PDF"), _check, "ocr", priority=-3)
 
 
-def _follow(documents: Sequence[Document]) -> None:
+def check_for_bundles(documents: Sequence[Document]) -> None:
     unchecked = (d for d in documents if d.bundle_starts is None and d.page_count > 1)
     CHECK_BUNDLE.enqueue_all(d.pk for d in unchecked if not d.retention_only and not d.is_unreadable)
-
-
-hooks.AFTER_CLASSIFICATION.append(_follow)

@@ -15,7 +15,7 @@ from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents import hooks
 from documents.bundles.models import Part, Split
-from documents.files import readable_bytes
+from documents.fulltext.index import refresh_names
 from documents.intake import Details, receive_document
 from documents.jobs import RESCORE
 from documents.locking import lock_document
@@ -24,7 +24,7 @@ from documents.reading import UnreadableError
 from documents.reading.client import run_on_pdf
 from documents.reasons import message_for
 from documents.recording import set_aside
-from documents.search.index import refresh_names
+from documents.storage.files import readable_bytes
 from documents.teaching import withdraw_document
 from models_registry.rebuilding import locked_state
 

@@ -9,8 +9,8 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents import hooks
+from documents.bin import put_in_bin
 from documents.bundles.models import Part, Split
-from documents.deletion.bin import put_in_bin
 from documents.jobs import READ, RESCORE
 from documents.locking import lock_document
 from documents.models import UNSURE, Document, Status

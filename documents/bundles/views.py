@@ -9,12 +9,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
+from core.web import showing_refusal
 from documents.bundles.models import Part, Split
 from documents.bundles.splitting import dismiss_bundle, page_ranges, split_bundle, suspected_bundles
 from documents.bundles.undoing import obstacle_to_undoing, undo_split
 from documents.models import Document
-from documents.views.common import showing_refusal
-from documents.views.images import page_response
+from documents.storage.downloads import page_response
 
 SHEET_WIDTH = 320
 

@@ -12,10 +12,10 @@ from ninja.responses import codes_4xx
 from core.access import REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
-from documents.conflicts.describing import describe_conflict
-from documents.conflicts.models import Conflict
 from documents.conflicts.settling import settle_conflict, undo_settlement
-from documents.conflicts.standing import conflicts_of, open_conflicts
+from documents.disputes.describing import describe_conflict
+from documents.disputes.models import Conflict
+from documents.disputes.standing import conflicts_of, open_conflicts
 from documents.models import Decision, Document
 
 router = Router(tags=["conflicts"], auth=Token(REVIEWERS), by_alias=True)

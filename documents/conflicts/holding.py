@@ -4,8 +4,8 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.classification import Outcome
-from documents.conflicts.models import Conflict
-from documents.conflicts.standing import HELD_CONFIDENCE, mark_held, open_conflicts, unheld_documents
+from documents.disputes.models import Conflict
+from documents.disputes.standing import HELD_CONFIDENCE, mark_held, open_conflicts, unheld_documents
 from documents.jobs import RESCORE
 from documents.models import Document, Prediction, Status
 from documents.reasons import DISPUTED

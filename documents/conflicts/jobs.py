@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 from documents.conflicts.holding import HOLD
-from documents.conflicts.models import Conflict, Party
 from documents.conflicts.opening import EXAMINE
 from documents.conflicts.settling import reopen
-from documents.conflicts.standing import FILED, mark_held_for, open_conflicts, unheld_documents
-from documents.hooks import AFTER_CLASSIFICATION, ERASE
+from documents.disputes.models import Conflict, Party
+from documents.disputes.standing import FILED, open_conflicts, unheld_documents
 from documents.models import Decision, Document, Status
 
 
-def _follow(documents: Sequence[Document]) -> None:
+def follow_parties(documents: Sequence[Document]) -> None:
     if confirmed := [document for document in documents if document.status == Status.CONFIRMED]:
         # One that was decided before it was read is about to be enrolled.
         unread = Decision.objects.filter(
@@ -31,7 +30,3 @@ def _follow(documents: Sequence[Document]) -> None:
             late = unheld_documents(conflict).filter(pk__in=[document.pk for document in filed])
             if open_conflicts().filter(pk=conflict.pk).exists() and late.exists():
                 HOLD.enqueue(conflict.pk)
-
-
-AFTER_CLASSIFICATION.append(_follow)
-ERASE.append(mark_held_for)

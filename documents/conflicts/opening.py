@@ -14,8 +14,8 @@ from core.jobs import Claim, JobKind
 from core.redacted import Summary
 from documents.classification import score
 from documents.conflicts.holding import hold_filed
-from documents.conflicts.models import Conflict, Party
-from documents.conflicts.standing import FILED, disputed_examples, open_conflicts, standing_parties
+from documents.disputes.models import Conflict, Party
+from documents.disputes.standing import FILED, disputed_examples, open_conflicts, standing_parties
 from documents.models import Decision, Prediction, Status
 from documents.reasons import DISPUTED
 from models_registry.base import base_state

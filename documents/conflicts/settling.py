@@ -10,11 +10,11 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError
 from core.models import User
-from documents.conflicts.describing import Case, describe_conflict
 from documents.conflicts.holding import AT_ONCE, hold_filed, release_held
-from documents.conflicts.models import Conflict, Party
 from documents.conflicts.opening import MOST_EXAMPLES, dispute
-from documents.conflicts.standing import held_documents, open_conflicts, standing_parties
+from documents.disputes.describing import Case, describe_conflict
+from documents.disputes.models import Conflict, Party
+from documents.disputes.standing import held_documents, open_conflicts, standing_parties
 from documents.models import Decision, Document
 from documents.rescoring import score_again
 from documents.review import correct_class, undo_decision

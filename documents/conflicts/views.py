@@ -9,11 +9,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
-from documents.conflicts.describing import describe_conflict
-from documents.conflicts.models import Conflict
+from core.web import showing_refusal
 from documents.conflicts.settling import settle_conflict, undo_settlement
-from documents.conflicts.standing import open_conflicts
-from documents.views.common import last_decision, remember_settlement, showing_refusal
+from documents.disputes.describing import describe_conflict
+from documents.disputes.models import Conflict
+from documents.disputes.standing import open_conflicts
+from documents.reviewing.session import last_decision, remember_settlement
 
 PAGE_SIZE = 20
 

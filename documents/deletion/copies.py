@@ -19,7 +19,7 @@ from documents.inflow.manifests import is_manifest
 from documents.inflow.watching import RECEIVED, REFUSED
 from documents.inflow.zips import is_zip_name
 from documents.models import Leftover, WatchedFolder
-from documents.reports.runs import UNFINISHED
+from documents.runs import UNFINISHED
 
 logger = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from core.jobs import KINDS
 from core.models import Job, User
 from documents import hooks
 from documents.deletion.leftovers import queue_clearing
+from documents.fulltext.index import forget_documents
 from documents.hooks import Way
 from documents.inflow.jobs import forget_in_reports
 from documents.jobs import RESCORE
 from documents.models import BulkDecision, Document
-from documents.search.index import forget_documents
 from models_registry.base import withdraw
 from models_registry.corpus import forget_text
 

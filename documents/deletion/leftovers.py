@@ -23,9 +23,9 @@ from documents.deletion.scrubbing import (
     empty_log,
     rewrite_database,
 )
-from documents.files import delete_derived, delete_unused_original
+from documents.fulltext.engines import purge_deleted
 from documents.models import Document, Leftover
-from documents.search.engines import purge_deleted
+from documents.storage.files import delete_derived, delete_unused_original
 
 __all__ = ["CLEAR", "READERS_WAIT_MS", "REWRITTEN_UP_TO", "clear_leftovers", "end_series", "queue_clearing"]
 

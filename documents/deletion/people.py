@@ -6,10 +6,9 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
-from documents.models import Document
-from documents.search.engines import holding
-from documents.search.index import not_fully_indexed
-from documents.search.words import (
+from documents.fulltext.engines import holding
+from documents.fulltext.index import not_fully_indexed
+from documents.fulltext.words import (
     MOST_TERMS,
     Term,
     holds_terms,
@@ -17,6 +16,7 @@ from documents.search.words import (
     split_words,
     without_number_marks,
 )
+from documents.models import Document
 
 SHORTEST, LONGEST = 3, 200
 # A CPF and a CNPJ, in their printed groups. A new CNPJ may hold letters.

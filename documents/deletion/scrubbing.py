@@ -4,7 +4,7 @@ import time
 
 from django.db import connection
 
-from documents.search.engines import purge_deleted
+from documents.fulltext.engines import purge_deleted
 
 REWRITTEN_UP_TO = 500 * 2**20  # Every writer waits for a rewrite.
 READERS_WAIT_MS = 2000

@@ -10,8 +10,8 @@ from documents.fields.extraction import extract, pages_needed
 from documents.fields.models import Field, Origin, Value
 from documents.fields.values import index_values, position
 from documents.models import CLASSIFIED, Document
-from documents.positions import pages_words
 from documents.reading import UnreadableError
+from documents.storage.positions import pages_words
 
 BATCH = 20
 PRIORITY = -3

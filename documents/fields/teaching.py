@@ -18,8 +18,8 @@ from documents.fields.naming import field_named
 from documents.fields.values import index_values, position
 from documents.locking import lock_document
 from documents.models import CLASSIFIED, Document
-from documents.positions import PageWords, pages_words
 from documents.reading import ReaderUnavailableError, UnreadableError
+from documents.storage.positions import PageWords, pages_words
 from models_registry.models import TemplateClass
 
 TAUGHT = Action("field_taught", gettext_lazy("Gave a field's value"))

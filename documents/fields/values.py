@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from documents.fields.models import Value
+from documents.fulltext.index import set_extra_text
 from documents.models import Document
-from documents.positions import PageWords
-from documents.search.index import set_extra_text
+from documents.storage.positions import PageWords
 
 AFTER_VALUES: list[Callable[[Document], None]] = []
 """For the layers above: the values of a document outside the bin have changed."""

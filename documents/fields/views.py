@@ -15,13 +15,13 @@ from django_htmx.http import HttpResponseClientRedirect
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.exports import table_response
-from documents.fields import upkeep
+from documents.fields import editing
 from documents.fields.models import Field, Rule
 from documents.fields.reports import EXPORTED, value_table
 from documents.fields.teaching import Selection, mark_absent, selected_place, teach_field
 from documents.fields.values import flagged_values
 from documents.models import Document
-from documents.positions import page_words
+from documents.storage.positions import page_words
 from models_registry.classes import class_by_id
 
 PAGE_SIZE = 50
@@ -83,7 +83,7 @@ def export(request: Request, pk: int) -> HttpResponseBase:
 @require_POST
 def remove_field(request: Request, pk: int) -> HttpResponse:
     field = get_object_or_404(Field, pk=pk)
-    upkeep.remove_field(field, by=request.user)
+    editing.remove_field(field, by=request.user)
     messages.success(request, _("The field was removed."))
     return redirect("class", field.template_class_id)
 
@@ -92,7 +92,7 @@ def remove_field(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def remove_rule(request: Request, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.select_related("field"), pk=pk)
-    upkeep.remove_rule(rule, by=request.user)
+    editing.remove_rule(rule, by=request.user)
     messages.success(request, _("The rule was removed. The field's values are being extracted again."))
     return redirect("class", rule.field.template_class_id)
 

@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.groups.grouping import can_be_grouped, group_arrivals
-from documents.hooks import AFTER_CLASSIFICATION
 from documents.models import Document
 
 BATCH = 200
@@ -18,7 +17,7 @@ def _group(claim: Claim) -> None:
             GROUP.enqueue()
 
 
-def _follow(documents: Sequence[Document]) -> None:
+def regroup(documents: Sequence[Document]) -> None:
     if any(can_be_grouped(document) and document.group is None for document in documents):
         GROUP.enqueue()
     for document in documents:
@@ -29,4 +28,3 @@ def _follow(documents: Sequence[Document]) -> None:
 
 # Behind reading, so that one run serves a whole upload.
 GROUP = JobKind("group", _("Group waiting documents"), _group, priority=-1, one_at_a_time=True)
-AFTER_CLASSIFICATION.append(_follow)

@@ -11,13 +11,14 @@ from django.views.decorators.http import require_GET, require_POST
 
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
-from documents.choices import suggested_choices
+from core.web import showing_refusal, valid_ids
 from documents.forms import ChoiceForm
 from documents.groups.decisions import confirm_group, undo_group
 from documents.groups.grouping import contact_sheet, group_members
 from documents.models import Decision, Document
-from documents.queue import claim_document, other_reviewer, score_outdated, still_waits
-from documents.views.common import last_decision, remember_decision, showing_refusal, valid_ids
+from documents.reviewing.choices import suggested_choices
+from documents.reviewing.queue import claim_document, other_reviewer, score_outdated, still_waits
+from documents.reviewing.session import last_decision, remember_decision
 
 
 @allow(REVIEWERS)

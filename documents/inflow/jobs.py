@@ -24,8 +24,7 @@ from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
 from documents.inflow.zips import Zip
 from documents.intake import Details, store_file
 from documents.models import Document
-from documents.reports.runs import UNFINISHED
-from documents.runs import Run
+from documents.runs import UNFINISHED, Run
 
 KIND = "zip_upload"
 KEPT_FOR = datetime.timedelta(days=1)

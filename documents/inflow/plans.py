@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from core.dates import parse_date
 from core.errors import RefusedError
 from core.models import User
-from documents.folders import teach_later, template_folders
+from documents.inflow.folders import teach_later, template_folders
 from documents.inflow.manifests import Manifest, match_manifest
 from documents.intake import Details, receive_document
 from documents.models import Document

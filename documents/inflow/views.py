@@ -14,8 +14,8 @@ from documents.forms import posted_details
 from documents.inflow.jobs import State, receive_zip, start_unpacking, stop_unpacking, zip_runs
 from documents.inflow.manifests import Manifest, read_manifest
 from documents.inflow.plans import MOST_FILES, plan_files
+from documents.inflow.upload import check_may_teach, one_file, refusals_as_text
 from documents.listing import find_documents
-from documents.views.upload import check_may_teach, one_file, refusals_as_text
 
 ROWS_AT_ONCE = 100
 

@@ -23,7 +23,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import RefusedError, UnavailableError
 from core.text import storable
-from documents.folders import is_shown
+from documents.inflow.folders import is_shown
 from documents.inflow.loose import LooseManifest
 from documents.inflow.manifests import is_manifest, read_manifest
 from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import RefusedError, TooLargeError
 from core.text import storable
-from documents.folders import is_shown
+from documents.inflow.folders import is_shown
 from documents.inflow.manifests import Manifest, is_manifest, read_manifest
 from documents.inflow.plans import MOST_FILES
 from documents.intake import check_size

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from core.redacted import Summary
 from documents.reports.period import Period
-from documents.reports.runs import Progress
+from documents.runs import Progress
 from models_registry.layout.research import stratified_sample
 from models_registry.models import Example
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from documents.confusion import NONE, OUTSIDE, Group, Matrix
+from documents.reports.confusion import NONE, OUTSIDE, Group, Matrix
 
 MOST_ROWS = 150
 DENSE_FROM = 26

@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.charts import show_share
-from documents.confusion import Pair, judged_decisions
 from documents.listing import find_documents
 from documents.models import Document
+from documents.reports.confusion import Pair, judged_decisions
 from documents.reports.examples import part, sample_examples
 from documents.reports.period import Period
-from documents.reports.runs import Options, Progress, ReportKind, Result
+from documents.runs import Options, Progress, ReportKind, Result
 from models_registry.base import base_state
 from models_registry.layout.methods import MemoryBase
 from models_registry.layout.research import cross_validate

@@ -6,11 +6,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.charts import show_share
-from documents.confusion import Grouping
+from documents.reports.confusion import Grouping
 from documents.reports.examples import part, sample_examples
 from documents.reports.period import Period
-from documents.reports.runs import Options, Progress, ReportKind, Result
 from documents.reports.tables import Share, Table
+from documents.runs import Options, Progress, ReportKind, Result
 from models_registry.layout.methods import DEFAULT_HASHES, PROFILE, PUBLISHED, MemoryBase
 from models_registry.layout.research import NAIVE_BAYES, SEEDS, Selectivity, compare_methods, hash_selectivity
 from models_registry.models import Evaluation

@@ -21,7 +21,6 @@ from documents.retention.modelling.jobs import train_if_due
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
 from documents.retention.ordering import may_be_shorter
 from documents.retention.protection.effects import shortens
-from documents.retention.protection.following import follow_tree
 from documents.retention.protection.history import documents_of, note
 from documents.retention.protection.models import Act, Cause, Question
 from documents.retention.protection.questions import ask, asked_of
@@ -32,6 +31,7 @@ from documents.retention.protection.rules import (
     remember,
     set_rule,
 )
+from documents.retention.protection.staff_acts import follow_tree
 from documents.retention.records import learn_from, update_record
 from documents.retention.schedule.rules import usable_rules
 from models_registry.classes import within

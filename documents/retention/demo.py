@@ -11,13 +11,13 @@ from django.utils import timezone
 from core.accounts import create_user
 from core.jobs import drain
 from core.models import Role
-from documents.deletion.bin import bin_documents
+from documents.bin import bin_documents
 from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.retention.custody.dates import today
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import accept_proposals, file_on_own_dates
-from documents.retention.custody.following import use_fields
+from documents.retention.custody.field_uses import use_fields
 from documents.retention.custody.holds import place_hold
 from documents.retention.custody.listing import in_view
 from documents.retention.custody.overrides import override_period

@@ -7,7 +7,6 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
-from documents import hooks
 from documents.models import Document
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.records import redacted_texts, update_records, waiting_records
@@ -53,9 +52,6 @@ def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) 
     SUGGEST.enqueue()
 
 
-def _follow(documents: Sequence[Document]) -> None:
+def follow_records(documents: Sequence[Document]) -> None:
     if any(record.rule_id is None and record.suggested_at is None for record in update_records(documents)):
         SUGGEST.enqueue()
-
-
-hooks.AFTER_CLASSIFICATION.append(_follow)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from documents.hooks import AFTER_CLASSIFICATION
 from documents.jobs import queue_recognition
 from documents.models import Document, Extraction, Status
 from documents.reading.result import NEEDS_OCR
@@ -11,12 +10,9 @@ from documents.scans.rereading import REREAD
 __all__ = ["REREAD"]
 
 
-def _recognise_if_classed(documents: Sequence[Document]) -> None:
+def recognise_if_classed(documents: Sequence[Document]) -> None:
     unread = Extraction.objects.filter(reading__problem__in=NEEDS_OCR)
     for document in documents:
         classed = document.status == Status.CONFIRMED and not document.scanned
         if classed and unread.filter(document=document).exists():
             queue_recognition(document)
-
-
-AFTER_CLASSIFICATION.append(_recognise_if_classed)

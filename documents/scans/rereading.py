@@ -9,13 +9,13 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.classification import Extract, extract, extract_again, recognise
-from documents.files import readable_bytes, readable_source
 from documents.hooks import after_classification
 from documents.jobs import RESCORE, queue_recognition
 from documents.models import NEVER_OUTDATED, UNSURE, Document, Status
 from documents.reading import Kind
 from documents.reading.result import OCR_PROBLEMS
 from documents.recording import keep_extract
+from documents.storage.files import readable_bytes, readable_source
 from documents.teaching import redact_example, stored_reading, withdraw_document
 
 BATCH = 200

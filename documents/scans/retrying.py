@@ -3,10 +3,10 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from documents.fulltext.indexing import resume_scans
 from documents.jobs import queue_recognition
 from documents.models import Document, Extraction, Status
 from documents.reading.result import NEEDS_OCR, Problem
-from documents.search.indexing import resume_scans
 
 UNRECOGNISED = (*NEEDS_OCR, Problem.OCR_UNAVAILABLE, Problem.OCR_FAILED)
 

@@ -15,13 +15,13 @@ from django.views.decorators.debug import sensitive_variables
 from core.errors import RefusedError
 from core.jobs import Claim, JobKind
 from core.models import User
-from documents.choices import likely_right
+from documents.fulltext.index import after_indexing
 from documents.intake import DESCRIBED, Details, unlock_document
 from documents.models import BulkDecision, Decision, Document, Prediction, Status
 from documents.reading import Kind, Problem
 from documents.reasons import SPOT_CHECK
 from documents.review import correct_class
-from documents.search.index import after_indexing
+from documents.reviewing.choices import likely_right
 from documents.search.selection import BATCH, at_most
 from models_registry.classes import ensure_class
 from models_registry.models import TemplateClass

@@ -23,9 +23,9 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import AuditEntry, User
 from core.outages import outage_behind
-from documents.files import original_name
 from documents.models import Document
 from documents.search.selection import BATCH, in_batches
+from documents.storage.files import original_name
 
 EXPORTED = Action("documents_exported", gettext_lazy("Exported a list of documents"))
 ZIPPED = Action("document_zipped", gettext_lazy("Downloaded a document in a ZIP file"))

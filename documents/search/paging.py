@@ -7,11 +7,11 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from documents.fulltext.engines import find_entries
+from documents.fulltext.words import Term, parse_query
 from documents.listing import COUNT_UP_TO, Tally, find_documents, sort_key, tally
 from documents.models import Document, SearchEntry
-from documents.search.engines import find_entries
 from documents.search.snippets import find_snippets
-from documents.search.words import Term, parse_query
 
 PAGE_SIZE = 50
 

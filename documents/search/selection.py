@@ -11,10 +11,10 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
+from core.web import valid_ids
 from documents.forms import FilterForm
 from documents.listing import find_documents
 from documents.models import Document
-from documents.views.common import valid_ids
 
 BATCH = 500
 

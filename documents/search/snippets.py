@@ -9,9 +9,9 @@ from uuid import UUID
 from django.db.models import OuterRef, Q, Subquery
 
 from core.text import fold
+from documents.fulltext.index import PROPERTIES_PAGE
+from documents.fulltext.words import Term
 from documents.models import Passage, SearchEntry
-from documents.search.index import PROPERTIES_PAGE
-from documents.search.words import Term
 
 BEFORE, LENGTH = 50, 170
 

@@ -11,11 +11,11 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
-from documents.conflicts.standing import open_conflicts
+from core.web import showing_refusal
+from documents.disputes.standing import open_conflicts
 from documents.search import actions
 from documents.search.exporting import export_table, export_zip
 from documents.search.selection import selected_documents, shown_at
-from documents.views.common import showing_refusal
 
 
 @allow(REVIEWERS)

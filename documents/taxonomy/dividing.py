@@ -11,12 +11,12 @@ from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.models import Document
 from documents.review import correct_class
+from documents.taxonomy.editing import begin_change, one_name
 from documents.taxonomy.history import reassign
 from documents.taxonomy.jobs import DIVISION, announce
 from documents.taxonomy.old_names import follow_division
 from documents.taxonomy.proposals import members
 from documents.taxonomy.suggestions import follow_examples
-from documents.taxonomy.upkeep import begin_change, one_name
 from models_registry.classes import child_named, create_class, refuse_archived, slug_of
 from models_registry.models import Evaluation, Example, TemplateClass
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from core.jobs import Claim, JobKind
 from documents.hooks import AFTER_TREE_CHANGE, after_classification
 from documents.models import Document
-from documents.reports.runs import ReportKind
+from documents.runs import ReportKind
 from documents.taxonomy import models  # noqa: F401  Django learns of them here, as the app starts.
 from documents.taxonomy.history import reassign
 from documents.taxonomy.proposals import propose_groups

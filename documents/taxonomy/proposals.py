@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from core.redacted import Summary
 from documents.models import CLASSIFIED, Document, Extraction
 from documents.reasons import SPOT_CHECK
-from documents.reports.runs import Options, Progress, Result
+from documents.runs import Options, Progress, Result
 from documents.taxonomy.clustering import cluster
 from models_registry.layout.features import describe, hashed
 

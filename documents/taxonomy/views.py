@@ -8,15 +8,15 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
+from core.web import showing_refusal
 from documents.listing import find_documents
 from documents.models import Document
-from documents.reports.runs import UNFINISHED
-from documents.taxonomy import upkeep
+from documents.runs import UNFINISHED
+from documents.taxonomy import editing
 from documents.taxonomy.clustering import GRAINS
 from documents.taxonomy.dividing import divide_class, start_division
 from documents.taxonomy.jobs import DIVISION
 from documents.taxonomy.proposals import members
-from documents.views.common import showing_refusal
 from models_registry.classes import class_by_id, within
 from models_registry.models import Example, TemplateClass
 
@@ -36,7 +36,7 @@ def _changed(pk: int) -> TemplateClass:
     return get_object_or_404(TemplateClass, pk=pk)
 
 
-def _offer_merge(request: Request, node: TemplateClass, clash: upkeep.ClashError) -> HttpResponse:
+def _offer_merge(request: Request, node: TemplateClass, clash: editing.ClashError) -> HttpResponse:
     messages.warning(request, clash.message)
     return redirect(f"{reverse('class-merge', args=[node.pk])}?to={clash.other.pk}")
 
@@ -50,13 +50,13 @@ def page(request: Request, pk: int) -> HttpResponse:
     documents = find_documents({"template": node})
     context = {
         "node": node,
-        "above": upkeep.lineage(node.parent)[::-1],
+        "above": editing.lineage(node.parent)[::-1],
         "count": documents.count(),
         "latest": documents[:SHEET],
         "examples": Example.objects.filter(within(node)).count(),
         "divisible": members(node.pk).count() > 1,
         "aliases": sorted(set(node.aliases.values_list("path", flat=True)) - {"", node.path}),
-        "others": TemplateClass.objects.filter(archived=False).exclude(pk__in=upkeep.subtree(node)),
+        "others": TemplateClass.objects.filter(archived=False).exclude(pk__in=editing.subtree(node)),
     }
     return render(request, "taxonomy/class.html", context)
 
@@ -67,8 +67,8 @@ def rename(request: Request, pk: int) -> HttpResponse:
     node = _changed(pk)
     with showing_refusal(request):
         try:
-            upkeep.rename_class(node, request.POST.get("name", ""), by=request.user)
-        except upkeep.ClashError as clash:
+            editing.rename_class(node, request.POST.get("name", ""), by=request.user)
+        except editing.ClashError as clash:
             return _offer_merge(request, node, clash)
         messages.success(request, _("Renamed. The old path still leads here."))
     return redirect("class", pk)
@@ -82,11 +82,11 @@ def move(request: Request, pk: int) -> HttpResponse:
     with showing_refusal(request):
         try:
             if request.method == "GET":
-                upkeep.check_move(node, parent)
-                fates = list(upkeep.fates(node, upkeep.lineage(parent)))
+                editing.check_move(node, parent)
+                fates = list(editing.fates(node, editing.lineage(parent)))
                 return render(request, "taxonomy/confirm.html", {"node": node, "to": parent, "fates": fates})
-            upkeep.move_class(node, parent, by=request.user)
-        except upkeep.ClashError as clash:
+            editing.move_class(node, parent, by=request.user)
+        except editing.ClashError as clash:
             return _offer_merge(request, node, clash)
         messages.success(request, _("Moved. The old path still leads here."))
     return redirect("class", pk)
@@ -98,16 +98,16 @@ def merge(request: Request, pk: int) -> HttpResponse:
     node, target = _changed(pk), _find(request.GET.get("to"))
     with showing_refusal(request):
         if request.method == "GET":
-            upkeep.check_merge(node, target)
+            editing.check_merge(node, target)
             context = {
                 "node": node,
                 "to": target,
                 "merging": True,
-                "fates": list(upkeep.fates(node, [], target)),
+                "fates": list(editing.fates(node, [], target)),
                 "sides": [(side, find_documents({"template": side})[:4]) for side in (node, target)],
             }
             return render(request, "taxonomy/confirm.html", context)
-        upkeep.merge_class(node, target, by=request.user)
+        editing.merge_class(node, target, by=request.user)
         messages.success(request, _("Merged. The old path now leads here."))
     return redirect("class", pk)
 
@@ -115,7 +115,7 @@ def merge(request: Request, pk: int) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def archive(request: Request, pk: int) -> HttpResponse:
-    change = upkeep.restore_class if "restore" in request.POST else upkeep.archive_class
+    change = editing.restore_class if "restore" in request.POST else editing.archive_class
     with showing_refusal(request):
         change(_changed(pk), by=request.user)
     return redirect("class", pk)

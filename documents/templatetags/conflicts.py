@@ -3,9 +3,9 @@ from typing import Any
 from django import template
 
 from core.models import User
-from documents.conflicts.describing import describe_conflict
-from documents.conflicts.models import Conflict
-from documents.conflicts.standing import conflicts_of, open_conflicts
+from documents.disputes.describing import describe_conflict
+from documents.disputes.models import Conflict
+from documents.disputes.standing import conflicts_of, open_conflicts
 from documents.models import Document
 
 register = template.Library()

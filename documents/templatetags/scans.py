@@ -1,7 +1,7 @@
 from django import template
 
+from documents.fulltext.indexing import stopped_scans
 from documents.models import Document
-from documents.search.indexing import stopped_scans
 
 register = template.Library()
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from core.models import User
 from core.operations import queues
-from documents.queue import next_document
+from documents.reviewing.queue import next_document
 
 register = template.Library()
 

@@ -3,8 +3,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
-from documents.choices import typed_choices
 from documents.listing import class_tree
+from documents.reviewing.choices import typed_choices
 
 
 @allow(EVERYONE)

@@ -9,18 +9,23 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from core.access import REVIEWERS, Request, allow
+from core.web import showing_refusal, valid_ids
 from documents.forms import DecisionForm
 from documents.models import NEEDS_A_PERSON, Decision, Document, Status
-from documents.queue import claim_document, claim_next_document, next_document, question_of, waiting_documents
 from documents.review import correct_class, undo_decision
-from documents.views.common import (
+from documents.reviewing.queue import (
+    claim_document,
+    claim_next_document,
+    next_document,
+    question_of,
+    waiting_documents,
+)
+from documents.reviewing.session import (
     SKIPPED,
     conflict_just_met,
     last_decision,
     remember_decision,
-    showing_refusal,
     skipped_questions,
-    valid_ids,
 )
 
 

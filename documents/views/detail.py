@@ -12,16 +12,17 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
-from documents.choices import suggested_choices
-from documents.downloads import original_response
-from documents.evidence import CHANNEL_NAMES, explain_suggestion
+from core.web import showing_refusal
 from documents.forms import posted_details
 from documents.groups.grouping import group_members
 from documents.intake import describe_document, retry_document, unlock_document
 from documents.models import NEEDS_A_PERSON, Document, Extraction, Status
-from documents.queue import other_reviewer, waiting_documents
 from documents.reading import Problem
-from documents.views.common import last_decision, showing_refusal
+from documents.reviewing.choices import suggested_choices
+from documents.reviewing.evidence import CHANNEL_NAMES, explain_suggestion
+from documents.reviewing.queue import other_reviewer, waiting_documents
+from documents.reviewing.session import last_decision
+from documents.storage.downloads import original_response
 
 WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
 

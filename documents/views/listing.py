@@ -5,12 +5,12 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from core.access import EVERYONE, Request, allow
+from core.web import valid_ids
 from documents.forms import FilterForm
+from documents.fulltext.index import unindexed_documents
 from documents.listing import find_documents, tally
 from documents.models import Status
-from documents.search.index import unindexed_documents
 from documents.search.paging import Page, find_page
-from documents.views.common import valid_ids
 
 
 @allow(EVERYONE)

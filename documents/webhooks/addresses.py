@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
-from core.operations.patience import within
+from core.operations.timeouts import within
 from documents.webhooks.models import LONGEST_URL, Fault
 
 RESOLVE_SECONDS = 4

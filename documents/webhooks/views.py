@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from core.access import ADMINS, Request, allow
 from core.errors import RefusedError
-from documents.views.common import showing_refusal
+from core.web import showing_refusal
 from documents.webhooks import targets
 from documents.webhooks.jobs import State
 from documents.webhooks.models import LONGEST_URL, TEST_EVENT, Event, WebhookTarget

@@ -16,9 +16,9 @@ from core.backup.copying import Copier
 from core.backup.folder import FILE_LIST, Folder, table_part
 from core.backup.snapshots import backup_before_upgrade, expire_upgrade_copies
 from documents.deletion.erasing import erase_documents
-from documents.files import original_name
 from documents.hooks import Way
 from documents.intake import receive_document
+from documents.storage.files import original_name
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -11,13 +11,13 @@ from django.core.files.storage import default_storage, storages
 from django.core.management import CommandError, call_command
 
 from core.models import AuditHead
-from documents import integrity
 from documents.deletion.erasing import erase_documents
-from documents.files import derived_folder, original_name, unlocked_name
 from documents.hooks import Way
 from documents.intake import receive_document
 from documents.models import Document
 from documents.runs import Run
+from documents.storage import integrity
+from documents.storage.files import derived_folder, original_name, unlocked_name
 from models_registry import versions
 from models_registry.models import ModelVersion
 

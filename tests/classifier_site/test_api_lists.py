@@ -15,7 +15,7 @@ from documents.models import Document
 from documents.retention.custody.holds import place_hold
 from documents.retention.custody.listing import VIEWS
 from documents.retention.models import Record
-from documents.taxonomy.upkeep import archive_class, merge_class, rename_class
+from documents.taxonomy.editing import archive_class, merge_class, rename_class
 from models_registry.classes import ensure_class
 from tests.documents.retention.records import make_record, make_rule
 from tests.factories import HOME, POLICY, teach

@@ -4,9 +4,9 @@ import pytest
 
 from core.errors import RefusedError
 from core.jobs import drain
-from documents.downloads import original_response
 from documents.intake import unlock_document
 from documents.review import correct_class
+from documents.storage.downloads import original_response
 from documents.teaching import stored_reading
 from tests.factories import upload_bytes
 

@@ -11,8 +11,8 @@ from core.tokens import issue_token
 from documents import hooks, jobs
 from documents.intake import receive_document, retry_document, unlock_document
 from documents.models import Prediction
-from documents.queue import waiting_documents
 from documents.review import correct_class, undo_decision
+from documents.reviewing.queue import waiting_documents
 from tests.factories import sample_file, upload_bytes
 
 pytestmark = pytest.mark.django_db

@@ -5,11 +5,11 @@ import pytest
 from PIL import Image, ImageOps
 from reportlab.pdfgen.canvas import Canvas
 
-from documents.files import page_image
-from documents.highlights import redacted_words
-from documents.positions import page_words, pages_words
 from documents.review import change_terms
+from documents.reviewing.highlights import redacted_words
 from documents.samples import text_pdf
+from documents.storage.files import page_image
+from documents.storage.positions import page_words, pages_words
 from tests.factories import upload, upload_bytes
 
 
@@ -51,7 +51,7 @@ def test_a_form_value_is_a_word(db):
 def test_words_are_read_once(db, monkeypatch):
     document = upload(pages=2)
     both = pages_words(document, [2, 1])
-    monkeypatch.delattr("documents.positions.run_on_pdf")
+    monkeypatch.delattr("documents.storage.positions.run_on_pdf")
     assert page_words(document, 2) == both[2] != both[1]
 
 

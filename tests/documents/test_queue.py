@@ -3,10 +3,10 @@
 import pytest
 
 from core.jobs import drain
-from documents import queue
 from documents.models import Document
 from documents.rescoring import score_again
 from documents.review import correct_class
+from documents.reviewing import queue
 from tests.factories import HOME, POLICY, upload
 
 

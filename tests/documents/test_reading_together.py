@@ -7,13 +7,13 @@ from django.core.files.storage import default_storage
 from core.jobs import claim_next, drain, run_claim
 from core.models import Job
 from documents import jobs
-from documents.files import original_name
 from documents.intake import receive_document
 from documents.models import Document, Prediction
 from documents.reading import Kind, client, read_file
 from documents.retention.decisions import approve_class_rule
 from documents.retention.models import Record
 from documents.samples import make_sample
+from documents.storage.files import original_name
 from models_registry.classes import ensure_class
 from tests.documents.retention.records import make_rule
 from tests.factories import HOME, POLICY, sample_file, teach

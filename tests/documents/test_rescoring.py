@@ -6,12 +6,12 @@ import pytest
 from core.jobs import drain
 from core.models import Job
 from documents import jobs, rescoring
-from documents.base.caution import set_caution
+from documents.curation.caution import set_caution
 from documents.deletion.erasing import erase_documents
 from documents.hooks import Way
 from documents.models import Document
-from documents.queue import claim_next_document
 from documents.review import correct_class, undo_decision
+from documents.reviewing.queue import claim_next_document
 from documents.samples import text_pdf
 from documents.waiting.models import Band, Sketch
 from models_registry.base import base_state

@@ -4,7 +4,7 @@ from core.errors import ConflictError
 from core.jobs import drain
 from core.models import AuditEntry, Job
 from core.redacted import Summary
-from documents.deletion.bin import bin_documents, restore_documents
+from documents.bin import bin_documents, restore_documents
 from documents.intake import receive_document
 from documents.models import Document
 from documents.review import change_terms, correct_class, undo_decision

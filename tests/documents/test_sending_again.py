@@ -10,8 +10,8 @@ from pypdf import PdfWriter
 from core.jobs import claim_next, drain, run_claim
 from core.models import Job
 from documents import jobs
+from documents.bin import bin_documents
 from documents.bundles.splitting import split_bundle
-from documents.deletion.bin import bin_documents
 from documents.inflow.jobs import receive_zip
 from documents.inflow.watching import Watcher
 from documents.intake import receive_document

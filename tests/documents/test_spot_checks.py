@@ -1,8 +1,8 @@
 import pytest
 
 from core.jobs import drain
-from documents.evidence import explain_suggestion
 from documents.review import correct_class
+from documents.reviewing.evidence import explain_suggestion
 from documents.samples import text_pdf
 from models_registry.layout.spot_checks import SAME_DEVIATIONS
 from models_registry.models import BaseState, Example

@@ -20,6 +20,7 @@ from core.tables import read_sheets, read_table
 from core.workbooks.masks import show
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
 from documents.fields.extraction.values import TYPES, parse_value
+from documents.fulltext.words import indexed_words, parse_query
 from documents.inflow.manifests import match_manifest, read_manifest
 from documents.inflow.plans import plan_files
 from documents.inflow.zips import Zip
@@ -30,7 +31,6 @@ from documents.retention.history.labels import meaning, read_label_map
 from documents.retention.history.rows import Tally, read_columns, usable_rows
 from documents.retention.schedule.periods import MAX_YEARS, PeriodError, parse_period, parse_phase
 from documents.retention.schedule.reading import read_schedule
-from documents.search.words import indexed_words, parse_query
 from models_registry.classes import slug_of, split_path
 
 

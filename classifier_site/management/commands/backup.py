@@ -8,7 +8,7 @@ from core.backup.command import BackupCommand
 from core.backup.folder import Folder
 from core.backup.snapshots import describe, expire_upgrade_copies, prune, take_snapshot
 from core.errors import RefusedError
-from documents.integrity import needed_files
+from documents.storage.integrity import needed_files
 
 
 class Command(BackupCommand):

@@ -8,7 +8,7 @@ from core.auditing.verifying import verify_chain
 from core.backup.command import BackupCommand
 from core.backup.schema import is_in_use
 from core.commands import printable
-from documents.integrity import IN_FLIGHT, Inspection, delete_unneeded
+from documents.storage.integrity import IN_FLIGHT, Inspection, delete_unneeded
 
 SHORTEST_WAIT_TO_DELETE = 10
 

@@ -10,12 +10,12 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from core.access import EVERYONE, Request, allow
-from documents.deletion.bin import bin_documents, binned_documents, restore_documents
+from core.web import showing_refusal, valid_ids
+from documents.bin import bin_documents, binned_documents, restore_documents
 from documents.deletion.examples import last_examples
 from documents.deletion.views.common import PAGE_SIZE, report_obstacles
 from documents.models import Document
 from documents.search.selection import at_most, selected_documents
-from documents.views.common import showing_refusal, valid_ids
 
 MOST_BINNED = 1000
 

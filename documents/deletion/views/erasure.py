@@ -18,7 +18,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 from core.access import ADMINS, EVERYONE, Request, allow
 from core.errors import RefusedError
 from core.text import storable
-from documents.deletion.bin import binned_documents
+from core.web import showing_refusal, valid_ids, way_back
+from documents.bin import binned_documents
 from documents.deletion.erasing import erase_documents
 from documents.deletion.examples import confirm_example, last_examples
 from documents.deletion.people import documents_mentioning, person_terms, unsearched_documents
@@ -27,7 +28,6 @@ from documents.deletion.views.common import PAGE_SIZE, report_obstacles
 from documents.hooks import Way
 from documents.models import Document
 from documents.search.snippets import find_snippets
-from documents.views.common import showing_refusal, valid_ids, way_back
 
 
 @allow(ADMINS)

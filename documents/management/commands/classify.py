@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 from core.commands import TriagemCommand, printable
 from core.errors import RefusedError
 from documents.classification import classify, extract, recognise
-from documents.folders import opening, pdfs_under
+from documents.inflow.folders import opening, pdfs_under
 from documents.models import Status
 from documents.results import result
 from models_registry.models import TemplateClass

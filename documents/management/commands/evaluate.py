@@ -11,7 +11,7 @@ from core.commands import TriagemCommand, printable
 from core.errors import RefusedError
 from core.redacted import Summary
 from documents.classification import extract
-from documents.folders import file_bytes, labelled_pdfs
+from documents.inflow.folders import file_bytes, labelled_pdfs
 from models_registry.layout.evaluation.protocol import ORDERS, SEEDS, caveats, evaluate
 from models_registry.layout.evaluation.reliability import plot_reliability
 from models_registry.layout.evaluation.tables import report_lines

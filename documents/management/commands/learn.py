@@ -8,7 +8,7 @@ from django.core.management import CommandError, CommandParser
 from core.auditing.linking import linking_together
 from core.commands import TriagemCommand
 from core.errors import RefusedError
-from documents.folders import file_bytes, labelled_pdfs, learn_document
+from documents.inflow.folders import file_bytes, labelled_pdfs, learn_document
 from documents.intake import Details
 from documents.reasons import message_for
 from models_registry.models import Example

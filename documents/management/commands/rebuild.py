@@ -5,9 +5,9 @@ from django.core.management import CommandError, CommandParser
 
 from core.commands import TriagemCommand
 from core.jobs import drain, sweep
-from documents.base import rebuild
-from documents.base.redacting import redact_if_outdated
-from documents.reports.runs import UNFINISHED
+from documents.curation import rebuild
+from documents.curation.redacting import redact_if_outdated
+from documents.runs import UNFINISHED
 from models_registry.base import base_state
 from models_registry.layout.methods import DEFAULT_HASHES
 from models_registry.models import Evaluation

@@ -10,14 +10,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from core.access import ADMINS, Request, allow
-from documents.confusion import Grouping, Matrix, Pair, confusion_matrix, pairs_in_cell
+from documents.reports.confusion import Grouping, Matrix, Pair, confusion_matrix, pairs_in_cell
 from documents.reports.examples import can_be_studied
 from documents.reports.forms import MatrixForm, PeriodForm
 from documents.reports.heatmap import lay_out
 from documents.reports.matrices import SNAPSHOT, live_documents, live_pairs, stored_documents
 from documents.reports.period import Period
-from documents.reports.runs import ReportKind
 from documents.reports.tables import Share, Table, export
+from documents.runs import ReportKind
 from models_registry.models import Evaluation
 
 MOST_CONFUSIONS = 10

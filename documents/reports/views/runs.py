@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ADMINS, Request, allow
-from documents.reports.runs import REPORTS, UNFINISHED, cancel_run, retry_run
+from documents.runs import REPORTS, UNFINISHED, cancel_run, retry_run
 from models_registry.models import Evaluation
 
 

@@ -22,10 +22,10 @@ from documents.retention.custody.scheduling import (
 )
 from documents.retention.custody.terms import State, event_key
 from documents.retention.models import Record, Rule
-from documents.retention.protection.following import follow_date
 from documents.retention.protection.history import documents_of
 from documents.retention.protection.questions import open_questions
 from documents.retention.protection.rules import inherit_rules, remember
+from documents.retention.protection.staff_acts import follow_date
 
 _WAITING = (State.DOSSIER, State.INCOMPLETE, State.EVENT, State.PROPOSAL)
 

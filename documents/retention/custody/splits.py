@@ -136,7 +136,3 @@ def _dropped_rule(original: Document) -> Rule | None:
 
 
 HAND_DOWN = JobKind("hand_down", gettext_lazy("Hand a split PDF's protection to its parts"), _hand_down_late)
-
-hooks.AFTER_SPLIT.append(hand_down)
-hooks.BEFORE_REJOINING.append(take_back)
-hooks.MAY_DELETE.append(may_delete)

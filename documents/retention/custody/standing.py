@@ -180,10 +180,3 @@ def _grow(hold_id: int, selections: list[QuerySet[Document]]) -> None:
 def _read_the_bin() -> None:
     if unread_in_bin().exists():
         READ_BINNED.enqueue()
-
-
-hooks.AFTER_INDEXING.append(follow_documents)
-hooks.AFTER_CLASSIFICATION.append(follow_documents)
-hooks.AFTER_REASSIGNMENT.append(follow_classes)
-hooks.AFTER_TREE_CHANGE.append(follow_classes)
-hooks.MAY_DELETE.insert(0, may_delete)  # First, so that the others find what it takes in.

@@ -16,6 +16,7 @@ from core.api import ApiRequest, Error, Token
 from core.cursors import LARGEST_ID, Page, Paging, page_of
 from core.errors import RefusedError
 from core.text import storable
+from core.web import valid_ids
 from documents.models import Document
 from documents.retention.custody.numbers import issuer_named, members_of
 from documents.retention.dossiers import joining, listing
@@ -23,7 +24,6 @@ from documents.retention.dossiers.deciding import decide_dossier
 from documents.retention.dossiers.effects import effect_of
 from documents.retention.models import Rule
 from documents.retention.schedule.api import RuleOut
-from documents.views.common import valid_ids
 
 router = Router(tags=["retention"], auth=Token(ARCHIVISTS))
 

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.text import storable
+from core.web import showing_refusal, valid_ids
 from documents.models import Document
 from documents.retention.custody.dossiers import AmbiguousNumberError, set_dossier
 from documents.retention.custody.listing import custody_of
@@ -22,7 +23,6 @@ from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.dossiers import joining, listing
 from documents.retention.dossiers.effects import effect_of
 from documents.retention.views.common import pick
-from documents.views.common import showing_refusal, valid_ids
 from models_registry.models import TemplateClass
 
 CARRIED = ("number", "other", "decision", "rest")

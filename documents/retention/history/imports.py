@@ -22,14 +22,13 @@ from core.tables import read_table
 from core.text import storable
 from documents.intake import store_file
 from documents.models import Document
-from documents.reports.runs import UNFINISHED
 from documents.retention.history.backlog import import_backlog
 from documents.retention.history.labelled import prepare_history, store_history
 from documents.retention.history.labels import Resolver
 from documents.retention.history.rows import Progress, read_columns
 from documents.retention.jobs import refresh_suggestions
 from documents.retention.uploads import uploaded_table
-from documents.runs import Run
+from documents.runs import UNFINISHED, Run
 from models_registry.corpus import forget_imported
 from models_registry.models import AbstractRun
 

@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy
 
 from core.errors import ConflictError, RefusedError
 from core.jobs import Claim, JobKind, LeaseLostError
-from documents.files import stored_bytes
 from documents.retention.history.imports import (
     State,
     all_imports,
@@ -19,6 +18,7 @@ from documents.retention.history.imports import (
     run_import,
 )
 from documents.runs import Run
+from documents.storage.files import stored_bytes
 
 PROGRESS_SECONDS = 0.5
 

@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.tables import Table, read_table
-from documents.files import stored_bytes
+from core.web import showing_refusal
 from documents.retention.history.forms import ColumnsForm, UploadForm
 from documents.retention.history.imports import (
     State,
@@ -29,7 +29,7 @@ from documents.retention.history.rows import describe_skipped, read_columns
 from documents.retention.history.texts import cell_text
 from documents.retention.models import Rule
 from documents.runs import Run
-from documents.views.common import showing_refusal
+from documents.storage.files import stored_bytes
 from models_registry.models import TrainingText
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 30, 100

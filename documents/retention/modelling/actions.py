@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.access import ADMINS, Request, allow
+from core.web import showing_refusal
 from documents.retention.jobs import refresh_suggestions
 from documents.retention.modelling import jobs
 from documents.retention.modelling.comparison import COMPARISON
 from documents.retention.modelling.forms import SettingsForm, TrainingForm
-from documents.views.common import showing_refusal
 from models_registry import versions
 from models_registry.models import ModelVersion
 from models_registry.text.settings import Settings

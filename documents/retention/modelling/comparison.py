@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext_lazy
 
-from documents.reports.runs import Options, Progress, ReportKind, Result
 from documents.retention.modelling.scoring import as_served, score_model, split_texts
+from documents.runs import Options, Progress, ReportKind, Result
 from models_registry.models import Evaluation, ModelVersion
 from models_registry.versions import usable
 

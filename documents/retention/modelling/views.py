@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ADMINS, Request, allow
 from core.charts import show_share
-from documents.base.redacting import current_redaction
+from documents.curation.redacting import current_redaction
 from documents.reports.tables import export
 from documents.retention.modelling import display, errors
 from documents.retention.modelling.comparison import COMPARISON

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from documents.deletion.bin import restore_documents
+from documents.bin import restore_documents
 from documents.retention.custody.dossiers import accept_move
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.models import Custody

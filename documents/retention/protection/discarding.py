@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError
 from core.models import User
-from documents.deletion.bin import put_in_bin
+from documents.bin import put_in_bin
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.listing import custody_of

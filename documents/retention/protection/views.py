@@ -13,13 +13,13 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.web import showing_refusal, valid_ids
 from documents.retention.models import Rule
 from documents.retention.protection import answering
 from documents.retention.protection.answering import Matter
 from documents.retention.protection.models import Cause, Question
 from documents.retention.protection.questions import open_questions
 from documents.search.selection import shown_at
-from documents.views.common import showing_refusal, valid_ids
 
 PAGE_SIZE = answering.MOST_ONE_BY_ONE
 

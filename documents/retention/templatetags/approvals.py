@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django import template
 
 from documents.retention.models import ClassRule
-from documents.taxonomy.upkeep import Fate, lineage
+from documents.taxonomy.editing import Fate, lineage
 
 register = template.Library()
 

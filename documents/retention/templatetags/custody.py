@@ -8,7 +8,7 @@ from documents.models import Document
 from documents.retention.custody.holds import holds_on, standing_holds
 from documents.retention.custody.listing import custody_of
 from documents.retention.custody.terms import FILING
-from documents.retention.disposal.epitaphs import epitaph
+from documents.retention.disposal.old_links import epitaph
 from documents.retention.models import Record, Rule
 from documents.retention.protection.models import Change, Question
 from documents.retention.protection.questions import open_questions

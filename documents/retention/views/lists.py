@@ -10,13 +10,13 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.web import showing_refusal
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.decisions import REASON_NEEDED, confirm_records, covered_by, withdraw_class_rule
 from documents.retention.models import ClassRule, Rule
 from documents.retention.protection.rules import approved_rules
 from documents.retention.views.forms import DecisionForm, RecordFilter
 from documents.retention.views.queue import LAST_BATCH, effect_of_choice, take_last_batch
-from documents.views.common import showing_refusal
 
 PAGE_SIZE = 50
 

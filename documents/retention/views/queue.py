@@ -16,6 +16,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.web import showing_refusal, valid_ids
 from documents.models import CLASSIFIED
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.scheduling import terms_of
@@ -35,7 +36,6 @@ from documents.retention.protection.questions import open_questions
 from documents.retention.records import approved_rules, queued_records
 from documents.retention.schedule.rules import search_rules, usable_rules
 from documents.retention.views.forms import DecisionForm
-from documents.views.common import showing_refusal, valid_ids
 
 LAST_BATCH = "last_retention_batch"
 

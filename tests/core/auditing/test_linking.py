@@ -13,7 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from core.auditing import linking
 from core.auditing.verifying import verify_chain
 from core.models import AuditEntry, User
-from documents.conflicts.models import Conflict
+from documents.disputes.models import Conflict
 from documents.intake import receive_document
 from documents.review import correct_class
 from tests.core.auditing.actions import AWKWARD, NOTED, entry, problems

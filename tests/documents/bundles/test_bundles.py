@@ -8,12 +8,12 @@ from core.jobs import drain
 from documents.bundles.detection import propose_starts
 from documents.bundles.sheets import Sheet
 from documents.bundles.splitting import dismiss_bundle, split_bundle, suspected_bundles
-from documents.files import readable_bytes
 from documents.models import Document
-from documents.queue import waiting_documents
 from documents.reading import Line, Reading
 from documents.review import correct_class
+from documents.reviewing.queue import waiting_documents
 from documents.samples import make_sample
+from documents.storage.files import readable_bytes
 from models_registry.layout.match import Match, Verdict
 from models_registry.models import Example
 from tests.factories import HOME, POLICY, teach, upload_bytes

@@ -8,8 +8,8 @@ from core.tokens import issue_token
 from documents.bundles.splitting import split_bundle
 from documents.bundles.undoing import undo_split
 from documents.models import Document
-from documents.queue import waiting_documents
 from documents.review import correct_class
+from documents.reviewing.queue import waiting_documents
 from models_registry.models import Example
 from tests.documents.bundles.test_bundles import joined
 from tests.factories import POLICY, upload_bytes

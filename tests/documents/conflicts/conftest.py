@@ -1,6 +1,6 @@
 import pytest
 
-from documents.conflicts.standing import open_conflicts
+from documents.disputes.standing import open_conflicts
 from documents.review import correct_class
 from tests.documents.conflicts.invoices import NEW, make_slip
 

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from core.jobs import drain
 from core.models import Job
 from documents.classification import classify, extract
-from documents.folders import learn_document
+from documents.inflow.folders import learn_document
 from documents.intake import Details
 from documents.models import Document
 from documents.recording import record_outcome

@@ -9,26 +9,26 @@ from django.db import connection
 from core.errors import ConflictError, RefusedError
 from core.jobs import drain
 from core.models import AuditEntry
-from documents.base.examples import remove_example
-from documents.base.rebuild import start_rebuild
+from documents.bin import bin_documents, restore_documents
 from documents.classification import classify, extract
 from documents.conflicts import holding, opening, settling
-from documents.conflicts.describing import describe_conflict
-from documents.conflicts.models import Conflict
 from documents.conflicts.settling import settle_conflict, undo_settlement
-from documents.conflicts.standing import open_conflicts
-from documents.deletion.bin import bin_documents, restore_documents
+from documents.curation.examples import remove_example
+from documents.curation.rebuild import start_rebuild
 from documents.deletion.erasing import erase_documents
-from documents.folders import teach_later
+from documents.disputes.describing import describe_conflict
+from documents.disputes.models import Conflict
+from documents.disputes.standing import open_conflicts
 from documents.groups.decisions import confirm_group, undo_group
 from documents.hooks import Way
+from documents.inflow.folders import teach_later
 from documents.intake import Details
 from documents.models import Decision, Document
 from documents.recording import record_outcome
 from documents.review import change_terms, correct_class, undo_decision
 from documents.search.actions import set_template
 from documents.taxonomy.dividing import divide_class
-from documents.taxonomy.upkeep import archive_class, merge_class
+from documents.taxonomy.editing import archive_class, merge_class
 from documents.webhooks.models import Event, WebhookDelivery, WebhookTarget
 from models_registry.classes import ensure_class
 from models_registry.models import BaseState, Example

@@ -1,10 +1,10 @@
 from django.core.files.base import ContentFile
 
-from documents.conflicts.describing import describe_conflict
-from documents.conflicts.models import Conflict
 from documents.conflicts.settling import settle_conflict
-from documents.conflicts.standing import open_conflicts
-from documents.folders import learn_document
+from documents.disputes.describing import describe_conflict
+from documents.disputes.models import Conflict
+from documents.disputes.standing import open_conflicts
+from documents.inflow.folders import learn_document
 from documents.intake import Details
 from documents.review import correct_class
 from tests.documents.conflicts.invoices import is_held, shown

@@ -4,11 +4,11 @@ from django.urls import reverse
 
 from core.jobs import drain
 from core.models import Job
-from documents.deletion.bin import bin_documents, restore_documents
+from documents.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
+from documents.fields.editing import remove_field
 from documents.fields.models import Value
 from documents.fields.teaching import teach_field
-from documents.fields.upkeep import remove_field
 from documents.hooks import Way
 from documents.inflow.jobs import receive_zip
 from documents.intake import receive_document
@@ -16,7 +16,7 @@ from documents.models import Decision, Document
 from documents.reports.jobs import CROSS_VALIDATION, SNAPSHOT
 from documents.review import correct_class
 from documents.taxonomy.dividing import start_division
-from documents.taxonomy.upkeep import merge_class
+from documents.taxonomy.editing import merge_class
 from models_registry.classes import ensure_class
 from models_registry.models import Example
 from tests.documents.deletion.traces import CLASS, receipt, run_jobs, zipped

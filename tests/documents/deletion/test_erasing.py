@@ -12,21 +12,22 @@ from django.urls import reverse
 
 from core.jobs import claim_next, drain, run_claim
 from core.models import AuditEntry, Job
-from documents import files, intake, jobs
+from documents import intake, jobs
 from documents.deletion import leftovers
 from documents.deletion.erasing import erase_documents
 from documents.fields.models import Rule, Value
-from documents.files import original_name, page_image, stored_bytes
+from documents.fulltext.index import open_entry
 from documents.hooks import Way
 from documents.inflow import jobs as inflow
 from documents.inflow.jobs import receive_zip, zip_runs
 from documents.inflow.watching import Watcher
 from documents.intake import receive_document
 from documents.models import BulkDecision, Document, Leftover
-from documents.positions import page_words
 from documents.review import correct_class
 from documents.search.actions import DECIDE
-from documents.search.index import open_entry
+from documents.storage import files
+from documents.storage.files import original_name, page_image, stored_bytes
+from documents.storage.positions import page_words
 from models_registry import versions
 from models_registry.classes import ensure_class
 from models_registry.models import ModelVersion, TrainingText

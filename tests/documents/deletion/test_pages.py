@@ -2,12 +2,12 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from documents.bin import bin_documents, restore_documents
 from documents.bundles.splitting import split_bundle
-from documents.deletion.bin import bin_documents, restore_documents
 from documents.deletion.examples import last_examples
-from documents.files import readable_bytes
 from documents.intake import Details, receive_document
 from documents.models import Document
+from documents.storage.files import readable_bytes
 from models_registry.models import Example
 from tests.documents.deletion.traces import receipt, run_jobs, scan
 from tests.factories import HOME, POLICY, teach, upload, upload_bytes

@@ -18,7 +18,7 @@ from documents.listing import find_documents
 from documents.review import correct_class, undo_decision
 from documents.samples import make_sample, text_pdf
 from documents.taxonomy.dividing import divide_class
-from documents.taxonomy.upkeep import merge_class, move_class, rename_class
+from documents.taxonomy.editing import merge_class, move_class, rename_class
 from models_registry.classes import ensure_class
 from tests.factories import POLICY, teach, upload, upload_bytes
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reportlab.lib.utils import ImageReader
 
-from documents.highlights import redacted_words
-from documents.positions import page_words
 from documents.reading import read_pdf
+from documents.reviewing.highlights import redacted_words
+from documents.storage.positions import page_words
 from tests.documents.reading.samples import drawn, edited, handmade, photo
 from tests.factories import upload_bytes
 

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from core.jobs import drain
 from core.models import Job
-from documents.reports import runs
+from documents import runs
 
 
 @pytest.fixture

@@ -19,9 +19,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from core.errors import RefusedError
 from core.jobs import drain
 from core.models import Role, User
-from documents.deletion.bin import bin_documents, restore_documents
+from documents.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
-from documents.files import original_name
 from documents.hooks import Way, obstacles
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
@@ -34,6 +33,7 @@ from documents.retention.disposal.drafts import draft_batch
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Batch
 from documents.retention.schedule.editing import change_rule
+from documents.storage.files import original_name
 from tests.documents.retention.records import END, UNSHRUNK, give_rule, make_record, make_rule
 
 START = dt.datetime(2028, 2, 28, 15, tzinfo=dt.UTC)

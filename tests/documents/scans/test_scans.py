@@ -12,8 +12,8 @@ from PIL import Image
 from core.jobs import drain
 from core.models import Job
 from documents import hooks
-from documents.base.rebuild import start_rebuild
-from documents.folders import learn_document
+from documents.curation.rebuild import start_rebuild
+from documents.inflow.folders import learn_document
 from documents.intake import Details, receive_document
 from documents.reading import Problem, read_pdf, recognise_pdf, render_page
 from documents.review import correct_class, undo_decision

@@ -9,15 +9,15 @@ from django.urls import reverse
 
 from core.jobs import drain
 from core.models import Job
-from documents.base.rebuild import rebuild_if_outdated
 from documents.classification import Extract, classify
+from documents.curation.rebuild import rebuild_if_outdated
+from documents.fulltext import indexing
 from documents.intake import receive_document
 from documents.models import Extraction, SearchEntry
 from documents.privacy import summarise
 from documents.reading import Line, Reading
 from documents.recording import keep_extract, record_outcome
 from documents.review import correct_class
-from documents.search import indexing
 from models_registry import base
 from models_registry.models import Example
 from tests.documents.scans.signed import CLAIM, LOG, POLICY, image, pdf, photograph, scan, typed

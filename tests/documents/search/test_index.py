@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 from core.jobs import drain
 from core.models import Job
 from documents.classification import Extract, extract_again
+from documents.fulltext import engines, indexing
+from documents.fulltext.index import forget_documents, refresh_names, set_extra_text, unindexed_documents
+from documents.fulltext.words import indexed_words, parse_query
 from documents.intake import receive_document
 from documents.models import Document
 from documents.reading import Line, Reading
 from documents.recording import keep_extract
-from documents.search import engines, indexing, paging
-from documents.search.index import forget_documents, refresh_names, set_extra_text, unindexed_documents
+from documents.search import paging
 from documents.search.snippets import mark_terms
-from documents.search.words import indexed_words, parse_query
 
 
 def test_words_phrases_prefixes_and_numbers_are_found_as_people_type_them(arrive, search):

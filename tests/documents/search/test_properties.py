@@ -11,9 +11,9 @@ from reportlab.pdfgen.canvas import Canvas
 
 from core.jobs import drain
 from documents.deletion.people import documents_mentioning, person_terms, unsearched_documents
+from documents.fulltext.index import PROPERTIES_PAGE, publish
 from documents.intake import receive_document
 from documents.models import Passage, SearchEntry
-from documents.search.index import PROPERTIES_PAGE, publish
 from tests.documents.deletion.traces import run_jobs, zipped
 
 NAME = "Zuleica Brandão"

@@ -9,11 +9,11 @@ from openpyxl import load_workbook
 
 from core.jobs import drain
 from core.models import AuditEntry, Job
-from documents.files import original_name, stored_bytes
 from documents.models import BulkDecision, Document
 from documents.review import correct_class
 from documents.search import actions
 from documents.search.exporting import safe_name
+from documents.storage.files import original_name, stored_bytes
 
 
 def act(client, name, documents=(), query=None, **data):

@@ -6,14 +6,14 @@ import pytest
 from django.apps import apps
 
 from core.tokens import issue_token
-from documents.choices import suggested_choices, typed_choices
 from documents.inflow.plans import plan_files
 from documents.models import NEVER_OUTDATED, Document
 from documents.review import correct_class, undo_decision
+from documents.reviewing.choices import suggested_choices, typed_choices
 from documents.taxonomy.dividing import divide_class
+from documents.taxonomy.editing import archive_class, merge_class, rename_class
 from documents.taxonomy.finding import class_at
 from documents.taxonomy.models import MergedDocument
-from documents.taxonomy.upkeep import archive_class, merge_class, rename_class
 from models_registry.classes import LiteralPath, class_by_id, ensure_class
 from tests.factories import HOME, POLICY, bare_document, teach, upload
 

@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from documents.choices import suggested_choices
 from documents.models import Decision, Document
+from documents.reviewing.choices import suggested_choices
 from documents.samples import text_pdf
 from models_registry.classes import ensure_class
 from models_registry.models import Example, TemplateClass

@@ -7,9 +7,9 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from core.jobs import drain
-from documents.choices import suggested_choices
 from documents.models import NEVER_OUTDATED, Document
-from documents.taxonomy.upkeep import archive_class, rename_class
+from documents.reviewing.choices import suggested_choices
+from documents.taxonomy.editing import archive_class, rename_class
 from documents.taxonomy.versions import later_versions, next_version
 from documents.teaching import withdraw_document
 from models_registry.base import base_state

@@ -14,17 +14,17 @@ from core.jobs import drain
 from core.models import Role, User
 from core.tables import read_sheets
 from core.tokens import issue_token
+from documents.bin import bin_documents
 from documents.bundles.splitting import split_bundle
-from documents.conflicts.standing import open_conflicts
-from documents.deletion.bin import bin_documents
+from documents.disputes.standing import open_conflicts
 from documents.fields.teaching import teach_field
-from documents.folders import learn_document
+from documents.inflow.folders import learn_document
 from documents.inflow.jobs import zip_runs
 from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import file_on_own_dates, record_event
-from documents.retention.custody.following import use_fields
+from documents.retention.custody.field_uses import use_fields
 from documents.retention.custody.holds import open_hold, place_hold, release_hold
 from documents.retention.custody.models import Hold
 from documents.retention.custody.overrides import override_period

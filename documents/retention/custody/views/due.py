@@ -21,6 +21,7 @@ from core.access import ARCHIVISTS, Request, allow
 from core.dates import parse_date
 from core.errors import RefusedError
 from core.exports import table_response
+from core.web import showing_refusal, valid_ids
 from documents.models import Document
 from documents.retention.custody import events, holds, listing
 from documents.retention.custody.models import Event, Hold
@@ -29,7 +30,6 @@ from documents.retention.custody.views.holds import posted_hold, report_held, st
 from documents.retention.models import Record, Rule
 from documents.search.exporting import EXPORTED
 from documents.search.selection import list_filters, selected_documents, shown_at
-from documents.views.common import showing_refusal, valid_ids
 
 PAGE_SIZE = 50
 

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from core.access import ARCHIVISTS, Request, allow
+from core.web import showing_refusal
 from documents.fields.models import Field, Type
-from documents.retention.custody.following import use_fields
+from documents.retention.custody.field_uses import use_fields
 from documents.retention.custody.models import FieldUse
 from documents.retention.schedule.periods import END_OF_VALIDITY
 from documents.retention.views.common import pick
-from documents.views.common import showing_refusal
 from models_registry.classes import lineage
 from models_registry.models import TemplateClass
 

@@ -17,7 +17,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
-from documents.deletion.bin import binned_documents
+from core.web import showing_refusal, valid_ids
+from documents.bin import binned_documents
 from documents.retention.custody import doubts
 from documents.retention.custody.criteria import Clearance, Criterion
 from documents.retention.custody.describing import described
@@ -32,7 +33,6 @@ from documents.retention.custody.holds import (
 from documents.retention.custody.models import Hold
 from documents.retention.custody.standing import drop_criterion, stand_for
 from documents.retention.views.common import pick
-from documents.views.common import showing_refusal, valid_ids
 
 PAGE_SIZE = 50
 

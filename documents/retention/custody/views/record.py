@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods
 
 from core.access import ARCHIVISTS, Request, allow
 from core.dates import parse_date
+from core.web import showing_refusal
 from documents.models import Document
 from documents.retention.custody import listing
 from documents.retention.custody.dossiers import set_dossier
@@ -26,7 +27,6 @@ from documents.retention.custody.views.due import act
 from documents.retention.protection.confirming import unless_it_shortens
 from documents.retention.protection.discarding import discard_records
 from documents.retention.views.common import pick
-from documents.views.common import showing_refusal
 
 MOST_SHOWN = 100
 

@@ -14,9 +14,9 @@ from django.views.decorators.http import require_POST
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.web import showing_refusal, valid_ids
 from documents.retention.disposal import batches, drafts, execution
 from documents.retention.disposal.models import Batch
-from documents.views.common import showing_refusal, valid_ids
 
 MOST_RECORDS = 10_000  # The batch's page checks every one of them.
 

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
 from core.exports import table_response
+from core.web import showing_refusal
 from documents.retention.models import Edition, Rule
 from documents.retention.schedule.editions import set_retired
 from documents.retention.schedule.exporting import HEADER, export_rows
@@ -17,7 +18,6 @@ from documents.retention.schedule.hierarchy import code_order
 from documents.retention.schedule.rules import rank_rules
 from documents.retention.schedule.views.common import edition_url
 from documents.retention.views.common import pick
-from documents.views.common import showing_refusal
 
 
 @allow(ARCHIVISTS)

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError, TooLargeError
 from core.tables import Sheet
+from core.web import showing_refusal
 from documents.retention.models import Edition
 from documents.retention.schedule.columns import LABELS
 from documents.retention.schedule.importing import (
@@ -25,7 +26,6 @@ from documents.retention.schedule.importing import (
 from documents.retention.schedule.previews import Preview, preview_of
 from documents.retention.schedule.reading import Table, read_schedule
 from documents.retention.schedule.views.common import confirming, edition_url, uploaded_sheets
-from documents.views.common import showing_refusal
 
 _SALT = "schedule-import"
 _MAX_CARRIED = 2_000_000  # Under Django's limit for a form's fields.

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.text import storable
+from core.web import showing_refusal
 from documents.retention.models import Edition
 from documents.retention.schedule.editing import count_uses
 from documents.retention.schedule.editions import (
@@ -21,7 +22,6 @@ from documents.retention.schedule.previews import Preview, preview_of
 from documents.retention.schedule.proposals import propose_from_table
 from documents.retention.schedule.views.common import confirming, uploaded_sheets
 from documents.retention.views.common import pick
-from documents.views.common import showing_refusal
 
 
 @allow(ARCHIVISTS)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.web import showing_refusal
 from documents.retention import jobs
 from documents.retention.models import Destination, Edition, Rule, RuleChange
 from documents.retention.schedule.columns import LABELS
@@ -24,7 +25,6 @@ from documents.retention.schedule.forms import RuleForm
 from documents.retention.schedule.periods import describe_months
 from documents.retention.schedule.previews import Preview, concerning_records, preview_of
 from documents.retention.schedule.views.common import confirming, edition_url
-from documents.views.common import showing_refusal
 
 _CHANGES = LABELS | {
     "suspended_by_holds": LABELS["suspended"],

@@ -14,7 +14,7 @@ from documents.fields.extraction import (
     pages_needed,
     select,
 )
-from documents.positions import PageWords, Word
+from documents.storage.positions import PageWords, Word
 
 
 def draw(*texts):

@@ -4,7 +4,7 @@ import pytest
 
 from core.errors import ConflictError, RefusedError
 from core.jobs import drain
-from documents.deletion.bin import bin_documents
+from documents.bin import bin_documents
 from documents.deletion.erasing import erase_documents
 from documents.fields.teaching import teach_field
 from documents.hooks import Way
@@ -17,7 +17,7 @@ from documents.retention.custody.events import (
     record_event,
     withdraw_event,
 )
-from documents.retention.custody.following import use_fields
+from documents.retention.custody.field_uses import use_fields
 from documents.retention.custody.holds import place_hold, release_hold
 from documents.retention.custody.impact import impact_of
 from documents.retention.custody.models import Custody, Event, Hold

@@ -15,13 +15,12 @@ from hypothesis import strategies as st
 from core.errors import ConflictError
 from core.jobs import drain
 from core.models import Job
+from documents.bin import bin_documents
 from documents.bundles import splitting
 from documents.bundles.models import Split
 from documents.bundles.undoing import undo_split
-from documents.deletion.bin import bin_documents
 from documents.deletion.erasing import erase_documents
 from documents.deletion.preview import erasure_obstacles
-from documents.files import readable_bytes
 from documents.hooks import Way
 from documents.intake import Details, receive_document
 from documents.models import Document
@@ -39,6 +38,7 @@ from documents.retention.protection.effects import shortens
 from documents.retention.protection.models import Act, Change, Question
 from documents.retention.records import update_records
 from documents.review import correct_class
+from documents.storage.files import readable_bytes
 from tests.documents.bundles.test_bundles import joined
 from tests.documents.retention.records import END, give_rule, make_record, make_rule, term
 from tests.factories import HOME, POLICY, teach, upload_bytes

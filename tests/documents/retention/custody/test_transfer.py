@@ -20,12 +20,12 @@ from hypothesis import strategies as st
 from core.models import AuditEntry
 from core.zipping import Member, zip_response
 from documents.deletion.erasing import erase_documents
-from documents.files import original_name
 from documents.hooks import Way
 from documents.models import Document
 from documents.retention.custody.holds import place_hold, release_hold
 from documents.retention.custody.transfer import payload_path
 from documents.search import originals
+from documents.storage.files import original_name
 from tests.buckets import s3_server
 from tests.deployment.test_bucket import IMPATIENT, options_for
 from tests.documents.deletion.traces import zipped

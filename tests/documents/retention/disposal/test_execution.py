@@ -9,7 +9,6 @@ from core.jobs import claim_next, drain, run_claim, sweep
 from core.models import AuditEntry, Job
 from documents.deletion import leftovers
 from documents.deletion.examples import confirm_example
-from documents.files import original_name
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
@@ -24,6 +23,7 @@ from documents.retention.disposal.execution import execute_batch, job_of, resume
 from documents.retention.disposal.models import eliminated
 from documents.retention.models import Record
 from documents.retention.schedule.editing import change_rule, delete_rule
+from documents.storage.files import original_name
 from tests.factories import POLICY, teach, upload
 
 

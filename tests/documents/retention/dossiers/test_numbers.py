@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from core.jobs import drain
-from documents.deletion.bin import bin_documents
+from documents.bin import bin_documents
 from documents.fields.models import Origin
 from documents.hooks import Way
 from documents.models import Decision
@@ -16,7 +16,7 @@ from documents.retention.custody.dossiers import follow_number, set_dossier
 from documents.retention.custody.models import Custody, Event
 from documents.retention.protection.answering import Matter, answer_questions
 from documents.retention.protection.models import Cause, Question
-from documents.taxonomy.upkeep import merge_class, move_class, rename_class
+from documents.taxonomy.editing import merge_class, move_class, rename_class
 from models_registry.classes import ensure_class
 from tests.documents.retention.dossiers.cases import (
     LONG_AGO,

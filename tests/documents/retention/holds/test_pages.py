@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from core.models import AuditEntry
 from core.tokens import issue_token
-from documents.deletion.bin import bin_documents
+from documents.bin import bin_documents
 from documents.models import Document
 from documents.retention.custody.criteria import Criterion
 from documents.retention.custody.holds import held_among, place_hold

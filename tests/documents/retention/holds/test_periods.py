@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from core.jobs import drain
 from documents.deletion.erasing import erase_documents
+from documents.fulltext.index import set_extra_text
 from documents.hooks import Way
 from documents.retention.custody import holds, scheduling
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import Effect, place_hold, release_effect, release_hold
 from documents.retention.custody.terms import State
-from documents.search.index import set_extra_text
 from tests.documents.retention.records import give_rule, make_record, make_rule, term
 
 START, END = dt.date(2010, 3, 1), dt.date(2015, 3, 1)

@@ -11,9 +11,10 @@ from django.test.utils import CaptureQueriesContext
 from core.errors import RefusedError
 from core.models import AuditEntry
 from documents import hooks
-from documents.deletion.bin import bin_documents
+from documents.bin import bin_documents
 from documents.deletion.erasing import erase_documents
 from documents.deletion.preview import erasure_obstacles
+from documents.fulltext.index import set_extra_text
 from documents.hooks import Way
 from documents.models import Document, SearchEntry
 from documents.retention.custody import standing
@@ -28,8 +29,7 @@ from documents.retention.protection.discarding import discard_records
 from documents.retention.records import update_record
 from documents.review import correct_class
 from documents.search.actions import set_unit
-from documents.search.index import set_extra_text
-from documents.taxonomy.upkeep import merge_class, move_class, rename_class
+from documents.taxonomy.editing import merge_class, move_class, rename_class
 from models_registry.classes import ensure_class
 from tests.documents.deletion.traces import run_jobs, scan
 from tests.documents.retention.records import give_rule, make_rule

@@ -10,7 +10,7 @@ from django.db import OperationalError, connection, transaction
 from core.errors import RefusedError
 from core.jobs import drain
 from core.models import Role, User
-from documents.deletion.bin import bin_documents, restore_documents
+from documents.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
 from documents.hooks import Way
 from documents.intake import receive_document
@@ -22,7 +22,7 @@ from documents.retention.models import ClassRule, Rule
 from documents.review import correct_class, undo_decision
 from documents.samples import make_sample, text_pdf
 from documents.taxonomy.dividing import divide_class
-from documents.taxonomy.upkeep import merge_class
+from documents.taxonomy.editing import merge_class
 from models_registry.classes import ensure_class
 from tests.documents.retention.records import make_rule
 from tests.factories import HOME, LIFE, POLICY, sample_file, teach

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from core.errors import ConflictError, RefusedError
 from core.jobs import drain
 from core.models import AuditEntry
-from documents.deletion.bin import bin_documents, restore_documents
+from documents.bin import bin_documents, restore_documents
 from documents.intake import Details, describe_document
 from documents.models import Document
 from documents.retention.custody import scheduling
@@ -27,7 +27,7 @@ from documents.retention.models import ClassRule, Record
 from documents.retention.protection.discarding import discard_records
 from documents.retention.records import queued_records
 from documents.review import correct_class, undo_decision
-from documents.taxonomy.upkeep import merge_class, move_class
+from documents.taxonomy.editing import merge_class, move_class
 from models_registry.classes import ensure_class
 from tests.documents.retention.protection.conftest import LONG_AGO, answer, asked, erasable, rule_of
 from tests.documents.retention.records import END, make_record, make_rule, term

@@ -24,11 +24,11 @@ from core.access import ADMINS, ARCHIVISTS, EVERYONE, REVIEWERS
 from core.errors import RefusedError
 from core.jobs import drain
 from core.models import Role, User
-from documents.base.examples import remove_example
-from documents.base.rebuild import start_rebuild
+from documents.bin import bin_documents, restore_documents
 from documents.bundles.splitting import split_bundle
 from documents.bundles.undoing import undo_split
-from documents.deletion.bin import bin_documents, restore_documents
+from documents.curation.examples import remove_example
+from documents.curation.rebuild import start_rebuild
 from documents.deletion.erasing import erase_documents
 from documents.hooks import Way, obstacles
 from documents.intake import Details, receive_document
@@ -44,7 +44,7 @@ from documents.retention.protection.models import Cause
 from documents.retention.protection.questions import open_questions
 from documents.review import correct_class, undo_decision
 from documents.samples import make_sample
-from documents.taxonomy import upkeep
+from documents.taxonomy import editing
 from documents.taxonomy.dividing import divide_class
 from models_registry.classes import ensure_class
 from models_registry.models import TemplateClass
@@ -168,11 +168,11 @@ class Office(RuleBasedStateMachine):
 
     def merge(self):
         with self.act("merge", REVIEWERS) as by:
-            upkeep.merge_class(self.node(), self.node(), by=by)
+            editing.merge_class(self.node(), self.node(), by=by)
 
     def move(self):
         with self.act("move", REVIEWERS) as by:
-            upkeep.move_class(self.node(), self.random.choice([None, self.node()]), by=by)
+            editing.move_class(self.node(), self.random.choice([None, self.node()]), by=by)
 
     def divide(self):
         with self.act("divide", REVIEWERS) as by:

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from django.apps import apps
 
-from documents.deletion.bin import bin_documents
+from documents.bin import bin_documents
 from documents.retention.models import Record
 from documents.review import correct_class
 from tests.documents.retention.protection.conftest import asked, erasable

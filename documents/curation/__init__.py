@@ -1,0 +1,1 @@
+"""Administrators look after what was learned: examples, rebuilds and caution."""

@@ -1,0 +1,36 @@
+"""The base's background work: its two reports, and the rebuild."""
+
+from django.utils.translation import gettext_lazy as _
+
+import documents.base.rebuild
+import documents.base.redacting  # noqa: F401
+from documents.curation.caution import measure_trade
+from documents.curation.examples import check_labels
+from documents.runs import ReportKind
+from models_registry.models import Evaluation
+
+
+def _describe_mislabels(run: Evaluation) -> str:
+    result = run.result or {}
+    counts = {"found": len(result["suspects"]), "examples": result["examples"]}
+    return _("To look at: %(found)d. Examples: %(examples)d.") % counts
+
+
+def _describe_trade(run: Evaluation) -> str:
+    return _("Documents: %(documents)d. Templates: %(classes)d.") % run.result
+
+
+MISLABELS = ReportKind(
+    "mislabels",
+    _("Likely mislabels"),
+    lambda _options, progress: check_labels(progress),
+    page="mislabels",
+    describe=_describe_mislabels,
+)
+TRADE = ReportKind(
+    "caution_trade",
+    _("Questions against errors"),
+    lambda _options, progress: measure_trade(progress),
+    page="caution",
+    describe=_describe_trade,
+)

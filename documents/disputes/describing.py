@@ -1,0 +1,48 @@
+"""A conflict with its documents, as the pages and the API show it."""
+
+from dataclasses import dataclass
+
+from documents.disputes.models import Conflict, Party
+from documents.disputes.standing import (
+    count_filed,
+    disputed_examples,
+    held_documents,
+    standing_parties,
+    unheld_documents,
+)
+from documents.models import Decision
+from models_registry.models import TemplateClass
+
+
+@dataclass(frozen=True)
+class Case:
+    conflict: Conflict
+    state: str  # "open", "moved", "kept" or "lapsed".
+    correction: Decision | None
+    examples: list[Party]
+    filed: int = 0
+    waiting: int = 0
+
+    @property
+    def destination(self) -> TemplateClass | None:
+        return self.correction.template_class if self.correction else None
+
+
+def describe_conflict(conflict: Conflict) -> Case:
+    """While it is open, only the parties that still count. Afterwards, all that are outside the bin."""
+    shown = ("document", "decision__template_class", "decision__by", "decision__document")
+    disputed = disputed_examples().filter(conflict=conflict).select_related(*shown).order_by("pk")
+    examples = [] if conflict.answer else list(disputed)
+    parties = standing_parties() if examples else Party.objects.filter(document__binned_at=None)
+    parties = parties.filter(conflict=conflict).select_related(*shown).order_by("pk")
+    corrections = parties.filter(role=Party.Role.CORRECTION)
+    if examples:  # A division may have brought some of the corrections to the examples' class.
+        corrections = corrections.exclude(document__template_class=examples[0].document.template_class_id)
+    correction = next((party.decision for party in corrections[:1]), None)
+    if examples and correction:
+        waiting = held_documents(conflict).count() + unheld_documents(conflict).count()
+        return Case(conflict, "open", correction, examples, count_filed(conflict), waiting)
+    former = parties.filter(role=Party.Role.EXAMPLE)
+    if conflict.answer == Conflict.Answer.MOVE:
+        return Case(conflict, "moved", correction, list(former.exclude(move=None)), conflict.filed)
+    return Case(conflict, "kept" if conflict.answer else "lapsed", correction, list(former), conflict.filed)

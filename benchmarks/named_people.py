@@ -13,8 +13,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from core.text import name_key
 from documents.privacy import summarise
-from documents.privacy.lexicon import fold
 from documents.reading import Reading, read_pdf
 
 # The fields and columns that hold people. "claimant", "first_insured" and "advertiser" hold organisations.
@@ -43,11 +43,11 @@ def count_words(reading: Reading, names: Iterable[str]) -> Counter[str]:
     """
     summary = summarise(reading)
     printed, left = (
-        WORD.findall(fold("\n".join((source.text, *(value for _, value in source.metadata)))))
+        WORD.findall(name_key("\n".join((source.text, *(value for _, value in source.metadata)))))
         for source in (reading, summary)
     )
     whole = f" {' '.join(printed)} "
-    parts = [WORD.findall(fold(name)) for name in names]
+    parts = [WORD.findall(name_key(name)) for name in names]
     wanted = {word for words in parts if f" {' '.join(words)} " in whole for word in words}
     return Counter(printed=sum(w in wanted for w in printed), left=sum(w in wanted for w in left))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
-from documents.fields.extraction.layout import fold
+from core.text import aligned_key
 from documents.fields.extraction.narrowing import narrow
 from documents.fields.jobs import classified_documents
 from documents.fields.models import Rule
@@ -32,4 +32,4 @@ def hand_rules_over(erased: Sequence[Document]) -> None:
 def _words(document: Document) -> set[str]:
     reading = stored_reading(document)
     pages = Passage.objects.filter(entry__document=document).values_list("text", flat=True)
-    return set(re.findall(r"[^\W\d_]+", fold("\n".join([reading.text if reading else "", *pages]))))
+    return set(re.findall(r"[^\W\d_]+", aligned_key("\n".join([reading.text if reading else "", *pages]))))

@@ -3,7 +3,7 @@
 import json
 import re
 
-from documents.fields.extraction.layout import fold
+from core.text import aligned_key
 from documents.fields.extraction.narrowing import narrow
 from documents.fields.models import Rule
 from documents.models import Passage
@@ -31,4 +31,4 @@ def redact_rule(pk: int) -> None:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", fold(text)))
+    return set(re.findall(r"[^\W\d_]+", aligned_key(text)))

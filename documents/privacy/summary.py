@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.redacted import NAME_MASK, RedactedLine, RedactedText, Summary
+from core.text import name_key
 from documents.privacy.editions import find_editions
 from documents.privacy.finder import Search
-from documents.privacy.lexicon import fold
 from documents.privacy.masking import mask_parts, redact_text
 from documents.privacy.metadata import (
     SOFTWARE_KEYS,
@@ -65,7 +65,7 @@ def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[s
     for _, text, spans in _search_reading(reading, added, released):
         for start, end, kind in spans:
             if kind != "digits" and (printed := " ".join(text[start:end].split())):
-                terms.setdefault(fold(printed), Term(printed, kind))
+                terms.setdefault(name_key(printed), Term(printed, kind))
     return list(terms.values())
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from documents.privacy.lexicon import fold
+from core.text import name_key
 from documents.privacy.spans import Span
 
 _TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+|\S")
-_fold = lru_cache(maxsize=4096)(fold)
+_fold = lru_cache(maxsize=4096)(name_key)
 
 
 def find_terms(text: str, terms: Iterable[str]) -> Iterator[Span]:

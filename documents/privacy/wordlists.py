@@ -1,11 +1,10 @@
 """Compile the lists of names and the dictionaries that redaction uses into one file.
 
-hatch_build.py runs this module by itself, so it imports nothing of Triagem. The packages that hold the lists
+hatch_build.py runs this module by itself, so it may import only `core.text`. The packages that hold the lists
 are needed only then, in the versions that pyproject.toml pins.
 """
 
 import json
-import unicodedata
 from array import array
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -14,6 +13,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 from zlib import crc32
+
+from core.text import name_key
 
 COMPILED = Path(__file__).with_name("wordlists.bin")
 NOTICES = COMPILED.with_suffix(".LICENSE")
@@ -37,12 +38,7 @@ class WordListsError(RuntimeError):
     """The lists at hand are not the ones that stored examples and training texts were redacted with."""
 
 
-def fold(text: str) -> str:
-    """Drop case and accents."""
-    if text.isascii():
-        return text.lower()
-    parts = unicodedata.normalize("NFKD", text).casefold().replace("ı", "i")
-    return "".join(char for char in parts if unicodedata.category(char) not in ("Mn", "Cf"))
+fold = name_key  # Its name in earlier releases.
 
 
 def read_lists() -> bytes:
@@ -83,7 +79,7 @@ def compile_lists() -> bytes:
     for title, (of_mimesis, of_faker) in NAMES.items():
         sources = [*map(_read_mimesis, of_mimesis), *map(_read_faker, of_faker)]
         names[title] = [
-            sorted({word for source in sources for word in fold(" ".join(source[part])).split()})
+            sorted({word for source in sources for word in name_key(" ".join(source[part])).split()})
             for part in (0, 1)
         ]
     return json.dumps(names).encode() + b"\n" + _tabulate_words().tobytes()
@@ -127,7 +123,7 @@ def _tabulate_words() -> "array[int]":
     portuguese: dict[int, int] = {}
     for language, divisor in DICTIONARIES.items():
         for word, count in SpellChecker(language).word_frequency.items():
-            digest = crc32(fold(word).encode())
+            digest = crc32(name_key(word).encode())
             highest[digest] = max(highest.get(digest, 0), min(count // divisor, HIGHEST_COUNT))
             if language == "pt":
                 portuguese[digest] = max(portuguese.get(digest, 0), min(count, HIGHEST_COUNT))

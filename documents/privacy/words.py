@@ -7,9 +7,10 @@ from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from core.text import name_key
 from documents.privacy import vocabulary
 from documents.privacy.brazilian import BRAZILIAN
-from documents.privacy.lexicon import fold, frequency_of, load_names, portuguese_frequency_of
+from documents.privacy.lexicon import frequency_of, load_names, portuguese_frequency_of
 from documents.privacy.wordlists import NAMES
 
 # Combining accents, soft hyphens and zero-width characters stay inside their word. Ordinal marks and the
@@ -129,7 +130,7 @@ class Words:
 
 @lru_cache(maxsize=20_000)
 def describe(text: str) -> Word:
-    key = fold(text).replace("\ufffe", "").replace("\x02", "")
+    key = name_key(text).replace("\ufffe", "").replace("\x02", "")
     # Scripts without case count as capitalised.
     case = (not text[0].islower(), text.isupper())
     if key in vocabulary.PARTICLES:
@@ -215,7 +216,7 @@ def _load_halves() -> tuple[set[str], set[str]]:
 
 def _is_run_together(text: str) -> bool:
     """A name that lost its spaces, as in "AnaFigueiredo"."""
-    parts = [] if text.istitle() else [fold(part) for part in _CAPITALISED.findall(text)]
+    parts = [] if text.istitle() else [name_key(part) for part in _CAPITALISED.findall(text)]
     return len(parts) > 1 and _weigh(parts[0]) == (Role.NAME, 2.0, True) and _weigh(parts[-1])[1] >= 1
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from documents.fields.extraction.layout import fold
+from core.text import aligned_key
 
 # The patterns are for folded text.
 CURRENCY = r"(?:(?<![a-z])(?:r|us)\$|[$€£¥₹]|(?<![a-z])(?:brl|usd|eur|gbp|chf|inr|rs\.)(?![a-z]))"
@@ -19,7 +19,7 @@ _MARKS = {"br": (".", ","), "en": (",", ".")}
 
 def read_number(printed: str, pattern: re.Pattern[str] = NUMBER) -> dict[str, str]:
     """The decimal string under each convention that can read the text."""
-    text = fold(printed)
+    text = aligned_key(printed)
     if not pattern.fullmatch(text):
         return {}
     digits = re.sub(rf"{CURRENCY}|[-+()%]", "", text).strip()

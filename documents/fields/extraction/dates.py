@@ -3,7 +3,7 @@
 import datetime
 import re
 
-from documents.fields.extraction.layout import fold
+from core.text import aligned_key
 
 _NAMES = (
     "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
@@ -31,7 +31,7 @@ DATE = re.compile(
 
 def read_date(printed: str) -> dict[str, str]:
     """The ISO date under each convention that can read the text."""
-    text = fold(printed)
+    text = aligned_key(printed)
     if not DATE.fullmatch(text):
         return {}
     numbers = re.findall(r"\d+", text)

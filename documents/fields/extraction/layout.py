@@ -1,11 +1,12 @@
 """Words arranged in lines and cells, so that text can be searched and every character has a position."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple, Protocol
+
+from core.text import aligned_key
 
 Box = tuple[float, float, float, float]  # Left, top, right, bottom.
 
@@ -36,16 +37,7 @@ class Page(Protocol):
     def words(self) -> Sequence[Word]: ...
 
 
-def fold(text: str) -> str:
-    """Lower case, without accents and with plain dashes. Each character keeps its index."""
-    return (
-        text.lower() if text.isascii() else re.sub(r"[^ -~]", lambda char: _fold_char(char[0]), text).lower()
-    )
-
-
-@lru_cache(maxsize=4096)
-def _fold_char(char: str) -> str:
-    return "-" if char in "‐‑‒–—−\xad" else unicodedata.normalize("NFKD", char)[0].lower()[0]
+fold = aligned_key  # Its name in earlier releases.
 
 
 class Line:
@@ -65,7 +57,7 @@ class Line:
                 apart = gap > _CELL_GAP * size or (gap > size / 2 and abs(word.size - last.size) > size / 8)
                 self._add("\t" if apart else " ", last.right, word.left, last)
             self._add(word.text, word.left, word.right, word)
-        self.folded = fold(self.text)
+        self.folded = aligned_key(self.text)
 
     def _add(self, text: str, left: float, right: float, word: Word) -> None:
         self._starts.append(len(self.text))

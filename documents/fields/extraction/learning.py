@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from core.text import aligned_key
 from documents.fields.extraction.errors import NoAnchorError
 from documents.fields.extraction.labels import closes, describe, find_label, occurrences, opens
-from documents.fields.extraction.layout import Layout, Page, Span, fold
+from documents.fields.extraction.layout import Layout, Page, Span
 from documents.fields.extraction.neighbours import WEAK, rank_labels
 from documents.fields.extraction.places import Place, spans_at
 from documents.fields.extraction.rules import Anchor, Rule, Shape, Side, Spot
@@ -45,7 +46,7 @@ def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: s
 
 
 def _key_words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z]+", fold(text))) - {"da", "de", "do", "of"}
+    return set(re.findall(r"[a-z]+", aligned_key(text))) - {"da", "de", "do", "of"}
 
 
 def _learn_spot(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> Spot | None:

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from core.text import aligned_key
 from documents.fields.extraction.amounts import CURRENCY, in_cents
-from documents.fields.extraction.layout import Box, Layout, Line, Page, Span, enclose, fold
+from documents.fields.extraction.layout import Box, Layout, Line, Page, Span, enclose
 from documents.fields.extraction.values import convention_of, readings, scan
 
 
@@ -18,7 +19,7 @@ class Place(NamedTuple):
 
 def locate(pages: Mapping[int, Page], printed: str, type: str) -> list[Place]:
     """Where a typed value occurs. Looser spellings count only if it is nowhere as typed."""
-    wanted = fold(" ".join(printed.split()))
+    wanted = aligned_key(" ".join(printed.split()))
     if not wanted:
         return []
     layout = Layout(pages)
@@ -59,7 +60,7 @@ def _votes(layout: Layout, type: str) -> Counter[str]:
     for line in layout.lines:
         for span in scan(line, type):
             # Clause 4.1 and pieces of codes say nothing of how amounts are written.
-            amount = re.search(rf"[.,]\d\d(?![\d.,])|{CURRENCY}|[.,]\d{{3}}[.,]", fold(span.text))
+            amount = re.search(rf"[.,]\d\d(?![\d.,])|{CURRENCY}|[.,]\d{{3}}[.,]", aligned_key(span.text))
             in_code = re.search(r"\w[-/.]?$", span.before) or re.match(r"[-/.]\w", span.after)
             if (type == "date" or amount) and not in_code:
                 votes[convention_of(type, span.text)] += 1
@@ -100,7 +101,7 @@ def _words(line: Line) -> list[Span]:
 
 def _value_matches(layout: Layout, wanted: str, type: str) -> Iterator[list[list[Span]]]:
     def bare(text: str) -> str:
-        return re.sub(rf"{CURRENCY}|[\s%]", "", fold(text))
+        return re.sub(rf"{CURRENCY}|[\s%]", "", aligned_key(text))
 
     def meanings(text: str) -> set[str]:
         values = readings(type, text).values()
@@ -128,8 +129,8 @@ def _wrapped(layout: Layout, wanted: str) -> Iterator[list[Span]]:
         for word in _words(line):
             spans, rest = [], wanted
             piece: Span | None = Span(line, word.start, word.end + len(word.after))
-            while piece and rest.startswith(fold(piece.text) + " "):
+            while piece and rest.startswith(aligned_key(piece.text) + " "):
                 spans.append(piece)
                 rest, piece = rest[len(piece.text) + 1 :], layout.under(piece)
-            if spans and piece and re.match(re.escape(rest) + r"(?!\w)", fold(piece.text)):
+            if spans and piece and re.match(re.escape(rest) + r"(?!\w)", aligned_key(piece.text)):
                 yield [*spans, piece._replace(end=piece.start + len(rest))]

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from documents.fields.extraction.layout import Layout, Span, fold
+from core.text import aligned_key
+from documents.fields.extraction.layout import Layout, Span
 from documents.fields.extraction.rules import Anchor, Shape, Spot
 from documents.fields.extraction.values import scan
 from documents.fields.extraction.wording import is_filler
@@ -118,7 +119,7 @@ def _text_in_cell(label: Span, anchor: Anchor, shape: Shape) -> Span | None:
         if span and (skipped := re.match(rf"(?:\S+ ){{{anchor['skip']}}}", span.text)):
             span = span._replace(start=span.start + skipped.end())
             if shape["lead"] not in ("", "a", ":") and shape["lead"] in (word := span.text.split()[0]):
-                span = span._replace(start=span.start + fold(word).index(shape["lead"]) + 1)
+                span = span._replace(start=span.start + aligned_key(word).index(shape["lead"]) + 1)
             return _trim(span)
     elif anchor["side"] == "after" and shape["opens"]:
         return _trim(Span(label.line, label.start - len(label.before), label.start))
@@ -138,7 +139,7 @@ def _read_text(layout: Layout, label: Span, anchor: Anchor, spot: Spot) -> Slot:
     last, ended = _cut(layout, spans.pop(), spot)
     slot = Slot((*spans, last) if last else tuple(spans))
     text = slot.printed
-    if is_filler(fold(text)):
+    if is_filler(aligned_key(text)):
         return Slot()
     digits, letters = any(map(str.isdigit, text)), any(map(str.isalpha, text))
     alike = (digits and shape["digits"]) or (letters and shape["letters"])
@@ -147,7 +148,7 @@ def _read_text(layout: Layout, label: Span, anchor: Anchor, spot: Spot) -> Slot:
 
 
 def _is_wording(span: Span, spot: Spot) -> bool:
-    text = fold(span.text)
+    text = aligned_key(span.text)
     return text.endswith(":") or text.strip("._,;-( ") in spot["wording"]
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from documents.fields.extraction.layout import fold
+from core.text import aligned_key
 
 # For folded text. A CNPJ's first twelve characters may be letters.
 TAXPAYER = re.compile(
@@ -15,7 +15,7 @@ TAXPAYER = re.compile(
 
 def read_taxpayer(printed: str) -> dict[str, str]:
     """The number without punctuation, under both conventions, if its check digits hold."""
-    text = fold(printed)
+    text = aligned_key(printed)
     if not TAXPAYER.fullmatch(text):
         return {}
     number = re.sub(r"\W", "", text).upper()

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from core.text import aligned_key
 from documents.fields.extraction.amounts import CURRENCY
-from documents.fields.extraction.layout import Layout, Line, Span, fold
+from documents.fields.extraction.layout import Layout, Line, Span
 from documents.privacy import find_spans
 
 _HIDDEN = "\0"
@@ -18,7 +19,7 @@ class Phrase(NamedTuple):
 
     @property
     def text(self) -> str:
-        return fold(self.span.text)
+        return aligned_key(self.span.text)
 
     @property
     def colon(self) -> bool:
@@ -43,7 +44,7 @@ def list_phrases(layout: Layout, values: Sequence[Span]) -> list[Phrase]:
 def _public_tokens(lines: Sequence[Line], values: Sequence[Span]) -> Iterator[tuple[Line, list[Span]]]:
     text = "\n".join(line.text for line in lines)
     masked = {at for span in find_spans(text.replace("\t", " ")) for at in range(span.start, span.end)}
-    taught = {fold(value.text) for value in values}
+    taught = {aligned_key(value.text) for value in values}
     offset = 0
     for line in lines:
         rest = line.folded
@@ -70,7 +71,7 @@ def _runs(line: Line, tokens: list[Span]) -> Iterator[list[Span]]:
             run = []
         # In a table of rates, currencies name the rows.
         pair = re.fullmatch(r"[A-Z]{3}/[A-Z]{3}", token.text) or (token.start == 0 and token.text.isalpha())
-        if pair or not is_filler(fold(token.text)) or (run and token.text[-1] in ":/&"):
+        if pair or not is_filler(aligned_key(token.text)) or (run and token.text[-1] in ":/&"):
             run.append(token)
     if run:
         yield run

@@ -35,13 +35,15 @@ def find_unit(name: str) -> Unit | None:
     return Unit.objects.filter(key=unit_key(name)).first()
 
 
-@transaction.atomic
 def unit_named(name: str, *, by: User | None) -> Unit:
     """Find the unit whatever the case and accents, or create it."""
     name = clean_name(name)
-    unit, created = Unit.objects.get_or_create(key=unit_key(name), defaults={"name": name})
-    if created:
-        CREATED.record(by, unit.pk)
+    if unit := find_unit(name):  # Without a transaction, which on SQLite would wait for the write lock.
+        return unit
+    with transaction.atomic():
+        unit, created = Unit.objects.get_or_create(key=unit_key(name), defaults={"name": name})
+        if created:
+            CREATED.record(by, unit.pk)
     return unit
 
 

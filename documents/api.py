@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import FileResponse, Http404
-from django.shortcuts import get_object_or_404
+from django.http import FileResponse
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from ninja.responses import codes_4xx
 
@@ -15,6 +14,8 @@ from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, page_of
 from core.dates import parse_date
+from core.models import User
+from documents.access import document_for
 from documents.conflicts import api as conflicts
 from documents.hooks import RESULT_PARTS
 from documents.intake import Details, receive_document
@@ -73,7 +74,7 @@ class UploadOut(DocumentOut):
 
 class UploadIn(Schema):
     external_id: str = ""
-    unit: str = ""
+    unit: str = Field("", description="A user with one unit uploads into it by default.")
     date: str = Field("", description="The document's own date: 2025-12-31 or 31/12/2025.")
     source_path: str = ""
     process: str = Field("", description="Its process number. By default, that of a folder in `source_path`.")
@@ -101,8 +102,8 @@ def upload_document(
     deadline = time.monotonic() + min(wait, LONGEST_WAIT)
     while document.status == "queued" and time.monotonic() < deadline:
         time.sleep(0.05)
-        document = get_object_or_404(Document, pk=document.pk)
-    shown = {**shown_document(document), "duplicate": duplicate, "restored": restored}
+        document = document_for(request.auth, document.pk)
+    shown = {**shown_document(document, request.auth), "duplicate": duplicate, "restored": restored}
     shown["process"] = details.process or None
     return Status(202 if document.status == "queued" else 200, shown)
 
@@ -110,36 +111,36 @@ def upload_document(
 @router.get("/documents", response={200: Page[DocumentOut], codes_4xx: Error})
 def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict[str, Any]:
     """Newest first: by upload, or by the documents' own dates when those are filtered."""
-    found, order = filtered_documents(filters)
+    found, order = filtered_documents(filters, request.auth)
     page = page_of(found.prefetch_related("field_values"), order, filters)
-    return {**page, "items": shown_documents(page["items"])}
+    return {**page, "items": shown_documents(page["items"], request.auth)}
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})
 def get_document(request: ApiRequest, id: str) -> dict[str, Any]:
-    return shown_document(find_document(id))
+    return shown_document(document_for(request.auth, id), request.auth)
 
 
 @router.get("/documents/{id}/file")
 def get_file(request: ApiRequest, id: str) -> FileResponse:
     """The original bytes."""
-    return original_response(find_document(id))
+    return original_response(document_for(request.auth, id))
 
 
 @router.post("/documents/{id}/review", response={200: DocumentOut, codes_4xx: Error}, auth=Token(REVIEWERS))
 def review_document(request: ApiRequest, id: str, review: ReviewIn) -> dict[str, Any]:
     """Confirm or correct the class. The next classification, in any process, uses the correction."""
-    document = find_document(id)
+    document = document_for(request.auth, id)
     correct_class(document, review.path, by=request.auth, version=review.version, redact=review.redact or ())
-    return shown_document(document)
+    return shown_document(document, request.auth)
 
 
-def shown_document(document: Document) -> dict[str, Any]:
-    return shown_documents([document])[0]
+def shown_document(document: Document, viewer: User | None = None) -> dict[str, Any]:
+    return shown_documents([document], viewer)[0]
 
 
-def shown_documents(documents: Sequence[Document]) -> list[dict[str, Any]]:
-    disputed = conflicts.shown_conflicts(documents)
+def shown_documents(documents: Sequence[Document], viewer: User | None = None) -> list[dict[str, Any]]:
+    disputed = conflicts.shown_conflicts(documents, viewer)
     return [
         document_result(document)
         | {"kind": document.kind, "conflict": disputed.get(document.pk)}
@@ -148,8 +149,5 @@ def shown_documents(documents: Sequence[Document]) -> list[dict[str, Any]]:
     ]
 
 
-def find_document(id: str) -> Document:
-    try:
-        return get_object_or_404(Document, pk=UUID(id))
-    except ValueError:
-        raise Http404 from None
+def find_document(id: str, viewer: User | None = None) -> Document:
+    return document_for(viewer, id)

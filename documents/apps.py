@@ -65,6 +65,7 @@ def register_listeners() -> None:
     from documents.retention.modelling.jobs import replace_outdated_model
     from documents.retention.protection import staff_acts
     from documents.scans.jobs import recognise_if_classed
+    from documents.units import drop_emptied_units
     from documents.webhooks.events import announce_values
     from models_registry.corpus import outdated_texts
 
@@ -101,6 +102,7 @@ def register_listeners() -> None:
         forget_file_names,
         forgetting.hand_rules_over,
         mark_held_for,
+        drop_emptied_units,
     ]
 
     hooks.REDACTED_STORES.update(

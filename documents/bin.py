@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.audit import Action
 from core.models import User
+from documents.access import documents_for, visible
 from documents.fulltext.indexing import INDEX
 from documents.hooks import Way, after_classification, obstacles
 from documents.jobs import READ, READ_BACKLOG, RESCORE
@@ -35,7 +36,7 @@ def binned_documents() -> QuerySet[Document]:
 
 @transaction.atomic
 def bin_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
-    documents = list(Document.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
+    documents = list(documents_for(by).select_for_update().filter(pk__in=ids).order_by("pk"))
     locked_state()  # Before retention's lock, as a correction takes them.
     kept = obstacles(documents, Way.BIN) if documents else {}
     going = [document for document in documents if document.pk not in kept]
@@ -60,7 +61,7 @@ def put_in_bin(documents: Sequence[Document], *, by: User | None) -> None:
 @transaction.atomic
 def restore_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
     """Take documents out of the bin. Holds and periods never block this."""
-    documents = list(binned_documents().select_for_update().filter(pk__in=ids).order_by("pk"))
+    documents = list(visible(by, binned_documents()).select_for_update().filter(pk__in=ids).order_by("pk"))
     for document in documents:
         was_example = document.binned_example
         document.binned_at = document.binned_by = document.binned_example = None

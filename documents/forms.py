@@ -8,7 +8,7 @@ from core.dates import parse_date
 from core.errors import RefusedError
 from documents.fulltext.words import MOST_TERMS, parse_query
 from documents.intake import Details
-from documents.listing import LOCKED, UNINDEXED, WAITING
+from documents.listing import LOCKED, NO_UNIT, UNINDEXED, WAITING
 from documents.models import Status
 from documents.reviewing.choices import LITERALLY, typed_choices
 from models_registry.classes import LiteralPath
@@ -41,6 +41,7 @@ class FilterForm(forms.Form):
             *Status.choices,
             (LOCKED, _("Waiting for a password")),
             (UNINDEXED, _("Not fully indexed")),
+            (NO_UNIT, _("Without a unit")),
         ],
     )
     template = forms.ModelChoiceField(

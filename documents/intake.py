@@ -36,6 +36,7 @@ from documents.storage.files import (
     stored_bytes,
     unlocked_name,
 )
+from documents.units import stored_copy, unit_for
 
 RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
@@ -87,12 +88,14 @@ def receive_document(
 ) -> tuple[Document, bool]:
     """Store a file and queue its reading. The flag is true for bytes that were already stored.
 
-    If their document was in the bin, it comes back with `restored` set. A PDF that was kept for
-    retention only is classified once it comes without that option; the reverse changes nothing.
+    Another unit's document with these bytes does not count. If theirs was in the bin, it comes back with
+    `restored` set. A PDF that was kept for retention only is classified once it comes without that option;
+    the reverse changes nothing.
     """
     check_size(file.size)
     details = details or Details()
     values = details.cleaned()
+    values["unit"] = unit = unit_for(details.unit, by)
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
@@ -109,8 +112,9 @@ def receive_document(
     try:
         with transaction.atomic():
             lock_original(sha256)
-            document, created = Document.with_binned.select_for_update().get_or_create(
-                sha256=sha256, defaults={"size": file.size, "uploaded_by": by, **form, **values}
+            stored = stored_copy(sha256, unit, by)
+            document = stored or Document.objects.create(
+                sha256=sha256, size=file.size, uploaded_by=by, **form, **values
             )
             # An erasure or a failed upload of the same bytes may have taken the file before the lock.
             store_file(original_name(sha256), file)
@@ -118,7 +122,7 @@ def receive_document(
                 restore_documents([document.pk], by=by)
                 document.refresh_from_db()
                 document.restored = True
-            if created:
+            if stored is None:
                 open_entry(document)
                 (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
                 RECEIVED.record(by, document.pk)
@@ -144,13 +148,14 @@ def receive_document(
         and not (retention_only or document.bundle_starts)
     ):
         _classify_after_all(document, by)
-    return document, not created
+    return document, stored is not None
 
 
 @transaction.atomic
 def describe_document(document: Document, details: Details, *, by: User) -> None:
     lock_document(document)
-    _set_details(document, {k: v for k, v in details.cleaned().items() if v != getattr(document, k)}, by)
+    values = details.cleaned() | {"unit": unit_for(details.unit, by)}
+    _set_details(document, {k: v for k, v in values.items() if v != getattr(document, k)}, by)
 
 
 def unlock_document(document: Document, password: str, *, by: User) -> None:

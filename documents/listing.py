@@ -11,7 +11,9 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.formats import number_format
 
+from core.models import User
 from core.text import fold
+from documents.access import documents_for
 from documents.fulltext.engines import holding
 from documents.fulltext.index import not_fully_indexed
 from documents.fulltext.words import parse_query
@@ -19,8 +21,8 @@ from documents.models import NEEDS_A_PERSON, Document, Status
 from documents.reading import Problem
 from models_registry.models import Example, TemplateClass
 
-WAITING, LOCKED, UNINDEXED = "waiting", "locked", "unindexed"
-STATUS_FILTERS = (*Status.values, WAITING, LOCKED, UNINDEXED)
+WAITING, LOCKED, UNINDEXED, NO_UNIT = "waiting", "locked", "unindexed", "no_unit"
+STATUS_FILTERS = (*Status.values, WAITING, LOCKED, UNINDEXED, NO_UNIT)
 COUNT_UP_TO = 1000
 MOST_UNITS = 5000
 
@@ -100,13 +102,15 @@ def sort_key(filters: Mapping[str, Any]) -> str:
     return "date" if filters.get("date_from") or filters.get("date_to") else "uploaded_at"
 
 
-def count_by_status() -> dict[str, Tally]:
-    return {status: tally(Document.objects.filter(status=status)) for status in Status.values}
+def count_by_status(viewer: User | None = None) -> dict[str, Tally]:
+    return {status: tally(documents_for(viewer).filter(status=status)) for status in Status.values}
 
 
 def _with_status(status: str | None) -> Q:
     if status == UNINDEXED:
         return not_fully_indexed()
+    if status == NO_UNIT:
+        return Q(unit="")
     if status == LOCKED:
         return Q(reason=Problem.PASSWORD_NEEDED.value)
     return Q(status__in=NEEDS_A_PERSON if status == WAITING else [status]) if status else Q()
@@ -132,9 +136,9 @@ def _units_like(text: str) -> list[str]:
         return list({text, *(name for (name,) in cursor.fetchall() if fold(text) in fold(name))})
 
 
-def class_tree() -> list[Branch]:
-    """Every class, each directly followed by those below it."""
-    documents = _rolled_up(Document.objects.filter(_CLASSED, template_class__isnull=False))
+def class_tree(viewer: User | None = None) -> list[Branch]:
+    """Every class, each directly followed by those below it. Examples are counted across units."""
+    documents = _rolled_up(documents_for(viewer).filter(_CLASSED, template_class__isnull=False))
     examples = _rolled_up(Example.objects.all())
     nodes = sorted(TemplateClass.objects.all(), key=lambda node: node.path.split("/"))
     return [Branch(node, node.path.count("/"), documents[node.path], examples[node.path]) for node in nodes]

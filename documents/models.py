@@ -1,4 +1,5 @@
 import uuid
+from typing import NotRequired, TypedDict
 
 from django.db import models
 from django.utils import timezone
@@ -36,14 +37,14 @@ class OutsideTheBin(models.Manager["Document"]):
 
 class Document(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    sha256 = models.CharField(max_length=64, unique=True)
+    sha256 = models.CharField(max_length=64, db_index=True)  # Each unit that sends the bytes has a document.
     size = models.PositiveBigIntegerField()
     filename = models.CharField(max_length=255)
     kind = models.CharField(max_length=4, choices=[(k.value, k.name) for k in Kind], default=Kind.PDF.value)
     retention_only = models.BooleanField(default=False)  # It skips matching and review, as all but PDFs do.
     source_path = models.CharField(_("source path"), max_length=1024, blank=True)
     external_id = models.CharField(_("external id"), max_length=200, blank=True, db_index=True)
-    unit = models.CharField(_("unit"), max_length=200, blank=True, db_index=True)
+    unit = models.CharField(_("unit"), max_length=200, blank=True, db_index=True)  # A `Unit`'s name.
     date = models.DateField(_("date"), null=True, blank=True)  # The document's own; never the upload's.
     uploaded_at = models.DateTimeField(default=timezone.now, db_index=True)
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -85,6 +86,7 @@ class Document(models.Model):
             models.Index(fields=["status", "uploaded_at", "id"]),
             models.Index(fields=["template_class", "uploaded_at", "id"]),
             models.Index(fields=["unit", "uploaded_at", "id"]),
+            models.Index(fields=["unit", "status", "uploaded_at", "id"]),
             models.Index(fields=["reason", "uploaded_at", "id"]),
             models.Index(fields=["date", "id"]),
             models.Index(fields=["status", "base_revision"]),
@@ -145,6 +147,21 @@ class Prediction(models.Model):
         return f"{self.document_id} v{self.version}"
 
 
+class Before(TypedDict):
+    """What undoing a decision puts back. Decisions of earlier releases may lack the optional keys."""
+
+    status: str
+    reason: str
+    template_class_id: int | None
+    confidence: float
+    enrolled: bool  # The document was already an example.
+    group: NotRequired[str | None]
+    with_group: NotRequired[bool]  # It was decided together with its group.
+    created: NotRequired[list[int]]  # The classes that the decision made.
+    others: NotRequired[list[int]]  # On a group's first decision: the rest of them...
+    left_out: NotRequired[list[str]]  # ...and the documents that the reviewer took out.
+
+
 class Decision(models.Model):
     """A person's choice of class."""
 
@@ -154,7 +171,7 @@ class Decision(models.Model):
     template_class = models.ForeignKey(TemplateClass, models.PROTECT, related_name="+")
     prediction = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")  # The one seen.
     enrolled = models.BooleanField()
-    before = models.JSONField()  # What undo restores.
+    before: "models.JSONField[Before, Before]" = models.JSONField()
     standing = models.BooleanField(default=True)  # Neither undone nor replaced by a later decision.
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     undone_at = models.DateTimeField(null=True)

@@ -16,7 +16,16 @@ from documents.hooks import AFTER_TEACHING, after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
 from documents.locking import lock_document
 from documents.mistyped import class_and_new_levels, drop_as_candidate, remove_unused_levels
-from documents.models import CLASSIFIED, NEVER_OUTDATED, UNSURE, Decision, Document, Status
+from documents.models import (
+    CLASSIFIED,
+    NEVER_OUTDATED,
+    UNSURE,
+    Before,
+    Decision,
+    Document,
+    Prediction,
+    Status,
+)
 from documents.reading import Kind
 from documents.reasons import SPOT_CHECK
 from documents.teaching import enrol_document, redact_example, withdraw_document
@@ -36,7 +45,6 @@ TERMS_CHANGED = Action("terms_changed", gettext_lazy("Changed what is redacted")
 
 MOST_TERMS = 100
 LONGEST_TERM = 200
-_RESTORED = ("status", "reason", "template_class_id", "confidence")
 
 
 @transaction.atomic
@@ -56,7 +64,7 @@ def correct_class(
     """Confirm or correct a document's class. A path that is new creates its class.
 
     `version` is the one that the person saw. A later one makes the decision stale; with `rescored_is_fresh`,
-    only if a person made it. Confirming what the product had accepted enrols nothing, unless `teach` is set.
+    only if a person made it. `should_enrol` says whether the document becomes an example.
     A decision made for a whole `group` is recorded as such, and only a few of its members `enrol`.
     With `examine`, a new example that contradicts older ones opens a conflict.
     """
@@ -70,22 +78,15 @@ def correct_class(
     chosen, created = class_and_new_levels(choice)
     seen = document.predictions.filter(version__lte=version or document.version).order_by("version").last()
     agrees = seen is not None and seen.template_class_id == chosen.pk
-    had_example = Example.objects.filter(document_id=document.pk).exists()
-    drawn_by_lot = document.reason == SPOT_CHECK and seen is not None and seen.spot_check == SpotCheck.UNIFORM
-    was_sure = document.template_class_id == chosen.pk and (drawn_by_lot or document.status in CLASSIFIED)
-    if document.status == Status.CONFIRMED and not had_example:
-        # Once the base has changed, only an example can make the person's repeated word hold for its like.
-        was_sure &= document.base_revision == base_state().revision
-    before = {name: getattr(document, name) for name in _RESTORED} | {"enrolled": had_example}
-    before |= {"group": str(document.group) if document.group else None, "with_group": group is not None}
-    before |= {"created": created} if created else {}
+    before = _before(document, with_group=group is not None, created=created)
+    teaches = enrol and should_enrol(document, chosen, seen, is_example=before["enrolled"], teach=teach)
 
     document.added_terms = _cleaned([*document.added_terms, *redact])
     document.status, document.template_class, document.confidence = Status.CONFIRMED, chosen, 1.0
     document.reason = "taught" if teach else "confirmed" if agrees else "corrected"
     document.version += 1
     document.save()
-    enrolled, teaches = had_example, enrol and (not was_sure or (teach and not had_example))
+    enrolled = before["enrolled"]
     if teaches:
         enrolled = enrol_document(document)
         RESCORE.enqueue()
@@ -115,6 +116,28 @@ def correct_class(
     return decision
 
 
+def should_enrol(
+    document: Document,
+    chosen: TemplateClass,
+    seen: Prediction | None,
+    *,
+    is_example: bool,
+    teach: bool = False,
+) -> bool:
+    """Say whether giving the document this class tells the base anything new. Ask before changing it.
+
+    Agreeing with what the product was sure of does not, so routine confirmations leave the base as it is.
+    `seen` is the result that the person saw, and `teach` their request for an example.
+    """
+    if document.template_class_id != chosen.pk or (teach and not is_example):
+        return True
+    if document.status == Status.CONFIRMED and not is_example:
+        # Once the base has changed, only an example can make the person's repeated word hold for its like.
+        return document.base_revision != base_state().revision
+    drawn_by_lot = document.reason == SPOT_CHECK and seen is not None and seen.spot_check == SpotCheck.UNIFORM
+    return not (document.status in CLASSIFIED or drawn_by_lot)
+
+
 @transaction.atomic
 def undo_decision(decision: Decision, *, by: User) -> Document:
     """Put the document back as it was. What the decision taught goes, and so does a class that it made."""
@@ -125,19 +148,20 @@ def undo_decision(decision: Decision, *, by: User) -> Document:
     ):
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
     decision.refresh_from_db(fields=["template_class", "before"])  # A merge may have changed them.
-    for name in _RESTORED:
-        setattr(document, name, decision.before[name])
+    before = decision.before
+    document.status, document.reason = before["status"], before["reason"]
+    document.template_class_id, document.confidence = before["template_class_id"], before["confidence"]
     document.version += 1
     if document.base_revision != NEVER_OUTDATED:
         document.base_revision = 0
-    document.group = uuid.UUID(group) if (group := decision.before.get("group")) else None
+    document.group = uuid.UUID(group) if (group := before.get("group")) else None
     document.save()
     if document.status == Status.CONFIRMED:
         earlier = document.decisions.filter(undone_at=None).latest("version")
         document.decisions.filter(pk=earlier.pk).update(standing=True)
     elif document.status not in (Status.ACCEPTED, *UNSURE):
         READ.enqueue(document.pk)  # It may have been read or unlocked since.
-    if not decision.before["enrolled"]:
+    if not before["enrolled"]:
         withdraw_document(document)
     elif not Example.objects.filter(document_id=document.pk, template_class=document.template_class).exists():
         enrol_document(document)
@@ -170,6 +194,21 @@ def is_stale(document: Document, version: int, rescored_is_fresh: bool) -> bool:
     if not rescored_is_fresh or version > document.version:
         return version != document.version
     return document.decisions.filter(version__gt=version, standing=True).exists()
+
+
+def _before(document: Document, *, with_group: bool, created: list[int]) -> Before:
+    before = Before(
+        status=document.status,
+        reason=document.reason,
+        template_class_id=document.template_class_id,
+        confidence=document.confidence,
+        enrolled=Example.objects.filter(document_id=document.pk).exists(),
+        group=str(document.group) if document.group else None,
+        with_group=with_group,
+    )
+    if created:
+        before["created"] = created
+    return before
 
 
 def _cleaned(terms: Sequence[str]) -> list[str]:

@@ -2,7 +2,10 @@
 
 To add a kind of report, declare it in a module that `documents.apps` imports:
 
-    def count_things(options: Options, progress: Progress) -> Result:
+    class ThingOptions(TypedDict):
+        limit: int
+
+    def count_things(options: ThingOptions, progress: Progress) -> Result:
         progress(0.5)
         return {"things": 3}  # JSON: figures and ids, never a document's text.
 
@@ -18,9 +21,9 @@ there is one, and includes "reports/_history.html".
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -38,6 +41,7 @@ from models_registry.models import AbstractRun, Evaluation
 
 Options = dict[str, Any]
 Result = dict[str, Any]
+Chosen = TypeVar("Chosen", bound=Mapping[str, Any])
 Progress = Callable[[float], None]
 
 State = Evaluation.State
@@ -45,7 +49,7 @@ UNFINISHED = (State.WAITING, State.RUNNING)
 PROGRESS_SECONDS = 0.5
 HISTORY_PAGE = 10
 
-REPORTS: dict[str, "ReportKind"] = {}
+REPORTS: dict[str, "ReportKind[Any]"] = {}
 
 
 class Run(AbstractRun):
@@ -56,10 +60,12 @@ class Run(AbstractRun):
 
 
 @dataclass(frozen=True)
-class ReportKind:
+class ReportKind(Generic[Chosen]):
+    """A kind of report. `Chosen` is the TypedDict of its options, which `compute` declares."""
+
     name: str
     label: str | Promise
-    compute: Callable[[Options, Progress], Result]
+    compute: Callable[[Chosen, Progress], Result]
     page: str
     describe: Callable[[Evaluation], str] | None = None  # One line on a finished run, for the history.
 
@@ -73,17 +79,16 @@ class ReportKind:
         return f"{reverse(self.page)}?run={run.pk}"
 
     @transaction.atomic
-    def start(self, options: Options | None = None, *, by: User | None) -> Evaluation:
+    def start(self, options: Chosen | None = None, *, by: User | None) -> Evaluation:
         """Queue a run, unless one with the same options is under way."""
-        options = options or {}
-        same = (run for run in self.runs().filter(state__in=UNFINISHED) if run.options == options)
+        same = (run for run in self.runs().filter(state__in=UNFINISHED) if run.options == (options or {}))
         if run := next(same, None):
             return run
-        run = Evaluation.objects.create(kind=self.name, options=options, started_by=by)
+        run = Evaluation.objects.create(kind=self.name, options=options or {}, started_by=by)
         RUN_REPORT.enqueue(run.pk)
         return run
 
-    def save_now(self, options: Options, *, by: User | None) -> Evaluation:
+    def save_now(self, options: Chosen, *, by: User | None) -> Evaluation:
         """Put a report that is quick to compute straight into the history."""
         done = _finished(self.compute(options, lambda _share: None))
         return Evaluation.objects.create(kind=self.name, options=options, started_by=by, **done)

@@ -5,10 +5,12 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents import hooks
+from documents.access import may_see
 from documents.bin import put_in_bin
 from documents.bundles.models import Part, Split
 from documents.jobs import READ, RESCORE
@@ -63,6 +65,8 @@ def _release_parts(document: Document, by: User) -> tuple[Split, list[Document]]
     if (split := Split.objects.filter(original=document).first()) is None:
         raise ConflictError("not_split", _("This PDF is not split."))
     parts = list(family.exclude(pk=document.pk).order_by("uploaded_at"))
+    if not all(may_see(by, part) for part in parts):
+        require_every_unit(by)
     if again := family.exclude(pk=document.pk).filter(split__isnull=False).first():
         message = _("“%(name)s” was itself split. Undo that split first.")
         raise ConflictError("part_split", message % {"name": again.filename})

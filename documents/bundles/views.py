@@ -10,10 +10,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal
+from documents.access import document_for, documents_for, visible
 from documents.bundles.models import Part, Split
 from documents.bundles.splitting import dismiss_bundle, page_ranges, split_bundle, suspected_bundles
 from documents.bundles.undoing import obstacle_to_undoing, undo_split
-from documents.models import Document
 from documents.storage.downloads import page_response
 
 SHEET_WIDTH = 320
@@ -22,7 +22,9 @@ SHEET_WIDTH = 320
 @allow(REVIEWERS)
 @require_safe
 def suspected(request: Request) -> HttpResponse:
-    page = Paginator(suspected_bundles().order_by("uploaded_at", "pk"), 50).get_page(request.GET.get("page"))
+    page = Paginator(visible(request.user, suspected_bundles()).order_by("uploaded_at", "pk"), 50).get_page(
+        request.GET.get("page")
+    )
     rows = [(document, page_ranges(document.bundle_starts, document.page_count)) for document in page]
     return render(request, "bundles/suspected.html", {"page": page, "rows": rows})
 
@@ -30,7 +32,7 @@ def suspected(request: Request) -> HttpResponse:
 @allow(REVIEWERS)
 @require_http_methods(["GET", "POST"])
 def split(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk, page_count__gt=1)
+    document = get_object_or_404(documents_for(request.user), pk=pk, page_count__gt=1)
     starts = document.bundle_starts or []
     if request.method == "POST":
         starts = [
@@ -42,7 +44,7 @@ def split(request: Request, pk: uuid.UUID) -> HttpResponse:
             messages.error(request, error.message)
         else:
             messages.success(request, _("Split into %(count)d documents.") % {"count": len(parts)})
-    if Split.objects.filter(original=document).exists():
+    if hasattr(document, "split"):
         return redirect("document", pk)
     return render(request, "bundles/split.html", {"document": document, "starts": starts})
 
@@ -50,14 +52,18 @@ def split(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_http_methods(["GET", "POST"])
 def undo(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     if request.method == "POST":
         seen = request.POST.get("version", "")[:9]
         with showing_refusal(request):
             undo_split(document, by=request.user, version=int(seen) if seen.isdecimal() else None)
             messages.success(request, _("The split was undone, and its parts are in the bin."))
         return redirect("document", pk)
-    rows = Split(original_id=pk).parts.exclude(document=None).select_related("document__template_class")
+    rows = (
+        visible(request.user, Split(original_id=pk).parts)
+        .exclude(document=None)
+        .select_related("document__template_class")
+    )
     context = {
         "document": document,
         "obstacle": obstacle_to_undoing(document, by=request.user),
@@ -70,7 +76,7 @@ def undo(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def dismiss(request: Request, pk: uuid.UUID) -> HttpResponse:
-    dismiss_bundle(get_object_or_404(Document, pk=pk), by=request.user)
+    dismiss_bundle(document_for(request.user, pk), by=request.user)
     messages.success(request, _("Kept as one document."))
     return redirect("bundles") if "to_list" in request.POST else redirect("document", pk)
 
@@ -78,4 +84,4 @@ def dismiss(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_safe
 def sheet(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
-    return page_response(get_object_or_404(Document, pk=pk), number, SHEET_WIDTH)
+    return page_response(document_for(request.user, pk), number, SHEET_WIDTH)

@@ -12,8 +12,9 @@ from ninja.responses import codes_4xx
 from core.access import REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
+from core.models import User
 from documents.conflicts.settling import settle_conflict, undo_settlement
-from documents.disputes.describing import describe_conflict
+from documents.disputes.describing import describe_conflict, visible_conflicts
 from documents.disputes.models import Conflict
 from documents.disputes.standing import conflicts_of, open_conflicts
 from documents.models import Decision, Document
@@ -50,41 +51,46 @@ class AnswerIn(Schema):
 @router.get("/conflicts", response={200: Page[ConflictOut], codes_4xx: Error})
 def list_conflicts(request: ApiRequest, filters: Query[ConflictFilters]) -> dict[str, Any]:
     """Oldest first."""
-    found = Conflict.objects.exclude(answer="") if filters.settled else open_conflicts()
+    found = visible_conflicts(
+        request.auth, Conflict.objects.exclude(answer="") if filters.settled else open_conflicts()
+    )
     page = page_of(found, ["id"], filters)
-    return {**page, "items": [_shown(conflict) for conflict in page["items"]]}
+    return {**page, "items": [_shown(conflict, request.auth) for conflict in page["items"]]}
 
 
 @router.get("/conflicts/{int:id}", response={200: ConflictOut, codes_4xx: Error})
 def get_conflict(request: ApiRequest, id: int) -> dict[str, Any]:
-    return _shown(get_object_or_404(Conflict, pk=id))
+    return _shown(get_object_or_404(visible_conflicts(request.auth), pk=id), request.auth)
 
 
 @router.post("/conflicts/{int:id}/settle", response={200: ConflictOut, codes_4xx: Error})
 def answer_conflict(request: ApiRequest, id: int, given: AnswerIn) -> dict[str, Any]:
     """Move the examples to the corrected class, with all that they filed, or keep them where they are."""
-    conflict = get_object_or_404(Conflict, pk=id)
+    conflict = get_object_or_404(visible_conflicts(request.auth), pk=id)
     settle_conflict(conflict, given.answer, by=request.auth)
-    return _shown(conflict)
+    return _shown(conflict, request.auth)
 
 
 @router.post("/conflicts/{int:id}/undo", response={200: ConflictOut, codes_4xx: Error})
 def reopen_conflict(request: ApiRequest, id: int) -> dict[str, Any]:
     """Take the answer back."""
-    conflict = get_object_or_404(Conflict, pk=id)
+    conflict = get_object_or_404(visible_conflicts(request.auth), pk=id)
     undo_settlement(conflict, by=request.auth)
-    return _shown(conflict)
+    return _shown(conflict, request.auth)
 
 
-def shown_conflicts(documents: Sequence[Document]) -> dict[UUID, dict[str, Any]]:
+def shown_conflicts(documents: Sequence[Document], viewer: User | None) -> dict[UUID, dict[str, Any]]:
     """The open conflict of each document that has one."""
     ids = conflicts_of(documents)
-    shown = {conflict.pk: _shown(conflict) for conflict in Conflict.objects.filter(pk__in=ids.values())}
-    return {document: shown[conflict] for document, conflict in ids.items()}
+    shown = {
+        conflict.pk: _shown(conflict, viewer)
+        for conflict in visible_conflicts(viewer).filter(pk__in=ids.values())
+    }
+    return {document: shown[conflict] for document, conflict in ids.items() if conflict in shown}
 
 
-def _shown(conflict: Conflict) -> dict[str, Any]:
-    case = describe_conflict(conflict)
+def _shown(conflict: Conflict, viewer: User | None) -> dict[str, Any]:
+    case = describe_conflict(conflict, viewer)
     return {
         **{name: getattr(conflict, name) for name in ("id", "created_at", "settled_at")},
         **{name: getattr(case, name) for name in ("state", "filed", "waiting")},

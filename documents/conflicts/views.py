@@ -11,7 +11,7 @@ from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal
 from documents.conflicts.settling import settle_conflict, undo_settlement
-from documents.disputes.describing import describe_conflict
+from documents.disputes.describing import describe_conflict, visible_conflicts
 from documents.disputes.models import Conflict
 from documents.disputes.standing import open_conflicts
 from documents.reviewing.session import last_decision, remember_settlement
@@ -22,12 +22,19 @@ PAGE_SIZE = 20
 @allow(REVIEWERS)
 @require_safe
 def conflicts(request: Request) -> HttpResponse:
-    page = Paginator(open_conflicts().order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    settled = Conflict.objects.exclude(answer="").select_related("settled_by").order_by("-settled_at")
+    page = Paginator(visible_conflicts(request.user, open_conflicts()).order_by("pk"), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    settled = (
+        visible_conflicts(request.user)
+        .exclude(answer="")
+        .select_related("settled_by")
+        .order_by("-settled_at")
+    )
     context = {
         "page": page,
-        "cases": [describe_conflict(one) for one in page],
-        "settled": [describe_conflict(one) for one in settled[:PAGE_SIZE]],
+        "cases": [describe_conflict(one, request.user) for one in page],
+        "settled": [describe_conflict(one, request.user) for one in settled[:PAGE_SIZE]],
     }
     return render(request, "conflicts/list.html", context)
 
@@ -35,14 +42,14 @@ def conflicts(request: Request) -> HttpResponse:
 @allow(REVIEWERS)
 @require_safe
 def conflict(request: Request, pk: int) -> HttpResponse:
-    case = describe_conflict(get_object_or_404(Conflict, pk=pk))
+    case = describe_conflict(get_object_or_404(visible_conflicts(request.user), pk=pk), request.user)
     return render(request, "conflicts/conflict.html", {"case": case, **last_decision(request)})
 
 
 @allow(REVIEWERS)
 @require_POST
 def settle(request: Request, pk: int) -> HttpResponse:
-    found = get_object_or_404(Conflict, pk=pk)
+    found = get_object_or_404(visible_conflicts(request.user), pk=pk)
     with showing_refusal(request):
         if (answer := request.POST.get("answer", "")) not in Conflict.Answer.values:
             raise RefusedError("invalid_request", _("Choose whether the example moves or stays."))
@@ -55,7 +62,7 @@ def settle(request: Request, pk: int) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def undo(request: Request, pk: int) -> HttpResponse:
-    found = get_object_or_404(Conflict, pk=pk)
+    found = get_object_or_404(visible_conflicts(request.user), pk=pk)
     with showing_refusal(request):
         undo_settlement(found, by=request.user)
         messages.success(request, _("The answer was undone."))

@@ -6,7 +6,7 @@ import documents.base.rebuild
 import documents.base.redacting  # noqa: F401
 from documents.curation.caution import measure_trade
 from documents.curation.examples import check_labels
-from documents.runs import ReportKind
+from documents.runs import Options, ReportKind
 from models_registry.models import Evaluation
 
 
@@ -20,14 +20,14 @@ def _describe_trade(run: Evaluation) -> str:
     return _("Documents: %(documents)d. Templates: %(classes)d.") % run.result
 
 
-MISLABELS = ReportKind(
+MISLABELS: ReportKind[Options] = ReportKind(
     "mislabels",
     _("Likely mislabels"),
     lambda _options, progress: check_labels(progress),
     page="mislabels",
     describe=_describe_mislabels,
 )
-TRADE = ReportKind(
+TRADE: ReportKind[Options] = ReportKind(
     "caution_trade",
     _("Questions against errors"),
     lambda _options, progress: measure_trade(progress),

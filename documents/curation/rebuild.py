@@ -6,6 +6,7 @@ makes an example with a higher id, so the walk ends only when it has caught up w
 
 import time
 from dataclasses import dataclass
+from typing import NotRequired, TypedDict, cast
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -38,6 +39,17 @@ CANCELLED = Action("rebuild_cancelled", _("Cancelled a rebuild of the base"))
 FINISHED = Action("rebuild_finished", _("Finished a rebuild of the base"))
 
 
+class RebuildOptions(TypedDict):
+    method: str
+    scheme: int  # The one being built.
+    upgrade: bool  # The stored signatures come from another version, so originals are read again.
+    cancelled: NotRequired[bool]  # Set when it is stopped.
+
+
+def rebuild_options(run: Evaluation) -> RebuildOptions:
+    return cast(RebuildOptions, run.options)
+
+
 def rebuilds() -> QuerySet[Evaluation]:
     return Evaluation.objects.filter(kind=KIND)
 
@@ -49,7 +61,9 @@ def current_rebuild() -> Evaluation | None:
 @transaction.atomic
 def start_rebuild(method: str, *, by: User | None) -> Evaluation:
     scheme = rebuilding.begin(method)
-    options = {"method": method, "scheme": scheme.pk, "upgrade": rebuilding.is_outdated(base_state().scheme)}
+    options = RebuildOptions(
+        method=method, scheme=scheme.pk, upgrade=rebuilding.is_outdated(base_state().scheme)
+    )
     place: dict[str, object] = {
         "last_document": None,
         "last_example": 0,
@@ -89,10 +103,10 @@ def _stop(run_id: int | str, *, cancelled: bool = False) -> bool:
     if run is None:
         return False
     run.state, run.finished_at = Evaluation.State.FAILED, timezone.now()
-    run.options["cancelled"] = cancelled
+    rebuild_options(run)["cancelled"] = cancelled
     run.save()
-    rebuilding.abandon(run.options["scheme"])
-    DISCARD.enqueue(run.options["scheme"])
+    rebuilding.abandon(rebuild_options(run)["scheme"])
+    DISCARD.enqueue(rebuild_options(run)["scheme"])
     return True
 
 
@@ -103,10 +117,10 @@ def _failed(subject: str) -> None:
 def _work(claim: Claim) -> None:
     run = rebuilds().get(pk=claim.subject)
     if run.state in UNFINISHED:
-        _Batch(claim, run, Scheme.objects.get(pk=run.options["scheme"])).work()
+        _Batch(claim, run, Scheme.objects.get(pk=rebuild_options(run)["scheme"])).work()
     elif not current_rebuild():  # Retried from the list of failed jobs.
         with claim.completing():
-            start_rebuild(run.options["method"], by=run.started_by)
+            start_rebuild(rebuild_options(run)["method"], by=run.started_by)
 
 
 @dataclass
@@ -138,7 +152,7 @@ class _Batch:
                 self._finish(old)
 
     def _waiting(self) -> QuerySet[Document]:
-        if not self.run.options["upgrade"]:
+        if not rebuild_options(self.run)["upgrade"]:
             return Document.objects.none()
         waiting = Document.objects.filter(status__in=UNSURE).order_by("pk")
         last = self.place["last_document"]
@@ -201,7 +215,7 @@ class _Batch:
         self.run.save()
         DISCARD.enqueue(old_scheme)
         RESCORE.enqueue()
-        if self.run.options["upgrade"]:
+        if rebuild_options(self.run)["upgrade"]:
             REREAD.enqueue()
         FINISHED.record(
             self.run.started_by, self.run.pk, method=self.scheme.method, examples=self.place["examples"]

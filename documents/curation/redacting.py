@@ -5,7 +5,7 @@ transaction of its own, and can be redone twice, so a batch can be cut anywhere.
 """
 
 import time
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -32,6 +32,10 @@ BATCH_SECONDS = 5  # Then the job goes to the back of its queue.
 FINISHED = Action("redaction_finished", _("Finished redacting the stored texts again"))
 
 
+class RedactionOptions(TypedDict):
+    preprocessing: int  # The version that the stored texts are brought to.
+
+
 def current_redaction() -> Evaluation | None:
     """The one that is under way, or has failed and can be resumed."""
     return Evaluation.objects.filter(kind=KIND).exclude(state=State.DONE).first()
@@ -46,7 +50,7 @@ def redact_if_outdated() -> Evaluation | None:
     unfinished.exclude(options__preprocessing=base.PREPROCESSING).delete()
     unfinished.filter(state=State.FAILED).update(state=State.WAITING)
     run = unfinished.first() or Evaluation.objects.create(
-        kind=KIND, options={"preprocessing": base.PREPROCESSING}, result={"done": 0, "last": {}}
+        kind=KIND, options=RedactionOptions(preprocessing=base.PREPROCESSING), result={"done": 0, "last": {}}
     )
     REDACT.enqueue(run.pk)
     return run
@@ -111,7 +115,7 @@ def _redo_batch(place: dict[str, Any]) -> bool:
 
 def _finish(run: Evaluation) -> None:
     # First, since a correction too locks the base before a record.
-    BaseState.objects.update(summaries=run.options["preprocessing"])
+    BaseState.objects.update(summaries=cast(RedactionOptions, run.options)["preprocessing"])
     for hook in hooks.AFTER_REDACTION:
         hook()
     CLEAR.enqueue()  # SQLite's file and log still hold the old texts.

@@ -14,7 +14,7 @@ from typing import IO
 from django.conf import settings
 from django.core.files.storage import default_storage
 
-from documents.inflow.jobs import State, stop_unpacking, zip_runs
+from documents.inflow.jobs import State, stop_unpacking, zip_options, zip_runs
 from documents.inflow.manifests import is_manifest
 from documents.inflow.watching import RECEIVED, REFUSED
 from documents.inflow.zips import is_zip_name
@@ -55,7 +55,7 @@ def clear_stored_zips(sought: Sought) -> None:
     """A ZIP that is being unpacked deletes itself when it ends."""
     for run in zip_runs().filter(state=State.WAITING):
         with suppress(FileNotFoundError):
-            with default_storage.open(run.options["stored"]) as file:
+            with default_storage.open(zip_options(run)["stored"]) as file:
                 holds_them = sought.entries_in(file)
             if holds_them:
                 stop_unpacking(run)

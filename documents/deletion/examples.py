@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from core.errors import ConflictError
 from core.models import User
-from documents.models import CLASSIFIED, Document
+from documents.access import documents_for, visible
+from documents.models import CLASSIFIED, Decision, Document
 from documents.reading import Kind
 from documents.review import correct_class
 from models_registry.models import Example, TemplateClass
@@ -22,13 +23,14 @@ class Offer:
     replacement: Document | None
 
 
-def last_examples(ids: Sequence[uuid.UUID]) -> list[Offer]:
+def last_examples(ids: Sequence[uuid.UUID], viewer: User | None = None) -> list[Offer]:
     """The classes that would have no example with an original, were these documents gone."""
     teaching = Example.objects.filter(document_id__in=ids).values("template_class")
     in_the_bin = Document.with_binned.filter(pk__in=ids, binned_example=True).values("template_class")
     staying = Document.objects.exclude(pk__in=ids)
+    candidates = _settled(visible(viewer, staying)).order_by("-uploaded_at", "-pk")
     return [
-        Offer(node, _settled(staying).filter(template_class=node).order_by("-uploaded_at", "-pk").first())
+        Offer(node, candidates.filter(template_class=node).first())
         for node in TemplateClass.objects.filter(Q(pk__in=teaching) | Q(pk__in=in_the_bin), archived=False)
         if not node.examples.filter(document_id__in=staying.values("pk")).exists()
     ]
@@ -37,7 +39,7 @@ def last_examples(ids: Sequence[uuid.UUID]) -> list[Offer]:
 @transaction.atomic
 def confirm_example(document_id: uuid.UUID, version: int, *, by: User) -> None:
     """Make a document an example of the class that it had at the `version` that the person saw."""
-    document = _settled(Document.objects.all()).filter(pk=document_id, version=version).first()
+    document = _settled(documents_for(by)).filter(pk=document_id, version=version).first()
     if document is None or document.template_class is None:
         raise ConflictError(
             "stale_version", _("This document changed after you opened it. Look at it again.")
@@ -47,4 +49,11 @@ def confirm_example(document_id: uuid.UUID, version: int, *, by: User) -> None:
 
 
 def _settled(documents: QuerySet[Document]) -> QuerySet[Document]:
-    return documents.filter(status__in=CLASSIFIED, kind=Kind.PDF.value, extraction__summary__isnull=False)
+    """Those that could be an example. One that taught its class and no longer does was removed as wrong."""
+    taught = Decision.objects.filter(
+        document=OuterRef("pk"), template_class=OuterRef("template_class"), enrolled=True, undone_at=None
+    )
+    removed = Exists(taught) & ~Exists(Example.objects.filter(document_id=OuterRef("pk")))
+    return documents.filter(
+        ~removed, status__in=CLASSIFIED, kind=Kind.PDF.value, extraction__summary__isnull=False
+    )

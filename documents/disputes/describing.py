@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Exists, OuterRef, QuerySet
+
+from core.models import User
+from documents.access import seen_by, visible
 from documents.disputes.models import Conflict, Party
 from documents.disputes.standing import (
     count_filed,
@@ -28,7 +32,16 @@ class Case:
         return self.correction.template_class if self.correction else None
 
 
-def describe_conflict(conflict: Conflict) -> Case:
+def visible_conflicts(viewer: User | None, among: QuerySet[Conflict] | None = None) -> QuerySet[Conflict]:
+    """Those whose documents the viewer sees, all of them. One between units is for someone who sees both."""
+    among = Conflict.objects.all() if among is None else among
+    if not (mine := seen_by(viewer, "document")):
+        return among
+    parties = Party.objects.filter(conflict=OuterRef("pk"))
+    return among.filter(Exists(parties.filter(mine)), ~Exists(parties.exclude(mine)))
+
+
+def describe_conflict(conflict: Conflict, viewer: User | None = None) -> Case:
     """While it is open, only the parties that still count. Afterwards, all that are outside the bin."""
     shown = ("document", "decision__template_class", "decision__by", "decision__document")
     disputed = disputed_examples().filter(conflict=conflict).select_related(*shown).order_by("pk")
@@ -40,9 +53,12 @@ def describe_conflict(conflict: Conflict) -> Case:
         corrections = corrections.exclude(document__template_class=examples[0].document.template_class_id)
     correction = next((party.decision for party in corrections[:1]), None)
     if examples and correction:
-        waiting = held_documents(conflict).count() + unheld_documents(conflict).count()
-        return Case(conflict, "open", correction, examples, count_filed(conflict), waiting)
+        waiting = sum(
+            visible(viewer, found(conflict)).count() for found in (held_documents, unheld_documents)
+        )
+        return Case(conflict, "open", correction, examples, count_filed(conflict, viewer), waiting)
     former = parties.filter(role=Party.Role.EXAMPLE)
+    filed = 0 if viewer and viewer.is_confined else conflict.filed  # It was counted across units.
     if conflict.answer == Conflict.Answer.MOVE:
-        return Case(conflict, "moved", correction, list(former.exclude(move=None)), conflict.filed)
-    return Case(conflict, "kept" if conflict.answer else "lapsed", correction, list(former), conflict.filed)
+        return Case(conflict, "moved", correction, list(former.exclude(move=None)), filed)
+    return Case(conflict, "kept" if conflict.answer else "lapsed", correction, list(former), filed)

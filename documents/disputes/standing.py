@@ -13,6 +13,8 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
+from core.models import User
+from documents.access import visible
 from documents.disputes.models import Conflict, Party
 from documents.models import NEVER_OUTDATED, Document, Prediction, Status
 from documents.reasons import DISPUTED, SPOT_CHECK
@@ -110,12 +112,15 @@ def unheld_documents(conflict: Conflict) -> QuerySet[Document]:
     return _with_nearest(filed).filter(nearest__in=_ids(parties))
 
 
-def count_filed(conflict: Conflict) -> int:
+def count_filed(conflict: Conflict, viewer: User | None = None) -> int:
     """How many documents its examples had accepted, of those that no person has decided."""
     examples = _ids(disputed_examples().filter(conflict=conflict))
     results = Prediction.objects.filter(document=OuterRef("pk"), reason__in=FILED).alias(example=_NEAREST)
     theirs = Exists(results.filter(example__in=examples))
-    return sum(found(conflict).filter(theirs).count() for found in (held_documents, unheld_documents))
+    return sum(
+        visible(viewer, found(conflict)).filter(theirs).count()
+        for found in (held_documents, unheld_documents)
+    )
 
 
 def _with_nearest(documents: QuerySet[Document]) -> QuerySet[Any]:

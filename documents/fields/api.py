@@ -8,7 +8,8 @@ from ninja.responses import codes_4xx
 
 from core.access import REVIEWERS
 from core.api import ApiRequest, Error, Token
-from documents.api import DocumentOut, find_document, shown_document
+from documents.access import document_for
+from documents.api import DocumentOut, shown_document
 from documents.fields import teaching
 
 router = Router(tags=["fields"], auth=Token(REVIEWERS), by_alias=True)
@@ -32,7 +33,7 @@ class TaughtOut(DocumentOut):
 @router.post("/documents/{id}/fields", response={200: TaughtOut, codes_4xx: Error})
 def teach_field(request: ApiRequest, id: str, given: FieldIn) -> dict[str, Any]:
     """Teach or correct a field. The other documents of the class get their values in the background."""
-    document = find_document(id)
+    document = document_for(request.auth, id)
     field, learned = teaching.teach_field(
         document,
         given.name,
@@ -47,7 +48,7 @@ def teach_field(request: ApiRequest, id: str, given: FieldIn) -> dict[str, Any]:
         message = _("Nothing shows how this field is spelled, so “%(convention)s” was assumed.")
         notices.append(message % {"convention": field.convention})
     return {
-        **shown_document(document),
+        **shown_document(document, request.auth),
         "convention": field.convention or None,
         "convention_assumed": field.assumed,
         "notice": " ".join(notices),

@@ -3,10 +3,12 @@
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.jobs import Claim, JobKind
 from core.models import User
 from core.text import fold
+from documents.access import seen_by
 from documents.fields.jobs import PRIORITY, extract_again
 from documents.fields.models import LONGEST_NAME, Field, Origin, Rule, Value
 from documents.fields.values import index_values
@@ -22,6 +24,8 @@ BATCH = 200
 @transaction.atomic
 def remove_field(field: Field, *, by: User) -> None:
     """Remove a field from one class, with its rules and all its values there."""
+    if by.is_confined and field.values.exclude(origin=Origin.RULE).exclude(seen_by(by, "document")).exists():
+        require_every_unit(by)  # What people typed in other units could not be extracted again.
     FIELD_REMOVED.record(by, field.template_class_id, field=field.pk, template=field.template_class.path)
     field.values.all().delete()
     REINDEX.enqueue(f"{field.template_class_id}:")

@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
+from core.models import User
+from documents.access import documents_for, visible
 from documents.fields.models import Field, Origin, Value
-from documents.models import CLASSIFIED, Document
+from documents.models import CLASSIFIED
 from models_registry.classes import within
 from models_registry.models import TemplateClass
 
@@ -59,8 +61,8 @@ def fields_within(node: TemplateClass) -> QuerySet[Field]:
     return Field.objects.filter(within(node)).select_related("template_class")
 
 
-def field_health(field: Field) -> Health:
-    tried = field.values.filter(document__binned_at=None).exclude(origin=Origin.TAUGHT)
+def field_health(field: Field, viewer: User | None = None) -> Health:
+    tried = visible(viewer, field.values).filter(document__binned_at=None).exclude(origin=Origin.TAUGHT)
     latest = list(tried.order_by("-document__uploaded_at").values_list("pk", flat=True)[:RECENT])
     return Health(field, _tally(tried.filter(pk__in=latest)), _tally(tried))
 
@@ -75,15 +77,17 @@ def _tally(values: QuerySet[Value]) -> Tally:
     )
 
 
-def value_table(node: TemplateClass) -> tuple[list[str], Iterator[list[object]]]:
+def value_table(node: TemplateClass, viewer: User | None = None) -> tuple[list[str], Iterator[list[object]]]:
     """A row for each classified document in or below the class, and a column for each field's name."""
     names = list(dict.fromkeys(fields_within(node).values_list("name", flat=True)))
     header = ["id", _("File"), _("Template"), _("External id"), *names, _("Fields to review")]
-    return header, _rows(node, names)
+    return header, _rows(node, names, viewer)
 
 
-def _rows(node: TemplateClass, names: list[str]) -> Iterator[list[object]]:
-    classified = Document.objects.filter(within(node), status__in=CLASSIFIED).order_by("uploaded_at", "pk")
+def _rows(node: TemplateClass, names: list[str], viewer: User | None) -> Iterator[list[object]]:
+    classified = (
+        documents_for(viewer).filter(within(node), status__in=CLASSIFIED).order_by("uploaded_at", "pk")
+    )
     documents = list(classified.values_list("pk", "filename", "template_class__path", "external_id"))
     for start in range(0, len(documents), BATCH):
         batch = documents[start : start + BATCH]

@@ -15,6 +15,8 @@ from django_htmx.http import HttpResponseClientRedirect
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.exports import table_response
+from core.web import showing_refusal
+from documents.access import document_for, visible
 from documents.fields import editing
 from documents.fields.models import Field, Rule
 from documents.fields.reports import EXPORTED, value_table
@@ -30,7 +32,7 @@ PAGE_SIZE = 50
 @allow(REVIEWERS)
 @require_safe
 def queue(request: Request) -> HttpResponse:
-    rows = flagged_values().select_related("document__template_class")
+    rows = visible(request.user, flagged_values()).select_related("document__template_class")
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "fields/queue.html", {"page": page})
 
@@ -39,7 +41,7 @@ def queue(request: Request) -> HttpResponse:
 @require_safe
 def select(request: Request, pk: uuid.UUID) -> HttpResponse:
     """The text under a click or a dragged box, and its box in fractions of the page."""
-    document, selection = get_object_or_404(Document, pk=pk), _selection(request.GET)
+    document, selection = document_for(request.user, pk), _selection(request.GET)
     try:
         place = selected_place(document, selection) if selection else None
     except RefusedError as error:
@@ -56,11 +58,11 @@ def select(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_POST
 @sensitive_post_parameters("value")
 def teach(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     address = reverse("document", args=[pk])
     try:
         _answer(request, document)
-        address = _next_question() if request.POST.get("queue") else address
+        address = _next_question(request) if request.POST.get("queue") else address
     except RefusedError as error:
         if request.htmx:  # The form stays as it was filled in.
             return render(request, "fields/_refusal.html", {"error": error})
@@ -74,7 +76,7 @@ def export(request: Request, pk: int) -> HttpResponseBase:
     if not (node := class_by_id(pk)):
         raise Http404
     format = request.GET.get("format", "csv")
-    response = table_response(node.path, *value_table(node), format)
+    response = table_response(node.path, *value_table(node, request.user), format)
     EXPORTED.record(request.user, node.pk, template=node.path, format=format)
     return response
 
@@ -83,8 +85,9 @@ def export(request: Request, pk: int) -> HttpResponseBase:
 @require_POST
 def remove_field(request: Request, pk: int) -> HttpResponse:
     field = get_object_or_404(Field, pk=pk)
-    editing.remove_field(field, by=request.user)
-    messages.success(request, _("The field was removed."))
+    with showing_refusal(request):
+        editing.remove_field(field, by=request.user)
+        messages.success(request, _("The field was removed."))
     return redirect("class", field.template_class_id)
 
 
@@ -115,8 +118,8 @@ def _answer(request: Request, document: Document) -> None:
         messages.warning(request, _("The value was saved, but no rule could be learned from it."))
 
 
-def _next_question() -> str:
-    if not (row := flagged_values().first()):
+def _next_question(request: Request) -> str:
+    if not (row := visible(request.user, flagged_values()).first()):
         return reverse("field-queue")
     return f"{reverse('document', args=[row.document_id])}?{urlencode({'field': row.name})}"
 

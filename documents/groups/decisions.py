@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.access import visible
 from documents.conflicts.opening import identical_examples
 from documents.groups.grouping import fingerprint_of, groupable_documents
 from documents.groups.likeness import most_diverse
@@ -40,7 +41,7 @@ def confirm_group(
     ticked = [pk for pk in shown if pk in kept]
     if not ticked:
         raise RefusedError("empty_group", _("Every document was left out. Keep at least one."))
-    members = groupable_documents().filter(group=group, pk__in=shown)
+    members = visible(by, groupable_documents()).filter(group=group, pk__in=shown)
     # Made before the transaction, which on SQLite holds up every other writer.
     fingerprints = {document.pk: fingerprint_of(document) for document in members}
     with transaction.atomic():
@@ -62,8 +63,10 @@ def confirm_group(
         Document.objects.filter(pk__in=strangers).update(
             group=uuid.uuid4(), base_revision=NEVER_OUTDATED, claimed_by=None, claimed_until=None
         )
-        lead.before |= {"others": [other.pk for other in others], "left_out": [str(pk) for pk in strangers]}
-        lead.before |= {"created": created} if created else {}
+        lead.before["others"] = [other.pk for other in others]
+        lead.before["left_out"] = [str(pk) for pk in strangers]
+        if created:
+            lead.before["created"] = created
         lead.save(update_fields=["before"])
         outcome = GroupOutcome(lead, len(ticked) - len(confirmed))
         GROUP_CONFIRMED.record(
@@ -93,13 +96,15 @@ def _copies_of_rivals(members: Collection[uuid.UUID], chosen: int) -> Collection
 @transaction.atomic
 def undo_group(lead: Decision, *, by: User) -> int:
     """Undo those of a group's decisions that nobody has replaced since, and return how many."""
-    decisions = Decision.objects.filter(pk__in=[lead.pk, *lead.before["others"]], document__binned_at=None)
+    decisions = visible(by, Decision.objects).filter(
+        pk__in=[lead.pk, *lead.before["others"]], document__binned_at=None
+    )
     standing = list(decisions.filter(standing=True))
     if not standing:
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
     for decision in standing:
         undo_decision(decision, by=by)
-    strangers = groupable_documents().filter(pk__in=lead.before["left_out"])
+    strangers = visible(by, groupable_documents()).filter(pk__in=lead.before["left_out"])
     strangers.update(group=lead.before["group"], base_revision=0)
     GROUP_UNDONE.record(by, lead.document_id, undone=len(standing))
     return len(standing)

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from django.db.models import QuerySet
 
+from core.models import User
 from core.redacted import Summary
+from documents.access import visible
 from documents.groups.likeness import Groups, likeness
 from documents.models import UNSURE, Document, Extraction
 from documents.reasons import SPOT_CHECK
@@ -31,9 +33,9 @@ def group_members(document: Document) -> QuerySet[Document]:
     return groupable_documents().filter(group=document.group)
 
 
-def contact_sheet(document: Document) -> list[tuple[Document, float]]:
+def contact_sheet(document: Document, viewer: User | None = None) -> list[tuple[Document, float]]:
     """The document, then its group with the least alike first, where a stranger is soonest seen."""
-    others = group_members(document).exclude(pk=document.pk)[: SHEET_SIZE - 1]
+    others = visible(viewer, group_members(document)).exclude(pk=document.pk)[: SHEET_SIZE - 1]
     own = fingerprint_of(document)
     rated = [(other, likeness(own, fingerprint_of(other))) for other in others]
     return [(document, 1.0), *sorted(rated, key=lambda pair: pair[1])]
@@ -51,8 +53,9 @@ def group_arrivals(limit: int) -> int:
             groups.add(document.group, fingerprint_of(document))
     for document in arrivals:
         fingerprint = fingerprint_of(document)
-        # Named after its first member, so that two workers at once make the same group.
-        group = groups.find(fingerprint) or document.pk
+        # Named after its first member, so that two workers at once make the same group. The name is
+        # shown to every unit in the group, so it is not that member's id.
+        group = groups.find(fingerprint) or uuid.uuid5(document.pk, "group")
         if groupable_documents().filter(pk=document.pk, group=None).update(group=group):
             groups.add(group, fingerprint)
     return len(arrivals)

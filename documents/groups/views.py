@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal, valid_ids
+from documents.access import document_for, visible
 from documents.forms import ChoiceForm
 from documents.groups.decisions import confirm_group, undo_group
 from documents.groups.grouping import contact_sheet, group_members
@@ -24,13 +25,13 @@ from documents.reviewing.session import last_decision, remember_decision
 @allow(REVIEWERS)
 @require_GET
 def sheet(request: Request, pk: uuid.UUID) -> HttpResponse:
-    return _sheet(request, get_object_or_404(Document, pk=pk), left_out=set())
+    return _sheet(request, document_for(request.user, pk), left_out=set())
 
 
 @allow(REVIEWERS)
 @require_POST
 def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     shown, kept = _shown(request.POST), set(valid_ids(request.POST.getlist("keep")))
     groups, form = valid_ids(request.POST.getlist("group")), ChoiceForm(request.POST)
     with showing_refusal(request):
@@ -54,7 +55,7 @@ def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def undo(request: Request, pk: int) -> HttpResponse:
-    lead = get_object_or_404(Decision, pk=pk, before__has_key="others")
+    lead = get_object_or_404(visible(request.user, Decision.objects), pk=pk, before__has_key="others")
     with showing_refusal(request):
         count = undo_group(lead, by=request.user)
         claim_document(lead.document, request.user)
@@ -71,19 +72,21 @@ def _sheet(request: Request, document: Document, left_out: set[uuid.UUID]) -> Ht
     if not still_waits(document):
         messages.info(request, _("This document is not waiting for review any more."))
         return redirect("document", document.pk)
-    score_outdated(group_members(document))
-    size = group_members(document).count()
+    score_outdated(visible(request.user, group_members(document)))
+    size = visible(request.user, group_members(document)).count()
     if size < 2:
         messages.info(request, _("No other waiting document is like this one."))
         return redirect("document", document.pk)
     claim_document(document, request.user)
-    members = contact_sheet(document)
+    members = contact_sheet(document, request.user)
     context = {
         "document": document,
         "members": members,
         "left_out": left_out,
         "beyond": max(0, size - len(members)),
-        "choices": suggested_choices(document, [member for member, _likeness in members]),
+        "choices": suggested_choices(
+            document, [member for member, _likeness in members], viewer=request.user
+        ),
         "other_reviewer": other_reviewer(document, request.user),
         **last_decision(request),
     }

@@ -6,7 +6,7 @@ A run's `options` hold its plan, and its `result` what the page shows: one row f
 import datetime
 import time
 import uuid
-from typing import Any, cast
+from typing import Any, TypedDict, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -20,7 +20,7 @@ from core.jobs import Claim, JobKind
 from core.models import User
 from core.text import storable
 from documents.inflow.manifests import Manifest
-from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
+from documents.inflow.plans import NO_DETAILS, Planned, plan_files, receive_planned
 from documents.inflow.zips import Zip
 from documents.intake import Details, store_file
 from documents.models import Document
@@ -31,6 +31,19 @@ KEPT_FOR = datetime.timedelta(days=1)
 # Then the job goes behind the readings that it queued, so results appear and other uploads get their turn.
 SLICE_FILES, SLICE_SECONDS = 50, 5
 State = Run.State
+
+
+class ZipOptions(TypedDict):
+    """Emptied when the run ends, since the plan names files."""
+
+    stored: str
+    files: list[Planned]
+    retention_only: bool
+    language: str | None  # The sender's, for the refusals in the report.
+
+
+def zip_options(run: Run) -> ZipOptions:
+    return cast(ZipOptions, run.options)
 
 
 def zip_runs() -> QuerySet[Run]:
@@ -51,7 +64,7 @@ def receive_zip(
     archive = Zip(cast(Any, file), file.size)
     manifest, inside = manifest or archive.manifest(), defaults.source_path or file.name or ""
     plan = plan_files(archive.paths, manifest=manifest, teach=teach, defaults=defaults, inside=inside)
-    options = {
+    options: ZipOptions = {
         "stored": f"zips/{uuid.uuid4()}",
         "files": plan.files,
         "retention_only": retention_only,
@@ -60,7 +73,7 @@ def receive_zip(
     result = {**plan.report, "name": storable(file.name or ""), "rows": []}
     run = Run.objects.create(kind=KIND, options=options, result=result, started_by=by)
     try:
-        store_file(run.options["stored"], file)
+        store_file(zip_options(run)["stored"], file)
     except UnavailableError:
         run.delete()
         raise
@@ -110,9 +123,9 @@ def _without(result: dict[str, Any], ids: set[str]) -> dict[str, Any]:
 def _unpack(claim: Claim) -> None:
     if (run := zip_runs().filter(pk=claim.subject, state=State.RUNNING).first()) is None:
         return
-    rows, total, stored = run.result["rows"], run.result["total"], run.options["stored"]
+    rows, total, stored = run.result["rows"], run.result["total"], zip_options(run)["stored"]
     first = len(rows)
-    with default_storage.open(stored) as file, translation.override(run.options["language"]):
+    with default_storage.open(stored) as file, translation.override(zip_options(run)["language"]):
         archive = Zip(file, file.size)
         until = time.monotonic() + SLICE_SECONDS
         for place in range(first, min(total, first + SLICE_FILES)):
@@ -135,13 +148,13 @@ def _unpack(claim: Claim) -> None:
 
 
 def _take(run: Run, archive: Zip, place: int) -> dict[str, str]:
-    planned = run.options["files"][place]
+    planned = zip_options(run)["files"][place]
     path = planned["source_path"]
     if planned["refusal"]:
         return {"path": path, "refusal": planned["refusal"]}
     try:
         document, duplicate = receive_planned(
-            archive.read(place), planned, by=run.started_by, retention_only=run.options["retention_only"]
+            archive.read(place), planned, by=run.started_by, retention_only=zip_options(run)["retention_only"]
         )
     except UnavailableError:
         raise  # Not this file's fault: the job is tried again.
@@ -158,7 +171,7 @@ def _end(pk: object, state: str) -> None:
     unfinished = zip_runs().filter(pk=str(pk), state__in=UNFINISHED)
     if run := unfinished.first():
         unfinished.update(state=state, options={}, finished_at=timezone.now())
-        transaction.on_commit(lambda: default_storage.delete(run.options["stored"]))
+        transaction.on_commit(lambda: default_storage.delete(zip_options(run)["stored"]))
 
 
 UNPACK = JobKind(

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from core.access import EVERYONE, Request, allow
 from core.errors import RefusedError, TooLargeError
 from core.text import storable
+from documents.access import visible
 from documents.forms import posted_details
 from documents.inflow.jobs import State, receive_zip, start_unpacking, stop_unpacking, zip_runs
 from documents.inflow.manifests import Manifest, read_manifest
@@ -72,7 +73,9 @@ def zip_run(request: Request, pk: int) -> HttpResponse:
     given = request.GET.get("after", "")
     after = int(given[:9]) if given.isdecimal() else 0
     rows = run.result["rows"][after : after + ROWS_AT_ONCE]
-    stored = find_documents({}).filter(pk__in=[row["id"] for row in rows if "id" in row])
+    stored = visible(request.user, find_documents({})).filter(
+        pk__in=[row["id"] for row in rows if "id" in row]
+    )
     documents = {str(document.pk): document for document in stored}
 
     def shown(row: dict[str, str]) -> dict[str, str]:

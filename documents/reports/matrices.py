@@ -15,8 +15,8 @@ from documents.listing import find_documents
 from documents.models import Document
 from documents.reports.confusion import Pair, judged_decisions
 from documents.reports.examples import part, sample_examples
-from documents.reports.period import Period
-from documents.runs import Options, Progress, ReportKind, Result
+from documents.reports.period import Period, PeriodOptions
+from documents.runs import Progress, ReportKind, Result
 from models_registry.base import base_state
 from models_registry.layout.methods import MemoryBase
 from models_registry.layout.research import cross_validate
@@ -45,12 +45,12 @@ def stored_documents(result: Result, pairs: Sequence[Pair]) -> QuerySet[Document
     return find_documents({}).filter(pk__in=ids[:MOST_IDS])
 
 
-def take_snapshot(options: Options, progress: Progress) -> Result:
+def take_snapshot(options: PeriodOptions, progress: Progress) -> Result:
     decisions = judged_decisions().filter(Period.from_options(options).created()).order_by("-pk")
     return _tally(decisions.values_list("template_class", "suggested", "document").iterator())  # type: ignore[misc]
 
 
-def cross_validate_base(options: Options, progress: Progress) -> Result:
+def cross_validate_base(options: PeriodOptions, progress: Progress) -> Result:
     scheme = base_state().scheme
     sample = sample_examples(Period.from_options(options), part(progress, 0, 0.1))
     base, fingerprints = MemoryBase(scheme.method, hashes=scheme.hashes), []

@@ -1,13 +1,17 @@
 """The dates that a report is limited to."""
 
 import datetime
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self, TypedDict, cast
 
 from django.db.models import Q
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
+
+
+class PeriodOptions(TypedDict, total=False):
+    since: str  # ISO days, both included.
+    until: str
 
 
 @dataclass(frozen=True)
@@ -18,12 +22,12 @@ class Period:
     until: datetime.date | None = None
 
     @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> Self:
+    def from_options(cls, options: PeriodOptions) -> Self:
         days = (options.get("since"), options.get("until"))
         return cls(*(datetime.date.fromisoformat(day) if day else None for day in days))
 
-    def options(self) -> dict[str, str]:
-        return {name: day.isoformat() for name, day in vars(self).items() if day}
+    def options(self) -> PeriodOptions:
+        return cast(PeriodOptions, {name: day.isoformat() for name, day in vars(self).items() if day})
 
     def created(self) -> Q:
         limits = {"created_at__date__gte": self.since, "created_at__date__lte": self.until}

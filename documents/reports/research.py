@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy
 from core.charts import show_share
 from documents.reports.confusion import Grouping
 from documents.reports.examples import part, sample_examples
-from documents.reports.period import Period
+from documents.reports.period import Period, PeriodOptions
 from documents.reports.tables import Share, Table
-from documents.runs import Options, Progress, ReportKind, Result
+from documents.runs import Progress, ReportKind, Result
 from models_registry.layout.methods import DEFAULT_HASHES, PROFILE, PUBLISHED, MemoryBase
 from models_registry.layout.research import NAIVE_BAYES, SEEDS, Selectivity, compare_methods, hash_selectivity
 from models_registry.models import Evaluation
@@ -22,7 +22,7 @@ METHODS = {
 }
 
 
-def study_base(options: Options, progress: Progress) -> Result:
+def study_base(options: PeriodOptions, progress: Progress) -> Result:
     sample = sample_examples(Period(), part(progress, 0, 0.1))
     fingerprint = MemoryBase(PUBLISHED).fingerprint
     selectivity = hash_selectivity([fingerprint(s).signature for s in sample.summaries], sample.labels)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from django.db.models import Q
 
 from core.errors import RefusedError
+from core.models import User
+from documents.access import may_see
 from documents.models import CLASSIFIED, NEVER_OUTDATED, UNSURE, Document, Status
 from documents.reasons import SPOT_CHECK
 from documents.taxonomy.versions import next_version
@@ -31,6 +33,7 @@ class Choice:
     similarity: float | None = None
     example: Document | None = None
     weak: bool = False
+    elsewhere: bool = False  # Its example belongs to a unit that the viewer does not see.
 
     @property
     def next_version(self) -> str:
@@ -108,7 +111,9 @@ def suggestions_for(document: Document) -> list[Suggestion]:
     return list(found.values())
 
 
-def suggested_choices(document: Document, group: Sequence[Document] = ()) -> list[Choice]:
+def suggested_choices(
+    document: Document, group: Sequence[Document] = (), *, viewer: User | None = None
+) -> list[Choice]:
     """The best candidates, then the document's own class if it is not one of them.
 
     One Enter confirms what is marked, so that is only a class that is likely right, for the whole `group`.
@@ -128,7 +133,9 @@ def suggested_choices(document: Document, group: Sequence[Document] = ()) -> lis
         selected = marked and one.node == own
         weak = doubtful or document.status == Status.UNKNOWN or one.similarity < WEAK_BELOW / 2
         example = examples.get(one.example_id or "")
-        choices.append(Choice(one.node, selected, one.similarity, example, weak and not selected))
+        elsewhere = example is not None and not may_see(viewer, example)
+        shown = None if elsewhere else example
+        choices.append(Choice(one.node, selected, one.similarity, shown, weak and not selected, elsewhere))
     if own and not waiting and all(choice.node != own for choice in choices):
         choices.append(Choice(own, marked))
     return choices

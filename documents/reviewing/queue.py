@@ -1,6 +1,7 @@
 """The queue of documents that need a person, shared among reviewers.
 
-A question is a group of alike documents, or one that has no group. Holding a document holds its group.
+A question is a group of alike documents, or one that has no group. Holding a document holds its group,
+against the reviewers who can see that document.
 """
 
 import uuid
@@ -15,6 +16,7 @@ from django.utils import timezone
 
 from core.locks import lock_until_commit
 from core.models import User
+from documents.access import documents_for
 from documents.models import NEEDS_A_PERSON, UNSURE, Document, Status
 from documents.rescoring import outdated_documents, score_again
 
@@ -105,15 +107,15 @@ def next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document
     """
     taken = _holders(reviewer)
     passed = {*taken, *skipped}
-    for held in _claimed().filter(claimed_by=reviewer):
+    for held in _claimed(reviewer).filter(claimed_by=reviewer):
         if held.status in NEEDS_A_PERSON and question_of(held) not in passed:
             return held
     for statuses in (UNSURE, [Status.UNREADABLE]):
         # Ties keep their order, which is oldest first.
-        largest = Counter(_oldest_questions(statuses, passed)).most_common()
-        if document := next(filter(None, (_first_member(key) for key, _size in largest)), None):
+        largest = Counter(_oldest_questions(reviewer, statuses, passed)).most_common()
+        if document := next(filter(None, (_first_member(reviewer, key) for key, _size in largest)), None):
             return document
-    return next(filter(None, (_first_member(key) for key in skipped if key not in taken)), None)
+    return next(filter(None, (_first_member(reviewer, key) for key in skipped if key not in taken)), None)
 
 
 def other_reviewer(document: Document, user: User) -> User | None:
@@ -121,10 +123,13 @@ def other_reviewer(document: Document, user: User) -> User | None:
     return _holders(user).get(question_of(document)) if document.status in NEEDS_A_PERSON else None
 
 
-def _oldest_questions(statuses: Sequence[str], passed: set[uuid.UUID]) -> list[uuid.UUID]:
+def _oldest_questions(reviewer: User, statuses: Sequence[str], passed: set[uuid.UUID]) -> list[uuid.UUID]:
     """A question for each document. One query a status follows the index, however long the queue is."""
     fresh = (
-        Document.objects.exclude(group__in=passed).exclude(group=None, pk__in=passed).order_by("uploaded_at")
+        documents_for(reviewer)
+        .exclude(group__in=passed)
+        .exclude(group=None, pk__in=passed)
+        .order_by("uploaded_at")
     )
     rows = [
         row
@@ -134,18 +139,18 @@ def _oldest_questions(statuses: Sequence[str], passed: set[uuid.UUID]) -> list[u
     return [question for _, question in sorted(rows)]
 
 
-def _first_member(question: uuid.UUID) -> Document | None:
+def _first_member(reviewer: User, question: uuid.UUID) -> Document | None:
     """Everyone is offered a group's oldest member, so reviewers who ask at once contend for one row."""
-    members = Document.objects.filter(Q(group=question) | Q(pk=question, group=None))
+    members = documents_for(reviewer).filter(Q(group=question) | Q(pk=question, group=None))
     return next((one for one in members.order_by("uploaded_at", "pk") if one.status in NEEDS_A_PERSON), None)
 
 
-def _claimed() -> QuerySet[Document]:
+def _claimed(reviewer: User) -> QuerySet[Document]:
     # Filtering on status here would lead the database from the few claims to the whole queue.
-    return Document.objects.filter(claimed_by__gt=0, claimed_until__gt=timezone.now())
+    return documents_for(reviewer).filter(claimed_by__gt=0, claimed_until__gt=timezone.now())
 
 
 def _holders(reviewer: User) -> dict[uuid.UUID, User | None]:
     """The questions that others hold."""
-    held = _claimed().exclude(claimed_by=reviewer).select_related("claimed_by")
+    held = _claimed(reviewer).exclude(claimed_by=reviewer).select_related("claimed_by")
     return {question_of(one): one.claimed_by for one in held if one.status in NEEDS_A_PERSON}

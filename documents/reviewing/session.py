@@ -6,7 +6,8 @@ from django.db.models import Q
 
 from core.access import Request
 from core.web import valid_ids
-from documents.disputes.describing import describe_conflict
+from documents.access import visible
+from documents.disputes.describing import describe_conflict, visible_conflicts
 from documents.disputes.models import Conflict
 from documents.disputes.standing import open_conflicts
 from documents.models import Decision
@@ -30,7 +31,9 @@ def remember_settlement(request: Request, conflict: Conflict) -> None:
 def last_decision(request: Request) -> dict[str, object]:
     """The context of the undo bar: the latest of the recent decisions and settlements that still stands."""
     decision = _latest_decision(request)
-    settled = Conflict.objects.filter(pk__in=request.session.get(SETTLEMENTS, []), settled_by=request.user)
+    settled = visible_conflicts(request.user).filter(
+        pk__in=request.session.get(SETTLEMENTS, []), settled_by=request.user
+    )
     if decision:
         settled = settled.filter(settled_at__gt=decision.created_at)
     # A move whose examples have all been decided again cannot be undone.
@@ -40,7 +43,7 @@ def last_decision(request: Request) -> dict[str, object]:
     settlement = settled.filter(undoable).order_by("settled_at").last()
     return {
         "last_decision": decision,
-        "last_settlement": settlement and describe_conflict(settlement),
+        "last_settlement": settlement and describe_conflict(settlement, request.user),
         "just_decided": request.session.pop(JUST_DECIDED, False),
     }
 
@@ -50,11 +53,16 @@ def conflict_just_met(request: Request) -> Conflict | None:
     if not request.session.get(JUST_DECIDED) or not (decision := _latest_decision(request)):
         return None
     made = [decision.pk, *decision.before.get("others", [])]
-    return open_conflicts().filter(parties__decision__in=made).order_by("pk").first()
+    return (
+        visible_conflicts(request.user, open_conflicts())
+        .filter(parties__decision__in=made)
+        .order_by("pk")
+        .first()
+    )
 
 
 def _latest_decision(request: Request) -> Decision | None:
-    recent = Decision.objects.filter(
+    recent = visible(request.user, Decision.objects).filter(
         pk__in=request.session.get(DECISIONS, []), standing=True, document__binned_at=None
     )
     return recent.select_related("document", "template_class").order_by("pk").last()

@@ -15,14 +15,17 @@ from django.views.decorators.debug import sensitive_variables
 from core.errors import RefusedError
 from core.jobs import Claim, JobKind
 from core.models import User
+from core.units import clean_name
+from documents.access import documents_for
 from documents.fulltext.index import after_indexing
-from documents.intake import DESCRIBED, Details, unlock_document
+from documents.intake import DESCRIBED, unlock_document
 from documents.models import BulkDecision, Decision, Document, Prediction, Status
 from documents.reading import Kind, Problem
 from documents.reasons import SPOT_CHECK
 from documents.review import correct_class
 from documents.reviewing.choices import likely_right
 from documents.search.selection import BATCH, at_most
+from documents.units import unit_for
 from models_registry.classes import ensure_class
 from models_registry.models import TemplateClass
 
@@ -80,8 +83,7 @@ def set_template(
 @transaction.atomic
 def set_unit(selection: QuerySet[Document], unit: str, *, by: User) -> int:
     """Returns how many documents had another unit."""
-    if not (cleaned := Details(unit=unit).cleaned()["unit"]):
-        raise RefusedError("invalid_unit", _("Type the unit."))
+    cleaned = unit_for(clean_name(unit), by)
     documents = at_most(selection.exclude(unit=cleaned), MOST_CHANGED)
     ids = sorted(document.pk for document in documents)
     batches = [Document.objects.filter(pk__in=ids[at : at + BATCH]) for at in range(0, len(ids), BATCH)]
@@ -131,7 +133,7 @@ def _apply(items: list[list[Any]], by: User) -> int:
     changed = 0
     for pk, version, class_id in items:
         with suppress(RefusedError, Document.DoesNotExist, TemplateClass.DoesNotExist):
-            document, chosen = Document.objects.get(pk=pk), TemplateClass.objects.get(pk=class_id)
+            document, chosen = documents_for(by).get(pk=pk), TemplateClass.objects.get(pk=class_id)
             correct_class(document, chosen, by=by, version=version, rescored_is_fresh=True)
             changed += 1
     return changed

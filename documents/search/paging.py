@@ -7,6 +7,8 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from core.models import User
+from documents.access import documents_for, visible
 from documents.fulltext.engines import find_entries
 from documents.fulltext.words import Term, parse_query
 from documents.listing import COUNT_UP_TO, Tally, find_documents, sort_key, tally
@@ -24,16 +26,20 @@ class Page:
     has_next: bool = False
 
 
-def find_page(filters: Mapping[str, Any], edge: UUID | None = None, *, forwards: bool = True) -> Page:
+def find_page(
+    filters: Mapping[str, Any], edge: UUID | None = None, *, forwards: bool = True, viewer: User | None = None
+) -> Page:
     """The documents that follow `edge` in the list, or those before it. A search adds a `snippet`."""
-    among = find_documents({**filters, "q": ""})
+    among = visible(viewer, find_documents({**filters, "q": ""}))
+    if edge and not documents_for(viewer).filter(pk=edge).exists():
+        edge, forwards = None, True
     terms = parse_query(filters.get("q") or "")
     if terms:
         rows, total = _searched(among, terms, edge, forwards)
     else:
         rows, total = _listed(among, sort_key(filters), edge, forwards), tally(among)
     if edge and not rows:
-        return find_page(filters)  # Its neighbours have gone, or no longer fit the filters.
+        return find_page(filters, viewer=viewer)  # Its neighbours have gone, or no longer fit the filters.
     more, rows = len(rows) > PAGE_SIZE, rows[:PAGE_SIZE]
     if terms:
         snippets = find_snippets([document.pk for document in rows], terms)

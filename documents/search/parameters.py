@@ -8,7 +8,9 @@ from ninja import Field, Schema
 
 from core.cursors import LARGEST_ID, Paging
 from core.errors import RefusedError
+from core.models import User
 from core.text import storable
+from documents.access import visible
 from documents.forms import FilterForm
 from documents.listing import STATUS_FILTERS, find_documents, sort_key
 from documents.models import Document
@@ -45,10 +47,12 @@ def cleaned_filters(given: Filters) -> dict[str, Any]:
     return {**form.cleaned_data, "template": _named_class(given), "external_id": storable(given.external_id)}
 
 
-def filtered_documents(given: DocumentFilters) -> tuple[QuerySet[Document], list[str]]:
+def filtered_documents(
+    given: DocumentFilters, viewer: User | None = None
+) -> tuple[QuerySet[Document], list[str]]:
     """The documents, and the order that the list page gives them."""
     filters = cleaned_filters(given)
-    found = find_documents(filters)
+    found = visible(viewer, find_documents(filters))
     if given.external_id:
         found = found.filter(external_id=filters["external_id"]).exclude(external_id="")
     return found, [f"-{sort_key(filters)}", "-pk"]

@@ -10,8 +10,10 @@ from django.http import HttpRequest
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from core.access import Request
 from core.errors import RefusedError
 from core.web import valid_ids
+from documents.access import visible
 from documents.forms import FilterForm
 from documents.listing import find_documents
 from documents.models import Document
@@ -19,13 +21,13 @@ from documents.models import Document
 BATCH = 500
 
 
-def selected_documents(request: HttpRequest) -> QuerySet[Document]:
+def selected_documents(request: Request) -> QuerySet[Document]:
     """The posted `id`s or, with `all`, whatever fits the filters in the address. Raises RefusedError."""
     if not request.POST.get("all"):
         if not (ids := valid_ids(request.POST.getlist("id"))):
             raise RefusedError("nothing_selected", _("Select at least one document."))
-        return find_documents({}).filter(pk__in=ids)
-    found = find_documents(list_filters(request))
+        return visible(request.user, find_documents({})).filter(pk__in=ids)
+    found = visible(request.user, find_documents(list_filters(request)))
     # What arrived while the list was open was never part of the choice.
     return found.filter(uploaded_at__lte=shown) if (shown := shown_at(request)) else found
 

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.web import showing_refusal
+from documents.disputes.describing import visible_conflicts
 from documents.disputes.standing import open_conflicts
 from documents.search import actions
 from documents.search.exporting import export_table, export_zip
@@ -34,7 +35,7 @@ def set_template(request: Request) -> HttpResponse:
     with showing_refusal(request):
         selection, path = selected_documents(request), request.POST.get("choice", "")
         _report(request, actions.set_template(selection, path, by=request.user, shown=shown_at(request)))
-    met = open_conflicts().filter(
+    met = visible_conflicts(request.user, open_conflicts()).filter(
         parties__decision__by=request.user, parties__decision__created_at__gte=started
     )
     return redirect("conflict", conflict.pk) if (conflict := met.first()) else _back(request)

@@ -11,6 +11,7 @@ from ninja.responses import codes_4xx
 from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
+from core.models import User
 from documents.listing import class_tree
 from documents.taxonomy.finding import add_class, class_at
 from models_registry.classes import LiteralPath, class_by_id
@@ -27,7 +28,7 @@ class ClassOut(Schema):
     parent_id: int | None
     archived: bool
     old_paths: list[str] = Field(description="Where it stood before a rename, a move or a merge.")
-    documents: int = Field(description="In it and below it.")
+    documents: int = Field(description="In it and below it, of those that you may see.")
     examples: int = Field(description="In it and below it.")
 
 
@@ -50,14 +51,14 @@ def list_classes(request: ApiRequest, filters: Query[ClassFilters]) -> dict[str,
     if filters.archived is not None:
         nodes = nodes.filter(archived=filters.archived)
     page = page_of(nodes, ["pk"], filters)
-    return {**page, "items": _shown(page["items"])}
+    return {**page, "items": _shown(page["items"], request.auth)}
 
 
 @router.post("/classes", response={200: ClassOut, 201: ClassOut, codes_4xx: Error}, auth=Token(REVIEWERS))
 def create_class(request: ApiRequest, given: ClassIn) -> Status:
     """Create a class, and those above it that are missing. The answer is 200 if it was already there."""
     node, new = add_class(LiteralPath(given.path) if given.anew else given.path, by=request.auth)
-    return Status(201 if new else 200, _shown([node])[0])
+    return Status(201 if new else 200, _shown([node], request.auth)[0])
 
 
 @router.get("/classes/{id}", response={200: ClassOut, codes_4xx: Error})
@@ -65,12 +66,12 @@ def get_class(request: ApiRequest, id: int) -> dict[str, Any]:
     """The id of a class that was merged gives the class that took its place."""
     if (node := class_by_id(id)) is None:
         raise Http404
-    return _shown([node])[0]
+    return _shown([node], request.auth)[0]
 
 
-def _shown(nodes: Sequence[TemplateClass]) -> list[dict[str, Any]]:
+def _shown(nodes: Sequence[TemplateClass], viewer: User) -> list[dict[str, Any]]:
     prefetch_related_objects(nodes, "aliases")
-    branches = {branch.node.pk: branch for branch in class_tree()}
+    branches = {branch.node.pk: branch for branch in class_tree(viewer)}
     return [
         {
             **{

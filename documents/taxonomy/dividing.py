@@ -9,13 +9,14 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.access import visible
 from documents.models import Document
 from documents.review import correct_class
 from documents.taxonomy.editing import begin_change, one_name
 from documents.taxonomy.history import reassign
 from documents.taxonomy.jobs import DIVISION, announce
 from documents.taxonomy.old_names import follow_division
-from documents.taxonomy.proposals import members
+from documents.taxonomy.proposals import DivisionOptions, members
 from documents.taxonomy.suggestions import follow_examples
 from models_registry.classes import child_named, create_class, refuse_archived, slug_of
 from models_registry.models import Evaluation, Example, TemplateClass
@@ -29,11 +30,14 @@ Group = tuple[str, Sequence[str]]
 
 def start_division(node: TemplateClass, grain: str, *, by: User) -> Evaluation:
     refuse_archived(node)
-    size = members(node.pk).count()
+    size = visible(by, members(node.pk)).count()
     if size < 2:
         raise RefusedError("too_few", _("A template needs at least two documents of its own to be divided."))
     start = DIVISION.save_now if size <= AT_ONCE_UP_TO else DIVISION.start
-    return start({"class": node.pk, "grain": grain}, by=by)
+    options: DivisionOptions = {"class": node.pk, "grain": grain}
+    if by.is_confined:
+        options["viewer"] = by.pk
+    return start(options, by=by)
 
 
 @transaction.atomic
@@ -43,7 +47,7 @@ def divide_class(node: TemplateClass, groups: Sequence[Group], *, by: User) -> l
     named = [(one_name(name), ids) for name, ids in groups if name.strip()]
     if not named:
         raise RefusedError("no_names", _("Name at least one group."))
-    present = {str(pk) for pk in members(node.pk).values_list("pk", flat=True)}
+    present = {str(pk) for pk in visible(by, members(node.pk)).values_list("pk", flat=True)}
     taught = {
         str(pk) for pk in Example.objects.filter(template_class=node).values_list("document_id", flat=True)
     }

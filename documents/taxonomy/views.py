@@ -9,8 +9,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal
+from documents.access import documents_for, visible
 from documents.listing import find_documents
-from documents.models import Document
 from documents.runs import UNFINISHED
 from documents.taxonomy import editing
 from documents.taxonomy.clustering import GRAINS
@@ -47,14 +47,14 @@ def page(request: Request, pk: int) -> HttpResponse:
     node = _find(pk)
     if node.pk != pk:
         return redirect("class", node.pk)
-    documents = find_documents({"template": node})
+    documents = visible(request.user, find_documents({"template": node}))
     context = {
         "node": node,
         "above": editing.lineage(node.parent)[::-1],
         "count": documents.count(),
         "latest": documents[:SHEET],
         "examples": Example.objects.filter(within(node)).count(),
-        "divisible": members(node.pk).count() > 1,
+        "divisible": visible(request.user, members(node.pk)).count() > 1,
         "aliases": sorted(set(node.aliases.values_list("path", flat=True)) - {"", node.path}),
         "others": TemplateClass.objects.filter(archived=False).exclude(pk__in=editing.subtree(node)),
     }
@@ -104,7 +104,10 @@ def merge(request: Request, pk: int) -> HttpResponse:
                 "to": target,
                 "merging": True,
                 "fates": list(editing.fates(node, [], target)),
-                "sides": [(side, find_documents({"template": side})[:4]) for side in (node, target)],
+                "sides": [
+                    (side, visible(request.user, find_documents({"template": side}))[:4])
+                    for side in (node, target)
+                ],
             }
             return render(request, "taxonomy/confirm.html", context)
         editing.merge_class(node, target, by=request.user)
@@ -134,7 +137,12 @@ def propose(request: Request, pk: int) -> HttpResponse:
 @allow(REVIEWERS)
 @require_http_methods(["GET", "POST"])
 def divide(request: Request, pk: int, run_id: int) -> HttpResponse:
-    node, run = _changed(pk), get_object_or_404(DIVISION.runs(), pk=run_id, options__class=pk)
+    runs = (
+        DIVISION.runs().filter(options__viewer=request.user.pk)
+        if request.user.is_confined
+        else DIVISION.runs()
+    )
+    node, run = _changed(pk), get_object_or_404(runs, pk=run_id, options__class=pk)
     if request.htmx:
         if run.state in UNFINISHED:
             return render(request, "taxonomy/_progress.html", {"run": run})
@@ -151,7 +159,10 @@ def divide(request: Request, pk: int, run_id: int) -> HttpResponse:
         else:
             messages.success(request, _("Divided. The new templates are inside this one."))
             return redirect("class", pk)
-    shown = {str(d.pk): d for d in Document.objects.filter(pk__in=[i for _n, g in groups for i in _sheet(g)])}
+    shown = {
+        str(d.pk): d
+        for d in documents_for(request.user).filter(pk__in=[i for _n, g in groups for i in _sheet(g)])
+    }
     context = {
         "node": node,
         "run": run,

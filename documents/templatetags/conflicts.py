@@ -3,8 +3,7 @@ from typing import Any
 from django import template
 
 from core.models import User
-from documents.disputes.describing import describe_conflict
-from documents.disputes.models import Conflict
+from documents.disputes.describing import describe_conflict, visible_conflicts
 from documents.disputes.standing import conflicts_of, open_conflicts
 from documents.models import Document
 
@@ -14,11 +13,11 @@ register = template.Library()
 @register.inclusion_tag("conflicts/_notice.html")
 def conflict_notice(user: User) -> dict[str, Any]:
     """Tells a reviewer of the open conflicts, if there are any."""
-    return {"count": open_conflicts().count() if user.reviews_templates else 0}
+    return {"count": visible_conflicts(user, open_conflicts()).count() if user.reviews_templates else 0}
 
 
 @register.inclusion_tag("conflicts/_card.html")
 def conflict_card(document: Document, user: User) -> dict[str, Any]:
     """The open conflict that the document is a party to, or waits for."""
-    conflict = Conflict.objects.filter(pk__in=conflicts_of([document]).values()).first()
-    return {"case": conflict and describe_conflict(conflict), "user": user}
+    conflict = visible_conflicts(user).filter(pk__in=conflicts_of([document]).values()).first()
+    return {"case": conflict and describe_conflict(conflict, user), "user": user}

@@ -1,16 +1,21 @@
 """Small helpers for the pages."""
 
 import math
+from collections.abc import Sequence
 from datetime import datetime
 
 from django import template
 from django.urls import reverse
 
-from core.models import User
+from core.models import Unit, User
 from core.operations import queues
+from documents.access import may_see
+from documents.models import Document
 from documents.reviewing.queue import next_document
 
 register = template.Library()
+
+MOST_OFFERED = 500
 
 
 @register.simple_tag
@@ -28,6 +33,18 @@ def nav_link(context: template.Context, name: str, label: str) -> dict[str, obje
     """A link of the sidebar, marked as current on its own page and on those below it."""
     url, path = reverse(name), context["request"].path
     return {"url": url, "label": label, "current": path == url or (url != "/" and path.startswith(url))}
+
+
+@register.simple_tag
+def unit_names(user: User) -> Sequence[str]:
+    """The units to offer in a form."""
+    return user.unit_names or list(Unit.objects.values_list("name", flat=True)[:MOST_OFFERED])
+
+
+@register.filter
+def sees(user: User, document: Document | None) -> bool:
+    """For a document that a page reaches through another row, such as the parts of a bundle."""
+    return document is not None and may_see(user, document)
 
 
 @register.filter

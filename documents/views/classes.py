@@ -10,7 +10,7 @@ from documents.reviewing.choices import typed_choices
 @allow(EVERYONE)
 @require_safe
 def classes(request: Request) -> HttpResponse:
-    return render(request, "documents/classes.html", {"branches": class_tree()})
+    return render(request, "documents/classes.html", {"branches": class_tree(request.user)})
 
 
 @allow(REVIEWERS)

@@ -10,8 +10,9 @@ from django.views.decorators.http import require_GET, require_POST
 
 from core.access import REVIEWERS, Request, allow
 from core.web import showing_refusal, valid_ids
+from documents.access import document_for, documents_for, visible
 from documents.forms import DecisionForm
-from documents.models import NEEDS_A_PERSON, Decision, Document, Status
+from documents.models import NEEDS_A_PERSON, Decision, Status
 from documents.review import correct_class, undo_decision
 from documents.reviewing.queue import (
     claim_document,
@@ -34,7 +35,7 @@ from documents.reviewing.session import (
 def review(request: Request) -> HttpResponse:
     if conflict := conflict_just_met(request):
         return redirect("conflict", conflict.pk)
-    after = Document.objects.filter(pk__in=valid_ids(request.GET.getlist("after"))).first()
+    after = documents_for(request.user).filter(pk__in=valid_ids(request.GET.getlist("after"))).first()
     if after and after.status in NEEDS_A_PERSON:
         request.session[SKIPPED] = [str(key) for key in skipped_questions(request, question_of(after))]
     if document := claim_next_document(request.user, skipped_questions(request)):
@@ -43,8 +44,8 @@ def review(request: Request) -> HttpResponse:
         return redirect("document", document.pk)
     context = {
         **last_decision(request),
-        "held": waiting_documents().count(),
-        "queued": Document.objects.filter(status=Status.QUEUED).count(),
+        "held": visible(request.user, waiting_documents()).count(),
+        "queued": documents_for(request.user).filter(status=Status.QUEUED).count(),
     }
     return render(request, "documents/queue_empty.html", context)
 
@@ -53,7 +54,7 @@ def review(request: Request) -> HttpResponse:
 @require_GET
 def upcoming(request: Request, pk: uuid.UUID) -> HttpResponse:
     """Has the browser fetch the first page of the document likely to follow this one. Claims nothing."""
-    current = question_of(get_object_or_404(Document, pk=pk))
+    current = question_of(document_for(request.user, pk))
     document = next_document(request.user, skipped_questions(request, current))
     if document is None or question_of(document) == current or not document.page_count:
         return HttpResponse(status=204)
@@ -63,7 +64,7 @@ def upcoming(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     form = DecisionForm(request.POST)
     if not form.is_valid():
         incomplete = _("The form was incomplete. Choose the template again.")
@@ -80,7 +81,7 @@ def decide(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def undo(request: Request, pk: int) -> HttpResponse:
-    decision = get_object_or_404(Decision, pk=pk)
+    decision = get_object_or_404(visible(request.user, Decision.objects), pk=pk)
     with showing_refusal(request):
         claim_document(undo_decision(decision, by=request.user), request.user)
         messages.success(request, _("The decision was undone, and what it taught was withdrawn."))

@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.web import showing_refusal
+from documents.access import document_for, documents_for, visible
 from documents.forms import posted_details
 from documents.groups.grouping import group_members
 from documents.intake import describe_document, retry_document, unlock_document
@@ -30,23 +31,29 @@ WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
 @allow(EVERYONE)
 @require_safe
 def document(request: Request, pk: uuid.UUID) -> HttpResponse:
-    shown = get_object_or_404(Document.with_binned.select_related("template_class", "uploaded_by"), pk=pk)
+    mine = visible(request.user, Document.with_binned)
+    shown = get_object_or_404(mine.select_related("template_class", "uploaded_by"), pk=pk)
     if shown.binned_at:
         return render(request, "deletion/binned.html", {"document": shown}, status=404)
-    choices = suggested_choices(shown)
-    why = explain_suggestion(shown)
-    needs_password = Extraction.objects.filter(document=shown, reading__problem=Problem.PASSWORD_NEEDED.value)
+    choices = suggested_choices(shown, viewer=request.user)
+    nearest = choices[0] if choices and (choices[0].example or choices[0].elsewhere) else None
+    why = explain_suggestion(shown) if nearest and nearest.example else None
+    needs_password = visible(request.user, Extraction.objects).filter(
+        document=shown, reading__problem=Problem.PASSWORD_NEEDED.value
+    )
     context = {
         "document": shown,
         "choices": choices,
-        "nearest": choices[0] if choices and choices[0].example else None,
+        "nearest": nearest,
         "why": why,
         "differing": [CHANNEL_NAMES[channel] for channel in why.differing] if why else [],
         "decisions": shown.decisions.select_related("by", "template_class").order_by("-version"),
         **last_decision(request),
-        "group_size": group_members(shown).count(),
+        "group_size": visible(request.user, group_members(shown)).count(),
         "other_reviewer": other_reviewer(shown, request.user),
-        "waiting": waiting_documents().count() if shown.status in NEEDS_A_PERSON else 0,
+        "waiting": visible(request.user, waiting_documents()).count()
+        if shown.status in NEEDS_A_PERSON
+        else 0,
         "can_retry": shown.reason in WORTH_RETRYING,
         # Classing a locked file replaces its reason, but it can still be unlocked.
         "locked": not shown.unlocked and needs_password.exists(),
@@ -58,7 +65,7 @@ def document(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_safe
 def ready(request: Request, pk: uuid.UUID) -> HttpResponse:
     """Polled by a queued document's page, which reloads once there is a result."""
-    queued = Document.objects.filter(pk=pk, status=Status.QUEUED).exists()
+    queued = documents_for(request.user).filter(pk=pk, status=Status.QUEUED).exists()
     return HttpResponse(status=204) if queued else HttpResponseClientRefresh()
 
 
@@ -66,7 +73,7 @@ def ready(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_safe
 def download(request: Request, pk: uuid.UUID) -> HttpResponseBase:
     with showing_refusal(request):
-        return original_response(get_object_or_404(Document, pk=pk))
+        return original_response(document_for(request.user, pk))
     return redirect("document", pk)
 
 
@@ -74,7 +81,7 @@ def download(request: Request, pk: uuid.UUID) -> HttpResponseBase:
 @require_POST
 def describe(request: Request, pk: uuid.UUID) -> HttpResponse:
     with showing_refusal(request):
-        describe_document(get_object_or_404(Document, pk=pk), posted_details(request.POST), by=request.user)
+        describe_document(document_for(request.user, pk), posted_details(request.POST), by=request.user)
         messages.success(request, _("The details were saved."))
     return redirect("document", pk)
 
@@ -83,7 +90,7 @@ def describe(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_POST
 def retry(request: Request, pk: uuid.UUID) -> HttpResponse:
     with showing_refusal(request):
-        retry_document(get_object_or_404(Document, pk=pk))
+        retry_document(document_for(request.user, pk))
     return redirect("document", pk)
 
 
@@ -92,5 +99,5 @@ def retry(request: Request, pk: uuid.UUID) -> HttpResponse:
 @sensitive_post_parameters("password")
 def unlock(request: Request, pk: uuid.UUID) -> HttpResponse:
     with showing_refusal(request):
-        unlock_document(get_object_or_404(Document, pk=pk), request.POST.get("password", ""), by=request.user)
+        unlock_document(document_for(request.user, pk), request.POST.get("password", ""), by=request.user)
     return redirect("document", pk)

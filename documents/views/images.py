@@ -1,11 +1,11 @@
 import uuid
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core.access import EVERYONE, Request, allow
-from documents.models import Document
+from documents.access import document_for
 from documents.reading import ReaderUnavailableError, UnreadableError
 from documents.reviewing.highlights import redacted_words
 from documents.storage.downloads import page_response, placeholder_response
@@ -18,28 +18,28 @@ TILE_WIDTH = 480
 @allow(EVERYONE)
 @require_safe
 def thumbnail(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     return page_response(document, 1, THUMBNAIL_WIDTH) if document.page_count else placeholder_response()
 
 
 @allow(EVERYONE)
 @require_safe
 def page(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
-    return page_response(get_object_or_404(Document, pk=pk), number, PAGE_WIDTH)
+    return page_response(document_for(request.user, pk), number, PAGE_WIDTH)
 
 
 @allow(EVERYONE)
 @require_safe
 def tile(request: Request, pk: uuid.UUID) -> HttpResponse:
     """The first page, large enough to tell templates apart on a contact sheet."""
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     return page_response(document, 1, TILE_WIDTH) if document.page_count else placeholder_response()
 
 
 @allow(EVERYONE)
 @require_safe
 def highlights(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     if not 1 <= number <= document.page_count:
         raise Http404
     try:

@@ -3,12 +3,13 @@
 import uuid
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
+from documents.access import document_for
 from documents.models import Document
 from documents.privacy import list_terms
 from documents.privacy.terms import find_terms
@@ -28,14 +29,14 @@ KINDS = {
 @allow(EVERYONE)
 @require_safe
 def terms(request: Request, pk: uuid.UUID) -> HttpResponse:
-    return _panel(request, get_object_or_404(Document, pk=pk))
+    return _panel(request, document_for(request.user, pk))
 
 
 @allow(REVIEWERS)
 @require_POST
 def change(request: Request, pk: uuid.UUID) -> HttpResponse:
     """Takes one term: to `add`, to `release`, or to `reset` to what automatic redaction does with it."""
-    document = get_object_or_404(Document, pk=pk)
+    document = document_for(request.user, pk)
     add, release, reset = (request.POST.get(name, "") for name in ("add", "release", "reset"))
     added = [term for term in document.added_terms if term not in (release, reset)]
     released = [term for term in document.released_terms if term not in (add, reset)]

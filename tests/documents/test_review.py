@@ -6,11 +6,11 @@ from core.models import AuditEntry, Job
 from core.redacted import Summary
 from documents.bin import bin_documents, restore_documents
 from documents.intake import receive_document
-from documents.models import Document
-from documents.review import change_terms, correct_class, undo_decision
+from documents.models import Document, Prediction
+from documents.review import change_terms, correct_class, should_enrol, undo_decision
 from documents.samples import text_pdf
 from models_registry.base import base_state, match
-from models_registry.models import Example
+from models_registry.models import Example, TemplateClass
 from tests.documents.conflicts.invoices import OLD, arrive, learn
 from tests.factories import HOME, LIFE, POLICY, POLICY_TWIN, sample_file, teach, upload, upload_bytes
 
@@ -182,3 +182,29 @@ def test_a_term_that_changes_no_feature_leaves_the_base_alone(staff):
     change_terms(example, added=["zimbro"], released=[], by=staff)
     assert base_state().revision == before
     assert not Job.objects.filter(kind="rescore").exists()
+
+
+@pytest.mark.parametrize(
+    ("status", "drawn", "same_class", "is_example", "teach", "base_changed", "enrols"),
+    [
+        ("accepted", "", False, False, False, False, True),  # A correction.
+        ("confirmed", "", False, True, False, False, True),  # An example changes class.
+        ("review", "", True, False, False, False, True),  # The product was unsure.
+        ("unknown", "", True, False, False, False, True),
+        ("accepted", "", True, False, False, True, False),  # It was sure, and right.
+        ("accepted", "", True, False, True, False, True),  # An example is asked for.
+        ("review", "uniform", True, False, False, False, False),  # It was sure, and drew lots.
+        ("review", "aimed", True, False, False, False, True),  # It asked because the document was unusual.
+        ("confirmed", "", True, False, False, False, False),  # Said twice.
+        ("confirmed", "", True, False, False, True, True),  # Said again of a base that has changed.
+        ("confirmed", "", True, True, True, True, False),  # It already teaches this.
+    ],
+)
+def test_a_decision_enrols_only_if_it_tells_the_base_something(
+    db, status, drawn, same_class, is_example, teach, base_changed, enrols
+):
+    reason, revision = "spot_check" if drawn else "", base_state().revision + base_changed
+    document = Document(status=status, reason=reason, template_class_id=1, base_revision=revision)
+    chosen, seen = TemplateClass(pk=1 if same_class else 2), Prediction(spot_check=drawn)
+
+    assert should_enrol(document, chosen, seen, is_example=is_example, teach=teach) is enrols

@@ -12,6 +12,7 @@ from core.access import ADMINS, Request, allow
 from core.web import showing_refusal
 from documents.curation import rebuild
 from documents.curation.forms import METHOD_NOTES, METHODS
+from documents.curation.rebuild import rebuild_options
 from documents.curation.redacting import current_redaction
 from documents.curation.views.common import download
 from models_registry.base import base_state
@@ -30,7 +31,9 @@ def base_context() -> dict[str, Any]:
         "outdated": is_outdated(scheme),
         "rebuild": rebuild.current_rebuild(),
         "redaction": current_redaction(),
-        "rebuild_failed": latest and latest.state == latest.State.FAILED and not latest.options["cancelled"],
+        "rebuild_failed": latest
+        and latest.state == latest.State.FAILED
+        and not rebuild_options(latest)["cancelled"],
     }
 
 
@@ -46,7 +49,7 @@ def rebuilds(request: Request) -> HttpResponse:
     )
     context = {
         "page": page,
-        "rows": [(run, METHODS[run.options["method"]], _status(run)) for run in page],
+        "rows": [(run, METHODS[rebuild_options(run)["method"]], _status(run)) for run in page],
         "methods": [(code, name, METHOD_NOTES[code]) for code, name in METHODS.items()],
     }
     return render(request, "curation/rebuilds.html", context | base_context())
@@ -74,14 +77,21 @@ def export(request: Request, format: str) -> HttpResponseBase:
         _("Unreadable originals"),
     ]
     rows = [
-        (run.created_at, run.finished_at, run.started_by, run.options["method"], _status(run), *_counts(run))
+        (
+            run.created_at,
+            run.finished_at,
+            run.started_by,
+            rebuild_options(run)["method"],
+            _status(run),
+            *_counts(run),
+        )
         for run in rebuild.rebuilds().select_related("started_by")
     ]
     return download(request, "rebuilds", header, rows, format)
 
 
 def _status(run: Evaluation) -> str:
-    return _("Cancelled") if run.options.get("cancelled") else run.get_state_display()
+    return _("Cancelled") if rebuild_options(run).get("cancelled") else run.get_state_display()
 
 
 def _counts(run: Evaluation) -> tuple[int, str]:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.access import EVERYONE, Request, allow
 from core.web import showing_refusal, valid_ids
+from documents.access import visible
 from documents.bin import bin_documents, binned_documents, restore_documents
 from documents.deletion.examples import last_examples
 from documents.deletion.views.common import PAGE_SIZE, report_obstacles
@@ -23,16 +24,19 @@ MOST_BINNED = 1000
 @allow(EVERYONE)
 @require_safe
 def contents(request: Request) -> HttpResponse:
-    documents = binned_documents().select_related("binned_by").order_by("-binned_at", "pk")
+    documents = (
+        visible(request.user, binned_documents()).select_related("binned_by").order_by("-binned_at", "pk")
+    )
     page = Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page"))
-    offers = [offer for offer in last_examples([document.pk for document in page]) if offer.replacement]
+    ids = [document.pk for document in page] if request.user.reviews_templates else []
+    offers = [offer for offer in last_examples(ids, request.user) if offer.replacement]
     return render(request, "deletion/bin.html", {"page": page, "offers": offers})
 
 
 @allow(EVERYONE)
 @require_POST
 def move_one(request: Request, pk: uuid.UUID) -> HttpResponse:
-    get_object_or_404(Document.with_binned, pk=pk)
+    get_object_or_404(visible(request.user, Document.with_binned), pk=pk)
     return redirect("bin") if _move(request, [pk]) else redirect("document", pk)
 
 

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -15,10 +15,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 from django.views.decorators.http import require_http_methods, require_POST
 
-from core.access import ADMINS, EVERYONE, Request, allow
+from core.access import ADMINS, REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.text import storable
 from core.web import showing_refusal, valid_ids, way_back
+from documents.access import visible
 from documents.bin import binned_documents
 from documents.deletion.erasing import erase_documents
 from documents.deletion.examples import confirm_example, last_examples
@@ -73,13 +74,14 @@ def erase(request: Request, origin: str) -> HttpResponse:
         return redirect(reverse(f"{origin}-erase", query={"id": ids}))
     rows = prospects(list(chosen.order_by("-uploaded_at", "pk")))
     going = [row.document.pk for row in rows if not row.obstacle]
-    context = {"rows": rows, "going": going, "offers": last_examples(going), "origin": origin}
+    context = {"rows": rows, "going": going, "offers": last_examples(going, request.user), "origin": origin}
     return render(request, "deletion/erase.html", context)
 
 
-@allow(EVERYONE)
+@allow(REVIEWERS)
 @require_POST
 def make_example(request: Request, pk: uuid.UUID) -> HttpResponse:
+    get_object_or_404(visible(request.user, Document.with_binned), pk=pk)
     version = request.POST.get("version", "")
     with showing_refusal(request):
         confirm_example(pk, int(version[:9]) if version.isdecimal() else 0, by=request.user)

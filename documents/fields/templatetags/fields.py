@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 
+from core.models import User
 from documents.fields.jobs import fields_of
 from documents.fields.models import Convention, Type
 from documents.fields.naming import shared_fields
@@ -33,6 +34,6 @@ def document_fields(document: Document, asked: str = "") -> dict[str, Any]:
 
 
 @register.simple_tag
-def class_fields(node: TemplateClass) -> dict[str, Any]:
-    fields = fields_within(node).order_by("template_class__path", "pk").prefetch_related("rules")
-    return {"rows": [field_health(field) for field in fields], "recent": RECENT}
+def class_fields(node: TemplateClass, viewer: User | None = None) -> dict[str, Any]:
+    fields = fields_within(node).order_by("template_class__path", "pk").prefetch_related("rules__source")
+    return {"rows": [field_health(field, viewer) for field in fields], "recent": RECENT}

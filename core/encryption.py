@@ -1,0 +1,98 @@
+"""Encrypts the secrets that the database keeps and Triagem must read again.
+
+The key is in neither the database nor a backup without a passphrase. docs/backup.md says how to keep it.
+"""
+
+import base64
+import hmac
+import os
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.conf import settings
+from django.utils.translation import gettext as _
+from filelock import FileLock
+
+from core.errors import ConflictError, RefusedError
+
+VARIABLE = "TRIAGEM_ENCRYPTION_KEY"
+SHORTEST_KEY = 32
+
+
+class UndecryptableError(ConflictError):
+    """No key of this installation fits: it was lost or replaced, or the stored text was changed."""
+
+    def __init__(self) -> None:
+        message = _("A stored secret cannot be read, because this installation lacks its encryption key.")
+        super().__init__("undecryptable", message)
+
+
+def encrypt(text: str) -> str:
+    """Give ASCII that differs at each call: 100 characters, and about 4 more for each 3 bytes of text."""
+    if not keys():
+        with _key_file_lock():
+            if not keys():  # Processes that start together agree on one key.
+                _write_key_file([secrets.token_urlsafe(32)])
+    return _fernet(keys()[0]).encrypt(text.encode()).decode()
+
+
+def decrypt(text: str) -> str:
+    """Give back what `encrypt` took, or raise UndecryptableError."""
+    try:
+        return MultiFernet(map(_fernet, keys())).decrypt(text).decode()
+    except (InvalidToken, ValueError) as error:  # ValueError: there is no key, or the text is not ASCII.
+        raise UndecryptableError from error
+
+
+def keys() -> list[str]:
+    """List this installation's keys. The first encrypts, and any of them decrypts."""
+    given = os.environ.get(VARIABLE, "").strip()
+    if 0 < len(given) < SHORTEST_KEY:
+        message = _("%(variable)s needs %(count)d characters or more. Make one with: openssl rand -hex 32")
+        raise RefusedError("short_key", message % {"variable": VARIABLE, "count": SHORTEST_KEY})
+    shared = settings.SECRET_KEY if secret_key_encrypts() else ""
+    return [key for key in (given, shared, *_kept_keys()) if key]
+
+
+def secret_key_encrypts() -> bool:
+    """Say whether the secret key is one of the keys.
+
+    It is with a bucket, where machines share no folder and a data folder need not outlive its container.
+    """
+    return "bucket_name" in settings.STORAGES["default"].get("OPTIONS", {})
+
+
+def adopt_keys(others: Sequence[str]) -> None:
+    """Keep another installation's keys in the key file, beside those that it has."""
+    with _key_file_lock():
+        _write_key_file(list(dict.fromkeys([*others, *_kept_keys()])))
+
+
+def key_file() -> Path:
+    return settings.DATA_DIR / "encryption-key"
+
+
+def _kept_keys() -> list[str]:
+    try:
+        return [line.strip() for line in key_file().read_text(errors="replace").splitlines() if line.strip()]
+    except FileNotFoundError:
+        return []
+
+
+def _key_file_lock() -> FileLock:
+    return FileLock(key_file().with_suffix(".lock"), mode=0o600)
+
+
+def _write_key_file(lines: Sequence[str]) -> None:
+    draft = key_file().with_suffix(".part")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        file.writelines(f"{line}\n" for line in lines)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(key_file())
+
+
+def _fernet(key: str) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(hmac.digest(key.encode(), b"triagem stored secrets", "sha256")))

@@ -1,4 +1,4 @@
-"""Every route, present and future, checks the role."""
+"""Every route, present and future, checks the role. tests/units asks each for another unit's documents."""
 
 import inspect
 import re
@@ -16,6 +16,7 @@ from core.models import Role, User
 from core.tokens import issue_token
 
 STAFF, ARCHIVIST, ADMIN = Role.STAFF, Role.ARCHIVIST, Role.ADMIN
+NOWHERE = "00000000-0000-4000-8000-000000000000"
 
 PUBLIC = {
     "healthz",
@@ -110,11 +111,12 @@ class Route:
     url: str
     methods: list[str]
     roles: set[Role]
+    view: object
     is_api: bool = False
 
 
 def fill(match):
-    return "00000000-0000-4000-8000-000000000000" if match[0].startswith("<uuid:") else "999"
+    return NOWHERE if match[0].startswith("<uuid:") else "999"
 
 
 def api_routes(view, namespace, url):
@@ -122,7 +124,14 @@ def api_routes(view, namespace, url):
     for operation in owner.operations if isinstance(owner, PathView) else ():
         declared = [getattr(auth, "allowed_roles", ()) for auth in operation.auth_callbacks]
         roles = set().union(*declared) if all(declared) else set()
-        yield Route(namespace + operation.view_func.__name__, url, operation.methods, roles, is_api=True)
+        yield Route(
+            namespace + operation.view_func.__name__,
+            url,
+            operation.methods,
+            roles,
+            operation.view_func,
+            is_api=True,
+        )
 
 
 def walk(patterns, prefix="", namespace=""):
@@ -134,7 +143,7 @@ def walk(patterns, prefix="", namespace=""):
             continue
         url = re.sub(r"<[^>]+>", fill, simplify_regex(pattern))
         roles = set(getattr(entry.callback, "allowed_roles", ()))
-        page = Route(namespace + (entry.name or pattern), url, ["GET", "POST"], roles)
+        page = Route(namespace + (entry.name or pattern), url, ["GET", "POST"], roles, entry.callback)
         yield from list(api_routes(entry.callback, namespace, url)) or [page]
 
 

@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext_lazy as _
 
-import documents.base.rebuild
-import documents.base.redacting  # noqa: F401
+import documents.curation.rebuild
+import documents.curation.redacting  # noqa: F401
 from documents.curation.caution import measure_trade
 from documents.curation.examples import check_labels
 from documents.runs import Options, ReportKind

@@ -1,5 +1,6 @@
 """Programs written against an earlier release still find what has moved."""
 
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -7,6 +8,7 @@ from importlib import import_module
 import pytest
 
 from core.moved import MOVED
+from tests.support import ROOT
 
 RELEASED = {
     "core.operations.patience": "within",
@@ -80,3 +82,10 @@ def test_an_old_path_can_be_a_programs_first_import():
 def test_a_path_that_never_existed_is_not_found():
     with pytest.raises(ModuleNotFoundError, match=r"documents\.base\.nothing"):
         import_module("documents.base.nothing")
+
+
+def test_the_project_itself_uses_no_old_path():
+    """import-linter would not see such an import."""
+    old = re.compile(rf"^\s*(from|import) ({'|'.join(map(re.escape, MOVED))})\b", re.MULTILINE)
+    files = [file for top in ("classifier_site", "core", "documents") for file in (ROOT / top).rglob("*.py")]
+    assert [file.name for file in files if old.search(file.read_text())] == ["0006_full_text.py"]

@@ -4,9 +4,11 @@ from django.urls import reverse
 
 from documents.bin import bin_documents, restore_documents
 from documents.bundles.splitting import split_bundle
+from documents.curation.examples import remove_example
 from documents.deletion.examples import last_examples
 from documents.intake import Details, receive_document
 from documents.models import Document
+from documents.review import correct_class
 from documents.storage.files import readable_bytes
 from models_registry.models import Example
 from tests.documents.deletion.traces import receipt, run_jobs, scan
@@ -97,7 +99,7 @@ def test_parts_outlive_their_bundle_and_the_page_says_so(client, admin, django_c
     assert [readable_bytes(part)[:4] for part in Document.objects.filter(parent=None)] == [b"%PDF"] * 2
 
 
-def test_the_newest_document_is_offered_in_place_of_the_last_example(client, archivist):
+def test_the_newest_document_is_offered_in_place_of_the_last_example(client, staff):
     examples, (lone,) = teach(POLICY, (900, 901)), teach(HOME)
     _older, newer, leaving = (upload(seed=seed) for seed in (1, 2, 3))
     ids = [document.pk for document in (*examples, lone, leaving)]
@@ -107,7 +109,7 @@ def test_the_newest_document_is_offered_in_place_of_the_last_example(client, arc
     confirm = reverse("confirm-example", args=[newer.pk])
     assert confirm in client.get(reverse("person-erase"), {"id": ids}).text
 
-    client.force_login(archivist)
+    client.force_login(staff)
     stale = client.post(confirm, {"version": newer.version + 1, "next": "//example.com/"})
     assert stale.url == reverse("document", args=[newer.pk])
     assert not Example.objects.filter(document_id=newer.pk).exists()
@@ -120,3 +122,24 @@ def test_the_bin_offers_a_replacement_for_the_example_that_it_took(client):
     bin_documents([example.pk for example in examples], by=None)
     run_jobs()
     assert [offer.replacement for offer in client.get(reverse("bin")).context["offers"]] == [other]
+
+
+def test_an_archivist_is_offered_no_example_and_cannot_make_one(client, archivist):
+    (example,), other = teach(POLICY), upload(seed=1)
+    correct_class(other, POLICY, by=None, enrol=False)
+    bin_documents([example.pk], by=None)
+    confirm = reverse("confirm-example", args=[other.pk])
+    assert confirm in client.get(reverse("bin")).text
+
+    client.force_login(archivist)
+    assert confirm not in client.get(reverse("bin")).text
+    assert client.post(confirm, {"version": other.version}).status_code == 403
+
+
+def test_an_example_that_was_removed_as_wrong_is_never_the_replacement(client, admin):
+    example, wrong = teach(POLICY, (900, 901))
+    remove_example(wrong.pk, by=admin)
+    assert [offer.replacement for offer in last_examples([example.pk])] == [None]
+
+    client.post(reverse("confirm-example", args=[wrong.pk]), {"version": wrong.version})
+    assert not Example.objects.filter(document_id=wrong.pk).exists()

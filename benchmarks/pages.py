@@ -1,15 +1,17 @@
 """The CPU time of the main pages with 100,000 documents, as a ratio to that with 10,000.
 
-    python benchmarks/pages.py
+    python benchmarks/pages.py [--confined]
 
 It fills a temporary SQLite installation in bulk and requests each page through Django's test client. One
-document in twenty waits for a person, so the review queue grows with the collection.
+document in twenty waits for a person, so the review queue grows with the collection. With --confined, the user
+sees three of the twenty units.
 """
 
 import datetime
 import os
 import random
 import statistics
+import sys
 import tempfile
 import time
 import uuid
@@ -107,12 +109,16 @@ def main():
     from django.test import Client
 
     from core.models import Role, User
+    from core.units import confine_user, unit_named
     from models_registry.classes import ensure_class
 
     call_command("migrate", verbosity=0)
     classes = [ensure_class(f"insurer-{n % 20}/type-{n}").pk for n in range(CLASSES)]
     client, lots = Client(headers={"host": "localhost"}), random.Random(0)
-    client.force_login(User.objects.create_user("benchmark", role=Role.ADMIN))
+    user = User.objects.create_user("benchmark", role=Role.ADMIN)
+    if "--confined" in sys.argv:  # Those of the documents that the addresses name.
+        confine_user(user, [unit_named(f"Unidade {n:02d}", by=None) for n in (0, 7, 17)], by=None)
+    client.force_login(user)
     results, filled = [], 0
     for size in SIZES:
         with transaction.atomic():

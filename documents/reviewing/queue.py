@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from core.locks import lock_until_commit
 from core.models import User
-from documents.access import documents_for
+from documents.access import documents_for, may_see
 from documents.models import NEEDS_A_PERSON, UNSURE, Document, Status
 from documents.rescoring import outdated_documents, score_again
 
@@ -107,8 +107,8 @@ def next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document
     """
     taken = _holders(reviewer)
     passed = {*taken, *skipped}
-    for held in _claimed(reviewer).filter(claimed_by=reviewer):
-        if held.status in NEEDS_A_PERSON and question_of(held) not in passed:
+    for held in _claimed().filter(claimed_by=reviewer):
+        if _waits_for(reviewer, held) and question_of(held) not in passed:
             return held
     for statuses in (UNSURE, [Status.UNREADABLE]):
         # Ties keep their order, which is oldest first.
@@ -145,12 +145,16 @@ def _first_member(reviewer: User, question: uuid.UUID) -> Document | None:
     return next((one for one in members.order_by("uploaded_at", "pk") if one.status in NEEDS_A_PERSON), None)
 
 
-def _claimed(reviewer: User) -> QuerySet[Document]:
-    # Filtering on status here would lead the database from the few claims to the whole queue.
-    return documents_for(reviewer).filter(claimed_by__gt=0, claimed_until__gt=timezone.now())
+def _claimed() -> QuerySet[Document]:
+    # Filtering on status or unit here would lead the database from the few claims to the whole queue.
+    return Document.objects.filter(claimed_by__gt=0, claimed_until__gt=timezone.now())
+
+
+def _waits_for(reviewer: User, document: Document) -> bool:
+    return document.status in NEEDS_A_PERSON and may_see(reviewer, document)
 
 
 def _holders(reviewer: User) -> dict[uuid.UUID, User | None]:
     """The questions that others hold."""
-    held = _claimed(reviewer).exclude(claimed_by=reviewer).select_related("claimed_by")
-    return {question_of(one): one.claimed_by for one in held if one.status in NEEDS_A_PERSON}
+    held = _claimed().exclude(claimed_by=reviewer).select_related("claimed_by")
+    return {question_of(one): one.claimed_by for one in held if _waits_for(reviewer, one)}

@@ -3,8 +3,8 @@
     python benchmarks/pages.py [--confined]
 
 It fills a temporary SQLite installation in bulk and requests each page through Django's test client. One
-document in twenty waits for a person, so the review queue grows with the collection. With --confined, the user
-sees three of the twenty units.
+document in twenty waits for a person, so the review queue grows with the collection. With --confined, the
+user sees three of the twenty units.
 """
 
 import datetime

@@ -10,13 +10,12 @@ from core.jobs import Claim, JobKind
 from documents.models import Document
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.records import redacted_texts, update_records, waiting_records
+from documents.retention.suggesting import suggest_for_texts
 
 BATCH = 50
 
 
 def _suggest(claim: Claim) -> None:
-    from documents.retention.suggesting import suggest_for_texts  # It imports modules that import this one.
-
     records = list(waiting_records().filter(suggested_at=None).order_by("created_at")[:BATCH])
     suggestions = suggest_for_texts(redacted_texts(records)) if records else []
     with claim.completing():

@@ -26,6 +26,13 @@ class Destination(models.TextChoices):
     PERMANENT = "permanent", _("Permanent custody")
 
 
+TERMS = (
+    *("current_months", "current_event", "intermediate_months", "intermediate_event"),
+    *("destination", "suspended_by_holds"),
+)
+"""The fields of a rule that a record's dates follow from."""
+
+
 class Rule(models.Model):
     """A row of a schedule.
 

@@ -11,8 +11,7 @@ from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody
 from documents.retention.custody.scheduling import chunks, terms_of, with_dossiers
 from documents.retention.disposal.models import Batch, Item, Line, Spared
-from documents.retention.models import Record, Rule
-from documents.retention.schedule.editing import TERMS
+from documents.retention.models import TERMS, Record, Rule
 
 
 def facts_of(rule: Rule) -> dict[str, Any]:

@@ -6,9 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from documents.retention.models import Equivalence, Rule
+from documents.retention.models import TERMS, Equivalence, Rule
 from documents.retention.ordering import is_shorter
-from documents.retention.schedule.editing import TERMS
 
 
 def current_rules(labels: Iterable[int]) -> dict[int, Rule]:

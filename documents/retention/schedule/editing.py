@@ -17,6 +17,7 @@ from documents.retention import jobs
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import catch_up, lock_custody, mark_rules_outdated
 from documents.retention.models import (
+    TERMS,
     ClassRule,
     Edition,
     Equivalence,
@@ -34,10 +35,6 @@ CREATED = Action("rule.created", gettext_lazy("Created a retention rule"))
 CHANGED = Action("rule.changed", gettext_lazy("Changed a retention rule"))
 DELETED = Action("rule.deleted", gettext_lazy("Deleted a retention rule"))
 
-TERMS = (
-    *("current_months", "current_event", "intermediate_months", "intermediate_event"),
-    *("destination", "suspended_by_holds"),
-)
 FIELDS = ("code", "subject", "parent_id", "heading", *TERMS, "notes", "scope_note", "to_complete")
 
 

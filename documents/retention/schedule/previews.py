@@ -21,9 +21,9 @@ from documents.retention.custody.impact import HARMFUL, Impact, changes_in, impa
 from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import and_dossiers, with_dossiers
-from documents.retention.models import Record, Rule, Tally
+from documents.retention.models import TERMS, Record, Rule, Tally
 from documents.retention.ordering import covers
-from documents.retention.schedule.editing import TERMS, count_uses, terms_key
+from documents.retention.schedule.editing import count_uses, terms_key
 
 AT_ONCE = 3000  # Records that a request, or one step of the job, reads.
 FRESH_FOR = timedelta(minutes=15)

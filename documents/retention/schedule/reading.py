@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
 from core.tables import Sheet, with_remarks
+from documents.retention.models import TERMS
 from documents.retention.schedule.columns import LABELS, Layout, find_layout, unit_in
-from documents.retention.schedule.editing import TERMS, gaps, values_of
+from documents.retention.schedule.editing import gaps, values_of
 from documents.retention.schedule.hierarchy import parent_code
 from documents.retention.schedule.periods import PeriodError, parse_phase
 from documents.retention.schedule.rows import Row, doubt_merged, read_row

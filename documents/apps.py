@@ -55,7 +55,7 @@ def register_listeners() -> None:
     from documents.fields.redacting import redact_rule
     from documents.groups.jobs import regroup
     from documents.jobs import keep_sketches
-    from documents.retention import redacting
+    from documents.retention import redacting, renaming
     from documents.retention.custody import field_uses, guard, splits, standing
     from documents.retention.custody.dossiers import follow_process
     from documents.retention.disposal.batches import follow_erasure
@@ -88,6 +88,7 @@ def register_listeners() -> None:
     hooks.AFTER_INDEXING[:] = [standing.follow_documents]
     hooks.AFTER_REDATING[:] = [staff_acts.follow_date]
     hooks.IN_PROCESS[:] = [follow_process]
+    hooks.UNIT_RENAMED[:] = [renaming.follow_unit]
     hooks.AFTER_SPLIT[:] = [splits.hand_down]
     hooks.BEFORE_REJOINING[:] = [splits.take_back]
 

@@ -14,8 +14,9 @@ from core.access import ARCHIVISTS, EVERYONE
 from core.api import ApiRequest, Error, Token
 from core.dates import parse_date
 from core.errors import ConflictError, RefusedError
+from core.models import User
 from core.text import storable
-from documents.api import find_document
+from documents.access import document_for, visible
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
@@ -87,26 +88,26 @@ ANSWERS = {200: RetentionOut, codes_4xx: Error}
 
 @router.get("/documents/{id}/retention", response=ANSWERS, auth=Token(EVERYONE))
 def get_retention(request: ApiRequest, id: str) -> dict[str, Any]:
-    return shown_retention(find_document(id))
+    return shown_retention(document_for(request.auth, id), request.auth)
 
 
 @router.post("/documents/{id}/retention", response=ANSWERS)
 def confirm_rule(request: ApiRequest, id: str, given: ConfirmationIn) -> dict[str, Any]:
     """Confirm the suggested rule, or give the record another."""
-    if (record := getattr(find_document(id), "record", None)) is None:
+    if (record := getattr(document_for(request.auth, id), "record", None)) is None:
         raise ConflictError("not_read", _("The document has not been read yet."))
     if (rule := Rule.objects.filter(pk=given.rule).first()) is None:
         raise RefusedError("no_rule", _("No rule has that id."))
     seen = Seen(record.pk, given.version, record.suggested_id)
     confirm_records([seen], rule, by=request.auth, reason=given.reason)
-    return shown_retention(find_document(id))
+    return shown_retention(document_for(request.auth, id), request.auth)
 
 
 @router.post("/documents/{id}/events", response=ANSWERS)
 def add_event(request: ApiRequest, id: str, event: EventIn) -> dict[str, Any]:
     """Record an event that starts a period. Sending it again changes nothing."""
-    record_event([find_document(id).pk], parse_date(event.date), event.name, by=request.auth)
-    return shown_retention(find_document(id))
+    record_event([document_for(request.auth, id).pk], parse_date(event.date), event.name, by=request.auth)
+    return shown_retention(document_for(request.auth, id), request.auth)
 
 
 @router.post("/retention/events", response={200: RecordedOut, codes_4xx: Error})
@@ -116,7 +117,8 @@ def add_events(request: ApiRequest, given: EventsIn) -> dict[str, int]:
     recorded = 0
     for number, event in enumerate(given.events, 1):
         try:
-            recorded += record_event(_addressed(event), parse_date(event.date), event.name, by=request.auth)
+            ids = _addressed(event, request.auth)
+            recorded += record_event(ids, parse_date(event.date), event.name, by=request.auth)
         except RefusedError as error:
             message = _("Event %(number)d: %(problem)s") % {"number": number, "problem": error.message}
             raise RefusedError(error.code, message) from error
@@ -127,30 +129,31 @@ def add_events(request: ApiRequest, given: EventsIn) -> dict[str, int]:
 @transaction.atomic
 def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, Any]:
     """Move one record. A number that fits several dossiers is refused as `ambiguous_dossier`."""
-    document, issuer = find_document(id), issuer_named(dossier.issuer)
-    beside = find_document(str(dossier.beside)) if dossier.beside else None
+    document, issuer = document_for(request.auth, id), issuer_named(dossier.issuer)
+    beside = document_for(request.auth, dossier.beside) if dossier.beside else None
     move = partial(set_dossier, document, dossier.number, by=request.auth, issuer=issuer, beside=beside)
     unexplained = not storable(dossier.reason) and custody_of(document).dossier
-    if unexplained and effect_of(move, [document.pk]).shortens:
+    if unexplained and effect_of(move, [document.pk], request.auth).shortens:
         raise RefusedError(REASON_NEEDED, _("A record could then be eliminated sooner. Give a reason."))
     move(reason=dossier.reason)
-    return shown_retention(find_document(id))
+    return shown_retention(document_for(request.auth, id), request.auth)
 
 
-def shown_retention(document: Document) -> dict[str, Any]:
-    events = Event.objects.filter(document__in=with_dossiers([document.pk]))
+def shown_retention(document: Document, viewer: User | None = None) -> dict[str, Any]:
+    events = visible(viewer, Event.objects).filter(document__in=with_dossiers([document.pk]))
     return {
         **shown_record(document, bool(held_among([document.pk]))),
         "events": list(events.exclude(state=Event.State.WITHDRAWN)),
     }
 
 
-def _addressed(event: AddressedEventIn) -> list[uuid.UUID]:
+def _addressed(event: AddressedEventIn, by: User) -> list[uuid.UUID]:
     keys = {"pk": event.id, "external_id": storable(event.external_id)}
     given: dict[str, object] = {name: value for name, value in keys.items() if value}
     if number := storable(event.dossier):
         given["pk__in"] = numbered(number).values("pk")
-    found = Document.with_binned.filter(**given) if given else Document.objects.none()
+    documents = visible(by, Document.with_binned)
+    found = documents.filter(**given) if given else documents.none()
     if not (ids := of_one_issuer(found, issuer_named(event.issuer))):
         raise RefusedError("no_document", _("No document has that id, external id or dossier."))
     return ids

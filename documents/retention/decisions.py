@@ -10,16 +10,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.access import visible
 from documents.models import CLASSIFIED, Document
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import catch_up, lock_custody, reschedule, terms_of
+from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.jobs import SUGGEST, refresh_suggestions
 from documents.retention.modelling.jobs import train_if_due
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
-from documents.retention.ordering import may_be_shorter
+from documents.retention.ordering import covers, may_be_shorter
 from documents.retention.protection.effects import shortens
 from documents.retention.protection.history import documents_of, note
 from documents.retention.protection.models import Act, Cause, Question
@@ -78,7 +81,7 @@ def confirm_records(
     ruled = set(Record.objects.filter(pk__in=ids).exclude(rule=None).values_list("pk", flat=True))
     before = {} if reason else {pk: term for pk, term in terms_of(ruled).items() if pk in ruled}
     for one in sorted(set(seen), key=lambda one: one.record_id):
-        record = Record.objects.filter(pk=one.record_id, version=one.version).first()
+        record = visible(by, Record.objects).filter(pk=one.record_id, version=one.version).first()
         if record is None or record.document.binned_at:
             raise ConflictError("stale_version", _("Someone else has decided meanwhile. Look again."))
         suggested = rules.get(one.suggested_id or 0)
@@ -87,7 +90,7 @@ def confirm_records(
         raise RefusedError(REASON_NEEDED, _("A record could then be eliminated sooner. Give a reason."))
     reschedule(ids)
     # Until there is a model, each decision is a similar record for those next in the queue.
-    refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION)
+    refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION, by=by)
     train_if_due()
     return batch
 
@@ -99,14 +102,15 @@ def undo_retention(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUI
     An approval made with them goes too. The undone rule protects each record until it is decided again.
     """
     lock_custody()
-    decisions = RetentionDecision.objects.filter(batch=batch, standing=True).order_by("record_id")
+    standing = visible(by, RetentionDecision.objects, "record__document").filter(standing=True)
+    decisions = standing.filter(batch=batch).order_by("record_id")
     if not (undone := list(decisions.filter(record__in=only) if only else decisions)):
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
     for approval in ClassRule.objects.filter(batch=batch):
         _withdraw(approval, by, Act.UNDONE)
     records = [_undo(decision, by) for decision in undone]
     catch_up()
-    refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION)
+    refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION, by=by)
     return records
 
 
@@ -118,6 +122,7 @@ def approve_class_rule(
 
     Undoing the decisions of `batch` takes the approval back.
     """
+    require_every_unit(by)
     lock_custody()
     approval, created = ClassRule.objects.get_or_create(
         template_class=template_class, defaults={"rule": _usable(rule), "approved_by": by, "batch": batch}
@@ -163,6 +168,7 @@ def _classed_under(approval: ClassRule) -> QuerySet[Document]:
 
 
 def _withdraw(approval: ClassRule, by: User | None, act: Act, reason: str = "", keep: bool = False) -> int:
+    require_every_unit(by)
     node, rule, covered = approval.template_class, approval.rule, covered_by(approval)
     count = covered.count()
     WITHDRAWN.record(by, approval.pk, template=node.path, rule=rule.code, records=count, kept=keep)
@@ -183,6 +189,9 @@ def _decide(
 ) -> None:
     document = documents_of([record.pk])
     asked = list(asked_of(document, Cause.TEMPLATE, Cause.FORMER).select_related("rule"))
+    protecting = [record.rule, *(one.rule for one in asked if not one.declined)]
+    if not all(covers(rule, other) for other in protecting if other):
+        require_own_dossiers(by, document)
     others = [one.rule for one in asked if not one.declined and one.detail != UNDONE_RULE]
     for other in [] if reason else [record.rule or suggested, *others]:
         if other and may_be_shorter(rule, other):

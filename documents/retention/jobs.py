@@ -7,6 +7,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
+from core.models import User
+from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.records import redacted_texts, update_records, waiting_records
@@ -41,10 +43,12 @@ SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2
 
 
 @transaction.atomic
-def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) -> None:
-    """Suggest again for waiting records, the first `limit` in the queue. They show the old one meanwhile."""
+def refresh_suggestions(
+    *, keep_models: bool = False, limit: int | None = None, by: User | None = None
+) -> None:
+    """Suggest again for the first `limit` records in the user's queue. They show the old one meanwhile."""
     lock_custody()
-    records = waiting_records().exclude(source="model") if keep_models else waiting_records()
+    records = visible(by, waiting_records().exclude(source="model") if keep_models else waiting_records())
     waiting_records().filter(pk__in=records.order_by("created_at").values("pk")[:limit]).update(
         suggested_at=None
     )

@@ -11,10 +11,10 @@ from core.access import ARCHIVISTS
 from core.api import ApiRequest, Error, Token
 from core.cursors import LARGEST_ID, Page, Paging, page_of
 from core.text import storable
+from documents.access import documents_for, visible
 from documents.models import Document
-from documents.retention.custody.holds import under_hold
+from documents.retention.custody.holds import holds_for, under_hold
 from documents.retention.custody.listing import VIEWS, custody_of, in_view, with_custody
-from documents.retention.custody.models import Hold
 from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.api import RuleOut
 
@@ -56,12 +56,13 @@ class RecordFilters(Paging):
 @router.get("/retention/records", response={200: Page[RecordOut], codes_4xx: Error})
 def list_records(request: ApiRequest, filters: Query[RecordFilters]) -> dict[str, Any]:
     """Oldest upload first."""
-    waiting = Document.objects.filter(record__isnull=False, record__rule=None)
-    found = waiting if filters.view == WAITING else in_view(filters.view)
+    waiting = documents_for(request.auth).filter(record__isnull=False, record__rule=None)
+    found = waiting if filters.view == WAITING else visible(request.auth, in_view(filters.view))
     if filters.rule:
         found = found.filter(record__rule=filters.rule)
     if filters.hold:
-        found = found.filter(under_hold(Hold(pk=filters.hold)))
+        hold = holds_for(request.auth).filter(pk=filters.hold).first()
+        found = found.filter(under_hold(hold)) if hold else found.none()
     if filters.unit:
         found = found.filter(unit=storable(filters.unit))
     rows = with_custody(found).select_related("record__suggested__edition")

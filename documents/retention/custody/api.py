@@ -16,6 +16,7 @@ from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
 from core.errors import RefusedError
 from core.models import User
+from documents.access import visible
 from documents.models import Document
 from documents.retention.custody import holds
 from documents.retention.custody.describing import Described, described
@@ -43,7 +44,7 @@ class HoldOut(Schema):
     placed_at: datetime.datetime
     released_by: str | None = Field(None, alias="released_by.username")
     released_at: datetime.datetime | None
-    release_reason: str
+    release_reason: str = Field(alias="why_released")
 
     @staticmethod
     def resolve_stands_for(hold: Hold) -> list[Described]:
@@ -96,7 +97,7 @@ ANSWERS = {200: HoldOut, codes_4xx: Error}
 @router.get("/retention/holds", response={200: Page[HoldOut], codes_4xx: Error})
 def list_holds(request: ApiRequest, filters: Query[HoldFilters]) -> dict[str, Any]:
     """Newest first."""
-    rows = holds.counted_holds()
+    rows = holds.counted_holds(request.auth)
     if filters.released is not None:
         rows = rows.filter(released_at__isnull=not filters.released)
     return page_of(rows, ["-pk"], filters)
@@ -108,49 +109,49 @@ def place_hold(request: ApiRequest, given: HoldIn) -> Status:
     with transaction.atomic():
         hold = holds.open_hold(given.reason, by=request.auth)
         _add(hold, given, request.auth)
-    return Status(201, _find(hold.pk))
+    return Status(201, _find(request, hold.pk))
 
 
 @router.get("/retention/holds/{id}", response=ANSWERS)
 def get_hold(request: ApiRequest, id: int) -> Hold:
-    return _find(id)
+    return _find(request, id)
 
 
 @router.post("/retention/holds/{id}/documents", response=ANSWERS)
 def extend_hold(request: ApiRequest, id: int, given: DocumentsIn) -> Hold:
     """Add documents, people or a search to a hold that stands."""
-    _add(_find(id), given, request.auth)
-    return _find(id)
+    _add(_find(request, id), given, request.auth)
+    return _find(request, id)
 
 
 @router.get("/retention/holds/{id}/effect", response={200: EffectOut, codes_4xx: Error})
 def hold_effect(request: ApiRequest, id: int) -> holds.Effect:
     """What releasing it would do."""
-    return holds.release_effect(get_object_or_404(holds.standing_holds(), pk=id))
+    return holds.release_effect(get_object_or_404(holds.standing_holds(request.auth), pk=id), request.auth)
 
 
 @router.post("/retention/holds/{id}/release", response=ANSWERS)
 def release_hold(request: ApiRequest, id: int, given: ReasonIn) -> Hold:
-    holds.release_hold(_find(id), given.reason, by=request.auth)
-    return _find(id)
+    holds.release_hold(_find(request, id), given.reason, by=request.auth)
+    return _find(request, id)
 
 
 @transaction.atomic
 def _add(hold: Hold, given: DocumentsIn, by: User) -> None:
     if given.documents:
-        holds.extend_hold(hold, _stored(given.documents), by=by)
+        holds.extend_hold(hold, _stored(given.documents, by), by=by)
     if given.people or given.search is not None:
         search = None if given.search is None else cleaned_filters(given.search)
         stand_for(hold, people=given.people, any_order=given.any_order, search=search, by=by)
 
 
-def _find(id: int) -> Hold:
-    return get_object_or_404(holds.counted_holds(), pk=id)
+def _find(request: ApiRequest, id: int) -> Hold:
+    return get_object_or_404(holds.counted_holds(request.auth), pk=id)
 
 
-def _stored(ids: list[uuid.UUID]) -> set[uuid.UUID]:
+def _stored(ids: list[uuid.UUID], by: User) -> set[uuid.UUID]:
     """A caller must not believe that a mistyped id is protected."""
-    found = set(Document.with_binned.filter(pk__in=ids).values_list("pk", flat=True))
+    found = set(visible(by, Document.with_binned).filter(pk__in=ids).values_list("pk", flat=True))
     if missing := [pk for pk in ids if pk not in found]:
         raise RefusedError("no_document", _("No document has the id %(id)s.") % {"id": missing[0]})
     return found

@@ -5,7 +5,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce, Greatest
@@ -50,6 +50,10 @@ class Case:
         }
         shared = longest(list(own.values()))
         return {pk: _NO_TERM if own[member] is _NO_TERM else shared for pk, member in self.members.items()}
+
+    def ruled(self) -> Self:
+        """The case without what puts its term off only for now: holds, and members that have no rule."""
+        return replace(self, members={pk: one for pk, one in self.members.items() if one.rule}, held=set())
 
     def by_rule(self, member: Member, rule: Rule, *, proposals: bool = False) -> Term:
         """What a rule gives from the case's events and holds, with no override."""

@@ -11,12 +11,14 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
+from documents.access import visible
 from documents.models import Document
 from documents.processes import LONGEST_NUMBER, number_key
 from documents.retention.custody import membership
-from documents.retention.custody.models import Custody
+from documents.retention.custody.models import Custody, Event
 from documents.retention.custody.numbers import (
     Number,
+    documents_of_dossier,
     dossier_for,
     dossiers_for_typed,
     issued_by,
@@ -25,6 +27,7 @@ from documents.retention.custody.numbers import (
 )
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import lock_custody, reschedule
+from documents.retention.custody.sharing import require_own_dossiers, sparing_other_units
 from documents.retention.protection import questions
 from documents.retention.protection.history import documents_of, note
 from documents.retention.protection.models import Act, Cause
@@ -74,7 +77,7 @@ def set_dossier(
         raise RefusedError("invalid_dossier", message % {"most": LONGEST_NUMBER})
     custody = locked_custody(document)
     own = Number.typed(Document.with_binned.get(pk=document.pk), number) if number else Number()
-    dossier = _meant(custody, own, issuer, beside) if number else ""
+    dossier = _meant(custody, own, issuer, beside, by) if number else ""
     if members_of(dossier).filter(number_key=own._replace(process=True).key, in_process=True).exists():
         own = Number(number, None, True)
     elif number and issuer:
@@ -106,7 +109,10 @@ def follow_number(document: Document, number: str, *, corrected: bool = False, m
     if custody.dossier_by_person or custody.dossier_by_sender or not wanted.key:
         return
     if not custody.dossier and not corrected:
-        _move(custody, wanted, dossier_for(wanted))
+        if (dossier := dossier_for(wanted)) and _brings_one_units_event(document, dossier):
+            _move_or_ask(custody, wanted, may_join=True)
+        else:
+            _move(custody, wanted, dossier)
         return
     same = (custody.number_key, custody.in_process) == (wanted.key, wanted.process)
     if not (same and custody.issuer == wanted.issuer):
@@ -132,7 +138,9 @@ def copy_membership(source: Document, targets: Iterable[Document]) -> None:
         _put_beside(locked_custody(target), Number.of(original), like=original)
 
 
-def _meant(custody: Custody, own: Number, issuer: TemplateClass | None, beside: Document | None) -> str:
+def _meant(
+    custody: Custody, own: Number, issuer: TemplateClass | None, beside: Document | None, by: User | None
+) -> str:
     """The dossier that an archivist means, or nothing for a new one."""
     if beside:
         if dossier := Custody.objects.filter(pk=beside.pk).values_list("dossier", flat=True).first():
@@ -143,9 +151,17 @@ def _meant(custody: Custody, own: Number, issuer: TemplateClass | None, beside: 
         fitting = [key for key in fitting if members_of(key).filter(issued_by(issuer)).exists()] or fitting
     if custody.dossier in fitting:
         return custody.dossier
+    if len(fitting) > 1:  # Nobody is asked to choose among dossiers that they cannot see.
+        fitting = [key for key in fitting if visible(by, members_of(key)).exists()]
     if len(fitting) > 1:
         raise AmbiguousNumberError(fitting)
     return fitting[0] if fitting else ""
+
+
+def _brings_one_units_event(document: Document, dossier: str) -> bool:
+    """Whether an event that a confined user recorded would come to count for another unit's records."""
+    events = Event.objects.filter(document=document, state=Event.State.RECORDED, by__units__isnull=False)
+    return events.exists() and documents_of_dossier(dossier).exclude(unit=document.unit).exists()
 
 
 def _named_by(custody: Custody, number: Number) -> str:
@@ -230,8 +246,10 @@ def _move(custody: Custody, number: Number, dossier: str, by: User | None = None
 def _move_on_purpose(custody: Custody, number: Number, dossier: str, by: User | None, reason: str) -> None:
     before, old, record = str(Number.of(custody)), custody.dossier, documents_of([custody.pk])
     if left := membership.mates_of(custody) if dossier != old else []:
+        require_own_dossiers(by, record)
         membership.refuse_under_hold(custody.pk)
-    membership.place(custody, number, dossier)
+    with sparing_other_units(by, [documents_of_dossier(dossier)]):
+        membership.place(custody, number, dossier)
     questions.asked_of(record, Cause.NUMBER).delete()
     if (old, before) != (dossier, str(number)):
         note(record, Act.DOSSIER, before=before, after=str(number), reason=reason, by=by)

@@ -9,18 +9,22 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import RefusedError
 from core.inserting import insert_from
 from core.models import User
+from documents.access import seen_by, visible
 from documents.fields import models as fields
 from documents.hooks import Way
 from documents.models import CLASSIFIED, Coverage, Document, Status
-from documents.retention.custody.criteria import Clearance
-from documents.retention.custody.holds import in_dossiers_of, under_hold
+from documents.retention.custody.criteria import Clearance, Criterion
+from documents.retention.custody.holds import holds_for, in_dossiers_of, under_hold
 from documents.retention.custody.matching import Search, searches
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import chunks, lock_custody
+from documents.retention.custody.sharing import require_own_dossiers
+from documents.retention.protection.history import documents_of
 
 CLEARED = Action("hold_cleared", gettext_lazy("Found that no legal hold concerns a document"))
 MOST_CLEARED = 100
@@ -80,11 +84,16 @@ def being_read() -> Q:
     return _QUEUED & _OUTSIDE_THE_BIN | _INDEXING | _values_due()
 
 
-def doubtful_documents() -> QuerySet[Document]:
+def doubtful_documents(viewer: User | None = None) -> QuerySet[Document]:
     """Those that wait and are under no hold, each with whether it is `being_read`. The others come first."""
-    found = Document.with_binned.filter(in_doubt(searches())).exclude(under_hold())
+    found = visible(viewer, Document.with_binned).filter(in_doubt(searches())).exclude(under_hold())
     reading = Exists(Document.with_binned.filter(being_read(), pk=OuterRef("pk")))
     return found.annotate(being_read=reading).order_by("being_read", "-uploaded_at", "pk")
+
+
+def may_clear(user: User | None) -> bool:
+    """Only who can read all that the holds stand for can say that none of it concerns a document."""
+    return not seen_by(user) or not Criterion.objects.exclude(hold__in=holds_for(user)).exists()
 
 
 @transaction.atomic
@@ -95,10 +104,13 @@ def clear_documents(ids: list[uuid.UUID], reason: str, *, seen: int, by: User | 
         message = _("This action takes at most %(limit)s documents at a time. Narrow the selection.")
         raise RefusedError("too_many", message % {"limit": MOST_CLEARED})
     lock_custody()
+    if not may_clear(by):
+        require_every_unit(by)
     asked = [search for search in searches() if search.criterion.pk <= seen]
-    waiting = Document.with_binned.filter(in_doubt(asked), pk__in=ids).exclude(_QUEUED & _OUTSIDE_THE_BIN)
+    waiting = visible(by, documents_of(ids)).filter(in_doubt(asked)).exclude(_QUEUED & _OUTSIDE_THE_BIN)
     if not (chosen := list(waiting.values_list("pk", flat=True))):
         raise RefusedError("nothing_selected", _("Select at least one document that has been read."))
+    require_own_dossiers(by, documents_of(chosen))
     Clearance.objects.filter(pk__in=chosen).delete()
     insert_from(
         Clearance,

@@ -13,11 +13,12 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
-from documents.models import Document
+from documents.access import documents_for, visible
 from documents.retention.custody.dates import EARLIEST, LATEST
 from documents.retention.custody.models import Event
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import chunks, lock_custody, reschedule
+from documents.retention.custody.sharing import require_own_dossiers, sparing_other_units
 from documents.retention.custody.terms import FILING, event_key
 from documents.retention.ordering import ROUTINE_EVENTS
 from documents.retention.protection.history import documents_of, note
@@ -52,7 +53,7 @@ def record_event(
     lock_custody()
     events = []
     for chunk in chunks(ids):
-        rows = Document.objects.filter(pk__in=chunk).values_list("pk", "record__rule__current_event")
+        rows = documents_for(by).filter(pk__in=chunk).values_list("pk", "record__rule__current_event")
         for pk, starts_from in rows:
             if not name and starts_from is None:
                 message = _("Name the event: a record with no confirmed rule does not say which it awaits.")
@@ -65,7 +66,7 @@ def record_event(
 def file_on_own_dates(ids: Iterable[uuid.UUID], *, by: User | None) -> int:
     """Take a document's own date as its filing, where its rule starts from nothing else."""
     lock_custody()
-    dated = Document.objects.filter(date__range=(EARLIEST, LATEST), record__rule__isnull=False)
+    dated = documents_for(by).filter(date__range=(EARLIEST, LATEST), record__rule__isnull=False)
     events = [
         Event(document_id=pk, date=date, name=starts_from or FILING)
         for chunk in chunks(ids)
@@ -83,7 +84,7 @@ def accept_proposals(
 ) -> int:
     """Record what the documents' fields propose; with `before`, only what was proposed by then."""
     lock_custody()
-    proposed = Event.objects.filter(state=Event.State.PROPOSED)
+    proposed = visible(by, Event.objects).filter(state=Event.State.PROPOSED)
     proposed = proposed.filter(created_at__lte=before) if before else proposed
     return _keep([event for chunk in chunks(ids) for event in proposed.filter(document__in=chunk)], by)
 
@@ -93,6 +94,7 @@ def withdraw_event(event: Event, *, by: User | None, reason: str = "") -> None:
     """Take back a recorded event, or turn a proposal down."""
     reason = cleaned_reason(reason, required=False)
     lock_custody()
+    require_own_dossiers(by, documents_of([event.document_id]))
     standing = Event.objects.filter(pk=event.pk).exclude(state=Event.State.WITHDRAWN)
     if not standing.update(state=Event.State.WITHDRAWN, by=by):
         raise ConflictError("event_withdrawn", _("That event was already withdrawn."))
@@ -111,12 +113,13 @@ def _keep(events: Sequence[Event], by: User | None) -> int:
         for old in Event.objects.filter(document__in=chunk)
     }
     count = 0
-    for new in events:
-        event = stored.get((new.document_id, event_key(new.name), new.date), new)
-        if event.pk is None or event.state != Event.State.RECORDED:
-            event.state, event.by = Event.State.RECORDED, by
-            event.save()
-            RECORDED.record(by, event.document_id, date=event.date.isoformat())
-            count += 1
+    with sparing_other_units(by, map(documents_of, chunks(ids))):
+        for new in events:
+            event = stored.get((new.document_id, event_key(new.name), new.date), new)
+            if event.pk is None or event.state != Event.State.RECORDED:
+                event.state, event.by = Event.State.RECORDED, by
+                event.save()
+                RECORDED.record(by, event.document_id, date=event.date.isoformat())
+                count += 1
     reschedule(ids)
     return count

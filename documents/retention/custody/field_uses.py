@@ -10,6 +10,7 @@ from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import RefusedError
 from core.jobs import Claim, JobKind
@@ -46,6 +47,7 @@ def use_fields(
     by: User | None,
 ) -> None:
     """With neither field, the class follows the one above it again. Earlier documents follow too."""
+    require_every_unit(by)
     known = {(field.name, field.type) for field in shared_fields(node)}
     if event_field and (event_field, Type.DATE) not in known:
         raise RefusedError("bad_field", _("This template has no date field of that name."))

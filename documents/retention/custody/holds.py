@@ -5,16 +5,32 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import (
+    Case,
+    Count,
+    Exists,
+    F,
+    Max,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.inserting import insert_from
 from core.models import User
+from documents.access import visible
+from documents.bundles.models import Part
 from documents.models import Document
 from documents.retention.custody.criteria import Clearance, Criterion
 from documents.retention.custody.dates import today
@@ -29,6 +45,7 @@ from documents.retention.custody.scheduling import (
     mark_outdated,
     with_dossiers,
 )
+from documents.retention.custody.sharing import of_own_units, require_own_dossiers
 from documents.retention.custody.terms import State
 from documents.retention.models import Destination
 
@@ -50,15 +67,29 @@ class Effect:
     outdated: int  # Of those freed, the ones whose dates are still being computed, so that `due` may change.
 
 
-def standing_holds() -> QuerySet[Hold]:
-    return Hold.objects.filter(released_at=None)
+def holds_for(viewer: User | None) -> QuerySet[Hold]:
+    """The holds whose words the viewer may read. Of any other, they learn only that it holds a document."""
+    return of_own_units(viewer, Hold.objects.all())
 
 
-def counted_holds() -> QuerySet[Hold]:
-    """Each with the number of its `documents`."""
-    held = HeldDocument.objects.filter(hold=OuterRef("pk")).values("hold").annotate(count=Count("*"))
-    rows = Hold.objects.select_related("placed_by", "released_by").prefetch_related("criteria")
-    return rows.annotate(documents=Coalesce(Subquery(held.values("count")), 0))
+def standing_holds(viewer: User | None = None) -> QuerySet[Hold]:
+    return holds_for(viewer).filter(released_at=None)
+
+
+def counted_holds(viewer: User | None = None) -> QuerySet[Hold]:
+    """Each with the number of the viewer's `documents`, and `why_released` unless another unit wrote it."""
+    held = (
+        visible(viewer, HeldDocument.objects)
+        .filter(hold=OuterRef("pk"))
+        .values("hold")
+        .annotate(count=Count("*"))
+    )
+    rows = holds_for(viewer).select_related("placed_by", "released_by").prefetch_related("criteria")
+    why: F | Case = F("release_reason")
+    if viewer and viewer.is_confined:
+        colleagues = of_own_units(viewer, User.objects.all())
+        why = Case(When(released_by__in=colleagues, then=why), default=Value(""), output_field=TextField())
+    return rows.annotate(documents=Coalesce(Subquery(held.values("count")), 0), why_released=why)
 
 
 def under_hold(hold: Hold | None = None) -> Q:
@@ -93,7 +124,14 @@ def holds_on(document: Document) -> QuerySet[Hold]:
 
 def open_hold(reason: str, *, by: User | None) -> Hold:
     """A hold that covers nothing yet. Give it documents or criteria in the same transaction."""
-    return Hold.objects.create(reason=cleaned_reason(reason), placed_by=by)
+    hold = Hold.objects.create(reason=cleaned_reason(reason), placed_by=by)
+    take_over(hold, by)
+    return hold
+
+
+def take_over(hold: Hold, by: User | None) -> None:
+    """Close the hold to whoever sees fewer units than this user, whose words it now has."""
+    hold.units.set(by.units.all() if by else [])
 
 
 @transaction.atomic
@@ -110,7 +148,8 @@ def extend_hold(hold: Hold, ids: Iterable[uuid.UUID], *, by: User | None) -> int
 @transaction.atomic
 def hold_documents(hold: Hold, selections: list[QuerySet[Document]], *, by: User | None) -> int:
     """Put these under the hold, without loading any, and return their number."""
-    lock_standing(hold)
+    lock_standing(hold, by)
+    selections = [visible(by, documents) for documents in selections]
     if not (count := sum(documents.count() for documents in selections)):
         raise RefusedError("nothing_selected", _("Select at least one document."))
     cover(hold.pk, selections)
@@ -118,11 +157,13 @@ def hold_documents(hold: Hold, selections: list[QuerySet[Document]], *, by: User
     return count
 
 
-def lock_standing(hold: Hold) -> None:
-    """Take custody's lock, and refuse a hold that has been released."""
+def lock_standing(hold: Hold, by: User | None = None) -> None:
+    """Take custody's lock, and refuse a hold that has been released or is not the user's."""
     lock_custody()
     if not standing_holds().filter(pk=hold.pk).exists():
         raise ConflictError("hold_released", _("That hold has been released."))
+    if by and by.is_confined and not holds_for(by).filter(pk=hold.pk).exists():
+        require_every_unit(by)
 
 
 def cover(hold_id: int, selections: Iterable[QuerySet[Document]]) -> int:
@@ -140,11 +181,11 @@ def cover(hold_id: int, selections: Iterable[QuerySet[Document]]) -> int:
     return count
 
 
-def release_effect(hold: Hold) -> Effect:
+def release_effect(hold: Hold, viewer: User | None = None) -> Effect:
     """By the stored terms. A period that the hold suspends still has days to run, so it is never due."""
     freed = ~_under(Q(hold__released_at=None) & ~Q(hold=hold))
     ended = Q(custody__state=State.DATED, custody__destination=Destination.ELIMINATION)
-    rows = _with_mates(HeldDocument.objects.filter(hold=hold)).annotate(freed=freed)
+    rows = visible(viewer, _with_mates(HeldDocument.objects.filter(hold=hold))).annotate(freed=freed)
     groups = rows.values_list("freed").annotate(
         Count("pk"),
         due=Count("pk", filter=ended & Q(custody__ends_on__lt=today())),
@@ -164,8 +205,11 @@ def release_hold(hold: Hold, reason: str, *, by: User | None) -> None:
     None of them then depends on a member that may leave or be erased.
     """
     values = {"released_by": by, "release_reason": cleaned_reason(reason)}
-    lock_standing(hold)
+    lock_standing(hold, by)
     criteria = Criterion.objects.filter(hold=hold)
+    if criteria.exists():  # Whatever it has found, so that the refusal says nothing of what other units have.
+        require_every_unit(by)
+    _require_own_documents(hold, by)
     cover(hold.pk, [found for search in searches(criteria) for found in search.everywhere()])
     forget_criteria(criteria)
     cover(hold.pk, [_with_mates(HeldDocument.objects.filter(hold=hold))])
@@ -185,6 +229,15 @@ def forget_criteria(criteria: QuerySet[Criterion]) -> None:
 
 def newest_criterion() -> int:
     return Criterion.objects.aggregate(newest=Max("pk"))["newest"] or 0
+
+
+def _require_own_documents(hold: Hold, by: User | None) -> None:
+    """A hold also keeps its documents' dossiers, and the PDFs that have the same pages."""
+    covered = _with_mates(HeldDocument.objects.filter(hold=hold))
+    require_own_dossiers(by, covered)
+    parts = Part.objects.filter(Q(whole__in=covered) | Q(document__in=covered))
+    family = Q(pk__in=parts.values("whole")) | Q(pk__in=parts.values("document"))
+    require_own_dossiers(by, Document.with_binned.filter(family))
 
 
 def _under(holds: Q) -> Q:

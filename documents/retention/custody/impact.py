@@ -10,10 +10,12 @@ from heapq import nsmallest
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from core.models import User
 from documents.models import Document
 from documents.retention.custody.cases import cases_of, rules_of
 from documents.retention.custody.dates import today
 from documents.retention.custody.scheduling import and_dossiers
+from documents.retention.custody.sharing import other_units_among, own_terms
 from documents.retention.custody.terms import State, Term
 from documents.retention.models import Destination, Rule
 
@@ -68,25 +70,29 @@ class Impact:
         return [(documents[pk], before, after) for pk, before, after in self.changes if pk in documents]
 
 
-def impact_of(instead: Mapping[int, Rule | None], among: QuerySet[Document] | None = None) -> Impact:
+def impact_of(
+    instead: Mapping[int, Rule | None], among: QuerySet[Document] | None = None, viewer: User | None = None
+) -> Impact:
     """The effect of putting other rules, or none, in the place of those with these ids. Stores nothing.
 
     With `among`, only those documents change their rule. Their dossiers feel it all the same.
     """
-    impact = Impact()
+    impact, only = Impact(), None
     records = Document.with_binned.filter(record__rule__in=list(instead))
-    if among is None:
-        impact.add(changes_in(and_dossiers(records), instead))
-    else:
+    if among is not None:
         records = records.filter(pk__in=among.values("pk"))
-        impact.add(changes_in(and_dossiers(records), instead, set(records.values_list("pk", flat=True))))
+        only = set(records.values_list("pk", flat=True))
+    others = set(other_units_among(viewer, records).values_list("pk", flat=True))
+    impact.add(one for one in changes_in(and_dossiers(records), instead, only) if one[0] not in others)
     return impact
 
 
-def impact_between(before: Mapping[uuid.UUID, Term], after: Mapping[uuid.UUID, Term]) -> Impact:
-    """The difference between two results of `terms_of`, for the records that are in both."""
+def impact_between(
+    before: Mapping[uuid.UUID, Term], after: Mapping[uuid.UUID, Term], viewer: User | None = None
+) -> Impact:
+    """The difference between two results of `terms_of`, for the viewer's records that are in both."""
     impact = Impact()
-    impact.add((pk, before[pk], term) for pk, term in after.items() if pk in before)
+    impact.add((pk, before[pk], term) for pk, term in own_terms(viewer, after).items() if pk in before)
     return impact
 
 

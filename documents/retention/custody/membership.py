@@ -1,7 +1,6 @@
 """Putting a record in a dossier, and what that may cost. Call under `lock_custody`."""
 
 import uuid
-from dataclasses import replace
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -79,7 +78,7 @@ def joining_shortens(custody: Custody, dossier: str) -> bool:
     recorded = Event.objects.filter(state=Event.State.RECORDED)
     if not (recorded.filter(document=custody.pk).exists() or recorded.filter(document__in=members).exists()):
         return False
-    sides = [_ruled(case) for documents in (alone, members) for case in cases_of(documents)]
+    sides = [case.ruled() for documents in (alone, members) for case in cases_of(documents)]
     joined = Case()
     for side in sides:
         joined.members |= side.members
@@ -93,10 +92,6 @@ def joining_shortens(custody: Custody, dossier: str) -> bool:
 def _is_bare(custody: Custody) -> bool:
     brings = Q(record__rule__isnull=False) | Q(events__isnull=False) | Q(held_by__isnull=False)
     return not documents_of([custody.pk]).filter(brings).exists()
-
-
-def _ruled(case: Case) -> Case:
-    return replace(case, members={pk: one for pk, one in case.members.items() if one.rule}, held=set())
 
 
 def _catch_up(claim: Claim) -> None:

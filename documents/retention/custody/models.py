@@ -8,7 +8,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.models import User
+from core.models import Unit, User
 from documents.models import Document
 from documents.processes import LONGEST_NUMBER as LONGEST_NUMBER
 from documents.retention.custody.terms import State, Term
@@ -100,6 +100,8 @@ class Hold(models.Model):
     released_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     released_at = models.DateTimeField(null=True)
     release_reason = models.TextField(blank=True)
+    # Whose words it holds: the units of the confined user who wrote them. None: those of every unit.
+    units = models.ManyToManyField(Unit, related_name="+")
 
     class Meta:
         ordering = ["-id"]

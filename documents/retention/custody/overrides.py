@@ -16,6 +16,7 @@ from documents.retention.custody.events import checked_date
 from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import date_by_rule, reschedule, with_dossiers
+from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.disposal.models import Item
 from documents.retention.models import Destination, Rule
 from documents.retention.protection.history import documents_of, note
@@ -34,10 +35,13 @@ def override_period(
     rule = Rule.objects.filter(records=document.pk).first()
     if rule is None or (rule.to_complete and not permanent):
         raise RefusedError("no_rule", _("Confirm a complete rule for this record first."))
+    replaced = date_by_rule(document, rule)
+    if custody.override_reason or (until and until < (replaced or datetime.date.max)):
+        require_own_dossiers(by, documents_of([document.pk]))
     custody.override_until = checked_date(until) if until or not permanent else None
     custody.override_permanent, custody.override_reason = permanent, cleaned_reason(reason)
     custody.override_rule, custody.override_by = rule, by
-    custody.override_replaces = date_by_rule(document, rule)
+    custody.override_replaces = replaced
     custody.save()
     # Whoever approved a batch acknowledged the overrides of that day, and not this one.
     listed = Item.objects.filter(state=Item.State.LISTED, document_id__in=with_dossiers([document.pk]))
@@ -57,6 +61,7 @@ def override_period(
 def remove_override(document: Document, *, by: User | None, reason: str = "") -> None:
     custody, reason = locked_custody(document), cleaned_reason(reason, required=False)
     if custody.override_reason:
+        require_own_dossiers(by, documents_of([document.pk]))
         note(documents_of([document.pk]), Act.OVERRIDE_REMOVED, before=_words(custody), reason=reason, by=by)
         custody.override_until, custody.override_permanent, custody.override_reason = None, False, ""
         custody.override_rule = custody.override_by = custody.override_replaces = None

@@ -9,10 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.errors import ConflictError
 from core.jobs import Claim, JobKind
 from core.models import Job, User
 from documents import hooks
+from documents.access import may_see
 from documents.bundles.models import Part
 from documents.bundles.splitting import fill_details
 from documents.models import Document, Status
@@ -41,6 +43,8 @@ def take_back(original: Document, parts: Sequence[Document], by: User) -> None:
     """Give the original what its parts have gained, unless one of them must stay out of the bin."""
     lock_custody()
     ids = [part.pk for part in parts]
+    if not all(may_see(by, part) for part in parts):
+        require_every_unit(by)
     others = HeldDocument.objects.filter(hold__released_at=None).exclude(hold__in=holds_on(original))
     for code, refused, message in (
         (

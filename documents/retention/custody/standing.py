@@ -11,17 +11,18 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_variables
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from core.text import storable
+from core.text import fold, storable
 from documents import hooks
 from documents.deletion.people import person_terms
 from documents.deletion.unread import READ_BINNED, unread_in_bin
 from documents.models import Document
 from documents.retention.custody.criteria import Criterion
 from documents.retention.custody.doubts import doubts_about
-from documents.retention.custody.holds import cover, forget_criteria, lock_standing
+from documents.retention.custody.holds import cover, forget_criteria, lock_standing, take_over
 from documents.retention.custody.matching import Search, matches_among, searches, stored_filters
 from documents.retention.custody.models import HeldDocument, Hold
 from documents.retention.custody.reasons import cleaned_reason
@@ -56,7 +57,7 @@ def stand_for(
         wanted.append({"person": "", "any_order": False, "filters": stored_filters(search)})
     if not wanted:
         raise RefusedError("invalid_person", _("Type one name, CPF, CNPJ or e-mail address."))
-    lock_standing(hold)
+    lock_standing(hold, by)
     known = list(hold.criteria.values("person", "any_order", "filters"))
     wanted = [values for values in wanted if values not in known]
     _check_room(len(known) + len(wanted), [values["person"] for values in wanted])
@@ -67,6 +68,7 @@ def stand_for(
         raise RefusedError("invalid_filters", _("The filters are not valid. Correct them and select again."))
     count = cover(hold.pk, [found for one in new for found in one.everywhere()])
     if new:
+        take_over(hold, by)
         STANDS.record(by, hold.pk, criteria=[one.criterion.pk for one in new], documents=count)
         _read_the_bin()
         _after_commit(lambda: _look_everywhere(new[0].criterion.pk))
@@ -76,6 +78,7 @@ def stand_for(
 @transaction.atomic
 def drop_criterion(criterion: Criterion, reason: str, *, by: User | None) -> None:
     """Stop looking for it, as after a mistake in typing. The documents that it has found stay held."""
+    require_every_unit(by)
     hold, reason = criterion.hold, cleaned_reason(reason)
     lock_standing(hold)
     if not (row := Criterion.objects.filter(pk=criterion.pk)).exists():
@@ -83,6 +86,7 @@ def drop_criterion(criterion: Criterion, reason: str, *, by: User | None) -> Non
     _take_in_all(searches(row))
     forget_criteria(row)
     hold.dropped.create(reason=reason, by=by)
+    take_over(hold, by)
     DROPPED.record(by, hold.pk, criterion=criterion.pk)
 
 
@@ -98,6 +102,20 @@ def follow_classes(*_classes: TemplateClass) -> None:
     """A merge, a division or a move changes the template of many documents at once, in the bin too."""
     lock_custody()
     _take_in_all(searches(Criterion.objects.filter(filters__has_key="classes")))
+
+
+def follow_unit_name(old: str, new: str) -> None:
+    """Make each search that found a unit by its old name find it by the new one too.
+
+    The old search stays: its text may fit other units, and a sender may go on using that name.
+    """
+    by_unit = Criterion.objects.filter(filters__has_key="unit")
+    for criterion in list(by_unit):
+        part, filters = fold(criterion.filters["unit"]), {**criterion.filters, "unit": new}
+        known = criterion.hold.criteria.values_list("filters", flat=True)
+        if part in fold(old) and part not in fold(new) and filters not in known:
+            criterion.hold.criteria.create(filters=filters)
+    _take_in_all(searches(by_unit.all()))
 
 
 def may_delete(documents: Sequence[Document], way: hooks.Way) -> dict[uuid.UUID, str]:

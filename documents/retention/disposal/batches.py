@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, OuterRef, Subquery
 from django.forms import model_to_dict
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from core.audit import Action
 from core.errors import ForbiddenError, RefusedError
-from core.models import User
+from core.models import Unit, User
 from core.text import storable
 from documents.models import Document
 from documents.retention.custody.reasons import cleaned_reason
@@ -125,9 +125,12 @@ def cancel_batch(batch: Batch, *, by: User, seen: int | None = None) -> None:
 
 
 def follow_erasure(documents: Sequence[Document]) -> None:
-    """A draft forgets a document that is being erased, and a frozen list says what became of it."""
+    """A draft forgets a document that is being erased. Other lists keep its fate and its unit."""
     lock_custody()
+    name = Document.with_binned.filter(pk=OuterRef(OuterRef("document_id"))).values("unit")
+    unit = Unit.objects.filter(name=Subquery(name)).values("pk")
     for chunk in chunks(document.pk for document in documents):
+        Item.objects.filter(document_id__in=chunk).update(unit=Subquery(unit))
         items = Item.objects.filter(document_id__in=chunk, state=Item.State.LISTED)
         items.filter(batch__state=Batch.State.DRAFT).delete()
         items.update(state=Item.State.SPARED, spared=Spared.ERASED)

@@ -7,6 +7,8 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from core.models import User
+from documents.access import visible
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody
 from documents.retention.custody.scheduling import chunks, terms_of, with_dossiers
@@ -83,12 +85,12 @@ def _changed_since_approval(line: Line) -> bool:
     return facts != line.approved | {"terms": facts["terms"] | line.approved["terms"]}
 
 
-def split_dossiers(batch: Batch) -> QuerySet[Custody, tuple[str, int]]:
+def split_dossiers(batch: Batch, viewer: User | None = None) -> QuerySet[Custody, tuple[str, int]]:
     """The dossiers that have records both in the batch and outside it, with how many are outside."""
     inside = batch.listed().values("document_id")
     dossiers = Custody.objects.filter(pk__in=inside).exclude(dossier="").values("dossier")
     outside = Custody.objects.filter(dossier__in=dossiers, document__binned_at=None).exclude(pk__in=inside)
-    return outside.values_list("dossier").annotate(Count("pk")).order_by("dossier")
+    return visible(viewer, outside).values_list("dossier").annotate(Count("pk")).order_by("dossier")
 
 
 def objected_before(batch: Batch) -> set[uuid.UUID]:

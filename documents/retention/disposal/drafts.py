@@ -12,6 +12,7 @@ from core.audit import Action
 from core.errors import RefusedError
 from core.models import User
 from core.text import storable
+from documents.access import documents_for
 from documents.hooks import Way, obstacles
 from documents.models import CLASSIFIED, Document
 from documents.retention.custody.listing import in_view
@@ -43,15 +44,15 @@ def draft_batch(ids: Iterable[uuid.UUID], *, by: User, with_notice: bool | None 
         with_notice = Organisation.current().notice_by_default
     batch = Batch.objects.create(drafted_by=by, with_notice=with_notice)
     batch.preparers.add(by)
-    DRAFTED.record(by, batch.pk, records=list_records(batch, ids))
+    DRAFTED.record(by, batch.pk, records=list_records(batch, ids, by))
     return batch
 
 
-def list_records(batch: Batch, ids: Iterable[uuid.UUID]) -> int:
+def list_records(batch: Batch, ids: Iterable[uuid.UUID], by: User | None = None) -> int:
     """Make these the batch's records, as they and their rules are now."""
     ids = list(dict.fromkeys(ids))
     batch.items.all().delete()
-    free = Document.objects.exclude(in_open_batch()).select_related("record", "template_class")
+    free = documents_for(by).exclude(in_open_batch()).select_related("record", "template_class")
     lines: dict[int | None, Line] = {}
     count = 0
     for chunk in chunks(ids):

@@ -14,6 +14,7 @@ from core.audit import Action
 from core.errors import RefusedError
 from core.jobs import RETRY_DELAY, Claim, JobKind
 from core.models import Job, User
+from documents.access import seen_by
 from documents.deletion.erasing import erase_documents
 from documents.deletion.examples import last_examples
 from documents.deletion.leftovers import end_series
@@ -23,6 +24,7 @@ from documents.retention.custody.scheduling import lock_custody
 from documents.retention.disposal.models import Batch, Item, Spared
 from documents.retention.disposal.sparing import why_spared
 from documents.retention.disposal.steps import begin_step, end_step
+from documents.retention.protection.history import documents_of
 from models_registry.models import Example
 
 ORDERED = Action("batch_ordered", gettext_lazy("Ordered a disposal batch's execution"))
@@ -98,6 +100,10 @@ def _eliminate(batch: Batch, ids: Sequence[uuid.UUID]) -> None:
     items = list(batch.listed().filter(document_id__in=ids))
     going = {item.document_id for item in items}
     spared = why_spared(batch, items)
+    moved = (
+        documents_of(going).exclude(own) if (own := seen_by(batch.executed_by)) else Document.objects.none()
+    )
+    spared |= dict.fromkeys(moved.values_list("pk", flat=True), Spared.MOVED)
     spared |= dict.fromkeys(_unaccepted_losses(batch, list(going - spared.keys())), Spared.EXAMPLE)
     free = list(going - spared.keys())
     erased = erase_documents(free, Way.DISPOSAL, by=batch.executed_by, series=_series(batch))

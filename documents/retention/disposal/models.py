@@ -9,7 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
-from core.models import User
+from core.models import Unit, User
+from documents.access import visible
+from documents.models import Document
 from documents.retention.custody import dates
 from documents.retention.models import Rule
 
@@ -140,13 +142,14 @@ class Spared(models.TextChoices):
     QUESTION = "question", _("A question about its retention waits for an archivist.")
     PAGES = "pages", _("A PDF with the same pages is on hold or kept for ever.")
     UNSEARCHED = "doubt", _("A legal hold may cover it.")
+    MOVED = "moved", _("It is no longer in a unit of the person who ordered the execution.")
 
 
 class Item(models.Model):
     """A record in a batch, and all that is left of it afterwards.
 
     The SHA-256 is not kept, because it would tie this row to any copy of the file and so to a person. Nor is
-    the unit, which is free text and may be a folder with a person's name.
+    the unit's name, which may be a person's: the link ends when its `Unit` is removed.
     """
 
     class State(models.TextChoices):
@@ -166,6 +169,8 @@ class Item(models.Model):
     pages = models.PositiveIntegerField()
     class_path = models.TextField(blank=True)
     eliminated_at = models.DateTimeField(null=True)
+    # Set when the document is erased. Until then, the document's own unit counts.
+    unit = models.ForeignKey(Unit, models.SET_NULL, null=True, related_name="+", db_constraint=False)
 
     class Meta:
         constraints = [
@@ -178,9 +183,26 @@ class Item(models.Model):
         return str(self.document_id)
 
 
-def eliminated(document_id: uuid.UUID) -> Item | None:
+def items_for(viewer: User | None) -> models.QuerySet[Item]:
+    """Those whose document the viewer sees, or would see had it not been erased."""
+    if viewer is None or not viewer.is_confined:
+        return Item.objects.all()
+    stored = visible(viewer, Document.with_binned).filter(pk=models.OuterRef("document_id"))
+    return Item.objects.filter(models.Exists(stored) | models.Q(unit__name__in=viewer.unit_names))
+
+
+def batches_for(viewer: User | None) -> models.QuerySet[Batch]:
+    """A batch's papers count all its records, so a confined user sees it only if all are theirs."""
+    if viewer is None or not viewer.is_confined:
+        return Batch.objects.all()
+    items = Item.objects.filter(batch=models.OuterRef("pk"))
+    others = items.filter(~models.Exists(items_for(viewer).filter(pk=models.OuterRef("pk"))))
+    return Batch.objects.filter(~models.Exists(others), models.Exists(items) | models.Q(drafted_by=viewer))
+
+
+def eliminated(document_id: uuid.UUID, viewer: User | None = None) -> Item | None:
     """What is left of a record that a batch destroyed. Its `line` describes the rule."""
-    items = Item.objects.filter(document_id=document_id, state=Item.State.ELIMINATED)
+    items = items_for(viewer).filter(document_id=document_id, state=Item.State.ELIMINATED)
     return items.select_related("batch", "line").first()
 
 

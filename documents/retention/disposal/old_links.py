@@ -7,14 +7,18 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from core.models import User
 from documents.retention.disposal.models import eliminated
 
 
 def epitaph(request: HttpRequest) -> str:
-    """Empty unless the address names a document that a batch destroyed."""
+    """Empty unless the address names one of the user's documents that a batch destroyed."""
     named = request.resolver_match.kwargs if request.resolver_match else {}
+    viewer = getattr(request, "auth", None) or request.user  # The API's, or a page's.
+    if not isinstance(viewer, User):
+        return ""
     try:
-        item = eliminated(uuid.UUID(str(named.get("id") or named.get("pk"))))
+        item = eliminated(uuid.UUID(str(named.get("id") or named.get("pk"))), viewer)
     except ValueError:
         return ""
     if item is None:

@@ -4,6 +4,7 @@ from django import forms
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.models import User
 from documents.retention.disposal.models import Organisation
@@ -29,6 +30,7 @@ class OrganisationForm(_Form):
 
 @transaction.atomic
 def save_organisation(form: OrganisationForm, *, by: User) -> None:
+    require_every_unit(by)
     saved = form.save()
     if form.changed_data:
         CHANGED.record(by, fields=form.changed_data, days=saved.wait_days)

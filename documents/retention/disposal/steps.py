@@ -2,11 +2,12 @@
 
 from django.utils.translation import gettext as _
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, ForbiddenError
 from core.models import User
 from documents.retention.custody.scheduling import lock_custody
-from documents.retention.disposal.models import Batch
+from documents.retention.disposal.models import Batch, batches_for
 
 
 def check_archivist(user: User | None) -> None:
@@ -19,6 +20,8 @@ def begin_step(batch: Batch, *states: Batch.State, by: User, seen: int | None) -
     check_archivist(by)
     lock_custody()
     batch.refresh_from_db()
+    if by.is_confined and not batches_for(by).filter(pk=batch.pk).exists():
+        require_every_unit(by)
     if seen not in (None, batch.version):
         raise ConflictError(
             "stale_batch", _("This batch changed after you opened it. This is how it stands.")

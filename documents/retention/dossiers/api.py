@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 from ninja.responses import codes_4xx
@@ -16,7 +15,7 @@ from core.api import ApiRequest, Error, Token
 from core.cursors import LARGEST_ID, Page, Paging, page_of
 from core.errors import RefusedError
 from core.text import storable
-from core.web import valid_ids
+from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.numbers import issuer_named, members_of
 from documents.retention.dossiers import joining, listing
@@ -58,8 +57,9 @@ class WholeDossierOut(DossierOut):
     documents: list[uuid.UUID]
 
     @staticmethod
-    def resolve_documents(dossier: listing.Dossier) -> list[uuid.UUID]:
-        return list(members_of(dossier.key).order_by("pk").values_list("pk", flat=True))
+    def resolve_documents(dossier: listing.Dossier, context: dict[str, Any]) -> list[uuid.UUID]:
+        members = visible(context["request"].auth, members_of(dossier.key))
+        return list(members.order_by("pk").values_list("pk", flat=True))
 
 
 class DossierFilters(Paging):
@@ -98,19 +98,20 @@ class DossierRuleIn(Schema):
 @router.get("/retention/dossiers", response={200: Page[DossierOut], codes_4xx: Error})
 def list_dossiers(request: ApiRequest, filters: Query[DossierFilters]) -> dict[str, Any]:
     """Each dossier's decision, by its number."""
-    page = page_of(listing.find_dossiers(filters.view, storable(filters.number)), ["dossier", "pk"], filters)
-    return {**page, "items": listing.described([member.dossier for member in page["items"]])}
+    found = listing.find_dossiers(filters.view, storable(filters.number), request.auth)
+    page = page_of(found, listing.order_for(request.auth), filters)
+    return {**page, "items": listing.described([member.dossier for member in page["items"]], request.auth)}
 
 
 @router.get("/retention/dossiers/{id}", response={200: WholeDossierOut, codes_4xx: Error})
 def get_dossier(request: ApiRequest, id: str) -> listing.Dossier:
-    return listing.described([_member(id).custody.dossier])[0]
+    return listing.described([listing.find_member(request.auth, id).custody.dossier], request.auth)[0]
 
 
 @router.post("/retention/dossiers/{id}/rule", response={200: WholeDossierOut, codes_4xx: Error})
 def give_dossier_rule(request: ApiRequest, id: str, given: DossierRuleIn) -> listing.Dossier:
     """Give one rule to all its members. Beyond the first hundred, a job does it."""
-    member = _member(id)
+    member = listing.find_member(request.auth, id)
     if (rule := Rule.objects.filter(pk=given.rule).first()) is None:
         raise RefusedError("no_rule", _("No rule has that id."))
     decide_dossier(member, rule, by=request.auth, reason=given.reason)
@@ -120,30 +121,29 @@ def give_dossier_rule(request: ApiRequest, id: str, given: DossierRuleIn) -> lis
 @router.post("/retention/dossiers/{id}/join", response={200: EffectOut, codes_4xx: Error})
 def join_dossiers(request: ApiRequest, id: str, given: JoinIn) -> dict[str, Any]:
     """Make one dossier of two, whatever their numbers and issuers."""
-    member, other = _member(id), _member(str(given.other))
+    member, other = listing.find_member(request.auth, id), listing.find_member(request.auth, given.other)
     return _change(
-        member, given, lambda reason: joining.join_dossiers(member, other, reason, by=request.auth)
+        request, member, given, lambda reason: joining.join_dossiers(member, other, reason, by=request.auth)
     )
 
 
 @router.post("/retention/dossiers/{id}/settle", response={200: EffectOut, codes_4xx: Error})
 def settle_dossier(request: ApiRequest, id: str, given: SettleIn) -> dict[str, Any]:
     """Say that a dossier that mixes issuers is one case, or separate a mixed or joined one."""
-    member, by = _member(id), request.auth
+    member, by = listing.find_member(request.auth, id), request.auth
     if given.decision == "one_case":
-        return _change(member, given, lambda reason: joining.keep_whole(member, reason, by=by))
+        return _change(request, member, given, lambda reason: joining.keep_whole(member, reason, by=by))
     rest = issuer_named(given.rest)
-    return _change(member, given, lambda reason: joining.separate_dossier(member, reason, by=by, rest=rest))
-
-
-def _member(id: str) -> Document:
-    members = Document.with_binned.filter(custody__dossier__gt="", pk__in=valid_ids([id]))
-    return get_object_or_404(members.select_related("custody"))
+    return _change(
+        request, member, given, lambda reason: joining.separate_dossier(member, reason, by=by, rest=rest)
+    )
 
 
 @transaction.atomic
-def _change(member: Document, given: ChangeIn, act: Callable[[str], None]) -> dict[str, Any]:
-    effect = effect_of(lambda: act("-"), [member.pk])
+def _change(
+    request: ApiRequest, member: Document, given: ChangeIn, act: Callable[[str], None]
+) -> dict[str, Any]:
+    effect = effect_of(lambda: act("-"), [member.pk], request.auth)
     if not given.preview:
         act(given.reason)
     return {

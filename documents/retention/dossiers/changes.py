@@ -15,6 +15,7 @@ from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.text import storable
 from core.web import showing_refusal, valid_ids
+from documents.access import document_for, visible
 from documents.models import Document
 from documents.retention.custody.dossiers import AmbiguousNumberError, set_dossier
 from documents.retention.custody.listing import custody_of
@@ -31,7 +32,7 @@ CARRIED = ("number", "other", "decision", "rest")
 @allow(ARCHIVISTS)
 @require_POST
 def move(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document, number = get_object_or_404(Document, pk=pk), request.POST.get("number", "")
+    document, number = document_for(request.user, pk), request.POST.get("number", "")
     beside = _other(request)
 
     def act(reason: str) -> None:
@@ -54,13 +55,13 @@ def move(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_POST
 def join(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document.with_binned, pk=pk, custody__dossier__gt="")
+    document = listing.find_member(request.user, pk)
     with showing_refusal(request):
         if (other := _other(request)) is None:
             fitting = numbered(storable(request.POST.get("number", ""))).exclude(
                 dossier=document.custody.dossier
             )
-            if not (keys := keys_of(fitting)):
+            if not (keys := keys_of(visible(request.user, fitting))):
                 raise RefusedError("no_dossier", _("No other dossier has that number."))
             return _ask_which(request, document, keys, "dossier")
         names = {"one": Number.of(document.custody), "other": Number.of(custody_of(other))}
@@ -73,7 +74,7 @@ def join(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_POST
 def settle(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document.with_binned, pk=pk, custody__dossier__gt="")
+    document = listing.find_member(request.user, pk)
     posted = request.POST
     with showing_refusal(request):
         if posted.get("decision") == "one_case":
@@ -90,7 +91,8 @@ def settle(request: Request, pk: uuid.UUID) -> HttpResponse:
 
 def _other(request: Request) -> Document | None:
     given = request.POST.get("other")
-    return get_object_or_404(Document.with_binned, pk__in=valid_ids([given])) if given else None
+    documents = visible(request.user, Document.with_binned)
+    return get_object_or_404(documents, pk__in=valid_ids([given])) if given else None
 
 
 @transaction.atomic
@@ -104,7 +106,7 @@ def _confirm(
     always: bool = True,
 ) -> HttpResponse:
     """Act once the effect has been seen and a reason given. Unless `always`, a harmless act needs neither."""
-    effect = effect_of(lambda: act("-"), [document.pk])
+    effect = effect_of(lambda: act("-"), [document.pk], request.user)
     seen, reason = request.POST.get("seen"), request.POST.get("reason", "")
     if not (needed := always or effect.shortens) or seen == effect.seen:
         with showing_refusal(request):
@@ -121,7 +123,7 @@ def _confirm(
         "reason": storable(reason),
         "carried": [(name, storable(request.POST[name])) for name in CARRIED if name in request.POST],
         "copied_events": request.POST.get("decision") == "separate"
-        and joining.has_copied_events(custody_of(document).dossier),
+        and joining.has_copied_events(custody_of(document).dossier, request.user),
     }
     return render(request, "retention/dossiers/confirm.html", context)
 
@@ -131,6 +133,6 @@ def _ask_which(request: Request, document: Document, keys: list[str], back: str)
         "document": document,
         "back": back,
         "number": storable(request.POST.get("number", "")),
-        "dossiers": listing.described(keys[: listing.MOST_NAMESAKES]),
+        "dossiers": listing.described(keys[: listing.MOST_NAMESAKES], request.user),
     }
     return render(request, "retention/dossiers/which.html", context)

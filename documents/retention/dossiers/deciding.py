@@ -12,11 +12,13 @@ from django.utils.translation import gettext_lazy
 from core.errors import ConflictError, RefusedError
 from core.jobs import Claim, JobKind
 from core.models import Job, User
+from documents.access import seen_by, visible
 from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.models import Custody
 from documents.retention.custody.numbers import documents_of_dossier, members_of
 from documents.retention.custody.scheduling import lock_custody
+from documents.retention.custody.sharing import other_units_among
 from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records, undo_retention
 from documents.retention.models import Record, RetentionDecision, Rule
 from documents.retention.ordering import may_be_shorter
@@ -28,9 +30,9 @@ AT_ONCE = 100
 
 @transaction.atomic
 def decide_dossier(document: Document, rule: Rule, *, by: User | None, reason: str = "") -> uuid.UUID:
-    """Give the rule to the members of a record's dossier that are outside the bin. Returns the batch."""
+    """Give the rule to the user's records in a dossier that are outside the bin. Returns the batch."""
     members = documents_of_dossier(locked_custody(document).dossier).filter(binned_at=None)
-    records = Record.objects.filter(document__in=members)
+    records = visible(by, Record.objects).filter(document__in=members)
     if (first := records.exclude(rule=rule, by_class_rule=False).first() or records.first()) is None:
         raise ConflictError("not_read", _("None of this dossier’s records has been read yet."))
     batch = confirm_records([Seen(first.pk, first.version, None)], rule, by=by, reason=reason)
@@ -46,7 +48,11 @@ def extend_to_dossier(batch: uuid.UUID) -> None:
     """
     lock_custody()
     decision = RetentionDecision.objects.filter(batch=batch).earliest("pk")
-    for earlier in _under_way(_dossier_of(decision)).values_list("subject", flat=True):
+    dossier = _dossier_of(decision)
+    shared = other_units_among(decision.by, documents_of_dossier(dossier)).exists()
+    # Someone else's decision may have yet to reach another unit's records.
+    replaced = Q(by=decision.by) if shared else Q()
+    for earlier in _under_way(dossier, replaced).values_list("subject", flat=True):
         COVER.cancel(earlier)
     left = _left(decision)
     asked = open_questions().filter(document__in=left).values("rule")
@@ -61,7 +67,8 @@ def extend_to_dossier(batch: uuid.UUID) -> None:
 @transaction.atomic
 def undo_in_steps(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUID] = ()) -> list[Record]:
     """Undo a batch of any size: its first decisions now, and the rest by a job. Returns the first records."""
-    standing = RetentionDecision.objects.filter(batch=batch, standing=True).order_by("pk")
+    decisions = visible(by, RetentionDecision.objects, "record__document")
+    standing = decisions.filter(batch=batch, standing=True).order_by("pk")
     first = only or list(standing.values_list("record", flat=True)[:AT_ONCE])
     records = undo_retention(batch, by=by, only=first)
     if not only:
@@ -71,12 +78,12 @@ def undo_in_steps(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUID
     return records
 
 
-def is_being_decided(dossier: str) -> bool:
-    return _under_way(dossier).exclude(state=Job.State.FAILED).exists()
+def is_being_decided(dossier: str, viewer: User | None = None) -> bool:
+    return _under_way(dossier, seen_by(viewer, "record__document")).exclude(state=Job.State.FAILED).exists()
 
 
-def _under_way(dossier: str) -> QuerySet[Job]:
-    decisions = RetentionDecision.objects.filter(record__in=members_of(dossier).values("pk"))
+def _under_way(dossier: str, among: Q) -> QuerySet[Job]:
+    decisions = RetentionDecision.objects.filter(among, record__in=members_of(dossier).values("pk"))
     batches = map(str, decisions.order_by().values_list("batch", flat=True).distinct())
     return Job.objects.filter(kind=COVER.name, subject__in=batches)
 
@@ -86,9 +93,10 @@ def _dossier_of(decision: RetentionDecision) -> str:
 
 
 def _left(decision: RetentionDecision) -> QuerySet[Document]:
-    """The members of that time on which nobody has decided since. Those with a rule come first."""
+    """The decider's members of that time on which nobody has decided since. Those with a rule come first."""
     dossier = _dossier_of(decision)
-    members = documents_of_dossier(dossier).filter(binned_at=None, uploaded_at__lte=decision.created_at)
+    own = visible(decision.by, documents_of_dossier(dossier))
+    members = own.filter(binned_at=None, uploaded_at__lte=decision.created_at)
     done = Q(pk__gte=decision.pk) | Q(standing=True, rule=decision.rule_id, record__by_class_rule=False)
     decided = RetentionDecision.objects.filter(done, record__document__custody__dossier=dossier)
     return members.exclude(pk__in=decided.values("record")).order_by(

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Q
 
+from core.models import User
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.models import Custody
 from documents.retention.custody.scheduling import chunks, lock_custody, terms_of, with_dossiers
+from documents.retention.custody.sharing import own_terms
 from documents.retention.custody.terms import State
 from documents.retention.protection.effects import Terms, shortens
 
@@ -28,17 +30,17 @@ class Effect:
 
 
 @transaction.atomic
-def effect_of(act: Callable[[], object], members: list[uuid.UUID]) -> Effect:
+def effect_of(act: Callable[[], object], members: list[uuid.UUID], viewer: User | None = None) -> Effect:
     """`members` name the dossiers that records may leave. Nothing of the act is stored."""
     lock_custody()
     concerned = list(with_dossiers(members).values_list("pk", flat=True))
     with transaction.atomic():
         act()
-        after = terms_of(concerned)
+        after = own_terms(viewer, terms_of(concerned))
         still_kept = _kept_by_dossier(after)
         transaction.set_rollback(True)
     before = terms_of(after)
-    freed = _erasable(after, _kept_by_dossier(before) - still_kept)
+    freed = _erasable(after, _kept_by_dossier(after) - still_kept)
     return Effect(impact_between(before, after), freed, bool(freed) or shortens(before, after))
 
 

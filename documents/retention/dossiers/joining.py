@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.membership import new_key, refuse_under_hold
@@ -17,8 +18,10 @@ from documents.retention.custody.models import Custody, Event
 from documents.retention.custody.numbers import Number, documents_of_dossier, issuers_among, members_of
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import chunks, reschedule
+from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.protection.history import note
 from documents.retention.protection.models import Act
+from documents.retention.protection.past import PLUS
 from models_registry.models import TemplateClass
 
 JOINED = Action("dossiers_joined", gettext_lazy("Joined two dossiers"))
@@ -30,10 +33,10 @@ SEPARATED = Action("dossier_separated", gettext_lazy("Separated a dossier"))
 def join_dossiers(document: Document, other: Document, reason: str, *, by: User | None) -> None:
     """Make one dossier of these two records' dossiers. Later records with either's number come into it."""
     reason = cleaned_reason(reason)
-    ours, theirs = _member(document), _member(other)
+    ours, theirs = _member(document, by), _member(other, by)
     if ours.dossier == theirs.dossier:
         raise ConflictError("same_dossier", _("Those records are already in one dossier."))
-    both = f"{Number.of(ours)} + {Number.of(theirs)}"
+    both = f"{Number.of(ours)}{PLUS}{Number.of(theirs)}"
     for side in (ours, theirs):
         note(
             documents_of_dossier(side.dossier),
@@ -53,11 +56,9 @@ def join_dossiers(document: Document, other: Document, reason: str, *, by: User 
 def keep_whole(document: Document, reason: str, *, by: User | None) -> None:
     """Settle a mixed dossier as one case."""
     reason = cleaned_reason(reason)
-    if not (custody := _member(document)).mixed:
+    if not (custody := _member(document, by)).mixed:
         raise ConflictError("not_mixed", _("This dossier waits for no decision about its issuers."))
-    names = " + ".join(
-        sorted({issuer.name for issuer in issuers_among(members_of(custody.dossier)).values()})
-    )
+    names = PLUS.join(sorted({issuer.name for issuer in issuers_among(members_of(custody.dossier)).values()}))
     whole = f"{custody.dossier_number} ({names})"
     note(documents_of_dossier(custody.dossier), Act.DOSSIER, after=whole, reason=reason, by=by)
     KEPT_WHOLE.record(by, custody.pk, records=members_of(custody.dossier).update(mixed=False))
@@ -72,12 +73,12 @@ def separate_dossier(
     Where several issuers have a number, the records whose issuer is not known go with `rest`.
     """
     reason = cleaned_reason(reason)
-    custody = _member(document)
+    custody = _member(document, by)
     parts = _parts(custody.dossier, rest)
     if len(parts) < 2 and not custody.mixed:
         raise ConflictError("one_case", _("All its records have the same number and issuer."))
     refuse_under_hold(custody.pk)
-    whole = " + ".join(str(number) for number, _ids in parts)
+    whole = PLUS.join(str(number) for number, _ids in parts)
     SEPARATED.record(by, custody.pk, records=sum(len(ids) for _number, ids in parts), dossiers=len(parts))
     for number, ids in parts:
         key = new_key(number)
@@ -87,19 +88,22 @@ def separate_dossier(
     reschedule(ids[0] for _number, ids in parts)
 
 
-def has_copied_events(dossier: str) -> bool:
+def has_copied_events(dossier: str, viewer: User | None = None) -> bool:
     """Whether one event is recorded on several issuers' records, as when it was sent by their number."""
-    events = Event.objects.filter(document__custody__dossier=dossier, state=Event.State.RECORDED)
+    recorded = visible(viewer, Event.objects).filter(state=Event.State.RECORDED)
+    events = recorded.filter(document__custody__dossier=dossier)
     issuers = defaultdict(set)
     for name, date, issuer in events.values_list("name", "date", "document__custody__issuer"):
         issuers[name, date].add(issuer)
     return any(len(found - {None}) > 1 for found in issuers.values())
 
 
-def _member(document: Document) -> Custody:
+def _member(document: Document, by: User | None) -> Custody:
+    """Lock a record whose whole dossier the user may change."""
     custody = locked_custody(document)
     if not custody.dossier:
         raise ConflictError("no_dossier", _("That record is in no dossier."))
+    require_own_dossiers(by, documents_of_dossier(custody.dossier))
     return custody
 
 

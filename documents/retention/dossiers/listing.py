@@ -7,15 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.models import User
 from core.text import fold
+from core.web import valid_ids
+from documents.access import visible
+from documents.models import Document
 from documents.processes import number_key, usual_spelling
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody
-from documents.retention.custody.numbers import issuers_among, keys_of, members_of
+from documents.retention.custody.numbers import issuers_among, keys_of
 from documents.retention.custody.scheduling import terms_of
 from documents.retention.custody.terms import Term
 from documents.retention.models import RetentionDecision, Rule
@@ -81,29 +85,39 @@ class Dossier:
         return str(self.decision.by) if self.decision and self.decision.by else None
 
 
-def find_dossiers(view: str = "all", number: str = "") -> QuerySet[Custody]:
+def find_member(viewer: User | None, pk: uuid.UUID | str) -> Document:
+    """Fetch one of the viewer's documents that is in a dossier, from the bin too. Raises Http404."""
+    members = visible(viewer, Document.with_binned).filter(custody__dossier__gt="")
+    return get_object_or_404(members.select_related("custody"), pk__in=valid_ids([str(pk)]))
+
+
+def find_dossiers(view: str = "all", number: str = "", viewer: User | None = None) -> QuerySet[Custody]:
     """One member of each dossier in the view whose number holds these letters and digits."""
-    members = Custody.objects.exclude(dossier="")
-    found = members.filter(
-        ~Exists(Custody.objects.filter(dossier=OuterRef("dossier"), pk__lt=OuterRef("pk")))
-    )
+    own = visible(viewer, Custody.objects)
+    members = own.exclude(dossier="")
+    found = members.filter(~Exists(own.filter(dossier=OuterRef("dossier"), pk__lt=OuterRef("pk"))))
     if view == "mixed":
         found = found.filter(mixed=True)
     elif view == "waiting":
         found = found.filter(dossier__in=members.filter(document__record__rule=None).values("dossier"))
     elif view == "namesakes":
-        same = Custody.objects.filter(number_key=OuterRef("number_key"))
+        same = own.filter(number_key=OuterRef("number_key"))
         found = found.filter(Exists(same.exclude(dossier=OuterRef("dossier"))))
     if number:
         typed = Q(number_key__contains="".join(filter(str.isalnum, fold(number))) or "~")
         named = members.filter(typed | Q(number_key=number_key(usual_spelling(number)), in_process=True))
         found = found.filter(dossier__in=named.values("dossier"))
-    return found.order_by("dossier", "pk")
+    return found.order_by(*order_for(viewer))
 
 
-def described(keys: Sequence[str]) -> list[Dossier]:
-    """The dossiers with these keys, in their order."""
-    members = Custody.objects.filter(dossier__in=keys).exclude(dossier="")
+def order_for(viewer: User | None) -> list[str]:
+    """A dossier's key may come from another unit's number, so a confined user's list goes by their own."""
+    return ["number_key" if viewer and viewer.is_confined else "dossier", "pk"]
+
+
+def described(keys: Sequence[str], viewer: User | None = None) -> list[Dossier]:
+    """The dossiers with these keys, in their order, each with the viewer's members and the term of all."""
+    members = visible(viewer, Custody.objects).filter(dossier__in=keys).exclude(dossier="")
     rules = (
         Rule.objects.select_related("edition")
         .filter(pk__in=members.values("document__record__rule"))
@@ -130,14 +144,15 @@ def described(keys: Sequence[str]) -> list[Dossier]:
             ruled[key] = pk
         else:
             dossier.waiting += 1
-    _add_what_is_shared(found, ruled)
+    _add_what_is_shared(found, ruled, viewer)
     return [found[key] for key in keys if key in found]
 
 
-def namesakes(dossier: Dossier) -> list[Dossier]:
+def namesakes(dossier: Dossier, viewer: User | None = None) -> list[Dossier]:
     """Other dossiers with one of its numbers."""
-    same = Custody.objects.filter(number_key__in=members_of(dossier.key).values("number_key"))
-    return described(keys_of(same.exclude(dossier=dossier.key))[:MOST_NAMESAKES])
+    own = visible(viewer, Custody.objects)
+    same = own.filter(number_key__in=own.filter(dossier=dossier.key).values("number_key"))
+    return described(keys_of(same.exclude(dossier=dossier.key))[:MOST_NAMESAKES], viewer)
 
 
 def table_header() -> list[str]:
@@ -149,10 +164,10 @@ def table_header() -> list[str]:
     ]
 
 
-def table_rows(found: QuerySet[Custody]) -> Iterator[list[object]]:
+def table_rows(found: QuerySet[Custody], viewer: User | None = None) -> Iterator[list[object]]:
     keys = list(found.values_list("dossier", flat=True))
     for start in range(0, len(keys), AT_ONCE):
-        for dossier in described(keys[start : start + AT_ONCE]):
+        for dossier in described(keys[start : start + AT_ONCE], viewer):
             term, rules = dossier.term, dossier.rules
             texts = [(rule.edition.name, rule.code, rule.full_path, describe_rule(rule)) for rule in rules]
             yield [
@@ -169,11 +184,11 @@ def table_rows(found: QuerySet[Custody]) -> Iterator[list[object]]:
 
 
 def note_export(found: QuerySet[Custody], format: str, *, by: User | None) -> None:
-    members = Custody.objects.filter(dossier__in=found.values("dossier"))
+    members = visible(by, Custody.objects).filter(dossier__in=found.values("dossier"))
     EXPORTED.record(by, format=format, documents=members.count())
 
 
-def _add_what_is_shared(found: dict[str, Dossier], ruled: dict[str, uuid.UUID]) -> None:
+def _add_what_is_shared(found: dict[str, Dossier], ruled: dict[str, uuid.UUID], viewer: User | None) -> None:
     """`ruled` has a member with a rule for each dossier that has any: only those show the shared term."""
     for custody in Custody.objects.filter(pk__in=ruled.values()):
         if custody.dossier in found:
@@ -183,7 +198,8 @@ def _add_what_is_shared(found: dict[str, Dossier], ruled: dict[str, uuid.UUID]) 
     for key in outdated.keys() & ruled.keys():
         found[key].term = fresh.get(ruled[key], found[key].term)
     held = held_among(dossier.id for dossier in found.values())
-    standing = RetentionDecision.objects.filter(standing=True, record__document__custody__dossier__in=found)
+    own = visible(viewer, RetentionDecision.objects, "record__document")
+    standing = own.filter(standing=True, record__document__custody__dossier__in=found)
     latest = dict(standing.order_by("pk").values_list("record__document__custody__dossier", "pk"))
     decisions = RetentionDecision.objects.select_related("by", "rule").in_bulk(latest.values())
     for key, dossier in found.items():

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from core.models import User
+from documents.access import visible
 from documents.hooks import Way
 from documents.models import Document
 from documents.retention.custody.models import Custody
@@ -17,8 +19,8 @@ def in_mixed_dossier() -> Q:
     return Q(pk__in=Custody.objects.filter(mixed=True).values("pk"))
 
 
-def count_mixed() -> int:
-    return Custody.objects.filter(mixed=True).values("dossier").distinct().count()
+def count_mixed(viewer: User | None = None) -> int:
+    return visible(viewer, Custody.objects).filter(mixed=True).values("dossier").distinct().count()
 
 
 def may_delete(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:

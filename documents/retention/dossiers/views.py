@@ -9,7 +9,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -18,6 +18,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.exports import table_response
+from core.models import User
+from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.impact import impact_of
 from documents.retention.custody.listing import with_custody
@@ -40,20 +42,24 @@ class DossierFilter(forms.Form):
     view = forms.ChoiceField(choices=listing.VIEWS, required=False, widget=forms.HiddenInput)
     number = forms.CharField(label=gettext_lazy("Policy or process number"), required=False, max_length=200)
 
+    def __init__(self, *args: Any, viewer: User | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.viewer = viewer
+
     @property
     def chosen(self) -> str:
         return (self.is_valid() and self.cleaned_data["view"]) or "all"
 
     def found(self, view: str = "") -> QuerySet[Custody]:
         if not self.is_valid():
-            return Custody.objects.none()
-        return listing.find_dossiers(view or self.chosen, self.cleaned_data["number"])
+            return visible(self.viewer, Custody.objects).none()
+        return listing.find_dossiers(view or self.chosen, self.cleaned_data["number"], self.viewer)
 
 
 @allow(ARCHIVISTS)
 @require_safe
 def dossiers(request: Request) -> HttpResponse:
-    form = DossierFilter(request.GET)
+    form = DossierFilter(request.GET, viewer=request.user)
     page = Paginator(form.found().values_list("dossier", flat=True), PAGE_SIZE).get_page(
         request.GET.get("page")
     )
@@ -61,7 +67,7 @@ def dossiers(request: Request) -> HttpResponse:
         "form": form,
         "tiles": [(view, label, form.found(view).count()) for view, label in listing.VIEWS.items()],
         "page": page,
-        "dossiers": listing.described(list(page)),
+        "dossiers": listing.described(list(page), request.user),
     }
     return render(request, "retention/dossiers/list.html", context)
 
@@ -69,9 +75,9 @@ def dossiers(request: Request) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def export(request: Request, format: str) -> HttpResponseBase:
-    found = DossierFilter(request.GET).found()
+    found = DossierFilter(request.GET, viewer=request.user).found()
     name = f"triagem-dossiers-{timezone.localdate().isoformat()}"
-    response = table_response(name, listing.table_header(), listing.table_rows(found), format)
+    response = table_response(name, listing.table_header(), listing.table_rows(found, request.user), format)
     listing.note_export(found, format, by=request.user)
     response["Cache-Control"] = "private, no-store"
     return response
@@ -80,9 +86,9 @@ def export(request: Request, format: str) -> HttpResponseBase:
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def dossier(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document.with_binned, pk=pk, custody__dossier__gt="")
-    [shown] = listing.described([document.custody.dossier])
-    members, asked = documents_of_dossier(shown.key), None
+    document = listing.find_member(request.user, pk)
+    [shown] = listing.described([document.custody.dossier], request.user)
+    members, asked = visible(request.user, documents_of_dossier(shown.key)), None
     if request.method == "POST":
         rule = pick(Rule.objects.all(), request.POST["choice"]) if request.POST.get("choice") else None
         try:
@@ -91,19 +97,20 @@ def dossier(request: Request, pk: uuid.UUID) -> HttpResponse:
         except RefusedError as refusal:
             messages.error(request, refusal.message)
             asked = rule if refusal.code == REASON_NEEDED else None
-    events = Event.objects.filter(document__in=members).exclude(state=Event.State.WITHDRAWN)
+    standing = visible(request.user, Event.objects).exclude(state=Event.State.WITHDRAWN)
+    events = standing.filter(document__in=members)
     context = {
         "document": document,
         "dossier": shown,
         "page": Paginator(with_custody(members), PAGE_SIZE).get_page(request.GET.get("page")),
         "events": events.select_related("document__template_class")[:PAGE_SIZE],
         "open_member": members.filter(binned_at=None).first(),
-        "copied_events": shown.mixed and has_copied_events(shown.key),
+        "copied_events": shown.mixed and has_copied_events(shown.key, request.user),
         "unknown": len(shown.issuers) > 1 and members.filter(custody__issuer=None).exists(),
-        "choices": _choices(shown, asked),
+        "choices": _choices(shown, members, asked),
         "asked": asked,
-        "impact": asked and impact_of({own.pk: asked for own in shown.rules}, members),
-        "deciding": is_being_decided(shown.key),
+        "impact": asked and impact_of({own.pk: asked for own in shown.rules}, members, request.user),
+        "deciding": is_being_decided(shown.key, request.user),
         "decided": take_last_batch(request),
     }
     return render(request, "retention/dossiers/dossier.html", context)
@@ -116,9 +123,9 @@ def _decide(request: Request, document: Document, rule: Rule | None) -> None:
     request.session[LAST_BATCH] = str(batch)
 
 
-def _choices(shown: listing.Dossier, asked: Rule | None) -> list[dict[str, Any]]:
+def _choices(shown: listing.Dossier, members: QuerySet[Document], asked: Rule | None) -> list[dict[str, Any]]:
     """The members' rules, then those most often suggested for them. Only an earlier choice is marked."""
-    waiting = documents_of_dossier(shown.key).filter(record__rule=None, record__suggested__isnull=False)
+    waiting = members.filter(record__rule=None, record__suggested__isnull=False)
     guessed = waiting.exclude(record__source=Source.FALLBACK).values_list("record__suggested")
     suggested = [pk for pk, _count in guessed.annotate(count=Count("pk")).order_by("-count")[:RULES_OFFERED]]
     marked = asked or shown.decided_rule

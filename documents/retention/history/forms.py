@@ -6,6 +6,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import RefusedError
+from core.models import User
 from core.tables import Table
 from documents import processes
 from documents.retention.history.imports import BACKLOG, HISTORY
@@ -41,6 +42,12 @@ class UploadForm(forms.Form):
             (BACKLOG, _("Backlog: unlabelled documents that need a rule")),
         ],
     )
+
+    def __init__(self, *args: Any, viewer: User | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if viewer and viewer.is_confined:
+            kind: Any = self.fields["kind"]
+            kind.choices = [choice for choice in kind.choices if choice[0] == BACKLOG]
 
 
 class ColumnsForm(forms.Form):

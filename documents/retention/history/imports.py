@@ -15,9 +15,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError
-from core.models import User
+from core.models import Unit, User
 from core.tables import read_table
 from core.text import storable
 from documents.intake import store_file
@@ -43,8 +44,21 @@ IMPORTED = {
 REMOVED = Action("history_removed", gettext_lazy("Removed an import of history"))
 
 
-def all_imports() -> QuerySet[Run]:
-    return Run.objects.filter(kind__in=IMPORTED).select_related("started_by")
+def all_imports(viewer: User | None = None) -> QuerySet[Run]:
+    """A confined user sees the tables that were sent by someone with no other units than theirs."""
+    runs = Run.objects.filter(kind__in=IMPORTED)
+    if viewer and viewer.is_confined:
+        own = set(viewer.units.values_list("pk", flat=True))
+        senders = runs.filter(options__has_key="units").values_list("pk", "options__units")
+        runs = runs.filter(pk__in=[pk for pk, units in senders if own.issuperset(units)])
+    return runs.select_related("started_by")
+
+
+def hand_imports_over(merged: Unit, target: Unit) -> None:
+    for run in Run.objects.select_for_update().filter(kind=BACKLOG, options__has_key="units"):
+        if merged.pk in (units := run.options["units"]):
+            run.options["units"] = [target.pk if pk == merged.pk else pk for pk in units]
+            run.save(update_fields=["options"])
 
 
 def is_draft(run: Run) -> bool:
@@ -53,12 +67,17 @@ def is_draft(run: Run) -> bool:
 
 def receive_table(file: File, kind: str, *, by: User) -> Run:
     """Keep an uploaded table until its import ends."""
+    if kind == HISTORY:  # It adds rules to the schedule, and texts to what all units learn from.
+        require_every_unit(by)
     data = uploaded_table(file, "triagem retention import" if kind == HISTORY else "")
     filename = storable(file.name or "")
     read_table(data, filename)
     stored = f"imports/{uuid.uuid4()}"
+    options: dict[str, Any] = {"file": filename, "stored": stored}
+    if by.is_confined:
+        options["units"] = list(by.units.values_list("pk", flat=True))
     with transaction.atomic():
-        run = Run.objects.create(kind=kind, options={"file": filename, "stored": stored}, started_by=by)
+        run = Run.objects.create(kind=kind, options=options, started_by=by)
         store_file(stored, ContentFile(data))
     return run
 
@@ -132,7 +151,8 @@ def forget_file_names(going: Sequence[Document]) -> None:
 def _finish(run: AbstractRun, report: dict[str, Any]) -> None:
     run.state, run.progress, run.result, run.finished_at = State.DONE, 1, report, timezone.now()
     if isinstance(run, Run):
-        run.save()
+        # The options stay as they are stored, since a merge of units may have changed them meanwhile.
+        run.save(update_fields=["state", "progress", "result", "finished_at"] if run.pk else None)
     else:  # A caller may describe its import with the registry's class, whose table takes no file name.
         fields = (field.attname for field in Run._meta.concrete_fields if not field.primary_key)
         run.pk = Run.objects.create(**{name: getattr(run, name) for name in fields}).pk

@@ -29,6 +29,8 @@ CAUSES = {
     "invalid_date": gettext_lazy("A date that is not written as 2025-12-31 or 31/12/2025"),
     "invalid_external_id": gettext_lazy("An id of more than 200 characters"),
     "invalid_unit": gettext_lazy("A unit of more than 200 characters"),
+    "not_your_unit": gettext_lazy("A unit that is not one of yours"),
+    "unit_required": gettext_lazy("No unit, and you have several"),
     "invalid_process": gettext_lazy("A process number that is too long, or rounded as in 2.3E+16"),
     "file_too_large": gettext_lazy("A text larger than the limit for an upload"),
 }

@@ -39,7 +39,8 @@ PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 30, 100
 @require_http_methods(["GET", "HEAD", "POST"])
 def history(request: Request) -> HttpResponse:
     discard_old_drafts()
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = UploadForm(*posted, viewer=request.user)
     if form.is_valid():
         try:
             run = receive_table(form.cleaned_data["file"], form.cleaned_data["kind"], by=request.user)
@@ -49,8 +50,8 @@ def history(request: Request) -> HttpResponse:
     counts = TrainingText.objects.values_list("label").annotate(texts=Count("pk")).order_by("-texts")
     context = {
         "form": form,
-        "page": Paginator(all_imports(), 10).get_page(request.GET.get("page")),
-        "by_rule": _with_rules(list(counts)),
+        "page": Paginator(all_imports(request.user), 10).get_page(request.GET.get("page")),
+        "by_rule": [] if request.user.is_confined else _with_rules(list(counts)),  # They span the units.
     }
     return render(request, "retention/history/history.html", context)
 
@@ -58,7 +59,7 @@ def history(request: Request) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def one_import(request: Request, pk: int) -> HttpResponse:
-    run = get_object_or_404(all_imports(), pk=pk)
+    run = get_object_or_404(all_imports(request.user), pk=pk)
     if is_draft(run):
         return _choose_columns(request, run)
     result = run.result or {}
@@ -74,7 +75,7 @@ def one_import(request: Request, pk: int) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def progress(request: Request, pk: int) -> HttpResponse:
-    if run := all_imports().filter(pk=pk, state__in=(State.WAITING, State.RUNNING)).first():
+    if run := all_imports(request.user).filter(pk=pk, state__in=(State.WAITING, State.RUNNING)).first():
         return render(request, "retention/history/_progress.html", {"run": run})
     return HttpResponseClientRefresh()
 
@@ -82,7 +83,7 @@ def progress(request: Request, pk: int) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_POST
 def cancel(request: Request, pk: int) -> HttpResponse:
-    cancel_import(get_object_or_404(all_imports(), pk=pk))
+    cancel_import(get_object_or_404(all_imports(request.user), pk=pk))
     return redirect("history")
 
 
@@ -90,7 +91,7 @@ def cancel(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def remove(request: Request, pk: int) -> HttpResponse:
     with showing_refusal(request):
-        remove_import(get_object_or_404(all_imports(), pk=pk), by=request.user)
+        remove_import(get_object_or_404(all_imports(request.user), pk=pk), by=request.user)
     return redirect("history-import", pk)
 
 

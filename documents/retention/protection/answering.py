@@ -14,12 +14,14 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
+from documents.access import visible
 from documents.bin import restore_documents
 from documents.retention.custody.dossiers import accept_move
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import catch_up, lock_custody, mark_outdated, terms_of
+from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.jobs import SUGGEST
 from documents.retention.models import RetentionDecision, Rule
 from documents.retention.ordering import covers
@@ -72,13 +74,13 @@ def matters(questions: QuerySet[Question]) -> list[tuple[Matter, int, datetime.d
     ]
 
 
-def effect_of_accepting(matter: Matter, questions: QuerySet[Question]) -> Impact:
+def effect_of_accepting(matter: Matter, questions: QuerySet[Question], viewer: User | None = None) -> Impact:
     """Set accepting against keeping, for the first records."""
     rows = dict(questions.values_list("pk", "document")[:MOST_REHEARSED])
-    answer = partial(answer_questions, matter, Question.objects.filter(pk__in=rows), reason="-", by=None)
+    answer = partial(answer_questions, matter, Question.objects.filter(pk__in=rows), reason="-", by=viewer)
     ids = rows.values()
     kept = terms_after(ids, partial(answer, accept=False)) if matter.cause == Cause.FORMER else terms_of(ids)
-    return impact_between(kept, terms_after(kept, partial(answer, accept=True)))
+    return impact_between(kept, terms_after(kept, partial(answer, accept=True)), viewer)
 
 
 @transaction.atomic
@@ -87,7 +89,7 @@ def answer_questions(
 ) -> int:
     """Keep the protection or, with a reason, accept the change. Returns the number of records."""
     reason = cleaned_reason(reason, required=accept or matter.keeping_may_shorten)
-    questions = matter.questions().filter(pk__in=among.values("pk"))
+    questions = visible(by, matter.questions()).filter(pk__in=among.values("pk"))
     if matter.cause in ONE_BY_ONE:
         if questions.count() > MOST_ONE_BY_ONE:
             message = _("Answer at most %(most)d of these at a time.")
@@ -96,6 +98,8 @@ def answer_questions(
         locked_state()
     lock_custody()
     first, documents = questions.first() or refuse_answered(), documents_in(questions)
+    if accept or matter.keeping_may_shorten:
+        require_own_dossiers(by, documents)
     count = documents.count()
     codes = {name: rule and rule.code for name, rule in (("rule", matter.held), ("other", matter.rule))}
     subject = first.document_id if count == 1 else ""

@@ -10,10 +10,11 @@ from ninja.responses import codes_4xx
 from core.access import ARCHIVISTS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
-from documents.api import find_document
+from documents.access import document_for, visible
 from documents.retention.models import Rule
 from documents.retention.protection.answering import Matter, answer_questions, refuse_answered
-from documents.retention.protection.models import Act, Cause, Change
+from documents.retention.protection.models import Act, Cause
+from documents.retention.protection.past import as_read_by, changes_of
 from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.api import RuleOut
 
@@ -50,14 +51,14 @@ class ChangeOut(Schema):
 @router.get("/retention/questions", response={200: Page[QuestionOut], codes_4xx: Error})
 def list_questions(request: ApiRequest, filters: Query[QuestionFilters]) -> dict[str, Any]:
     """Changes that may shorten a record's protection and wait for an archivist, oldest first."""
-    rows = open_questions().select_related("rule__edition")
+    rows = visible(request.auth, open_questions()).select_related("rule__edition")
     return page_of(rows.filter(document=filters.document) if filters.document else rows, ["pk"], filters)
 
 
 @router.post("/retention/questions/{id}", response={204: None, codes_4xx: Error})
 def answer_question(request: ApiRequest, id: int, given: AnswerIn) -> Status:
     """409 if it has been answered, or another has taken its place."""
-    asked = open_questions().filter(pk=id)
+    asked = visible(request.auth, open_questions()).filter(pk=id)
     question = asked.first() or refuse_answered()
     matter = Matter(
         Cause(question.cause), Rule.objects.filter(records=question.document_id).first(), question.rule
@@ -69,4 +70,5 @@ def answer_question(request: ApiRequest, id: int, given: AnswerIn) -> Status:
 @router.get("/documents/{id}/retention/history", response={200: Page[ChangeOut], codes_4xx: Error})
 def list_changes(request: ApiRequest, id: str, paging: Query[Paging]) -> dict[str, Any]:
     """Every change to the record's protection, newest first."""
-    return page_of(Change.objects.filter(document=find_document(id)).select_related("by"), ["-pk"], paging)
+    page = page_of(changes_of(document_for(request.auth, id), request.auth), ["-pk"], paging)
+    return {**page, "items": as_read_by(request.auth, page["items"])}

@@ -10,6 +10,7 @@ from django.shortcuts import render
 from core.access import Request
 from documents.retention.custody.impact import impact_between
 from documents.retention.custody.scheduling import terms_of
+from documents.retention.custody.sharing import own_terms
 from documents.retention.protection.effects import shortens, terms_after
 
 _NOT_REPEATED = ("reason", "preview", "csrfmiddlewaretoken")
@@ -25,7 +26,7 @@ def unless_it_shortens(
     """
     reason = request.POST.get("reason", "").strip()
     if not reason or "preview" in request.POST:
-        before = terms_of([pk])
+        before = own_terms(request.user, terms_of([pk]))
         after = terms_after(before, lambda: act(reason=reason or "-"))
         if always or shortens(before, after):
             posted = {name: value for name, value in request.POST.items() if name not in _NOT_REPEATED}

@@ -18,6 +18,7 @@ from documents.retention.custody.listing import custody_of
 from documents.retention.custody.overrides import remove_override
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import lock_custody, reschedule
+from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.models import Record, RetentionDecision, Rule
 from documents.retention.protection.history import documents_of, note
 from documents.retention.protection.models import Act, Question
@@ -33,6 +34,7 @@ def discard_records(ids: Sequence[uuid.UUID], reason: str, *, by: User | None) -
     documents = list(documents_of(ids).select_for_update().order_by("pk"))
     locked_state()
     lock_custody()
+    require_own_dossiers(by, documents_of(ids))
     if held_among(ids):
         raise ConflictError("held", _("A document under a legal hold keeps its protection."))
     put_in_bin([document for document in documents if not document.binned_at], by=by)

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal, valid_ids
+from documents.access import visible
 from documents.retention.models import Rule
 from documents.retention.protection import answering
 from documents.retention.protection.answering import Matter
@@ -34,7 +35,8 @@ class MatterForm(forms.Form):
 @allow(ARCHIVISTS)
 @require_safe
 def questions(request: Request) -> HttpResponse:
-    page = Paginator(answering.matters(open_questions()), PAGE_SIZE).get_page(request.GET.get("page"))
+    matters = answering.matters(visible(request.user, open_questions()))
+    page = Paginator(matters, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "retention/protection/questions.html", {"page": page})
 
 
@@ -46,7 +48,8 @@ def matter(request: Request) -> HttpResponse:
         raise Http404
     document = form.cleaned_data.pop("document")
     shown = Matter(**form.cleaned_data)
-    asked = shown.questions().filter(document=document) if document else shown.questions()
+    asked = visible(request.user, shown.questions())
+    asked = asked.filter(document=document) if document else asked
     if request.method == "POST":
         with showing_refusal(request):
             _answer(request, shown, asked)
@@ -68,7 +71,7 @@ def matter(request: Request) -> HttpResponse:
         "ticked": valid_ids(request.POST.getlist("id")) if request.method == "POST" else None,
     }
     try:
-        context["impact"] = answering.effect_of_accepting(shown, rehearsed)
+        context["impact"] = answering.effect_of_accepting(shown, rehearsed, request.user)
     except RefusedError as refusal:
         context["obstacle"] = refusal.message
     return render(request, "retention/protection/matter.html", context)

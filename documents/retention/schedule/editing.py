@@ -10,6 +10,7 @@ from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
@@ -63,6 +64,7 @@ def path_of(rule: Rule) -> str:
 
 @transaction.atomic
 def create_rule(edition: Edition, values: dict[str, Any], by: User | None) -> Rule:
+    require_every_unit(by)
     rule = Rule(edition=edition, **values)
     _settle(rule)
     rule.save()
@@ -75,6 +77,7 @@ def change_rule(
     rule: Rule, values: dict[str, Any], by: User | None, seen: int | None = None, reason: str = ""
 ) -> Rule:
     """Change a rule and its dates. `seen` is how many changes it had when the person opened it."""
+    require_every_unit(by)
     lock_custody()
     if seen is not None and seen != rule.changes.count():
         raise ConflictError("rule_changed", _("Someone has just changed this rule. Open it again."))
@@ -126,6 +129,7 @@ def terms_key(rule: Rule) -> str:
 
 @transaction.atomic
 def delete_rule(rule: Rule, by: User | None) -> None:
+    require_every_unit(by)
     lock_custody()
     if reason := why_kept(rule):
         raise ConflictError("rule_in_use", reason)

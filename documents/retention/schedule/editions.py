@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
@@ -93,6 +94,7 @@ def reviewed_pairs(old: Edition, new: Edition) -> QuerySet[Equivalence]:
 @transaction.atomic
 def move_records(old: Edition, new: Edition, by: User | None, reason: str = "") -> Counter[str]:
     """The one way records change edition. What has no reviewed equivalence stays where it is."""
+    require_every_unit(by)
     reason = cleaned_reason(reason, required=False)
     lock_custody()
     if not (pairs := list(reviewed_pairs(old, new))):
@@ -107,6 +109,7 @@ def move_records(old: Edition, new: Edition, by: User | None, reason: str = "") 
 
 
 def set_retired(edition: Edition, retired: bool, by: User | None) -> None:
+    require_every_unit(by)
     with transaction.atomic():
         lock_custody()
         if retired and count_uses(edition.rules.values("pk")):

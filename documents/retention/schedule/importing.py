@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.access import require_every_unit
 from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
@@ -77,6 +78,7 @@ def import_schedule(
     table: Table, name: str, by: User | None, update: bool = False, reason: str = ""
 ) -> Edition:
     """Store all of the table or none of it. The reason goes into the history of each rule that changes."""
+    require_every_unit(by)
     reason = cleaned_reason(reason, required=False)
     with transaction.atomic():
         lock_custody()

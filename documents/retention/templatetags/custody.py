@@ -4,6 +4,8 @@ from django import template
 from django.db.models import QuerySet
 from django.urls import reverse
 
+from core.models import User
+from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.holds import holds_on, standing_holds
 from documents.retention.custody.listing import custody_of
@@ -11,6 +13,7 @@ from documents.retention.custody.terms import FILING
 from documents.retention.disposal.old_links import epitaph
 from documents.retention.models import Record, Rule
 from documents.retention.protection.models import Change, Question
+from documents.retention.protection.past import as_read_by, changes_of
 from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.periods import END_OF_VALIDITY
 
@@ -24,9 +27,9 @@ register.simple_tag(standing_holds)
 
 
 @register.simple_tag
-def event_names() -> list[str]:
+def event_names(viewer: User | None = None) -> list[str]:
     """The events that the rules in use name."""
-    used = Rule.objects.filter(pk__in=Record.objects.values("rule"))
+    used = Rule.objects.filter(pk__in=visible(viewer, Record.objects).values("rule"))
     named = {name for pair in used.values_list("current_event", "intermediate_event") for name in pair}
     return sorted((named | {FILING, END_OF_VALIDITY}) - {""})
 
@@ -37,8 +40,8 @@ def questions_of(document: Document) -> QuerySet[Question]:
 
 
 @register.filter
-def history_of(document: Document) -> QuerySet[Change]:
-    return Change.objects.filter(document=document).select_related("by")[:MOST_CHANGES]
+def history_of(document: Document, viewer: User | None = None) -> list[Change]:
+    return as_read_by(viewer, list(changes_of(document, viewer)[:MOST_CHANGES]))
 
 
 @register.simple_tag

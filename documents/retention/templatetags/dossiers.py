@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django import template
 
+from core.models import User
 from documents.models import CLASSIFIED, Document
 from documents.retention.custody.listing import custody_of
 from documents.retention.custody.scheduling import terms_of
@@ -17,14 +18,14 @@ register.simple_tag(mixed.count_mixed, name="mixed_dossiers")
 
 
 @register.simple_tag
-def dossier_of(document: Document) -> listing.Dossier | None:
+def dossier_of(document: Document, viewer: User | None = None) -> listing.Dossier | None:
     key = custody_of(document).dossier
-    return next(iter(listing.described([key])), None) if key else None
+    return next(iter(listing.described([key], viewer)), None) if key else None
 
 
 @register.simple_tag
-def namesakes_of(dossier: listing.Dossier) -> list[listing.Dossier]:
-    return listing.namesakes(dossier)
+def namesakes_of(dossier: listing.Dossier, viewer: User | None = None) -> list[listing.Dossier]:
+    return listing.namesakes(dossier, viewer)
 
 
 @register.filter

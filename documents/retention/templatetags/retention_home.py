@@ -3,6 +3,8 @@
 from django import template
 from django.db.models import Count
 
+from core.models import User
+from documents.access import visible
 from documents.listing import tally
 from documents.retention.custody.listing import in_view
 from documents.retention.models import Edition
@@ -13,12 +15,12 @@ register = template.Library()
 
 
 @register.simple_tag
-def retention_work() -> dict[str, object]:
+def retention_work(viewer: User | None = None) -> dict[str, object]:
     unfinished = Edition.objects.filter(retired=False, rules__to_complete=True)
     return {
-        "records": tally(waiting_records()),
-        "questions": tally(documents_in(open_questions())),
-        "editions": unfinished.annotate(incomplete=Count("rules")),
-        "due": tally(in_view("due")),
-        "proposed": tally(in_view("proposed")),
+        "records": tally(visible(viewer, waiting_records())),
+        "questions": tally(visible(viewer, documents_in(open_questions()))),
+        "editions": [] if viewer and viewer.is_confined else unfinished.annotate(incomplete=Count("rules")),
+        "due": tally(visible(viewer, in_view("due"))),
+        "proposed": tally(visible(viewer, in_view("proposed"))),
     }

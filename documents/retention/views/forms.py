@@ -5,6 +5,8 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from core.models import User
+from documents.access import visible
 from documents.retention.decisions import Seen
 from documents.retention.models import Record, Rule, Source
 from models_registry.classes import within
@@ -49,15 +51,16 @@ class RecordFilter(forms.Form):
         label=_("Confidence from (%)"), required=False, min_value=0, max_value=100
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, viewer: User | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        in_use = Q(pk__in=Record.objects.values("rule")) | Q(pk__in=Record.objects.values("suggested"))
+        self.own = visible(viewer, Record.objects)
+        in_use = Q(pk__in=self.own.values("rule")) | Q(pk__in=self.own.values("suggested"))
         self.fields["rule"].queryset = Rule.objects.filter(in_use)  # type: ignore[attr-defined]
 
     def records(self) -> QuerySet[Record]:
         if not self.is_valid():
-            return Record.objects.none()
-        wanted, found = self.cleaned_data, Record.objects.filter(document__binned_at=None)
+            return self.own.none()
+        wanted, found = self.cleaned_data, self.own.filter(document__binned_at=None)
         if wanted["state"] != "all":
             found = found.filter(rule__isnull=wanted["state"] != "confirmed")
         if rule := wanted["rule"]:

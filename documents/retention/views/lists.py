@@ -11,10 +11,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal
+from documents.access import visible
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.decisions import REASON_NEEDED, confirm_records, covered_by, withdraw_class_rule
 from documents.retention.models import ClassRule, Rule
 from documents.retention.protection.rules import approved_rules
+from documents.retention.views.common import for_every_unit
 from documents.retention.views.forms import DecisionForm, RecordFilter
 from documents.retention.views.queue import LAST_BATCH, effect_of_choice, take_last_batch
 
@@ -40,8 +42,8 @@ def records(request: Request) -> HttpResponse:
             except RefusedError as refusal:
                 messages.error(request, refusal.message)
                 if refusal.code == REASON_NEEDED:
-                    impact = effect_of_choice(posted["seen"], rule)
-    filters = RecordFilter(request.GET)
+                    impact = effect_of_choice(posted["seen"], rule, request.user)
+    filters = RecordFilter(request.GET, viewer=request.user)
     context = {
         "form": filters,
         "page": Paginator(filters.records(), PAGE_SIZE).get_page(request.GET.get("page")),
@@ -57,12 +59,14 @@ def records(request: Request) -> HttpResponse:
 @require_safe
 def class_rules(request: Request) -> HttpResponse:
     approvals = ClassRule.objects.select_related("template_class", "rule__edition", "approved_by")
-    rows = [(one, covered_by(one).count()) for one in approvals.order_by("template_class__path")]
+    ordered = approvals.order_by("template_class__path")
+    rows = [(one, visible(request.user, covered_by(one)).count()) for one in ordered]
     return render(request, "retention/class_rules.html", {"approvals": rows})
 
 
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
+@for_every_unit
 def withdraw(request: Request, pk: int) -> HttpResponse:
     approval = get_object_or_404(ClassRule, pk=pk)
     if request.method == "POST":

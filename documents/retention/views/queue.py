@@ -16,7 +16,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.models import User
 from core.web import showing_refusal, valid_ids
+from documents.access import visible
 from documents.models import CLASSIFIED
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.scheduling import terms_of
@@ -43,8 +45,12 @@ LAST_BATCH = "last_retention_batch"
 @allow(ARCHIVISTS)
 @require_safe
 def next_record(request: Request) -> HttpResponse:
-    waiting = later = queued_records().order_by("created_at", "pk")
-    if after := Record.objects.filter(pk__in=valid_ids(request.GET.getlist("after"))).first():
+    waiting = later = visible(request.user, queued_records()).order_by("created_at", "pk")
+    if (
+        after := visible(request.user, Record.objects)
+        .filter(pk__in=valid_ids(request.GET.getlist("after")))
+        .first()
+    ):
         later = waiting.filter(
             Q(created_at__gt=after.created_at) | Q(created_at=after.created_at, pk__gt=after.pk)
         )
@@ -53,14 +59,14 @@ def next_record(request: Request) -> HttpResponse:
     return render(
         request,
         "retention/queue_empty.html",
-        {"decided": take_last_batch(request), "asked": open_questions().exists()},
+        {"decided": take_last_batch(request), "asked": visible(request.user, open_questions()).exists()},
     )
 
 
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def record(request: Request, pk: uuid.UUID) -> HttpResponse:
-    records = Record.objects.select_related("document__template_class", "rule")
+    records = visible(request.user, Record.objects).select_related("document__template_class", "rule")
     shown = get_object_or_404(records, pk=pk, document__binned_at=None)
     form, asked = DecisionForm(request.POST), {}
     if request.method == "POST":
@@ -79,10 +85,10 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
         "document": document,
         "choices": _choices(shown, asked.get("choice")),
         "asked": asked,
-        "impact": asked and effect_of_choice(asked["seen"], asked["choice"]),
+        "impact": asked and effect_of_choice(asked["seen"], asked["choice"], request.user),
         "template": template,
         "class_rule": template and approved_rules({template.pk}),
-        "waiting": queued_records().count(),
+        "waiting": visible(request.user, queued_records()).count(),
         "decisions": shown.decisions.filter(standing=True).select_related("by", "rule"),
         "decided": take_last_batch(request),
     }
@@ -117,16 +123,17 @@ def undo(request: Request, batch: uuid.UUID) -> HttpResponse:
 def take_last_batch(request: Request) -> list[RetentionDecision]:
     """The decisions just made, once, so that the page after them can offer to undo them."""
     batch = request.session.pop(LAST_BATCH, None)
-    standing = RetentionDecision.objects.filter(standing=True).select_related("rule", "record__document")
+    decisions = visible(request.user, RetentionDecision.objects, "record__document")
+    standing = decisions.filter(standing=True).select_related("rule", "record__document")
     return list(standing.filter(batch=batch)) if batch else []
 
 
-def effect_of_choice(seen: Sequence[Seen], rule: Rule | None) -> Impact | None:
+def effect_of_choice(seen: Sequence[Seen], rule: Rule | None, viewer: User | None = None) -> Impact | None:
     """What the decision would do once it has a reason; None if it would be refused all the same."""
     before = terms_of(one.record_id for one in seen)
     try:
         return impact_between(
-            before, terms_after(before, lambda: confirm_records(seen, rule, by=None, reason="-"))
+            before, terms_after(before, lambda: confirm_records(seen, rule, by=viewer, reason="-")), viewer
         )
     except RefusedError:
         return None

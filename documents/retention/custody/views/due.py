@@ -21,7 +21,9 @@ from core.access import ARCHIVISTS, Request, allow
 from core.dates import parse_date
 from core.errors import RefusedError
 from core.exports import table_response
+from core.models import User
 from core.web import showing_refusal, valid_ids
+from documents.access import documents_for, visible
 from documents.models import Document
 from documents.retention.custody import events, holds, listing
 from documents.retention.custody.models import Event, Hold
@@ -36,11 +38,16 @@ PAGE_SIZE = 50
 
 class DueFilter(forms.Form):
     view = forms.ChoiceField(choices=listing.VIEWS, required=False, widget=forms.HiddenInput)
-    rule = forms.ModelChoiceField(
-        Rule.objects.filter(pk__in=Record.objects.values("rule")), label=gettext_lazy("Rule"), required=False
-    )
+    rule = forms.ModelChoiceField(Rule.objects.none(), label=gettext_lazy("Rule"), required=False)
     unit = forms.CharField(label=gettext_lazy("Unit"), required=False)
-    hold = forms.ModelChoiceField(Hold.objects.all(), required=False, widget=forms.HiddenInput)
+    hold = forms.ModelChoiceField(Hold.objects.none(), required=False, widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, viewer: User | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.viewer = viewer
+        in_use = Rule.objects.filter(pk__in=visible(viewer, Record.objects).values("rule"))
+        self.fields["rule"].queryset = in_use  # type: ignore[attr-defined]
+        self.fields["hold"].queryset = holds.holds_for(viewer)  # type: ignore[attr-defined]
 
     @property
     def chosen(self) -> str:
@@ -48,8 +55,8 @@ class DueFilter(forms.Form):
 
     def documents(self, view: str = "") -> QuerySet[Document]:
         if not self.is_valid():
-            return Document.objects.none()
-        found, wanted = listing.in_view(view or self.chosen), self.cleaned_data
+            return documents_for(self.viewer).none()
+        found, wanted = visible(self.viewer, listing.in_view(view or self.chosen)), self.cleaned_data
         if wanted["rule"]:
             found = found.filter(record__rule=wanted["rule"])
         if wanted["unit"]:
@@ -60,8 +67,9 @@ class DueFilter(forms.Form):
 @allow(ARCHIVISTS)
 @require_safe
 def due(request: Request) -> HttpResponse:
-    form = DueFilter(request.GET)
-    proposals = Prefetch("events", Event.objects.filter(state=Event.State.PROPOSED), "proposals")
+    form = DueFilter(request.GET, viewer=request.user)
+    proposed = visible(request.user, Event.objects).filter(state=Event.State.PROPOSED)
+    proposals = Prefetch("events", proposed, "proposals")
     rows = listing.with_custody(form.documents()).prefetch_related(proposals)
     context = {
         "form": form,
@@ -77,7 +85,7 @@ def due(request: Request) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def export(request: Request, format: str) -> HttpResponseBase:
-    form = DueFilter(request.GET)
+    form = DueFilter(request.GET, viewer=request.user)
     documents = form.documents()
     if format == "zip":
         response: HttpResponseBase = export_bag(documents.order_by("pk"), by=request.user)
@@ -93,7 +101,7 @@ def export(request: Request, format: str) -> HttpResponseBase:
 @require_POST
 def act_on_due(request: Request) -> HttpResponse:
     with showing_refusal(request):
-        form = DueFilter(request.GET)
+        form = DueFilter(request.GET, viewer=request.user)
         if not request.POST.get("all"):
             act(request, valid_ids(request.POST.getlist("id")))
         elif not _holds_all(request):

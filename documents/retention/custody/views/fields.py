@@ -15,13 +15,14 @@ from documents.fields.models import Field, Type
 from documents.retention.custody.field_uses import use_fields
 from documents.retention.custody.models import FieldUse
 from documents.retention.schedule.periods import END_OF_VALIDITY
-from documents.retention.views.common import pick
+from documents.retention.views.common import for_every_unit, pick
 from models_registry.classes import lineage
 from models_registry.models import TemplateClass
 
 
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
+@for_every_unit
 def field_uses(request: Request) -> HttpResponse:
     if request.method == "POST":
         node = pick(TemplateClass.objects.all(), request.POST.get("template"))

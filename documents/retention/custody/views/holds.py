@@ -18,6 +18,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal, valid_ids
+from documents.access import visible
 from documents.bin import binned_documents
 from documents.retention.custody import doubts
 from documents.retention.custody.criteria import Clearance, Criterion
@@ -25,6 +26,7 @@ from documents.retention.custody.describing import described
 from documents.retention.custody.holds import (
     counted_holds,
     extend_hold,
+    holds_for,
     newest_criterion,
     open_hold,
     release_effect,
@@ -63,7 +65,7 @@ def place(request: Request) -> HttpResponse:
 @never_cache
 def hold(request: Request, pk: int) -> HttpResponse:
     """POST takes a person or a search off the hold."""
-    found = get_object_or_404(counted_holds(), pk=pk)
+    found = get_object_or_404(counted_holds(request.user), pk=pk)
     if request.method == "POST":
         criterion = pick(found.criteria.all(), request.POST.get("criterion"))
         with showing_refusal(request):
@@ -72,7 +74,7 @@ def hold(request: Request, pk: int) -> HttpResponse:
         return redirect("hold", pk)
     context = {
         "hold": found,
-        "binned": binned_documents().filter(held_by__hold=found).count(),
+        "binned": visible(request.user, binned_documents()).filter(held_by__hold=found).count(),
         "stands_for": described(found),
         "dropped": found.dropped.select_related("by"),
     }
@@ -84,7 +86,7 @@ def hold(request: Request, pk: int) -> HttpResponse:
 @never_cache
 def release(request: Request, pk: int) -> HttpResponse:
     """GET shows what it would do."""
-    found = get_object_or_404(Hold, pk=pk)
+    found = get_object_or_404(holds_for(request.user), pk=pk)
     if request.method == "POST":
         with showing_refusal(request):
             release_hold(found, request.POST.get("reason", ""), by=request.user)
@@ -93,7 +95,7 @@ def release(request: Request, pk: int) -> HttpResponse:
         return redirect("hold-release", pk)
     if found.released_at:
         return redirect("hold", pk)
-    context = {"hold": found, "effect": release_effect(found), "stands_for": described(found)}
+    context = {"hold": found, "effect": release_effect(found, request.user), "stands_for": described(found)}
     return render(request, "retention/custody/hold_release.html", context)
 
 
@@ -104,10 +106,14 @@ def waiting(request: Request) -> HttpResponse:
         with showing_refusal(request):
             _decide(request)
         return redirect("holds-waiting")
+    cleared = visible(request.user, Clearance.objects).select_related("document")
     context = {
         "seen": newest_criterion(),
-        "page": Paginator(doubts.doubtful_documents(), PAGE_SIZE).get_page(request.GET.get("page")),
-        "cleared": Clearance.objects.select_related("document").order_by("-up_to", "pk")[:PAGE_SIZE],
+        "page": Paginator(doubts.doubtful_documents(request.user), PAGE_SIZE).get_page(
+            request.GET.get("page")
+        ),
+        "cleared": cleared.order_by("-up_to", "pk")[:PAGE_SIZE],
+        "may_clear": doubts.may_clear(request.user),
     }
     return render(request, "retention/custody/holds_waiting.html", context)
 
@@ -115,7 +121,7 @@ def waiting(request: Request) -> HttpResponse:
 def posted_hold(request: Request) -> Hold:
     """The hold that the form chose, or a new one with its reason. Call inside a transaction."""
     if chosen := request.POST.get("hold"):
-        return pick(Hold.objects.all(), chosen)
+        return pick(holds_for(request.user), chosen)
     return open_hold(request.POST.get("reason", ""), by=request.user)
 
 
@@ -126,7 +132,7 @@ def stand(
     with transaction.atomic():
         chosen, any_order = posted_hold(request), "any_order" in request.POST
         stand_for(chosen, people=people or (), any_order=any_order, search=search, by=request.user)
-    report_held(request, chosen.held.count())
+    report_held(request, visible(request.user, chosen.held).count())
     messages.info(request, _("The hold also takes in every document that matches later."))
     return chosen
 
@@ -137,12 +143,12 @@ def report_held(request: Request, count: int) -> None:
 
 
 def _list(request: Request, refusal: str = "") -> HttpResponse:
-    ordered = counted_holds().order_by(F("released_at").desc(nulls_first=True), "-pk")
+    ordered = counted_holds(request.user).order_by(F("released_at").desc(nulls_first=True), "-pk")
     page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": page,
         "rows": [(one, described(one)) for one in page],
-        "any_stands": Criterion.objects.exists(),
+        "any_stands": request.user.is_confined or Criterion.objects.exists(),
         "refusal": refusal,
     }
     return render(request, "retention/custody/holds.html", context, status=400 if refusal else 200)

@@ -7,7 +7,7 @@ from functools import partial
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 from core.access import ARCHIVISTS, Request, allow
 from core.dates import parse_date
 from core.web import showing_refusal
+from documents.access import document_for, visible
 from documents.models import Document
 from documents.retention.custody import listing
 from documents.retention.custody.dossiers import set_dossier
@@ -23,6 +24,7 @@ from documents.retention.custody.holds import holds_on
 from documents.retention.custody.models import Event
 from documents.retention.custody.overrides import override_period, remove_override
 from documents.retention.custody.scheduling import with_dossiers
+from documents.retention.custody.sharing import of_own_units
 from documents.retention.custody.views.due import act
 from documents.retention.protection.confirming import unless_it_shortens
 from documents.retention.protection.discarding import discard_records
@@ -34,20 +36,23 @@ MOST_SHOWN = 100
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def custody(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
-    dossier = with_dossiers([pk])
-    events = Event.objects.filter(document__in=dossier)
+    document = document_for(request.user, pk)
+    dossier = visible(request.user, with_dossiers([pk]))
+    events = visible(request.user, Event.objects).filter(document__in=dossier)
     if request.method == "POST":
         with showing_refusal(request):
             if page := _change(request, document, events):
                 return page
         return redirect("custody", pk)
     members = listing.with_custody(dossier.filter(binned_at=None))
+    holds = holds_on(document)
+    own_holds = of_own_units(request.user, holds)
     context = {
         "document": document,
         "custody": listing.custody_of(document),
         "events": events.select_related("by", "document")[:MOST_SHOWN],
-        "holds": holds_on(document).select_related("placed_by"),
+        "holds": own_holds.select_related("placed_by"),
+        "held_elsewhere": request.user.is_confined and holds.exclude(pk__in=own_holds).exists(),
         "members": members[:MOST_SHOWN],
         "member_count": members.count(),
         "shown_at": timezone.now().isoformat(),

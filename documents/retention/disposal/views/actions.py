@@ -15,8 +15,9 @@ from django.views.decorators.http import require_POST
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal, valid_ids
+from documents.access import visible
 from documents.retention.disposal import batches, drafts, execution
-from documents.retention.disposal.models import Batch
+from documents.retention.disposal.models import Batch, batches_for
 
 MOST_RECORDS = 10_000  # The batch's page checks every one of them.
 
@@ -26,7 +27,8 @@ MOST_RECORDS = 10_000  # The batch's page checks every one of them.
 def new(request: Request) -> HttpResponse:
     with showing_refusal(request):
         if request.POST.get("all") == "1":
-            due = drafts.free_and_due().order_by("custody__ends_on", "custody__dossier", "pk")
+            due = visible(request.user, drafts.free_and_due())
+            due = due.order_by("custody__ends_on", "custody__dossier", "pk")
             if request.POST.get("rule"):
                 due = due.filter(record__rule=_number(request, "rule"))
             if unit := request.POST.get("unit"):
@@ -46,7 +48,7 @@ def new(request: Request) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_POST
 def act(request: Request, pk: int) -> HttpResponse:
-    batch = get_object_or_404(Batch, pk=pk)
+    batch = get_object_or_404(batches_for(request.user), pk=pk)
     with showing_refusal(request):
         if (step := _STEPS.get(request.POST.get("action", ""))) is None:
             raise RefusedError("wrong_step", _("The batch is not at that step."))

@@ -16,6 +16,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.access import ARCHIVISTS, Request, allow
 from core.models import Job
 from core.outages import DATABASE, STORAGE
+from documents.access import documents_for, visible
 from documents.deletion.examples import last_examples
 from documents.models import Document
 from documents.retention.custody.models import Custody
@@ -23,11 +24,12 @@ from documents.retention.disposal.acknowledging import notes_to_acknowledge
 from documents.retention.disposal.checking import objected_before, split_dossiers
 from documents.retention.disposal.drafts import free_and_due
 from documents.retention.disposal.execution import job_of
-from documents.retention.disposal.models import Batch, Item, Organisation, Spared
+from documents.retention.disposal.models import Batch, Item, Organisation, Spared, batches_for
 from documents.retention.disposal.organisation import OrganisationForm, save_organisation
 from documents.retention.disposal.papers import list_table
 from documents.retention.disposal.sparing import why_spared
 from documents.retention.models import Rule
+from documents.retention.views.common import for_every_unit
 
 PAGE_SIZE = 50
 DOSSIERS_NAMED = 10
@@ -36,9 +38,11 @@ DOSSIERS_NAMED = 10
 @allow(ARCHIVISTS)
 @require_safe
 def batches(request: Request) -> HttpResponse:
-    due = free_and_due()
-    counted = Batch.objects.select_related("drafted_by", "approved_by").annotate(
-        records=Count("items"), gone=Count("items", filter=Q(items__state=Item.State.ELIMINATED))
+    due = visible(request.user, free_and_due())
+    counted = (
+        batches_for(request.user)
+        .select_related("drafted_by", "approved_by")
+        .annotate(records=Count("items"), gone=Count("items", filter=Q(items__state=Item.State.ELIMINATED)))
     )
     context = {
         "page": Paginator(counted.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),
@@ -53,7 +57,7 @@ def batches(request: Request) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def batch_page(request: Request, pk: int) -> HttpResponse:
-    batch = get_object_or_404(Batch, pk=pk)
+    batch = get_object_or_404(batches_for(request.user), pk=pk)
     items = list(batch.items.select_related("line").order_by("pk"))
     listed = [item for item in items if item.state == Item.State.LISTED]
     reasons = why_spared(batch, listed) if batch.is_open else {}
@@ -62,7 +66,9 @@ def batch_page(request: Request, pk: int) -> HttpResponse:
     objected = objected_before(batch) if batch.is_open else set()
     items.sort(key=lambda item: (item.document_id not in reasons, item.document_id not in objected))
     page = Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
-    documents = Document.objects.select_related("custody").in_bulk([item.document_id for item in page])
+    documents = (
+        documents_for(request.user).select_related("custody").in_bulk([item.document_id for item in page])
+    )
     context = {
         "batch": batch,
         "table": list_table(batch),
@@ -75,11 +81,11 @@ def batch_page(request: Request, pk: int) -> HttpResponse:
         "selectable": batch.state in (Batch.State.DRAFT, Batch.State.APPROVED),
     }
     if batch.is_open:
-        context |= _split(batch)
+        context |= _split(request, batch)
     if batch.state == Batch.State.SUBMITTED:
         context |= _approval(request, batch)
     elif batch.state == Batch.State.APPROVED:
-        context |= {"offers": last_examples(going), "today": timezone.localdate()}
+        context |= {"offers": last_examples(going, request.user), "today": timezone.localdate()}
     elif batch.state == Batch.State.EXECUTING:
         context |= _progress(batch)
     return render(request, "retention/disposal/batch.html", context)
@@ -88,7 +94,7 @@ def batch_page(request: Request, pk: int) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def progress(request: Request, pk: int) -> HttpResponse:
-    batch = get_object_or_404(Batch, pk=pk)
+    batch = get_object_or_404(batches_for(request.user), pk=pk)
     if batch.state != Batch.State.EXECUTING:
         return HttpResponseClientRefresh()
     return render(request, "retention/disposal/_executing.html", {"batch": batch, **_progress(batch)})
@@ -96,6 +102,7 @@ def progress(request: Request, pk: int) -> HttpResponse:
 
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
+@for_every_unit
 def organisation(request: Request) -> HttpResponse:
     form = OrganisationForm(request.POST or None, instance=Organisation.current())
     if form.is_valid():
@@ -105,9 +112,10 @@ def organisation(request: Request) -> HttpResponse:
     return render(request, "retention/disposal/organisation.html", {"form": form})
 
 
-def _split(batch: Batch) -> dict[str, Any]:
-    split = split_dossiers(batch)
-    named = Custody.objects.filter(dossier__in=[key for key, _outside in split[:DOSSIERS_NAMED]])
+def _split(request: Request, batch: Batch) -> dict[str, Any]:
+    split = split_dossiers(batch, request.user)
+    keys = [key for key, _outside in split[:DOSSIERS_NAMED]]
+    named = visible(request.user, Custody.objects).filter(dossier__in=keys)
     numbers = dict(named.values_list("dossier", "dossier_number"))
     return {"split": split.count(), "split_numbers": sorted(numbers.values())}
 
@@ -117,11 +125,13 @@ def _approval(request: Request, batch: Batch) -> dict[str, Any]:
         return {}
     points = notes_to_acknowledge(batch)
     overrides = {pk: found for point in points.values() for pk, found in point.overrides.items()}
-    documents = Document.with_binned.in_bulk(overrides)
+    setters = {custody.pk for found in overrides.values() for custody in found}
+    documents = visible(request.user, Document.with_binned).in_bulk({*overrides, *setters})
     return {
         "may_approve": True,
         "points": points.items(),
-        "overrides": [(document, overrides[pk]) for pk, document in documents.items()],
+        "overrides": [(document, overrides[pk]) for pk, document in documents.items() if pk in overrides],
+        "own": documents,
     }
 
 

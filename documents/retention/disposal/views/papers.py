@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from core.access import ARCHIVISTS, Request, allow
 from core.exports import table_response
-from documents.retention.disposal.models import Batch
+from documents.retention.disposal.models import Batch, batches_for
 from documents.retention.disposal.papers import (
     Table,
     certificate_table,
@@ -21,7 +21,7 @@ from documents.retention.disposal.papers import (
 @allow(ARCHIVISTS)
 @require_safe
 def listing(request: Request, pk: int) -> HttpResponseBase:
-    batch = get_object_or_404(Batch, pk=pk)
+    batch = get_object_or_404(batches_for(request.user), pk=pk)
     if format := request.GET.get("format"):
         name = slugify(f"{_('Elimination list')} {batch.title} {batch.get_state_display()}".replace("/", " "))
         return table_response(name, *spreadsheet(batch), format)
@@ -31,14 +31,14 @@ def listing(request: Request, pk: int) -> HttpResponseBase:
 @allow(ARCHIVISTS)
 @require_safe
 def notice(request: Request, pk: int) -> HttpResponse:
-    batch = get_object_or_404(Batch, pk=pk, with_notice=True)
+    batch = get_object_or_404(batches_for(request.user), pk=pk, with_notice=True)
     return _paper(request, "notice", batch, list_table(batch))
 
 
 @allow(ARCHIVISTS)
 @require_safe
 def certificate(request: Request, pk: int) -> HttpResponse:
-    batch = get_object_or_404(Batch, pk=pk, state=Batch.State.DONE)
+    batch = get_object_or_404(batches_for(request.user), pk=pk, state=Batch.State.DONE)
     table = certificate_table(batch)
     if not table.rows:
         raise Http404

@@ -11,13 +11,14 @@ from django.views.decorators.http import require_POST, require_safe
 from core.access import ARCHIVISTS, Request, allow
 from core.exports import table_response
 from core.web import showing_refusal
+from documents.access import seen_by
 from documents.retention.models import Edition, Rule
 from documents.retention.schedule.editions import set_retired
 from documents.retention.schedule.exporting import HEADER, export_rows
 from documents.retention.schedule.hierarchy import code_order
 from documents.retention.schedule.rules import rank_rules
 from documents.retention.schedule.views.common import edition_url
-from documents.retention.views.common import pick
+from documents.retention.views.common import for_every_unit, pick
 
 
 @allow(ARCHIVISTS)
@@ -28,7 +29,8 @@ def schedule(request: Request) -> HttpResponseBase:
         incomplete=Count("rules", filter=Q(rules__to_complete=True)),
     ).order_by("retired", "-id")
     edition = pick(editions, request.GET["edition"]) if "edition" in request.GET else editions.first()
-    rules: list[Rule] = list(edition.rules.annotate(used=Count("records"))) if edition else []
+    used = Count("records", filter=seen_by(request.user, "records__document") or None)
+    rules: list[Rule] = list(edition.rules.annotate(used=used)) if edition else []
     rules.sort(key=lambda rule: code_order(rule.code))
     query, incomplete = request.GET.get("q", "").strip()[:200], "incomplete" in request.GET
     if query or incomplete:
@@ -48,6 +50,7 @@ def export(request: Request, pk: int, format: str) -> HttpResponseBase:
 
 @allow(ARCHIVISTS)
 @require_POST
+@for_every_unit
 def retire(request: Request, pk: int) -> HttpResponseBase:
     retired = "restore" not in request.POST
     with showing_refusal(request):

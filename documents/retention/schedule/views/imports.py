@@ -26,6 +26,7 @@ from documents.retention.schedule.importing import (
 from documents.retention.schedule.previews import Preview, preview_of
 from documents.retention.schedule.reading import Table, read_schedule
 from documents.retention.schedule.views.common import confirming, edition_url, uploaded_sheets
+from documents.retention.views.common import for_every_unit
 
 _SALT = "schedule-import"
 _MAX_CARRIED = 2_000_000  # Under Django's limit for a form's fields.
@@ -33,6 +34,7 @@ _MAX_CARRIED = 2_000_000  # Under Django's limit for a form's fields.
 
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
+@for_every_unit
 def import_table(request: Request) -> HttpResponseBase:
     context: dict[str, Any] = {"editions": Edition.objects.filter(retired=False)}
     if request.method == "POST":

@@ -21,11 +21,12 @@ from documents.retention.schedule.editions import (
 from documents.retention.schedule.previews import Preview, preview_of
 from documents.retention.schedule.proposals import propose_from_table
 from documents.retention.schedule.views.common import confirming, uploaded_sheets
-from documents.retention.views.common import pick
+from documents.retention.views.common import for_every_unit, pick
 
 
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
+@for_every_unit
 def equivalences(request: Request, pk: int) -> HttpResponseBase:
     old = get_object_or_404(Edition, pk=pk)
     editions = Edition.objects.filter(retired=False).exclude(pk=pk)

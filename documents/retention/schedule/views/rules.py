@@ -25,6 +25,7 @@ from documents.retention.schedule.forms import RuleForm
 from documents.retention.schedule.periods import describe_months
 from documents.retention.schedule.previews import Preview, concerning_records, preview_of
 from documents.retention.schedule.views.common import confirming, edition_url
+from documents.retention.views.common import for_every_unit
 
 _CHANGES = LABELS | {
     "suspended_by_holds": LABELS["suspended"],
@@ -34,6 +35,7 @@ _CHANGES = LABELS | {
 
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
+@for_every_unit
 def create(request: Request, pk: int) -> HttpResponseBase:
     return _rule_page(request, get_object_or_404(Edition, pk=pk), None)
 
@@ -42,11 +44,13 @@ def create(request: Request, pk: int) -> HttpResponseBase:
 @require_http_methods(["GET", "HEAD", "POST"])
 def edit(request: Request, pk: int) -> HttpResponseBase:
     rule = get_object_or_404(Rule, pk=pk)
-    return _rule_page(request, rule.edition, rule)
+    page = for_every_unit(_rule_page) if request.method == "POST" else _rule_page
+    return page(request, rule.edition, rule)
 
 
 @allow(ARCHIVISTS)
 @require_POST
+@for_every_unit
 def delete(request: Request, pk: int) -> HttpResponseBase:
     rule = get_object_or_404(Rule, pk=pk)
     with showing_refusal(request):
@@ -75,7 +79,8 @@ def _rule_page(request: Request, edition: Edition, rule: Rule | None) -> HttpRes
             }
     if rule:
         history = [(change, _differences(change)) for change in rule.changes.select_related("by")]
-        context |= {"gaps": gaps(rule), "kept": why_kept(rule), "history": history}
+        kept = "" if request.user.is_confined else why_kept(rule)  # It counts every unit's records.
+        context |= {"gaps": gaps(rule), "kept": kept, "history": history}
     return render(request, "retention/schedule/rule.html", context)
 
 

@@ -1,0 +1,26 @@
+"""Reading a record's history."""
+
+from django.db.models import QuerySet
+
+from core.models import User
+from documents.access import visible
+from documents.models import Document
+from documents.retention.custody.sharing import of_own_units
+from documents.retention.protection.models import Act, Change
+
+PLUS = " + "  # Between the numbers or issuers of a joined dossier.
+
+
+def changes_of(document: Document, viewer: User | None) -> QuerySet[Change]:
+    return visible(viewer, Change.objects).filter(document=document).select_related("by")
+
+
+def as_read_by(viewer: User | None, changes: list[Change]) -> list[Change]:
+    """Blank what was written of several dossiers at once, unless it is by someone of the viewer's units."""
+    joint = [one for one in changes if one.act == Act.DOSSIER and PLUS in one.before + one.after]
+    if joint and viewer and viewer.is_confined:
+        colleagues = set(of_own_units(viewer, User.objects.all()).values_list("pk", flat=True))
+        for change in joint:
+            if change.by_id not in colleagues:
+                change.before = change.after = change.reason = ""
+    return changes

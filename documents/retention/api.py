@@ -140,7 +140,8 @@ def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, 
 
 
 def shown_retention(document: Document, viewer: User | None = None) -> dict[str, Any]:
-    events = visible(viewer, Event.objects).filter(document__in=with_dossiers([document.pk]))
+    members = visible(viewer, with_dossiers([document.pk]))
+    events = visible(viewer, Event.objects).filter(document__in=members)
     return {
         **shown_record(document, bool(held_among([document.pk]))),
         "events": list(events.exclude(state=Event.State.WITHDRAWN)),
@@ -151,7 +152,7 @@ def _addressed(event: AddressedEventIn, by: User) -> list[uuid.UUID]:
     keys = {"pk": event.id, "external_id": storable(event.external_id)}
     given: dict[str, object] = {name: value for name, value in keys.items() if value}
     if number := storable(event.dossier):
-        given["pk__in"] = numbered(number).values("pk")
+        given["pk__in"] = visible(by, numbered(number)).values("pk")
     documents = visible(by, Document.with_binned)
     found = documents.filter(**given) if given else documents.none()
     if not (ids := of_one_issuer(found, issuer_named(event.issuer))):

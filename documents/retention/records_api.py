@@ -15,7 +15,6 @@ from documents.access import documents_for, visible
 from documents.models import Document
 from documents.retention.custody.holds import holds_for, under_hold
 from documents.retention.custody.listing import VIEWS, custody_of, in_view, with_custody
-from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.api import RuleOut
 
 WAITING = "waiting"
@@ -84,5 +83,5 @@ def shown_record(document: Document, held: bool) -> dict[str, Any]:
         "awaited_event": term.awaited or None,
         "held": held,
         "dossier": custody.dossier_number or None,
-        "in_question": open_questions().filter(document=document).exists() if asked is None else asked,
+        "in_question": document.questions.filter(declined=False).exists() if asked is None else asked,
     }

@@ -58,10 +58,8 @@ def join(request: Request, pk: uuid.UUID) -> HttpResponse:
     document = listing.find_member(request.user, pk)
     with showing_refusal(request):
         if (other := _other(request)) is None:
-            fitting = numbered(storable(request.POST.get("number", ""))).exclude(
-                dossier=document.custody.dossier
-            )
-            if not (keys := keys_of(visible(request.user, fitting))):
+            named = visible(request.user, numbered(storable(request.POST.get("number", ""))))
+            if not (keys := keys_of(named.exclude(dossier=document.custody.dossier))):
                 raise RefusedError("no_dossier", _("No other dossier has that number."))
             return _ask_which(request, document, keys, "dossier")
         names = {"one": Number.of(document.custody), "other": Number.of(custody_of(other))}

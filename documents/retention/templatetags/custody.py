@@ -14,14 +14,12 @@ from documents.retention.disposal.old_links import epitaph
 from documents.retention.models import Record, Rule
 from documents.retention.protection.models import Change, Question
 from documents.retention.protection.past import as_read_by, changes_of
-from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.periods import END_OF_VALIDITY
 
 MOST_CHANGES = 100
 
 register = template.Library()
 register.filter(custody_of)
-register.filter(holds_on)
 register.filter(epitaph)
 register.simple_tag(standing_holds)
 
@@ -35,8 +33,14 @@ def event_names(viewer: User | None = None) -> list[str]:
 
 
 @register.filter
+def is_held(document: Document) -> bool:
+    """By any unit's hold."""
+    return holds_on(document).exists()
+
+
+@register.filter
 def questions_of(document: Document) -> QuerySet[Question]:
-    return open_questions().filter(document=document).select_related("rule").order_by("pk")
+    return document.questions.filter(declined=False).select_related("rule").order_by("pk")
 
 
 @register.filter

@@ -10,7 +10,6 @@ from documents.retention.custody.listing import custody_of
 from documents.retention.custody.scheduling import terms_of
 from documents.retention.dossiers import listing, mixed
 from documents.retention.protection.models import Cause
-from documents.retention.protection.questions import open_questions
 from models_registry.models import TemplateClass
 
 register = template.Library()
@@ -48,4 +47,4 @@ def template_of(document: Document) -> TemplateClass | None:
 @register.filter
 def waits_to_join(document: Document) -> bool:
     """Whether it was sent in a process, and stayed out of it."""
-    return open_questions().filter(document=document, cause=Cause.NUMBER, detail__sent=True).exists()
+    return document.questions.filter(declined=False, cause=Cause.NUMBER, detail__sent=True).exists()

@@ -84,5 +84,6 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
             messages.success(request, text % count if count else _("The approval was withdrawn."))
             return redirect("class-rules")
     above = Rule.objects.filter(pk__in=approved_rules({approval.template_class.parent_id}).values()).first()
-    context = {"approval": approval, "covered": covered_by(approval).count(), "above": above}
+    covered = visible(request.user, covered_by(approval)).count()
+    context = {"approval": approval, "covered": covered, "above": above}
     return render(request, "retention/protection/withdraw.html", context)

@@ -149,7 +149,8 @@ def _decide(request: Request, form: DecisionForm) -> None:
     if "for_dossier" in request.POST:
         extend_to_dossier(batch)
     if template := form.cleaned_data["for_class"]:
-        count = covered_by(approve_class_rule(template, rule, by=request.user, batch=batch)).count()
+        approval = approve_class_rule(template, rule, by=request.user, batch=batch)
+        count = visible(request.user, covered_by(approval)).count()
         message = ngettext(
             "The rule now covers %(count)d more document of “%(template)s”, and future ones.",
             "The rule now covers %(count)d more documents of “%(template)s”, and future ones.",
@@ -165,7 +166,7 @@ def _choices(shown: Record, asked: Rule | None) -> list[dict[str, Any]]:
 
     Enter must not confirm a fallback, nor a suggestion in the place of a former rule, so neither is marked.
     """
-    questions = open_questions().filter(document=shown.pk).exclude(rule=None).order_by("pk")
+    questions = shown.document.questions.filter(declined=False).exclude(rule=None).order_by("pk")
     named = list(questions.exclude(detail=UNDONE_RULE).values_list("rule", flat=True))
     shares = dict([(shown.suggested_id, shown.confidence), *shown.evidence.get("alternatives", [])])
     doubted = shown.source == Source.FALLBACK or bool(named)

@@ -230,7 +230,8 @@ def test_the_most_searches_can_all_be_asked_and_one_more_is_refused(arrive, stan
         stand(*(f"pessoa{n}@example.org" for n in range(standing.MOST_A_HOLD + 1)))
 
 
-def test_a_hold_on_everything_costs_the_same_queries_at_any_size(stand):
+def test_a_hold_on_everything_costs_the_same_queries_at_any_size(stand, archivist):
+    assert not archivist.is_confined  # Read once, before the count.
     counts = []
     for size in (2, 600):
         new = Document.objects.bulk_create(Document(sha256=f"{size}-{n}", size=1) for n in range(size))

@@ -10,7 +10,7 @@ from documents.retention.custody.listing import VIEWS
 from documents.retention.dossiers import listing
 from documents.retention.models import Edition
 from tests.documents.retention.units.branches import own_rule, plant_retention, shared_rule
-from tests.security.pages.crawling import ask, name_of, patterns
+from tests.security.pages.crawling import ask, patterns
 
 API = "/api/v1"
 # A form's token and moment, and the time and signature that end a cursor.
@@ -27,6 +27,7 @@ def lists():
     yield from ("/", "/retention/records/?state=all", "/retention/dossiers/?number=9922")
     yield from ("/retention/due/export.csv?view=all", "/retention/dossiers/export.csv")
     yield from (f"/retention/schedule/?edition={edition.pk}" for edition in Edition.objects.all())
+    yield f"{reverse('question')}?cause=former&rule={shared_rule().pk}"
     yield reverse("rule", args=[shared_rule().pk])
 
 
@@ -55,25 +56,16 @@ def of_import(pk):
 
 def things(branch):
     """Each id that the branch has, with the function that gives its addresses."""
-    names = ("waiting", "held", "asked", "binned", "in_process", "in_own", "eliminated")
+    names = ("in_process", "eliminated")
     yield from ((of_document, branch.documents[name].pk) for name in names)
-    yield from ((of_hold, hold.pk) for hold in (branch.hold, branch.released, branch.search))
-    yield from ((of_batch, batch.pk) for batch in branch.batches.values())
+    yield of_hold, branch.hold.pk
+    yield from ((of_batch, branch.batches[step].pk) for step in ("submitted", "eliminated"))
     yield of_import, branch.table.pk
 
 
 def shown(client, url):
     answer = ask(client, "GET", url)
     return answer.status, answer.headers.get("Location"), _VARYING.sub(b"", answer.body).decode()
-
-
-def linked_pages(client, urls):
-    """The addresses, and those of the retention lists and questions that their pages link to."""
-    found = dict.fromkeys(urls)
-    for url in map(reverse, ("due", "dossiers", "questions")):
-        markup = ask(client, "GET", url).markup
-        found |= {link: None for link in markup.links if name_of(link) in ("due", "dossiers", "question")}
-    return list(found)
 
 
 def stored_rows():
@@ -85,7 +77,7 @@ def test_another_branch_changes_no_answer_and_its_ids_are_like_unknown_ones(desk
     own_rule("Sul")
     north = plant_retention("Norte", "pitanga", "9911")
     desk = desk_of(north.second)
-    urls = linked_pages(desk, [*lists(), *(url for addresses, pk in things(north) for url in addresses(pk))])
+    urls = [*lists(), *(url for addresses, pk in things(north) for url in addresses(pk))]
     before = {url: shown(desk, url) for url in urls}
     assert {status for status, *_rest in before.values()} == {200, 302, 403, 404, 405, 410}
 

@@ -1,5 +1,6 @@
 """Nothing that one branch is shown depends on what another has, and another's ids do nothing."""
 
+import datetime
 import re
 import uuid
 
@@ -73,7 +74,8 @@ def stored_rows():
     return {model: list(model._base_manager.order_by("pk").values()) for model in models}
 
 
-def test_another_branch_changes_no_answer_and_its_ids_are_like_unknown_ones(desk_of, archivist):
+def test_another_branch_changes_no_answer_and_its_ids_are_like_unknown_ones(desk_of, archivist, monkeypatch):
+    monkeypatch.setattr("core.operations.queues.STALLED_AFTER", datetime.timedelta(days=1))  # Its banner.
     own_rule("Sul")
     north = plant_retention("Norte", "pitanga", "9911")
     desk = desk_of(north.second)

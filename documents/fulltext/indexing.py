@@ -77,6 +77,10 @@ def stopped_scans() -> QuerySet[SearchEntry]:
     return SearchEntry.objects.filter(coverage=Coverage.PARTIAL, scans_left__0__isnull=False)
 
 
+def has_stopped_scans(document: Document) -> bool:
+    return stopped_scans().filter(document=document).exists()
+
+
 def resume_scans(documents: QuerySet[Document]) -> set[UUID]:
     """Go on with the documents' stopped scans, and give the ids of those that had any."""
     stopped = stopped_scans().filter(document__in=documents)

@@ -1,6 +1,6 @@
 from django import template
 
-from documents.fulltext.indexing import stopped_scans
+from documents.fulltext.indexing import has_stopped_scans
 from documents.models import Document
 
 register = template.Library()
@@ -8,4 +8,4 @@ register = template.Library()
 
 @register.filter
 def has_unsearchable_scans(document: Document) -> bool:
-    return stopped_scans().filter(document=document).exists()
+    return has_stopped_scans(document)

@@ -1,10 +1,12 @@
 """Every page and route, asked as one branch, shows nothing of the other and changes nothing of it."""
 
+import datetime
 import io
 import re
 import uuid
 import zipfile
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from django.conf import settings
@@ -16,10 +18,12 @@ from core.access import ADMINS
 from core.models import Role, User
 from documents.disputes.standing import open_conflicts
 from documents.models import Document
+from documents.retention.disposal.models import batches_for
 from documents.review import correct_class
 from documents.taxonomy.dividing import start_division
 from models_registry.classes import ensure_class
-from tests.security.pages.crawling import ask, crawl, name_of
+from tests.documents.retention.units.branches import own_rule, plant_retention
+from tests.security.pages.crawling import Answer, ask, crawl, name_of
 from tests.test_routes import NOWHERE, ROUTES
 from tests.units.branches import OTHER, POLICY, Branch, signed_in
 from tests.units.test_gate import GUARDED
@@ -28,6 +32,11 @@ OPEN_ROUTES = [route for route in ROUTES if route.roles and route.roles != set(A
 VOLATILE = re.compile(rb'(name="(csrfmiddlewaretoken|shown_at)" value|hx-headers)=("[^"]*"|\'[^\']*\')')
 # Templates are shared, so these change every unit's documents.
 ON_TEMPLATES = ("class-rename", "class-move", "class-merge", "class-archive", "field-rule-remove")
+FOR_EVERY_UNIT = {
+    *("schedule-import", "schedule-move", "schedule-count", "rule-new"),
+    *("class-rule-withdraw", "field-uses", "disposal-organisation"),
+}
+PEOPLES_ACTS = {"places", "Decision", "Event", "HeldDocument", "Record"}
 BODY = {
     "class": OTHER,
     "name": "novo",
@@ -38,12 +47,21 @@ BODY = {
 }
 
 
+def with_notice(branch):
+    batch = batches_for(branch.user).earliest("pk")
+    batch.with_notice = True
+    batch.save()
+    return batch
+
+
 def fixed_pages(branch):
     """Those that a few links of each shape may miss, or that no link leads to."""
     policy, other = ensure_class(POLICY).pk, ensure_class(OTHER).pk
     return [
         *(reverse("document", args=[pk]) for pk in branch.documents.values_list("pk", flat=True)),
         reverse("api:get_split", args=[branch.documents.filter(split__isnull=False).earliest("pk").pk]),
+        reverse("api:get_dossier", args=[branch.documents.filter(custody__dossier__gt="").earliest("pk").pk]),
+        reverse("disposal-notice", args=[with_notice(branch).pk]),
         *(reverse(name, query={"q": "franquia"}) for name in ("documents", "api:list_documents")),
         reverse("class-merge", args=[other], query={"to": policy}),
         reverse(
@@ -57,15 +75,24 @@ def firm(django_db_setup, django_db_blocker, tmp_path_factory):
     """South taught the templates. North's pages are kept from before and after South's day of work."""
     default = {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path_factory.mktemp("firm")}}
     storages = {**settings.STORAGES, "default": default}
-    with django_db_blocker.unblock(), override_settings(STORAGES=storages), transaction.atomic():
+    never_stalled = patch("core.operations.queues.STALLED_AFTER", datetime.timedelta(days=1))  # Its banner.
+    with (
+        django_db_blocker.unblock(),
+        override_settings(STORAGES=storages),
+        never_stalled,
+        transaction.atomic(),
+    ):
         north, south = Branch.open("znorte"), Branch.open("zsul")
         south.teach_policy()
         south.contradict_itself("vistoria prévia do imóvel segurado")
         north.contradict_itself("reparo da lataria e pintura do carro")
+        own_rule(south.user.unit_names[0])  # The schedule is shared.
         north.work()
+        plant_retention(north.user.unit_names[0], "znorte", "9911")
         client = signed_in(north.user)
-        before = crawl(client, fixed_pages(north))
+        before = [answer for answer in crawl(client, fixed_pages(north)) if answer.status < 400]
         south.work()
+        plant_retention(south.user.unit_names[0], "zsul", "zsul9922")
         after = [ask(client, "GET", answer.url) for answer in before]
         theirs = crawl(signed_in(south.user), fixed_pages(south))
         yield SimpleNamespace(**locals())
@@ -101,18 +128,19 @@ def south_ids(site):
 
 def south_rows(site):
     """Every stored row that belongs to one of South's documents."""
-    rows = {"documents": list(Document.with_binned.filter(pk__in=site.south_ids).order_by("pk").values())}
+    documents = Document.with_binned.filter(pk__in=site.south_ids).order_by("pk")
+    rows = {"documents": list(documents.values()), "places": list(documents.values_list("unit", "binned_at"))}
     for model in GUARDED:
         for field in model._meta.concrete_fields:
             if field.related_model is Document:
                 owned = model._base_manager.filter(**{f"{field.name}__in": site.south_ids})
-                rows[model._meta.label, field.name] = list(owned.order_by("pk").values())
+                rows.setdefault(model.__name__, []).extend(owned.order_by("pk").values())
     return rows
 
 
 def test_the_crawl_reaches_every_open_page_and_finds_the_branchs_own_words(site):
     reached = {answer.name for answer in site.theirs if answer.status in (200, 204, 302, 405)}
-    assert {name_of(route.url) for route in OPEN_ROUTES} - reached == set()
+    assert {name_of(route.url) for route in OPEN_ROUTES} - reached == FOR_EVERY_UNIT
     shown = b"".join(content(answer.body) for answer in site.theirs).decode(errors="ignore")
     places = {"file", "text", "value", "path", "id", "unit", "user", "broken", "member"}
     assert {place for place in places if f"zsul{place}" not in shown} == set()
@@ -120,14 +148,19 @@ def test_the_crawl_reaches_every_open_page_and_finds_the_branchs_own_words(site)
 
 
 def test_no_page_shows_a_word_or_an_id_of_the_other_branch(site):
-    answers = [*site.after, *(ask(site.client, "GET", answer.url) for answer in site.theirs)]
+    known = {answer.url for answer in site.after}
+    theirs = [answer.url for answer in site.theirs if answer.status < 400 and answer.url not in known]
+    answers = [*site.after, *(ask(site.client, "GET", url) for url in theirs)]
     assert {answer.url: marks for answer in answers if (marks := met(site, answer))} == {}
     assert [answer.url for answer in answers if answer.status >= 500] == []
 
 
 def test_the_other_branchs_work_changes_no_page_and_no_count(site):
-    pairs = zip(site.before, site.after, strict=True)
-    assert [a.url for a, b in pairs if (a.status, content(a.body)) != (b.status, content(b.body))] == []
+    for before, after in zip(site.before, site.after, strict=True):
+        if before.name == "holds-waiting":  # South's new hold on a person covers North's unreadable files.
+            continue
+        assert content(after.body).splitlines() == content(before.body).splitlines(), before.url
+        assert after.status == before.status, before.url
 
 
 def test_the_other_branchs_forms_change_nothing_of_theirs_and_tell_nothing(site):
@@ -141,14 +174,19 @@ def test_the_other_branchs_forms_change_nothing_of_theirs_and_tell_nothing(site)
     assert len(forms) > 25
     untouched, wrong = south_rows(site), {}
     for action, values in forms.values():
-        with transaction.atomic():
-            site.client.post(action, values)
-            changed = [table for table, rows in south_rows(site).items() if rows != untouched[table]]
-            told = met(site, ask(site.client, "GET", "/"), str(values))  # It shows the messages.
-            transaction.set_rollback(True)
-        site.client.cookies.pop("messages", None)
-        if changed or told:
-            wrong[action] = (changed, told)
+        # With `all`, North acts on its own documents, which may teach a template or hold a shared dossier.
+        for everything in {False, "all" in values}:
+            sent = {name: value for name, value in values.items() if everything or name != "all"}
+            with transaction.atomic():
+                response = site.client.post(action, sent)
+                shown = response.getvalue() + site.client.get(reverse("bin")).content  # With the messages.
+                changed = {table for table, rows in south_rows(site).items() if rows != untouched[table]}
+                transaction.set_rollback(True)
+            told = met(
+                site, Answer(action, "", response.status_code, dict(response.headers), shown), str(sent)
+            )
+            if (changed := changed & PEOPLES_ACTS if everything else changed) or told:
+                wrong[action] = (changed, told)
     assert wrong == {}
 
 

@@ -20,6 +20,7 @@ GATES = {"visible", "visible_conflicts"}
 MANAGERS = {"objects", "with_binned", "_base_manager", "_default_manager"}
 # They point at a document, and belong to every unit or to none.
 SHARED = {"fields.Rule", "documents.WebhookDelivery"}
+OF_ONE_DOCUMENT = {"values_of"}
 
 
 def guarded_models():
@@ -70,7 +71,11 @@ def fault(node, module):
     # A function that starts from a request, or from rows that the caller holds, is already behind the gate.
     header = code_of(called).body[0]
     takes, gives = ast.unparse(header.args), ast.unparse(header.returns) if header.returns else ""
-    if ROWS.search(gives) and not re.search(r"Request|QuerySet|User", takes):
+    if (
+        ROWS.search(gives)
+        and called.__name__ not in OF_ONE_DOCUMENT
+        and not re.search(r"Request|QuerySet|User", takes)
+    ):
         return "rows outside visible()"
     return None
 

@@ -4,7 +4,7 @@ import datetime
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -44,6 +44,22 @@ IMPORTED = {
 REMOVED = Action("history_removed", gettext_lazy("Removed an import of history"))
 
 
+class ImportOptions(TypedDict, total=False):
+    file: str
+    stored: str  # The table's name in the storage, for one sent on a page.
+    units: list[int]  # A confined sender's.
+    # A draft lacks the rest.
+    sheet: str
+    columns: dict[str, str]
+    label_map: dict[str, str]
+    edition: int | None
+    language: str
+
+
+def import_options(run: AbstractRun) -> ImportOptions:
+    return cast(ImportOptions, run.options)
+
+
 def all_imports(viewer: User | None = None) -> QuerySet[Run]:
     """A confined user sees the tables that were sent by someone with no other units than theirs."""
     runs = Run.objects.filter(kind__in=IMPORTED)
@@ -56,8 +72,8 @@ def all_imports(viewer: User | None = None) -> QuerySet[Run]:
 
 def hand_imports_over(merged: Unit, target: Unit) -> None:
     for run in Run.objects.select_for_update().filter(kind=BACKLOG, options__has_key="units"):
-        if merged.pk in (units := run.options["units"]):
-            run.options["units"] = [target.pk if pk == merged.pk else pk for pk in units]
+        if merged.pk in (units := import_options(run)["units"]):
+            import_options(run)["units"] = [target.pk if pk == merged.pk else pk for pk in units]
             run.save(update_fields=["options"])
 
 
@@ -73,7 +89,7 @@ def receive_table(file: File, kind: str, *, by: User) -> Run:
     filename = storable(file.name or "")
     read_table(data, filename)
     stored = f"imports/{uuid.uuid4()}"
-    options: dict[str, Any] = {"file": filename, "stored": stored}
+    options: ImportOptions = {"file": filename, "stored": stored}
     if by.is_confined:
         options["units"] = list(by.units.values_list("pk", flat=True))
     with transaction.atomic():
@@ -85,7 +101,7 @@ def receive_table(file: File, kind: str, *, by: User) -> Run:
 def delete_table(run: Run) -> None:
     """An uploaded table is not redacted, so it stays no longer than it is needed."""
     if "stored" in run.options:
-        default_storage.delete(run.options["stored"])
+        default_storage.delete(import_options(run)["stored"])
 
 
 def discard_import(run: Run) -> None:
@@ -107,7 +123,7 @@ def run_import(
     storing: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
 ) -> None:
     """Import the table as `run.options` say, and save the run with its report. History is all or nothing."""
-    options, columns = run.options, run.options["columns"]
+    options, columns = import_options(run), import_options(run)["columns"]
     table = read_columns(data, options["file"], columns, options.get("sheet", ""))
     remarks = {"remarks": table.remarks} if table.remarks else {}
     if run.kind == BACKLOG:
@@ -141,7 +157,7 @@ def forget_file_names(going: Sequence[Document]) -> None:
     names = {document.source_path.rpartition(":")[0] for document in going} - {""}
     staying = Document.with_binned.exclude(pk__in=[document.pk for document in going])
     for run in Run.objects.filter(kind=BACKLOG).exclude(state__in=UNFINISHED) if names else ():
-        name = run.options["file"]
+        name = import_options(run)["file"]
         if name in names and not staying.filter(source_path__startswith=f"{name}:").exists():
             options = {**run.options, "file": "…", "sheet": ""}
             result = run.result and {**run.result, "remarks": []}  # They name its sheets.

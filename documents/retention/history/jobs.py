@@ -14,6 +14,7 @@ from documents.retention.history.imports import (
     all_imports,
     delete_table,
     discard_import,
+    import_options,
     is_draft,
     run_import,
 )
@@ -56,8 +57,8 @@ def _import(claim: Claim) -> None:
             written = time.monotonic()
 
     try:
-        with translation.override(run.options["language"]):
-            run_import(run, stored_bytes(run.options["stored"]), progress, claim.completing)
+        with translation.override(import_options(run)["language"]):
+            run_import(run, stored_bytes(import_options(run)["stored"]), progress, claim.completing)
     except RefusedError as refusal:
         row.update(state=State.FAILED, result={"message": refusal.message})
     delete_table(run)

@@ -18,6 +18,7 @@ from documents.retention.history.imports import (
     State,
     all_imports,
     discard_old_drafts,
+    import_options,
     is_draft,
     receive_table,
     remove_import,
@@ -97,13 +98,13 @@ def remove(request: Request, pk: int) -> HttpResponse:
 
 def _choose_columns(request: Request, run: Run) -> HttpResponse:
     try:
-        data = stored_bytes(run.options["stored"])
+        data = stored_bytes(import_options(run)["stored"])
     except OSError:
         cancel_import(run)
         messages.error(request, _("The uploaded file is no longer stored. Upload it again."))
         return redirect("history")
     try:
-        table = read_table(data, run.options["file"], sheet_name=request.GET.get("sheet", ""))
+        table = read_table(data, import_options(run)["file"], sheet_name=request.GET.get("sheet", ""))
     except RefusedError as refusal:
         messages.error(request, refusal.message)
         return redirect("history")
@@ -114,7 +115,7 @@ def _choose_columns(request: Request, run: Run) -> HttpResponse:
         choices = {**form.choices(), "sheet": preview["sheet"]}
         try:
             # A refusal here can be mended on the form; one in the background costs another upload.
-            chosen = read_columns(data, run.options["file"], choices["columns"], choices["sheet"])
+            chosen = read_columns(data, import_options(run)["file"], choices["columns"], choices["sheet"])
             if label := choices["columns"].get("label"):
                 resolve_labels(chosen, label, Resolver(choices["label_map"], choices["edition"]))
             start_import(run, choices)

@@ -12,7 +12,7 @@ from core.access import ADMINS, Request, allow
 from core.web import showing_refusal
 from documents.retention.jobs import refresh_suggestions
 from documents.retention.modelling import jobs
-from documents.retention.modelling.comparison import COMPARISON
+from documents.retention.modelling.comparison import COMPARISON, ComparisonOptions
 from documents.retention.modelling.forms import SettingsForm, TrainingForm
 from models_registry import versions
 from models_registry.models import ModelVersion
@@ -85,7 +85,7 @@ def compare(request: Request) -> HttpResponse:
     if len(chosen) != 2:
         messages.error(request, _("Tick two trained versions to compare them."))
         return redirect("models")
-    options = {"versions": chosen, "cautious": versions.model_state().cautious}
+    options: ComparisonOptions = {"versions": chosen, "cautious": versions.model_state().cautious}
     return redirect(COMPARISON.url(COMPARISON.start(options, by=request.user)))
 
 

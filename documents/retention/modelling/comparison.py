@@ -1,14 +1,21 @@
 """Two versions scored on the same held-out texts, in the background."""
 
+from typing import TypedDict
+
 from django.utils.translation import gettext_lazy
 
 from documents.retention.modelling.scoring import as_served, score_model, split_texts
-from documents.runs import Options, Progress, ReportKind, Result
+from documents.runs import Progress, ReportKind, Result
 from models_registry.models import Evaluation, ModelVersion
 from models_registry.versions import usable
 
 
-def compare_versions(options: Options, progress: Progress) -> Result:
+class ComparisonOptions(TypedDict):
+    versions: list[int]
+    cautious: bool
+
+
+def compare_versions(options: ComparisonOptions, progress: Progress) -> Result:
     """A side is None when its version has gone or cannot be read, or nothing is held out."""
     held_out, sides = split_texts()[1], []
     for done, pk in enumerate(options["versions"]):

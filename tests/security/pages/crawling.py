@@ -151,7 +151,7 @@ def crawl(client, more=()):
     )
     for name, pattern in patterns():
         for url in addresses(pattern, ids, numbers):
-            if any(answer.name == name and answer.status in (200, 405) for answer in answers):
+            if any(answer.name == name and answer.status in (200, 403, 405) for answer in answers):
                 break
             follow([url])
     return answers

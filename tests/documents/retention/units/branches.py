@@ -3,6 +3,7 @@
 import datetime
 import uuid
 from types import SimpleNamespace
+from zlib import crc32
 
 from django.core.files.base import ContentFile
 from django.db import transaction
@@ -46,7 +47,8 @@ def shared_rule():
 
 def own_rule(unit):
     """A rule that only this unit uses. The schedule is shared, so all units see it there."""
-    return Rule.objects.filter(code=unit).first() or make_rule(event=f"Evento {unit}", code=unit)
+    code = str(crc32(unit.encode()))
+    return Rule.objects.filter(code=code).first() or make_rule(event=f"Evento {code}", code=code)
 
 
 def plant_retention(unit, word, number):

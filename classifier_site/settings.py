@@ -8,6 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from classifier_site.address import parse_address, parse_proxies
 from classifier_site.secret import kept_secret
+from classifier_site.signin_choice import chosen_mail, chosen_provider
 from classifier_site.storage_choice import chosen_storage
 from classifier_site.variables import log_level, number, time_zone
 from models_registry.layout.spot_checks import UNIFORM_SHARE
@@ -132,6 +133,16 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "core/locked_out.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_VERBOSE = False
+OIDC = chosen_provider(env)
+PASSWORD_RESET_TIMEOUT = 3600
+
+_mail = chosen_mail(env, SITE_URL)
+SENDS_MAIL = _mail is not None
+if _mail:
+    EMAIL_HOST, EMAIL_PORT, DEFAULT_FROM_EMAIL = _mail.host, _mail.port, _mail.sender
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail.user, _mail.password
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.security == "starttls", _mail.security == "tls"
+    EMAIL_TIMEOUT = 15
 
 LANGUAGE_CODE = env.str("TRIAGEM_LANGUAGE", "en")
 LANGUAGES = [("pt-br", "Português (Brasil)"), ("en", "English")]
@@ -175,6 +186,10 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": log_level(env, "TRIAGEM_LOG_LEVEL", "WARNING")},
-    # botocore's debug lines hold signed headers.
-    "loggers": {"waitress.queue": {"level": "ERROR"}, "botocore": {"level": "WARNING"}},
+    # The debug lines of botocore and Authlib hold secrets.
+    "loggers": {
+        "waitress.queue": {"level": "ERROR"},
+        "botocore": {"level": "WARNING"},
+        "authlib": {"level": "WARNING"},
+    },
 }

@@ -1,9 +1,11 @@
 """Forms only validate. What they hold is stored by `accounts` and `tokens`."""
 
+import uuid
 from datetime import date, datetime, time
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
@@ -14,7 +16,8 @@ from core.audit import LABELS
 from core.auditing.verifying import parse_head
 from core.auditing.wording import NOBODY, search_entries
 from core.errors import RefusedError
-from core.models import AuditEntry, Role, User
+from core.models import AuditEntry, Role, Unit, User
+from core.tokens import MOST_DAYS
 
 NO_ACTOR = "none"
 SHORT_ID_LENGTH = 8  # As much of a document's id as the log shows.
@@ -30,10 +33,43 @@ class SignInForm(AuthenticationForm):
         "invalid_login": _("The username or password is wrong, or the account is deactivated."),
     }
 
+    def confirm_login_allowed(self, user: Any) -> None:
+        if user.is_from_provider:  # A password would get round the provider's groups.
+            raise self.get_invalid_login_error()
+        super().confirm_login_allowed(user)
+
+
+def _email_field() -> forms.EmailField:
+    return forms.EmailField(
+        label=_("E-mail address"),
+        max_length=254,
+        required=False,
+        help_text=_("Where the link goes if the password is forgotten."),
+    )
+
+
+def _units_field() -> forms.ModelMultipleChoiceField:
+    return forms.ModelMultipleChoiceField(
+        Unit.objects.all(),
+        label=_("Units"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_(
+            "The user sees only the documents of the units that you tick. "
+            "With none, they see every document. An administrator with units does not "
+            "manage the installation."
+        ),
+    )
+
 
 class FirstAdminForm(UserCreationForm):
     class Meta(UserCreationForm.Meta):
         model = User
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if settings.SENDS_MAIL:
+            self.fields["email"] = _email_field()
 
 
 class NewUserForm(UserCreationForm):
@@ -47,15 +83,51 @@ class NewUserForm(UserCreationForm):
         first, second = self.fields["password1"], self.fields["password2"]
         first.required = second.required = bool(self.data.get("password1") or self.data.get("password2"))
         second.help_text = _("Leave both passwords empty for a program that only uses API tokens.")
+        if settings.SENDS_MAIL:
+            self.fields["email"] = _email_field()
+            self.fields["email"].required = first.required
+        if Unit.objects.exists() or "units" in self.data:
+            self.fields["units"] = _units_field()
+        self.order_fields(["username", "email", "role", "units"])
 
 
 class AccessForm(forms.Form):
     role = forms.ChoiceField(label=_("Role"), choices=Role.choices, help_text=ROLES_HELP)
+    units = _units_field()
+    every_unit = forms.BooleanField(label=_("Let this user see every unit"), required=False)
+    email = _email_field()
     active = forms.BooleanField(
         label=_("Active"),
         required=False,
-        help_text=_("A deactivated user cannot sign in or use API tokens. Their decisions are kept."),
+        help_text=_(
+            "Deactivating ends the user’s sessions and revokes their API tokens for good. "
+            "Their decisions are kept."
+        ),
     )
+
+    def __init__(self, *args: Any, account: User | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        account = account or User()
+        units = list(account.units.all()) if account.pk else []
+        stored = {"role": account.role, "units": units, "email": account.email, "active": account.is_active}
+        self.initial = stored | dict(self.initial)
+        local = not account.is_from_provider
+        self.fields["role"].disabled = not local
+        shown = {
+            "units": local and (Unit.objects.exists() or "units" in self.data),
+            "every_unit": local and units,
+            "email": local and settings.SENDS_MAIL,
+        }
+        self.fields = {name: field for name, field in self.fields.items() if shown.get(name, True)}
+
+    def clean(self) -> None:
+        """Take a confined user's last unit away only when that is asked for in so many words."""
+        if "every_unit" not in self.fields or "units" in self.errors:
+            return
+        if self.cleaned_data.pop("every_unit"):
+            self.cleaned_data["units"] = []
+        elif not self.cleaned_data["units"]:
+            self.add_error("units", _("Tick a unit, or let this user see every unit."))
 
 
 class TokenForm(forms.Form):
@@ -65,6 +137,14 @@ class TokenForm(forms.Form):
     label = forms.CharField(
         label=_("Label"), max_length=100, widget=forms.TextInput({"placeholder": _("What will use it")})
     )
+    days = forms.IntegerField(
+        label=_("Days until it expires"),
+        min_value=1,
+        max_value=MOST_DAYS,
+        required=False,
+        widget=forms.NumberInput({"placeholder": _("Never")}),
+    )
+    form_key = forms.UUIDField(required=False, initial=uuid.uuid4, widget=forms.HiddenInput)
 
 
 class DayField(forms.DateField):

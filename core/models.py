@@ -1,6 +1,7 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
@@ -31,8 +32,37 @@ class User(AbstractUser):
 
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.STAFF)
     units = models.ManyToManyField(Unit, blank=True, related_name="users")  # None: no restriction.
+    # Who the user is at an OpenID Connect provider. Both are empty for a local account.
+    issuer = models.CharField(max_length=255, blank=True)
+    subject = models.CharField(max_length=255, blank=True)
+    session_epoch = models.PositiveIntegerField(default=0)  # Raising it ends every session and reset link.
+    reset_mailed_at = models.DateTimeField(null=True, blank=True)
 
     REQUIRED_FIELDS = ["role"]
+
+    class Meta(AbstractUser.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issuer", "subject"], condition=~models.Q(issuer=""), name="core_user_one_identity"
+            )
+        ]
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        """Django's hash, which also covers the epoch once that has been raised."""
+        usual = super()._get_session_auth_hash(secret)  # type: ignore[misc]
+        if not self.session_epoch:
+            return usual
+        return salted_hmac(
+            "triagem.session", f"{usual}:{self.session_epoch}", secret, algorithm="sha256"
+        ).hexdigest()
+
+    @property
+    def is_from_provider(self) -> bool:
+        return bool(self.issuer)
+
+    @property
+    def has_second_factor(self) -> bool:
+        return hasattr(self, "second_factor")
 
     @cached_property
     def unit_names(self) -> tuple[str, ...]:
@@ -57,6 +87,70 @@ class User(AbstractUser):
         return self.role in (Role.ARCHIVIST, Role.ADMIN)
 
 
+class SecondFactor(models.Model):
+    """A user's authenticator app and recovery codes."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="second_factor")
+    secret = models.TextField()  # Encrypted.
+    last_step = models.BigIntegerField()  # Codes up to this half-minute are spent.
+    recovery_digests = models.JSONField(default=list)
+    failures = models.PositiveIntegerField(default=0)  # Wrong codes since the last right one.
+    paused_until = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return str(self.user_id)
+
+
+class SignInPolicy(models.Model):
+    """A single row: how people enter this installation."""
+
+    class Required(models.TextChoices):
+        NOBODY = "nobody", _("Nobody: each user chooses")
+        PASSWORDS = "passwords", _("Everyone who signs in with a password")
+        EVERYONE = "everyone", _("Everyone, also after single sign-on")
+
+    second_factor = models.CharField(max_length=16, choices=Required, default=Required.NOBODY)
+    setup_closed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.second_factor
+
+    @classmethod
+    def current(cls) -> "SignInPolicy":
+        return cls.objects.first() or cls()
+
+    @classmethod
+    def locked(cls) -> "SignInPolicy":
+        """Hold the row until the transaction ends. Changes to who may sign in take turns on it."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]
+
+    def requires_factor_of(self, user: User) -> bool:
+        if self.second_factor == self.Required.PASSWORDS:
+            return not user.is_from_provider
+        return self.second_factor == self.Required.EVERYONE
+
+
+class GroupMapping(models.Model):
+    """What the provider's word about a person gives them: a role, a unit or all units, or both."""
+
+    class Kind(models.TextChoices):
+        GROUP = "group", _("Group or app role")
+        EMAIL = "email", _("Verified e-mail address")
+        DOMAIN = "domain", _("Google Workspace domain")
+
+    kind = models.CharField(max_length=8, choices=Kind)
+    name = models.CharField(max_length=255)
+    role = models.CharField(max_length=16, choices=Role, blank=True)
+    unit = models.ForeignKey(Unit, models.PROTECT, null=True, blank=True, related_name="group_mappings")
+    all_units = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["kind", "name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class ApiToken(models.Model):
     """Only a token's digest is kept, with a few characters to recognise it by."""
 
@@ -67,9 +161,15 @@ class ApiToken(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     last_used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True)
+    form_key = models.UUIDField(null=True, unique=True)  # The form that asked for it, which gets no second.
 
     def __str__(self) -> str:
         return f"{self.hint}…"
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
 
 class AuditEntry(models.Model):

@@ -1,4 +1,4 @@
-"""How often the API may be called. The counts live in this process's memory, so they cost no write."""
+"""Limits on the API and public forms. The counts live in this process's memory, so they cost no write."""
 
 import math
 import threading
@@ -6,6 +6,7 @@ import time
 from collections import Counter
 
 from django.conf import settings
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from core.errors import TooOftenError
@@ -38,6 +39,20 @@ class Tally:
         if (now := time.monotonic()) >= self._ends:
             self._counts, self._ends = Counter(), now + 60
         return self._ends - now
+
+
+class AddressLimit:
+    """Lets one address do a thing so many times a minute."""
+
+    def __init__(self, most: int) -> None:
+        self.most, self._tally = most, Tally()
+
+    def count(self, request: HttpRequest) -> None:
+        address = request.META.get("REMOTE_ADDR", "")
+        if wait := self._tally.wait(address, self.most):
+            message = _("Too many requests came from your address. Try again in a minute.")
+            raise TooOftenError("too_many_requests", message, wait)
+        self._tally.add(address)
 
 
 class Doorkeeper:

@@ -22,6 +22,7 @@ PUBLIC = {
     "healthz",
     "setup",
     "sign-in",
+    *("sign-in-code", "provider-start", "provider-callback", "password-reset", "password-reset-link"),
     "set_language",
     "api:api-root",
     "api:openapi-json",
@@ -32,6 +33,7 @@ PUBLIC = {
 OPEN_TO = {
     (STAFF, ARCHIVIST, ADMIN): {
         "password",
+        "second-factor",
         "sign-out",
         "home",
         "upload",

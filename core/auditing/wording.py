@@ -37,6 +37,13 @@ DETAIL_LABELS = {
     "role": _("Role"),
     "template": _("Template"),
     "user": _("User"),
+    "units": _("Units"),
+    "all_units": _("All units"),
+    "provider": _("Single sign-on"),
+    "second_factor": _("Second factor"),
+    "passwords": _("With a password"),
+    "reason": _("Reason"),
+    "email_changed": _("E-mail address changed"),
 }
 
 

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from core.access import ADMINS, Request, allow
+from core.errors import RefusedError
 from core.forms import TokenForm
 from core.models import ApiToken
 from core.tokens import issue_token, revoke_token
@@ -21,8 +22,12 @@ from core.tokens import issue_token, revoke_token
 def list_tokens(request: Request) -> HttpResponse:
     form, secret = TokenForm(request.POST if request.method == "POST" else None), None
     if form.is_valid():
-        # No redirect follows: the secret would have to be stored somewhere to survive one.
-        secret = issue_token(form.cleaned_data["user"], label=form.cleaned_data["label"], by=request.user)
+        try:
+            # No redirect follows: the secret would have to be stored somewhere to survive one.
+            secret = issue_token(**form.cleaned_data, by=request.user)
+        except RefusedError as refusal:
+            messages.warning(request, refusal.message)
+            return redirect("tokens")
         form = TokenForm()
     tokens = ApiToken.objects.select_related("user").order_by(F("revoked_at").desc(nulls_first=True), "-id")
     page = Paginator(tokens, 50).get_page(request.GET.get("page"))

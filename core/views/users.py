@@ -1,6 +1,7 @@
 """Administrators manage users."""
 
 from axes.utils import reset as lift_lockout
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.paginator import Paginator
@@ -8,20 +9,22 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core import accounts
 from core.access import ADMINS, Request, allow
 from core.errors import RefusedError
 from core.forms import AccessForm, NewUserForm
 from core.models import User
+from core.signin.factors import remove_factor
 
 
 @allow(ADMINS)
 @require_safe
 def list_users(request: Request) -> HttpResponse:
-    page = Paginator(User.objects.order_by("-is_active", "username"), 100).get_page(request.GET.get("page"))
-    return render(request, "core/users.html", {"page": page})
+    users = User.objects.select_related("second_factor").prefetch_related("units")
+    page = Paginator(users.order_by("-is_active", "username"), 100).get_page(request.GET.get("page"))
+    return render(request, "core/users.html", {"page": page, "sends_mail": settings.SENDS_MAIL})
 
 
 @allow(ADMINS)
@@ -33,7 +36,12 @@ def add_user(request: Request) -> HttpResponse:
         data = form.cleaned_data
         try:
             user = accounts.create_user(
-                data["username"], data["role"], data["password1"] or None, by=request.user
+                data["username"],
+                data["role"],
+                data["password1"] or None,
+                email=data.get("email", ""),
+                units=data.get("units", ()),
+                by=request.user,
             )
         except RefusedError as error:
             form.add_error(None, error.message)
@@ -47,8 +55,7 @@ def add_user(request: Request) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def edit_user(request: Request, pk: int) -> HttpResponse:
     account = get_object_or_404(User, pk=pk)
-    initial = {"role": account.role, "active": account.is_active}
-    form = AccessForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = AccessForm(request.POST if request.method == "POST" else None, account=account)
     if form.is_valid():
         try:
             accounts.change_user(account, **form.cleaned_data, by=request.user)
@@ -68,6 +75,9 @@ def set_user_password(request: Request, pk: int) -> HttpResponse:
     account = get_object_or_404(User, pk=pk)
     if account == request.user:
         return redirect("password")  # One's own takes the old password.
+    if account.is_from_provider:
+        messages.error(request, accounts.NO_PASSWORD)
+        return redirect("users")
     form = SetPasswordForm(account, request.POST if request.method == "POST" else None)
     if form.is_valid():
         accounts.set_password(account, form.cleaned_data["new_password1"], by=request.user)
@@ -75,3 +85,14 @@ def set_user_password(request: Request, pk: int) -> HttpResponse:
         messages.success(request, _("Set a new password for %(user)s.") % {"user": account})
         return redirect("users")
     return render(request, "core/user_password.html", {"form": form, "account": account})
+
+
+@allow(ADMINS)
+@require_POST
+def reset_second_factor(request: Request, pk: int) -> HttpResponse:
+    account = get_object_or_404(User, pk=pk)
+    if account == request.user:
+        return redirect("second-factor")  # One's own takes a code.
+    remove_factor(account, by=request.user)
+    messages.success(request, _("Removed the second factor of %(user)s.") % {"user": account})
+    return redirect("users")

@@ -1,7 +1,17 @@
-from django.contrib.auth.management.commands import changepassword
+from typing import Any
 
+from django.contrib.auth.management.commands import changepassword
+from django.core.management import CommandError
+
+from core.accounts import NO_PASSWORD
 from core.commands import TriagemCommand
+from core.models import User
 
 
 class Command(TriagemCommand, changepassword.Command):
     """Django's own, with the checks of the schema that every Triagem command makes."""
+
+    def handle(self, *args: Any, **options: Any) -> Any:
+        if User.objects.filter(username=options["username"]).exclude(issuer="").exists():
+            raise CommandError(str(NO_PASSWORD))
+        return super().handle(*args, **options)

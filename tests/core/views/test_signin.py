@@ -1,7 +1,12 @@
-import pytest
-from django.test import Client
+import io
 
-from core.accounts import setup_key
+import pytest
+from django.core.management import call_command
+from django.db.migrations.recorder import MigrationRecorder
+from django.test import Client
+from django.utils import timezone
+
+from core.accounts import CREATED, create_user, setup_key
 from core.models import AuditEntry, Role, User
 
 pytestmark = pytest.mark.django_db
@@ -42,6 +47,49 @@ def test_the_setup_link_works_once(client):
     assert User.objects.count() == 1
 
 
+@pytest.mark.parametrize("change", [{"password": "!"}, {"is_active": False}, {"role": Role.STAFF}])
+def test_the_setup_link_stays_closed_when_no_administrator_is_left(client, change):
+    link = f"/setup/?key={setup_key()}"
+    client.post(link, FIRST)
+    User.objects.update(last_login=None, **change)
+    assert setup_key() is None
+    assert Client().post(link, {**FIRST, "username": "bia"}).url == "/sign-in/"
+    assert User.objects.count() == 1
+
+
+@pytest.mark.parametrize("trace", ["password", "sign-in", "act"])
+def test_an_administrator_of_an_earlier_release_closes_setup_for_good(trace):
+    former = User.objects.create_user(
+        "ana",
+        password=PASSWORD if trace == "password" else None,
+        last_login=timezone.now() if trace == "sign-in" else None,
+        role=Role.STAFF if trace == "act" else Role.ADMIN,
+        is_active=False,
+    )
+    if trace == "act":
+        CREATED.record(former, 2)
+    assert setup_key() is None
+    User.objects.update(password="!", last_login=None)
+    assert setup_key() is None
+
+
+def test_a_programs_token_does_not_close_setup():
+    create_user("robot", Role.ADMIN, by=None)
+    assert setup_key()
+
+
+def test_a_link_does_not_open_another_database_with_the_same_secret_key(client):
+    link = f"/setup/?key={setup_key()}"
+    MigrationRecorder.Migration.objects.update(applied=timezone.now())
+    assert client.post(link, FIRST).status_code == 403
+
+
+def test_the_admin_command_makes_an_administrator_and_closes_setup(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{PASSWORD}\n"))
+    call_command("admin", "admin")
+    assert (sign_in(Client()).url, User.objects.get().is_admin, setup_key()) == ("/", True, None)
+
+
 @pytest.mark.parametrize("password", ["", "curta", "password123", "8361092745"])
 def test_setup_refuses_a_weak_password(client, password):
     data = {**FIRST, "password1": password, "password2": password}
@@ -74,7 +122,7 @@ def test_a_new_password_keeps_this_browser_signed_in_and_no_other(as_admin):
     as_admin.post("/password/", {"old_password": PASSWORD, **NEW})
     assert (as_admin.get("/users/").status_code, other.get("/users/").status_code) == (200, 302)
     assert User.objects.get().check_password(NEW["new_password1"])
-    assert AuditEntry.objects.get().action == "password_set"
+    assert [entry.action for entry in AuditEntry.objects.all()] == ["password_set", "signed_in"]
 
 
 def test_changing_a_password_takes_the_old_one(as_admin):

@@ -1,3 +1,8 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
 from core.models import ApiToken, User
 from core.tokens import issue_token, user_for_token
 
@@ -28,3 +33,36 @@ def test_a_revoked_token_stops_working(as_admin, staff):
     assert user_for_token(secret) == staff
     assert url not in as_admin.post(url, follow=True).text
     assert user_for_token(secret) is None
+
+
+def test_sending_the_same_form_again_issues_no_second_token(as_admin, staff):
+    def form_on(response):
+        return {
+            "user": staff.pk,
+            "label": "Scanner",
+            "form_key": response.context["form"]["form_key"].value(),
+        }
+
+    form = form_on(as_admin.get("/tokens/"))
+    issued = as_admin.post("/tokens/", form)
+    assert "has already issued" in as_admin.post("/tokens/", form, follow=True).text
+    assert ApiToken.objects.count() == 1
+    assert as_admin.post("/tokens/", form_on(issued)).context["secret"]
+
+
+def test_a_token_works_until_it_expires_and_shows_its_last_use(as_admin, staff, monkeypatch):
+    secret = as_admin.post("/tokens/", {"user": staff.pk, "label": "Scanner", "days": 2}).context["secret"]
+    headers, start = {"Authorization": f"Bearer {secret}"}, timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: start + timedelta(hours=47))
+    assert as_admin.get("/api/v1/classes", headers=headers).status_code == 200
+    monkeypatch.setattr(timezone, "now", lambda: start + timedelta(hours=48))
+    assert as_admin.get("/api/v1/classes", headers=headers).status_code == 401
+    page = as_admin.get("/tokens/").text
+    assert "Expired" in page
+    assert f"{timezone.localtime(start + timedelta(hours=47)):%m/%d/%Y}" in page
+
+
+@pytest.mark.parametrize("days", ["0", "-1", "3651", "soon"])
+def test_an_impossible_lifetime_is_refused(as_admin, staff, days):
+    response = as_admin.post("/tokens/", {"user": staff.pk, "label": "Scanner", "days": days})
+    assert list(response.context["form"].errors) == ["days"]

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from core.jobs import drain
 from core.models import Role, User
+from core.signin.mappings import add_mapping
 from core.tables import read_sheets
 from core.tokens import issue_token
 from documents.bin import bin_documents
@@ -97,6 +98,7 @@ def plant(client):
     admin, second = (User.objects.create_user(line("user") + n, role=Role.ADMIN) for n in "12")
     client.force_login(admin, "django.contrib.auth.backends.ModelBackend")
     issue_token(admin, label=line("token"), by=admin)
+    add_mapping("group", line("mapping"), role=Role.STAFF, by=admin)
     rule = _schedule(admin)
     _templates(admin, rule)
     _custody(admin, second, rule)

@@ -16,6 +16,14 @@ from tests.security.pages.crawling import Markup, ask, patterns
 from tests.security.pages.planting import PLANTED, hostile, line, pdf, table
 
 ONLY_REDIRECT = {"api-root", "review", "retention", "sign-in", "setup"}
+# These serve someone who is not signed in, and tests/core/signin visits them.
+ONLY_REDIRECT |= {
+    "sign-in-code",
+    "provider-start",
+    "provider-callback",
+    "password-reset",
+    "password-reset-link",
+}
 ACTING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -1,0 +1,1 @@
+"""Ways in: single sign-on, the second factor and password resets."""

@@ -40,7 +40,7 @@ def issue_token(
     )
     if not created:
         message = _(
-            "This form has already issued %(token)s. If you did not copy it, revoke it and issue another."
+            "This form has already issued “%(token)s”. If you did not copy it, revoke it and issue another."
         )
         raise ConflictError("already_issued", message % {"token": token})
     ISSUED.record(by, token.pk, user=user.username, **({"days": days} if days else {}))

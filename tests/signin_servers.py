@@ -47,7 +47,7 @@ def identity_provider():
 
 @contextmanager
 def _on_todays_authlib():
-    """Let the mock's last release for Python 3.11 run on Authlib 1.10. Only the provider's side is touched."""
+    """Let the mock's last release for Python 3.11 run on Authlib 1.10. The client is not touched."""
 
     def key(grant, client):
         return import_key(grant.get_jwt_config(None)["key"])

@@ -106,6 +106,17 @@ def require_factor(of: str, *, by: User) -> None:
     POLICY_SET.record(by, passwords=passwords, provider=provider)
 
 
+def undecryptable_factors() -> list[str]:
+    """Name the second factors whose key this installation cannot read."""
+    lost = []
+    for user, secret in SecondFactor.objects.order_by("user").values_list("user", "secret"):
+        try:
+            decrypt(secret)
+        except UndecryptableError:
+            lost.append(f"the second factor of user {user}")
+    return lost
+
+
 def _refuse_while_paused(factor: SecondFactor) -> None:
     seconds = (factor.paused_until - timezone.now()).total_seconds() if factor.paused_until else 0
     if (minutes := math.ceil(seconds / 60)) > 0:

@@ -7,6 +7,7 @@ from django.test import Client
 
 from core.accounts import set_password
 from core.models import AuditEntry, SecondFactor, SignInPolicy, User
+from core.signin.factors import undecryptable_factors
 from tests.core.signin.people import PASSWORD, Phone, is_in, set_up_phone, sign_in
 
 CODE, POLICY = "/sign-in/code/", "/users/sign-in/second-factor/"
@@ -85,8 +86,10 @@ def test_neither_the_key_nor_a_recovery_code_is_stored_readably(ana):
     )
 
 
-def test_without_the_encryption_key_the_page_says_so_and_recovery_codes_work(phone, settings, tmp_path):
+def test_without_the_encryption_key_the_page_says_so_and_recovery_codes_work(ana, phone, settings, tmp_path):
+    assert undecryptable_factors() == []
     settings.DATA_DIR = tmp_path
+    assert undecryptable_factors() == [f"the second factor of user {ana.pk}"]
     assert "lacks its encryption key" in sign_in("ana").post(CODE, {"code": phone.code()}).text
     assert gets_in_with(phone.recovery[0])
 

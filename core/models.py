@@ -33,9 +33,10 @@ class User(AbstractUser):
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.STAFF)
     units = models.ManyToManyField(Unit, blank=True, related_name="users")  # None: no restriction.
     # Who the user is at an OpenID Connect provider. Both are empty for a local account.
-    issuer = models.CharField(max_length=255, blank=True)
-    subject = models.CharField(max_length=255, blank=True)
-    session_epoch = models.PositiveIntegerField(default=0)  # Raising it ends every session and reset link.
+    issuer = models.CharField(max_length=255, blank=True, default="", db_default="")
+    subject = models.CharField(max_length=255, blank=True, default="", db_default="")
+    # Raising it ends every session and reset link.
+    session_epoch = models.PositiveIntegerField(default=0, db_default=0)
     reset_mailed_at = models.DateTimeField(null=True, blank=True)
 
     REQUIRED_FIELDS = ["role"]

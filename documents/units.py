@@ -68,6 +68,7 @@ def merge_unit(unit: Unit, target: Unit, *, by: User) -> None:
         raise RefusedError("same_unit", _("Choose another unit."))
     _lock(unit, target)
     target.users.add(*unit.users.all())
+    unit.group_mappings.update(unit=target)
     moved = _move_documents(unit.name, target.name)
     MERGED.record(by, unit.pk, into=target.pk, documents=moved)
     unit.delete()

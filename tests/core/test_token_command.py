@@ -32,8 +32,6 @@ def test_a_new_user_is_confined_and_missing_units_are_created(token):
         (["--role=staff"], ["--unit=Recife"]),
         (["--role=staff", "--unit=Natal"], ["--unit=Recife"]),
         (["--role=staff", "--unit=Natal", "--unit=Belém"], ["--unit=Natal"]),
-        (["--role=admin"], ["--role=staff"]),
-        (["--role=archivist"], ["--role=staff"]),
     ],
 )
 def test_no_token_is_wider_than_what_was_asked_for(token, has, asked):
@@ -41,6 +39,12 @@ def test_no_token_is_wider_than_what_was_asked_for(token, has, asked):
     with pytest.raises(CommandError, match="would allow more than you asked for"):
         token("ana", *asked)
     assert (ApiToken.objects.count(), Unit.objects.filter(name="Recife").exists()) == (1, False)
+
+
+def test_an_existing_user_keeps_their_role_and_the_command_says_so(token):
+    token("ana", "--role=admin")
+    user, said = token("ana", "--role=staff")
+    assert (user.role, said) == ("admin", "ana already exists and keeps the role admin and every unit.\n")
 
 
 def test_an_existing_user_is_not_widened_and_the_command_says_so(token):

@@ -75,4 +75,6 @@ def test_counting_writes_nothing(call, staff):
     with CaptureQueriesContext(connection) as queries:
         call(token)
         call("trg_wrong")
-    assert [query["sql"].split()[0] for query in queries] == ["SELECT", "SELECT"]
+    assert [query["sql"].split()[0] for query in queries] == [
+        "SELECT"
+    ] * 3  # Two tokens, and one user's units.

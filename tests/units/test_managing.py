@@ -7,6 +7,7 @@ from django.apps import apps
 from django.urls import reverse
 
 from core.models import Unit, User
+from core.signin.mappings import add_mapping
 from core.units import unit_key
 from documents.access import documents_for
 from documents.bin import bin_documents
@@ -61,6 +62,7 @@ def test_a_merge_needs_a_tick_and_leaves_nobody_unrestricted(client):
     nair, saulo, _other = confined("nair", "Norte"), confined("saulo", "Sul"), confined("leo", "Leste")
     for name, unit in (("a", "Norte"), ("b", "Sul"), ("c", "Leste"), ("d", "")):
         bare_document(name, unit=unit)
+    mapping = add_mapping("group", "/norte", unit=Unit.objects.get(name="Norte"), by=None)
     form = {"target": Unit.objects.get(name="Sul").pk}
 
     client.post(page_of("Norte"), form)
@@ -68,6 +70,8 @@ def test_a_merge_needs_a_tick_and_leaves_nobody_unrestricted(client):
     client.post(page_of("Norte"), {**form, "understood": "on"})
     assert seen(nair) == seen(saulo) == ["a", "b"]
     assert not Unit.objects.filter(name="Norte").exists()
+    mapping.refresh_from_db()
+    assert mapping.unit.name == "Sul"
 
 
 def test_only_an_unused_unit_is_removed(client):

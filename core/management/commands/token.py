@@ -15,7 +15,7 @@ MOST_UNITS = 200
 class Command(TriagemCommand):
     help = (
         "Print a new API token for a user. An existing user is never changed, and gets no token "
-        "if they may do more than --role and --unit ask for."
+        "if they see more than --unit asks for."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -52,7 +52,7 @@ class Command(TriagemCommand):
         asked, held = set(map(unit_key, units)), set(map(unit_key, user.unit_names))
         reach = f"the units {', '.join(user.unit_names)}" if held else "every unit"
         kept = f"{user} already exists and keeps the role {user.role} and {reach}."
-        if role not in (None, user.role, Role.ADMIN) or (asked and not (held and held <= asked)):
+        if asked and not (held and held <= asked):
             raise CommandError(
                 f"{kept} The token would allow more than you asked for, so none was issued. "
                 "Name a new user, or change this one on the Users page."

@@ -2,7 +2,6 @@
 
 import re
 from collections import deque
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -83,7 +82,7 @@ def crawl(page, token, start):
     """Follow every link with this desk's session, and give each address's text."""
     texts, queue = {}, deque(start)
     while queue:
-        if (url := queue.popleft()) not in texts and not urlsplit(url).netloc and "/static/" not in url:
+        if (url := queue.popleft()) not in texts and re.match("/(?!/|static/)", url):
             answer = page.request.get(url, headers={"Authorization": f"Bearer {token}"})
             assert answer.status < 500, url
             texts[url] = answer.body().decode(errors="ignore")

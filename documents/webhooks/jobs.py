@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from core.jobs import Claim, JobKind
 from core.models import Job
 from core.wakeups import wake
-from documents.webhooks.models import TEST_EVENT, WebhookDelivery, WebhookTarget
+from documents.webhooks.models import TEST_EVENT, Fault, WebhookDelivery, WebhookTarget
 from documents.webhooks.sending import Answer, send
 
 State = WebhookDelivery.State
@@ -54,7 +54,10 @@ def _deliver(claim: Claim) -> None:
     if target.paused and delivery.event != TEST_EVENT:
         return  # Resuming queues it again.
     started = time.monotonic()
-    answer = send(target.url, target.secret, str(delivery.pk), delivery.body.encode())
+    if target.can_sign:
+        answer = send(target.url, target.secret, str(delivery.pk), delivery.body.encode())
+    else:
+        answer = Answer(fault=Fault.SECRET)
     costly = answer.status is None or time.monotonic() - started > SLOW_SECONDS
     with transaction.atomic():
         # The target before its jobs, as everywhere.

@@ -4,6 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from core.encryption import decrypt, encrypt
+from core.errors import RefusedError
 from documents.models import Document
 
 TEST_EVENT = "test"
@@ -26,17 +28,34 @@ class Fault(models.TextChoices):
     TIMEOUT = "timeout", _("No answer in time")
     TLS = "tls", _("The certificate or the TLS handshake failed")
     CONNECTION = "connection", _("The connection failed")
+    SECRET = "undecryptable", _("Not sent: the secret cannot be decrypted")
 
 
 class WebhookTarget(models.Model):
     url = models.CharField(max_length=LONGEST_URL)
     events = models.JSONField()
-    secret = models.CharField(max_length=64)  # Signing needs it whole, so it cannot be hashed.
+    encrypted_secret = models.TextField()  # Signing needs it whole, so it cannot be hashed.
     paused = models.BooleanField(default=False)
     resting_until = models.DateTimeField(default=timezone.now)  # It did not answer, so others go first.
 
     def __str__(self) -> str:
         return str(self.pk)
+
+    @property
+    def secret(self) -> str:
+        """The signing secret. Raises UndecryptableError if the installation lacks its key."""
+        return decrypt(self.encrypted_secret)
+
+    @secret.setter
+    def secret(self, secret: str) -> None:
+        self.encrypted_secret = encrypt(secret)
+
+    @property
+    def can_sign(self) -> bool:
+        try:
+            return bool(self.secret)
+        except RefusedError:
+            return False
 
 
 class WebhookDelivery(models.Model):

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
+from core.encryption import encrypt
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.webhooks.addresses import allowed_addresses, parse_url
@@ -26,9 +27,9 @@ REMOVED = Action("webhook_removed", gettext_lazy("Removed a webhook"))
 
 
 def add_target(url: str, events: Sequence[str], *, by: User | None) -> WebhookTarget:
-    host = _checked_host(url, events)
+    host, secret = _checked_host(url, events), encrypt(new_secret())
     with transaction.atomic():
-        target = WebhookTarget.objects.create(url=url, events=list(events), secret=new_secret())
+        target = WebhookTarget.objects.create(url=url, events=list(events), encrypted_secret=secret)
         ADDED.record(by, target.pk, host=host, events=target.events)
     return target
 
@@ -60,7 +61,7 @@ def resume_target(target: WebhookTarget, *, by: User | None) -> None:
 
 @transaction.atomic
 def replace_secret(target: WebhookTarget, *, by: User | None) -> None:
-    _update(target, secret=new_secret())
+    _update(target, encrypted_secret=encrypt(new_secret()))
     REKEYED.record(by, target.pk)
 
 
@@ -89,6 +90,11 @@ def retry_deliveries(target: WebhookTarget, only: uuid.UUID | None = None) -> in
         raise ConflictError("not_failed", _("There is no failed delivery to retry."))
     queue_deliveries(deliveries, now)
     return failed.update(state=State.PENDING, attempts=0, queued_at=now)
+
+
+def undecryptable_secrets() -> list[str]:
+    """Name the targets whose secrets no key of this installation fits."""
+    return [f"webhook {target.pk}" for target in WebhookTarget.objects.order_by("pk") if not target.can_sign]
 
 
 def _checked_host(url: str, events: Sequence[str], pk: int | None = None) -> str:

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
@@ -8,13 +9,14 @@ from core.auditing.verifying import verify_chain
 from core.backup.command import BackupCommand
 from core.backup.schema import is_in_use
 from core.commands import printable
-from documents.storage.integrity import IN_FLIGHT, Inspection, delete_unneeded
+from documents.storage.integrity import IN_FLIGHT, Finding, Inspection, delete_unneeded
+from documents.webhooks.targets import undecryptable_secrets
 
 SHORTEST_WAIT_TO_DELETE = 10
 
 
 class Command(BackupCommand):
-    help = "Find missing, changed and orphaned files, and check the audit chain. Triagem may go on running."
+    help = "Check the stored files, the encrypted secrets and the audit chain. Triagem may go on running."
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -35,7 +37,8 @@ class Command(BackupCommand):
         if deleting and not is_in_use():
             raise CommandError("The database is empty, so every file would go. Check DATABASE_URL.")
         inspection, findings = Inspection(timedelta(minutes=options["older_than"])), []
-        for finding in inspection.findings():
+        secrets = [Finding("undecryptable", name) for name in undecryptable_secrets()]
+        for finding in itertools.chain(inspection.findings(), secrets):
             deleted = deleting and delete_unneeded(finding)
             findings.append({**asdict(finding), "deleted": deleted})
             if not options["json"]:

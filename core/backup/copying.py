@@ -1,6 +1,5 @@
 """Bringing the stored files that a database needs into a backup folder."""
 
-import hashlib
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from django.apps.registry import Apps
 from django.core.files.storage import default_storage
 
-from core.backup.folder import FILE_LIST, DamagedError, Folder, private_file
+from core.backup.folder import FILE_LIST, DamagedError, Folder
 
 
 class Need(NamedTuple):
@@ -84,35 +83,29 @@ class Copier:
         return copy.is_file() and copy.stat().st_size == held[1]
 
     def _fetch(self, name: str) -> tuple[str, int] | None:
-        draft, digest = self.folder.drafts / "file", hashlib.sha256()
         try:
-            with default_storage.open(name) as source, private_file(draft) as target:
-                for chunk in source.chunks():
-                    digest.update(chunk)
-                    target.write(chunk)
+            with default_storage.open(name) as source:
+                sha256, size = self.folder.add_copy(source)
         except Exception as error:
             # An object storage has errors of its own for a file that goes while it is being read.
             if isinstance(error, FileNotFoundError) or not default_storage.exists(name):
                 return None
             raise
-        copy, size = self.folder.copy_of(digest.hexdigest()), draft.stat().st_size
-        copy.parent.mkdir(mode=0o700, exist_ok=True)
-        draft.replace(copy)
         self.copied, self.copied_bytes = self.copied + 1, self.copied_bytes + size
-        return copy.name, size
+        return sha256, size
 
 
 def drop_unneeded(folder: Folder) -> int:
     """Delete the copies that no snapshot lists. Raises DamagedError first if a list cannot be read."""
     dropped = 0
     with closing(sqlite3.connect("")) as lists:
-        lists.execute("CREATE TABLE kept (sha256 PRIMARY KEY)")
+        lists.execute("CREATE TABLE kept (name PRIMARY KEY)")
         for snapshot in folder.snapshots():
-            listed = ([sha256] for _, sha256, _ in snapshot.lines(FILE_LIST))
+            listed = ([folder.copy_of(sha256).name] for _, sha256, _ in snapshot.lines(FILE_LIST))
             lists.executemany("INSERT OR IGNORE INTO kept VALUES (?)", listed)
         for shelf in (folder.path / "files").glob("??"):
             for copy in shelf.iterdir():
-                if not lists.execute("SELECT 1 FROM kept WHERE sha256 = ?", [copy.name]).fetchone():
+                if not lists.execute("SELECT 1 FROM kept WHERE name = ?", [copy.name]).fetchone():
                     copy.unlink()
                     dropped += 1
     return dropped

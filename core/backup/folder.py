@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,27 +15,29 @@ from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
+from core.backup.ciphers import PIECE, PLAIN, Cipher, DamagedError, Encryption
+from core.backup.passphrases import VARIABLE
 from core.errors import ConflictError, RefusedError
 
 FORMAT = 1
 MARK = "triagem-backup"
+# In place of the mark, so that a release that cannot encrypt refuses to write into the folder.
+KEY_FILE = "triagem-backup-key.json"
+ENCRYPTION_KEYS = "encryption-key"
+COPY = "file"  # The context of every stored file. Its digest, in a snapshot's list, says which it is.
 MANIFEST, CHECKSUMS, SECRET, FILE_LIST = "manifest.json", "SHA256SUMS", "secret-key", "files.jsonl.gz"
 NAME_FORMAT = "%Y%m%dT%H%M%S.%fZ"
 _NAME = re.compile(r"\d{8}T\d{6}\.\d{6}Z")
 
 
-class DamagedError(RefusedError):
-    def __init__(self, path: Path) -> None:
-        super().__init__("damaged_backup", f"The backup is damaged: {path} is missing or was changed.")
-
-
 @dataclass(frozen=True)
 class Snapshot:
     path: Path
+    cipher: Cipher = PLAIN
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        manifest = json.loads(self.checked(MANIFEST).read_bytes())
+        manifest = json.loads(self.read(MANIFEST))
         if manifest["format"] != FORMAT:
             message = f"Snapshot {self.path.name} is in the format of a later release of Triagem."
             raise RefusedError("newer_format", message)
@@ -47,21 +49,48 @@ class Snapshot:
             raise DamagedError(sums)
         if f"{digest_of(path)}  {part}".encode() not in sums.read_bytes().splitlines():
             raise DamagedError(path)
+        if self.cipher.encrypts:  # Anyone can write new checksums.
+            with self.cipher.reader(path, _context_of(path)) as file:
+                while file.read(PIECE):
+                    pass
         return path
 
+    def open(self, part: str) -> IO[bytes]:
+        return self.cipher.reader(self.checked(part), _context_of(self.path / part))
+
+    def read(self, part: str) -> bytes:
+        with self.open(part) as file:
+            return file.read()
+
     def lines(self, part: str) -> Iterator[Any]:
-        with gzip.open(self.checked(part)) as file:
+        with self.open(part) as packed, gzip.open(packed) as file:
             yield from map(json.loads, file)
 
 
 @dataclass(frozen=True)
 class Folder:
     path: Path
+    cipher: Cipher = PLAIN
+
+    @classmethod
+    def opened(cls, path: Path, passphrase: str | None) -> "Folder":
+        """Unlock a folder, or prepare a new one. A plain one refuses a passphrase: it could be a forgery."""
+        folder = cls(path)
+        if passphrase is not None and folder.is_encrypted:
+            folder = cls(path, Encryption.unlocked(path / KEY_FILE, passphrase))
+        elif passphrase is not None:
+            folder = cls(path, Encryption.new(passphrase))
+        folder._refuse_other_cipher()
+        return folder
+
+    @property
+    def is_encrypted(self) -> bool:
+        return (self.path / KEY_FILE).exists()
 
     def snapshots(self) -> list[Snapshot]:
         """Oldest first."""
         paths = sorted((self.path / "snapshots").glob("*"))
-        return [Snapshot(path) for path in paths if _NAME.fullmatch(path.name)]
+        return [Snapshot(path, self.cipher) for path in paths if _NAME.fullmatch(path.name)]
 
     def choose(self, name: str | None = None) -> Snapshot:
         """The newest snapshot whose name begins so."""
@@ -72,7 +101,25 @@ class Folder:
         raise RefusedError("no_snapshot", f"There is no snapshot{called} in {self.path}.")
 
     def copy_of(self, sha256: str) -> Path:
-        return self.path / "files" / sha256[:2] / sha256
+        name = self.cipher.name_for(sha256)
+        return self.path / "files" / name[:2] / name
+
+    def open_copy(self, sha256: str) -> IO[bytes]:
+        try:
+            return self.cipher.reader(self.copy_of(sha256), COPY)
+        except FileNotFoundError as error:
+            raise DamagedError(self.copy_of(sha256)) from error
+
+    def add_copy(self, source: IO[bytes]) -> tuple[str, int]:
+        """Store a file, and give its SHA-256 and the size of the copy. Call while `writing`."""
+        draft, digest = self.drafts / "file", hashlib.sha256()
+        with private_file(draft) as file, self.cipher.writer(file, COPY) as target:
+            while piece := source.read(PIECE):
+                digest.update(piece)
+                target.write(piece)
+        copy = self.copy_of(digest.hexdigest())
+        copy.parent.mkdir(mode=0o700, exist_ok=True)
+        return digest.hexdigest(), draft.replace(copy).stat().st_size
 
     @property
     def drafts(self) -> Path:
@@ -81,21 +128,30 @@ class Folder:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Make the folder if need be, keep other writers out, and leave no draft behind."""
-        if not (self.path / MARK).exists():
-            if any((self.path / name).exists() for name in ("files", "snapshots")):
-                raise RefusedError(
-                    "not_a_backup", f"{self.path} holds something else. Choose another folder."
-                )
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_private(self.path / MARK, b"Written by `triagem backup`. Read by `triagem restore`.\n")
+        if not self._is_marked() and any((self.path / name).exists() for name in ("files", "snapshots")):
+            raise RefusedError("not_a_backup", f"{self.path} holds something else. Choose another folder.")
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.locked():
-            shutil.rmtree(self.drafts, ignore_errors=True)
-            for folder in (self.path / "files", self.drafts.parent, self.drafts):
-                folder.mkdir(mode=0o700, exist_ok=True)
-            try:
+            self._refuse_other_cipher()
+            if not self._is_marked():
+                self._mark()
+            with self.drafting():
                 yield
-            finally:
-                shutil.rmtree(self.drafts, ignore_errors=True)
+
+    @contextmanager
+    def drafting(self) -> Iterator[None]:
+        """Provide an empty folder for drafts, which `remove` needs too. Call while `locked`."""
+        shutil.rmtree(self.drafts, ignore_errors=True)
+        for folder in (self.path / "files", self.drafts.parent, self.drafts):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        try:
+            yield
+        finally:
+            shutil.rmtree(self.drafts, ignore_errors=True)
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Keep pruning out. Nobody can prune a folder that is mounted read-only."""
+        return self.locked() if os.access(self.path, os.W_OK) else nullcontext()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -114,10 +170,33 @@ class Folder:
             sync_folder(folder)
         path = draft.rename(self.drafts.parent / draft.name)
         sync_folder(path.parent)
-        return Snapshot(path)
+        return Snapshot(path, self.cipher)
 
     def remove(self, snapshot: Snapshot) -> None:
         shutil.rmtree(snapshot.path.rename(self.drafts / snapshot.path.name))
+
+    def _is_marked(self) -> bool:
+        return self.is_encrypted or (self.path / MARK).exists()
+
+    def _mark(self) -> None:
+        if isinstance(self.cipher, Encryption):
+            write_private(draft := self.path / f"{KEY_FILE}.part", self.cipher.locked_key)
+            draft.replace(self.path / KEY_FILE)
+        else:
+            write_private(self.path / MARK, b"Written by `triagem backup`. Read by `triagem restore`.\n")
+
+    def _refuse_other_cipher(self) -> None:
+        if not isinstance(self.cipher, Encryption):
+            if self.is_encrypted:
+                message = f"Give its passphrase with --ask-passphrase, --passphrase-file or {VARIABLE}."
+                raise RefusedError("no_passphrase", f"{self.path} is encrypted. {message}")
+        elif (self.path / MARK).exists():
+            message = "Encrypted backups need a folder of their own. To use this one, add --no-passphrase."
+            raise RefusedError("not_encrypted", f"{self.path} is not encrypted. {message}")
+        elif self.is_encrypted and (self.path / KEY_FILE).read_bytes() != self.cipher.locked_key:
+            raise ConflictError("busy", f"Another backup has just made {self.path}. Try again.")
+        elif not self.is_encrypted and self.snapshots():
+            raise DamagedError(self.path / KEY_FILE)
 
 
 @contextmanager
@@ -128,18 +207,27 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
         os.fsync(file.fileno())
 
 
-def write_private(path: Path, data: bytes) -> None:
-    with private_file(path) as file:
-        file.write(data)
+def write_private(path: Path, data: bytes, cipher: Cipher = PLAIN) -> None:
+    with private_file(path) as file, cipher.writer(file, _context_of(path)) as target:
+        target.write(data)
 
 
-def write_lines(path: Path, values: Iterable[Any]) -> int:
+def write_lines(path: Path, values: Iterable[Any], cipher: Cipher = PLAIN) -> int:
     count = 0
-    with private_file(path) as file, gzip.open(file, "wb", compresslevel=3) as packed:
+    with (
+        private_file(path) as file,
+        cipher.writer(file, _context_of(path)) as target,
+        gzip.open(target, "wb", compresslevel=3) as packed,
+    ):
         for value in values:
             packed.write(json.dumps(value, separators=(",", ":")).encode() + b"\n")
             count += 1
     return count
+
+
+def _context_of(part: Path) -> str:
+    """Name a part with its snapshot, so that it cannot be moved to another or renamed."""
+    return f"{part.parent.name}/{part.name}"
 
 
 def digest_of(path: Path) -> str | None:

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from contextlib import nullcontext
+import shutil
+import tempfile
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,20 +16,23 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from core.backup.folder import (
+    ENCRYPTION_KEYS,
     FILE_LIST,
     MANIFEST,
     SECRET,
     DamagedError,
     Folder,
     Snapshot,
-    digest_of,
     table_part,
     write_private,
 )
 from core.backup.schema import applied_migrations, is_in_use, migrate_to, models_at, tables_of
 from core.backup.tables import columns_of, continue_after, write_rows
+from core.encryption import adopt_keys
 from core.errors import ConflictError
 from core.schema import migration_lock
+
+IN_MEMORY_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,11 @@ def check_snapshot(folder: Folder, snapshot: Snapshot) -> dict[str, Any]:
         raise DamagedError(snapshot.path / MANIFEST)
     for part in (SECRET, *map(table_part, tables)):
         snapshot.checked(part)
+    _encryption_keys(snapshot)
     for _, sha256, _ in snapshot.lines(FILE_LIST):
-        if digest_of(folder.copy_of(sha256)) != sha256:
+        with folder.open_copy(sha256) as copy:
+            found = hashlib.file_digest(copy, "sha256").hexdigest()  # type: ignore[call-overload]
+        if found != sha256:
             raise DamagedError(folder.copy_of(sha256))
     return tables
 
@@ -55,15 +62,16 @@ def restore_snapshot(folder: Folder, snapshot: Snapshot) -> Restored:
     """The rows come last and in one transaction, so a restore that is cut short can simply be run again."""
     _require_empty()
     models_at(applied_migrations())  # Refuses a database that a later release has migrated.
-    # Nobody can prune a folder that is mounted read-only.
-    with folder.locked() if os.access(folder.path, os.W_OK) else nullcontext():
+    with folder.reading():
         tables = check_snapshot(folder, snapshot)
         for name, sha256, _ in snapshot.lines(FILE_LIST):
             _put_back(folder, name, sha256)
         with migration_lock():
             _require_empty()  # The files may have taken hours.
             migrate_to(snapshot.manifest["migrations"])
-            same_key = _adopt_key(snapshot.checked(SECRET).read_text())
+            same_key = _adopt_key(snapshot.read(SECRET).decode())
+            if keys := _encryption_keys(snapshot):
+                adopt_keys(keys)
             _load(snapshot, tables)
             call_command("migrate", interactive=False, verbosity=0)
     return Restored(applied_migrations() != snapshot.manifest["migrations"], not same_key)
@@ -82,13 +90,20 @@ def _put_back(folder: Folder, name: str, sha256: str) -> None:
             if hashlib.file_digest(stored, "sha256").hexdigest() == sha256:
                 return
         default_storage.delete(name)
-    with folder.copy_of(sha256).open("rb") as copy:
-        default_storage.save(name, File(copy))
+    with folder.open_copy(sha256) as copy, tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as decrypted:
+        if not copy.seekable():  # A bucket reads it twice.
+            shutil.copyfileobj(copy, decrypted)
+        default_storage.save(name, File(copy if copy.seekable() else decrypted))
+
+
+def _encryption_keys(snapshot: Snapshot) -> list[str]:
+    held = snapshot.manifest.get("with_encryption_key")
+    return snapshot.read(ENCRYPTION_KEYS).decode().splitlines() if held else []
 
 
 def _adopt_key(key: str) -> bool:
-    """False if the environment sets another."""
-    if key == settings.SECRET_KEY:
+    """False if the environment sets another. A snapshot may hold none."""
+    if key in ("", settings.SECRET_KEY):
         return True
     draft = settings.DATA_DIR / "secret-key.part"
     write_private(draft, key.encode())

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
+from core import encryption
 from core.backup import folder as layout
 from core.backup.copying import Copier, Needs, drop_unneeded
 from core.backup.folder import Folder, Snapshot, table_part, write_lines, write_private
+from core.backup.passphrases import passphrase_from_environment
 from core.backup.schema import SIGNS_OF_USE, applied_migrations, is_in_use, models_at, tables_of
 from core.backup.tables import columns_of, last_id, one_moment, read_rows
 from core.errors import ConflictError, RefusedError
@@ -74,7 +77,7 @@ def backup_before_upgrade() -> Path:
 
     Migrations change no stored file, so an upgrade does not wait for a copy of them.
     """
-    folder = _upgrade_folder()
+    folder = _upgrade_folder(passphrase_from_environment())
     new = take_snapshot(folder, None).snapshot
     with folder.writing():
         # An upgrade that fails halfway and is started again and again must not push out the first copy.
@@ -87,13 +90,18 @@ def backup_before_upgrade() -> Path:
 
 def expire_upgrade_copies() -> None:
     """They hold the text of documents that may have been erased since."""
-    folder = _upgrade_folder()
     oldest = (datetime.now(UTC) - UPGRADE_COPIES_LAST).strftime(layout.NAME_FORMAT)
-    if any(snapshot.path.name < oldest for snapshot in folder.snapshots()):
-        with suppress(ConflictError), folder.writing():  # Another process is seeing to it.
-            for snapshot in folder.snapshots():
-                if snapshot.path.name < oldest:
-                    folder.remove(snapshot)
+    plain = _upgrade_folder(None)
+    for folder in (plain, *map(Folder, plain.path.glob("encrypted-*"))):  # Removing needs no passphrase.
+        if any(snapshot.path.name < oldest for snapshot in folder.snapshots()):
+            with (
+                suppress(ConflictError),
+                folder.locked(),
+                folder.drafting(),
+            ):  # Or another process sees to it.
+                for snapshot in folder.snapshots():
+                    if snapshot.path.name < oldest:
+                        folder.remove(snapshot)
 
 
 def describe(snapshot: Snapshot) -> dict[str, Any]:
@@ -101,11 +109,24 @@ def describe(snapshot: Snapshot) -> dict[str, Any]:
     shown = {key: manifest[key] for key in ("taken_at", "release", "engine", "with_files", "files")}
     rows = {table: about["rows"] for table, about in manifest["tables"].items()}
     counts = {"documents": rows.get("documents_document", 0), "rows": sum(rows.values())}
-    return {"snapshot": snapshot.path.name, **shown, **counts, **manifest["faults"]}
+    return {
+        "snapshot": snapshot.path.name,
+        "encrypted": snapshot.cipher.encrypts,
+        **shown,
+        **counts,
+        **manifest["faults"],
+    }
 
 
-def _upgrade_folder() -> Folder:
-    return Folder(settings.BACKUP_DIR / "before-upgrade")
+def _upgrade_folder(passphrase: str | None) -> Folder:
+    """Give each passphrase a folder of its own, so that changing it never stops an upgrade."""
+    path, numbers = settings.BACKUP_DIR / "before-upgrade", count(1)
+    if passphrase is None:
+        return Folder(path)
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    while True:
+        with suppress(RefusedError):
+            return Folder.opened(path / f"encrypted-{next(numbers)}", passphrase)
 
 
 def _migrations_of(snapshot: Snapshot) -> list[str] | None:
@@ -129,20 +150,27 @@ def _refuse_to_bury(folder: Folder) -> None:
 def _write(folder: Folder, moment: datetime, apps: Apps, copier: Copier, about: dict[str, Any]) -> Snapshot:
     draft = folder.drafts / moment.astimezone(UTC).strftime(layout.NAME_FORMAT)
     draft.mkdir(mode=0o700)
-    tables = {}
+    tables, cipher = {}, folder.cipher
     for table, model in tables_of(apps).items():
-        rows = write_lines(draft / table_part(table), () if table in OF_THE_MOMENT else read_rows(model))
+        rows = write_lines(
+            draft / table_part(table), () if table in OF_THE_MOMENT else read_rows(model), cipher
+        )
         tables[table] = {"columns": columns_of(model), "rows": rows, "last_id": last_id(model)}
     manifest = {
         "format": layout.FORMAT,
         "taken_at": moment.isoformat(),
         "release": version("triagem"),
         "engine": connection.vendor,
-        "files": write_lines(draft / layout.FILE_LIST, copier.files()),
+        "files": write_lines(draft / layout.FILE_LIST, copier.files(), cipher),
         "faults": copier.faults(),
+        "with_encryption_key": cipher.encrypts,
         **about,
         "tables": tables,
     }
-    write_private(draft / layout.MANIFEST, json.dumps(manifest, indent=1).encode())
-    write_private(draft / layout.SECRET, settings.SECRET_KEY.encode())
+    write_private(draft / layout.MANIFEST, json.dumps(manifest, indent=1).encode(), cipher)
+    # No key that decrypts the database's secrets lies in the clear beside them.
+    withheld = encryption.secret_key_encrypts() and not cipher.encrypts
+    write_private(draft / layout.SECRET, b"" if withheld else settings.SECRET_KEY.encode(), cipher)
+    if cipher.encrypts:
+        write_private(draft / layout.ENCRYPTION_KEYS, "\n".join(encryption.keys()).encode(), cipher)
     return folder.publish(draft)

@@ -131,3 +131,15 @@ def test_a_damaged_backup_changes_nothing_and_a_whole_one_goes_into_a_bucket_and
         assert "TRIAGEM_SECRET_KEY differs" in target.run("restore", tmp_path / "backups").stderr
         assert answer(target, "verify", "--older-than", 0)["files"] == len(bucket.names()) == taken["files"]
         assert answer(target, "backup", tmp_path / "again")["copied"] == taken["files"]
+        assert [key.read_text() for key in tmp_path.glob("again/snapshots/*/secret-key")] == [""]
+
+        target.env["TRIAGEM_BACKUP_PASSPHRASE"] = "a long passphrase"
+        target.run("backup", tmp_path / "encrypted")
+        variables = {
+            "DATABASE_URL": "",
+            "TRIAGEM_DATA_DIR": str(tmp_path / "third"),
+            "TRIAGEM_S3_PREFIX": "third",
+        }
+        third = Installation(tmp_path / "third", **(target.env | variables))
+        third.run("restore", tmp_path / "encrypted")
+        assert answer(third, "verify")["files"] == len(bucket.names()) / 2 == taken["files"]

@@ -20,9 +20,10 @@ class Command(BackupCommand):
         either.add_argument("--keep", type=int, metavar="N", help="then drop all but the newest N snapshots")
         either.add_argument("--list", action="store_true", help="only list the snapshots")
         parser.add_argument("--json", action="store_true", help="print a JSON object for each snapshot")
+        self.add_passphrase_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        folder = Folder(options["folder"].expanduser().resolve())
+        folder = self.open_folder(options["folder"].expanduser().resolve(), options)
         if options["list"]:
             self._list(folder, options["json"])
         elif options["keep"] is not None and options["keep"] < 1:
@@ -48,6 +49,11 @@ class Command(BackupCommand):
             self.stdout.write(f"Files copied now: {taken.copied} ({taken.copied_bytes / 2**20:.1f} MB)")
             if pruned or dropped:
                 self.stdout.write(f"Snapshots pruned: {len(pruned)}. Files dropped: {dropped}")
+        if not folder.cipher.encrypts and len(folder.snapshots()) == 1 and not pruned:
+            self.say(
+                "This backup has no passphrase: its documents are readable, and it leaves out the key to the"
+                " stored secrets. Keep that key apart, as docs/backup.md says, or use --ask-passphrase."
+            )
         expire_upgrade_copies()
         if self.tell_faults(about):
             raise CommandError("The snapshot was written, but the storage is damaged. Run `triagem verify`.")

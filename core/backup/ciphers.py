@@ -1,0 +1,134 @@
+"""How a backup folder's files are written and read: as they are, or encrypted under a passphrase."""
+
+import hmac
+import io
+import json
+import secrets
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, Self, cast
+
+from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+
+from core.errors import RefusedError
+
+KEY_FORMAT = 1
+SCRYPT = {"n": 2**16, "r": 8, "p": 2}  # 64 MB. Fixed by the format, so a forged folder cannot ask for more.
+LONGEST_KEY_FILE = 1024
+PIECE = 2**16
+
+
+class DamagedError(RefusedError):
+    def __init__(self, path: Path) -> None:
+        super().__init__("damaged_backup", f"The backup is damaged: {path} is missing or was changed.")
+
+
+class Cipher:
+    """Leaves everything as it is."""
+
+    encrypts = False
+
+    def name_for(self, sha256: str) -> str:
+        return sha256
+
+    @contextmanager
+    def writer(self, file: IO[bytes], context: str) -> Iterator[IO[bytes]]:
+        yield file
+
+    def reader(self, path: Path, context: str) -> IO[bytes]:
+        return path.open("rb")
+
+
+PLAIN = Cipher()
+
+
+class Encryption(Cipher):
+    """A folder's random key. What was encrypted for one `context` cannot pass for another's."""
+
+    encrypts = True
+
+    def __init__(self, key: bytes, locked_key: bytes) -> None:
+        self.locked_key = locked_key  # The content of the folder's key file.
+        self._contents, self._names = (hmac.digest(key, use, "sha256") for use in (b"contents", b"names"))
+
+    @classmethod
+    def new(cls, passphrase: str) -> Self:
+        key, salt = secrets.token_bytes(32), secrets.token_bytes(16)
+        encryptor = Cobblestone256Encryptor(_stretched(passphrase, salt), b"key")
+        locked = encryptor.update(key) + encryptor.finalize()
+        return cls(key, json.dumps({"format": KEY_FORMAT, "salt": salt.hex(), "key": locked.hex()}).encode())
+
+    @classmethod
+    def unlocked(cls, key_file: Path, passphrase: str) -> Self:
+        with key_file.open("rb") as file:
+            content = file.read(LONGEST_KEY_FILE)
+        try:
+            about = json.loads(content)
+            if about["format"] != KEY_FORMAT:
+                raise RefusedError("newer_format", f"A later release of Triagem wrote {key_file}.")
+            salt, locked = bytes.fromhex(about["salt"]), bytes.fromhex(about["key"])
+            decryptor = Cobblestone256Decryptor(_stretched(passphrase, salt), b"key")
+            return cls(decryptor.update(locked) + decryptor.finalize(), content)
+        except (ValueError, KeyError, TypeError) as error:
+            raise DamagedError(key_file) from error
+        except InvalidTag as error:
+            message = f"The passphrase is wrong for {key_file.parent}, or its {key_file.name} was changed."
+            raise RefusedError("wrong_passphrase", message) from error
+
+    def name_for(self, sha256: str) -> str:
+        return hmac.digest(self._names, sha256.encode(), "sha256").hex()
+
+    @contextmanager
+    def writer(self, file: IO[bytes], context: str) -> Iterator[IO[bytes]]:
+        encryptor = Cobblestone256Encryptor(self._contents, context.encode())
+        yield cast(IO[bytes], _Encrypting(file, encryptor))
+        file.write(encryptor.finalize())
+
+    def reader(self, path: Path, context: str) -> IO[bytes]:
+        """Give a file whose reading raises DamagedError at the first piece that was changed or cut off."""
+        return io.BufferedReader(_Decrypting(path, Cobblestone256Decryptor(self._contents, context.encode())))
+
+
+def _stretched(passphrase: str, salt: bytes) -> bytes:
+    # Systems differ in how they compose an accented letter.
+    typed = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
+    return Scrypt(salt, 32, **SCRYPT).derive(typed)
+
+
+class _Encrypting(io.RawIOBase):
+    def __init__(self, file: IO[bytes], encryptor: Cobblestone256Encryptor) -> None:
+        self._file, self._encryptor = file, encryptor
+
+    def write(self, data: Any) -> int:
+        self._file.write(self._encryptor.update(data))
+        return len(data)
+
+
+class _Decrypting(io.RawIOBase):
+    def __init__(self, path: Path, decryptor: Cobblestone256Decryptor) -> None:
+        self._path, self._decryptor, self._file = path, decryptor, path.open("rb")
+        self._ready = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (count := self._ready.readinto(buffer)) and not self._file.closed:
+            if not (piece := self._file.read(PIECE)):
+                self._file.close()
+            try:
+                self._ready = io.BytesIO(
+                    self._decryptor.update(piece) if piece else self._decryptor.finalize()
+                )
+            except InvalidTag as error:
+                raise DamagedError(self._path) from error
+        return count
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):  # Not if it could not be opened.
+            self._file.close()
+        super().close()

@@ -1,8 +1,8 @@
 """The document and review routes."""
 
 import datetime
-import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
@@ -15,6 +15,7 @@ from core.api import ApiRequest, Error, Token
 from core.cursors import Page, page_of
 from core.dates import parse_date
 from core.models import User
+from core.threads import wait_for
 from documents.access import document_for
 from documents.conflicts import api as conflicts
 from documents.hooks import RESULT_PARTS
@@ -94,15 +95,16 @@ def upload_document(
     form: Form[UploadIn],
     wait: float = Query(0, ge=0, description=f"Seconds to wait for the result, up to {LONGEST_WAIT}."),
 ) -> Status:
-    """Store a file. The answer is 202 while it is queued and 200 once it has a result."""
+    """Store a file. The answer is 202 while it is queued and 200 once it has a result.
+
+    While many other uploads wait, `wait` is ignored.
+    """
     details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date), form.process)
     details = details.with_process()
     document, duplicate = receive_document(file, details, by=request.auth, retention_only=form.retention_only)
     restored = document.restored
-    deadline = time.monotonic() + min(wait, LONGEST_WAIT)
-    while document.status == "queued" and time.monotonic() < deadline:
-        time.sleep(0.05)
-        document = document_for(request.auth, document.pk)
+    again = partial(document_for, request.auth, document.pk)
+    document = wait_for(document, again, lambda one: one.status != "queued", min(wait, LONGEST_WAIT))
     shown = {**shown_document(document, request.auth), "duplicate": duplicate, "restored": restored}
     shown["process"] = details.process or None
     return Status(202 if document.status == "queued" else 200, shown)

@@ -1,6 +1,7 @@
 """Where a document's bytes are stored."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -8,8 +9,9 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from core.locks import lock_until_commit
+from core.threads import PREVIEWS
 from documents.models import Document
-from documents.reading import PREVIEW_SUFFIX, render_page
+from documents.reading import PREVIEW_SUFFIX, ReaderUnavailableError, render_page
 
 THUMBNAIL_WIDTH = 160
 PAGE_WIDTH = 1400
@@ -54,9 +56,19 @@ def page_image(document: Document, page: int, width: int) -> bytes:
     name = f"{derived_folder(document)}/page-{page}-{width}{PREVIEW_SUFFIX}"
     if default_storage.exists(name):
         return stored_bytes(name)
-    image = render_page(readable_bytes(document), page, width)
+    with reader_turn():
+        image = render_page(readable_bytes(document), page, width)
     keep_derived(document, name, image)
     return image
+
+
+@contextmanager
+def reader_turn() -> Iterator[None]:
+    """Wait for a child process while they make progress. Slow files would otherwise take every thread."""
+    with PREVIEWS.held() as allowed:
+        if not allowed:
+            raise ReaderUnavailableError("Every PDF reader is busy with a slow file.")
+        yield
 
 
 def keep_derived(document: Document, name: str, data: bytes) -> None:

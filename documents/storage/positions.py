@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 
 from documents.models import Document
 from documents.reading.client import run_on_pdf
-from documents.storage.files import derived_folder, keep_derived, readable_bytes, stored_bytes
+from documents.storage.files import derived_folder, keep_derived, readable_bytes, reader_turn, stored_bytes
 
 
 class Word(NamedTuple):
@@ -41,7 +41,8 @@ def pages_words(document: Document, pages: Iterable[int]) -> dict[int, PageWords
     """As `page_words`. The pages not yet kept are read by a child process, in one call."""
     names = {page: f"{derived_folder(document)}/words-{page}.json" for page in pages}
     if missing := [page for page, name in names.items() if not default_storage.exists(name)]:
-        found = json.loads(run_on_pdf("words", readable_bytes(document), numbers=missing))
+        with reader_turn():
+            found = json.loads(run_on_pdf("words", readable_bytes(document), numbers=missing))
         for page, content in zip(missing, found, strict=True):
             keep_derived(document, names[page], json.dumps(content).encode())
     return {page: _load(name) for page, name in names.items()}

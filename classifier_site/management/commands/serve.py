@@ -18,13 +18,13 @@ from classifier_site.upgrading import redo_outdated
 from core.accounts import setup_key
 from core.commands import TriagemCommand
 from core.jobs import KINDS
+from core.threads import THREADS
 from documents.inflow.watching import check_watchable
 from documents.privacy import redact_text
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
 SEND_BYTES = 2**18  # Waitress reads a send buffer's worth for each download: megabytes, by default.
-THREADS = 24  # A request that waits for its result holds one.
 LIGHT_QUEUES = ["notify"]  # They only wait for the network, which needs no process.
 
 
@@ -51,6 +51,7 @@ class Command(TriagemCommand):
         shown = "localhost" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
         any_name = host in EVERY_INTERFACE and not settings.SITE_URL
         settings.ALLOWED_HOSTS.append("*" if any_name else shown)
+        settings.MIDDLEWARE.append("core.threads.limit_streams")
         server = create_server(
             get_wsgi_application(),
             sockets=[listener],

@@ -73,6 +73,7 @@ class Claim:
 
 
 KINDS: dict[str, "JobKind"] = {}
+CHORES: list[Callable[[], None]] = []  # Every worker does these as it starts, and then hourly.
 _interrupted: dict[int, tuple[Claim, str]] = {}  # To give back as soon as the database allows it.
 
 

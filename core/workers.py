@@ -19,7 +19,7 @@ from rq import SimpleWorker
 from rq.serializers import JSONSerializer
 
 from core.backup.snapshots import expire_upgrade_copies
-from core.jobs import LEASE, drain, due_jobs, sweep
+from core.jobs import CHORES, LEASE, drain, due_jobs, sweep
 from core.operations.heartbeats import beating
 from core.wakeups import wake
 
@@ -126,7 +126,9 @@ def _keep_house() -> None:
     sweep(lost=time.monotonic() >= _leases_count_from)
     if time.monotonic() >= _tidy_at:
         _tidy_at = time.monotonic() + TIDY_SECONDS
-        expire_upgrade_copies()
+        for chore in (*CHORES, expire_upgrade_copies):
+            with _surviving():
+                chore()
 
 
 @contextmanager

@@ -44,6 +44,7 @@ class DocumentsConfig(AppConfig):
 
 def register_listeners() -> None:
     # Models cannot be imported before the apps are ready.
+    from core.jobs import CHORES
     from documents import hooks
     from documents.bundles.jobs import check_for_bundles
     from documents.conflicts.jobs import follow_parties
@@ -55,6 +56,7 @@ def register_listeners() -> None:
     from documents.fields.redacting import redact_rule
     from documents.groups.jobs import regroup
     from documents.jobs import keep_sketches
+    from documents.readers.seals import tend_reads
     from documents.retention import redacting, renaming
     from documents.retention.custody import field_uses, guard, splits, standing
     from documents.retention.custody.dossiers import follow_process
@@ -112,3 +114,4 @@ def register_listeners() -> None:
         field_rules=hooks.Store(Rule.objects.all, redact_rule),
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]
+    CHORES[:] = [tend_reads]

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from documents.inflow import upload
-from documents.views import classes, decisions, detail, home, images, listing, terms, units
+from documents.views import classes, decisions, detail, home, images, listing, reads, terms, units
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -26,6 +26,7 @@ urlpatterns = [
     path("review/", decisions.review, name="review"),
     path("classes/", classes.classes, name="classes"),
     path("classes/search/", classes.search, name="class-search"),
+    path("reads/", reads.reads, name="reads"),
     path("units/", units.units, name="units"),
     path("units/<int:pk>/", units.unit, name="unit"),
     path("units/<int:pk>/remove/", units.remove, name="unit-remove"),

@@ -8,6 +8,7 @@ from core.backup.command import BackupCommand
 from core.backup.folder import Folder
 from core.backup.snapshots import describe, expire_upgrade_copies, prune, take_snapshot
 from core.errors import RefusedError
+from documents.readers.pending import store_pending
 from documents.storage.integrity import needed_files
 
 
@@ -34,6 +35,7 @@ class Command(BackupCommand):
             self._take(folder, options["keep"], options["json"])
 
     def _take(self, folder: Folder, keep: int | None, as_json: bool) -> None:
+        store_pending()
         taken = take_snapshot(folder, needed_files)
         about = describe(taken.snapshot)
         try:

@@ -21,6 +21,7 @@ from core.jobs import KINDS
 from core.threads import THREADS
 from documents.inflow.watching import check_watchable
 from documents.privacy import redact_text
+from documents.readers.pending import store_pending
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
@@ -67,6 +68,7 @@ class Command(TriagemCommand):
         )
         server.channel_class = GuardedChannel
         redo_outdated()
+        store_pending()
         queues, light = ["read"] * options["workers"], []
         if queues:
             queues += sorted({kind.queue for kind in KINDS.values()} - {"read", *LIGHT_QUEUES})

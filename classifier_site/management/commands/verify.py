@@ -1,4 +1,5 @@
 import itertools
+from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
@@ -9,6 +10,8 @@ from core.auditing.verifying import verify_chain
 from core.backup.command import BackupCommand
 from core.backup.schema import is_in_use
 from core.commands import printable
+from documents.readers.pending import store_pending
+from documents.readers.seals import broken_seals
 from documents.storage.integrity import IN_FLIGHT, Finding, Inspection, delete_unneeded
 from documents.webhooks.targets import undecryptable_secrets
 
@@ -16,7 +19,7 @@ SHORTEST_WAIT_TO_DELETE = 10
 
 
 class Command(BackupCommand):
-    help = "Check the stored files, the encrypted secrets and the audit chain. Triagem may go on running."
+    help = "Check the files, secrets, audit chain and record of reads. Triagem may go on running."
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -37,8 +40,7 @@ class Command(BackupCommand):
         if deleting and not is_in_use():
             raise CommandError("The database is empty, so every file would go. Check DATABASE_URL.")
         inspection, findings = Inspection(timedelta(minutes=options["older_than"])), []
-        secrets = [Finding("undecryptable", name) for name in undecryptable_secrets()]
-        for finding in itertools.chain(inspection.findings(), secrets):
+        for finding in itertools.chain(inspection.findings(), _other_findings()):
             deleted = deleting and delete_unneeded(finding)
             findings.append({**asdict(finding), "deleted": deleted})
             if not options["json"]:
@@ -60,3 +62,9 @@ class Command(BackupCommand):
             self.say(f"Files that have no owner yet and are too recent to judge: {inspection.too_recent}")
         if left:
             raise CommandError(f"Problems: {left}")
+
+
+def _other_findings() -> Iterator[Finding]:
+    yield from (Finding("undecryptable", name) for name in undecryptable_secrets())
+    yield from (Finding("reads_damaged", str(path)) for path in store_pending())
+    yield from (Finding("reads_changed", f"sealed at {seal.at:%Y-%m-%dT%H:%MZ}") for seal in broken_seals())

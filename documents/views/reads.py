@@ -1,0 +1,117 @@
+"""Administrators ask who read a customer's documents, and what a user took."""
+
+from datetime import datetime, time
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
+from django.views.decorators.http import require_http_methods
+
+from core.access import ADMINS, Request, allow
+from core.errors import RefusedError
+from core.forms import DayField
+from core.models import User
+from core.web import showing_refusal, valid_ids
+from documents.access import visible
+from documents.deletion.people import LONGEST, documents_mentioning, person_terms, unsearched_documents
+from documents.listing import tally
+from documents.readers.models import Act, Read
+from documents.readers.pending import pending_files, store_in_background
+from documents.readers.reporting import by_user, described, export_reads
+
+PAGE_SIZE = 50
+TAKEN = "taken"
+
+
+class ReadsForm(forms.Form):
+    search = forms.CharField(
+        label=_("Name, CPF, number or document id"),
+        max_length=LONGEST,
+        required=False,
+        widget=forms.SearchInput({"spellcheck": "false", "size": 36}),
+    )
+    user = forms.ModelChoiceField(
+        User.objects.order_by("username"), label=_("Who"), required=False, empty_label=_("Anyone")
+    )
+    act = forms.ChoiceField(
+        label=_("Action"),
+        choices=[("", _("Any action")), (TAKEN, _("Downloaded or exported")), *Act.choices],
+        required=False,
+    )
+    since = DayField(label=_("From"), required=False)
+    until = DayField(label=_("To"), required=False)
+
+    def __init__(self, data: Any, viewer: User) -> None:
+        super().__init__(data)
+        self.viewer = viewer
+        self.searched_words = False
+
+    def clean_search(self) -> Any:
+        """Give the ids of the documents that are meant, or None for any."""
+        if not (text := self.cleaned_data["search"]):
+            return None
+        if ids := valid_ids([text]):
+            return ids
+        try:
+            terms = person_terms(text)
+        except RefusedError as refusal:
+            raise forms.ValidationError(
+                _("Type one name or number, of three characters or more.")
+            ) from refusal
+        self.searched_words = True
+        return visible(self.viewer, documents_mentioning(terms)).values("pk")
+
+    def clean_until(self) -> Any:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data["until"]
+        if since and until and until < since:
+            raise forms.ValidationError(_("The last day is before the first."))
+        return until
+
+    def reads(self) -> QuerySet[Read]:
+        """A filter that is not understood matches nothing, so that it cannot pass for a wider answer."""
+        if not self.is_valid():
+            return Read.objects.none()
+        chosen = self.cleaned_data
+        acts = [Act.EXPORTED, Act.DOWNLOADED] if chosen["act"] == TAKEN else [chosen["act"]]
+        lookups = {
+            "document_id__in": chosen["search"],
+            "user": chosen["user"],
+            "act__in": acts if chosen["act"] else None,
+            "at__gte": chosen["since"] and timezone.make_aware(datetime.combine(chosen["since"], time.min)),
+            "at__lte": chosen["until"] and timezone.make_aware(datetime.combine(chosen["until"], time.max)),
+        }
+        return Read.objects.filter(**{name: value for name, value in lookups.items() if value is not None})
+
+
+@allow(ADMINS)
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@sensitive_post_parameters("search")
+@sensitive_variables()
+def reads(request: Request) -> HttpResponseBase:
+    """The search is posted, so that a name reaches no address or log. Links give only ids."""
+    linked = {"search": request.GET.get("document"), "user": request.GET.get("user")}
+    form = ReadsForm(request.POST if request.method == "POST" else linked, request.user)
+    found = form.reads()
+    if waiting := bool(pending_files()):
+        store_in_background()
+    if "export" in request.POST and form.is_valid():
+        with showing_refusal(request):
+            return export_reads(found, by=request.user)
+    page = Paginator(found.order_by("-at", "-pk"), PAGE_SIZE).get_page(request.POST.get("page"))
+    context = {
+        "form": form,
+        "page": page,
+        "lines": list(described(page, request.user)),
+        "users": by_user(found) if form.has_changed() else (),
+        "unsearched": form.searched_words and tally(visible(request.user, unsearched_documents())),
+        "waiting": waiting,
+    }
+    return render(request, "readers/reads.html", context)

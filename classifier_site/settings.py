@@ -63,6 +63,7 @@ MIDDLEWARE = [
     "core.middleware.content_security_policy",
     "axes.middleware.AxesMiddleware",
     "core.outages.OutageMiddleware",
+    "documents.readers.routes.record_reads",
 ]
 
 SITE_URL = ""
@@ -162,6 +163,7 @@ STORAGES = {
 MAX_UPLOAD_BYTES = number(env, "TRIAGEM_MAX_UPLOAD_MB", 100) * 1024 * 1024
 MAX_ZIP_BYTES = number(env, "TRIAGEM_MAX_ZIP_MB", 500) * 1024 * 1024
 API_REQUESTS_A_MINUTE = number(env, "TRIAGEM_API_REQUESTS_A_MINUTE", 30_000)
+READS_KEPT_DAYS = number(env, "TRIAGEM_READS_KEPT_DAYS", 1826)
 WATCH_DIR = env.str("TRIAGEM_WATCH_DIR", "")
 WEBHOOK_ALLOW_PRIVATE = env.bool("TRIAGEM_WEBHOOK_ALLOW_PRIVATE", False)
 # A new installation's share; administrators change it on their page.

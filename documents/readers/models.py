@@ -15,7 +15,7 @@ class Act(models.TextChoices):
 
 
 class Read(models.Model):
-    """A user's first read of a document in one way within an hour. It holds ids, and outlives the document."""
+    """A user's first read of a document in one way within an hour. It outlives the document."""
 
     document_id = models.UUIDField()
     # No constraint, so that recording a read never waits for a lock on its user.

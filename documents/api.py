@@ -21,6 +21,8 @@ from documents.conflicts import api as conflicts
 from documents.hooks import RESULT_PARTS
 from documents.intake import Details, receive_document
 from documents.models import Document
+from documents.readers.models import Act
+from documents.readers.recording import record_read
 from documents.reading import Kind
 from documents.results import document_result
 from documents.review import correct_class
@@ -115,12 +117,16 @@ def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict
     """Newest first: by upload, or by the documents' own dates when those are filtered."""
     found, order = filtered_documents(filters, request.auth)
     page = page_of(found.prefetch_related("field_values"), order, filters)
-    return {**page, "items": shown_documents(page["items"], request.auth)}
+    items = shown_documents(page["items"], request.auth)
+    record_read(request, [item["id"] for item in items if item["fields"]], Act.FETCHED)
+    return {**page, "items": items}
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})
 def get_document(request: ApiRequest, id: str) -> dict[str, Any]:
-    return shown_document(document_for(request.auth, id), request.auth)
+    if (document := document_for(request.auth, id)).status != "queued":  # Polling is no read.
+        record_read(request, [document.pk], Act.FETCHED)
+    return shown_document(document, request.auth)
 
 
 @router.get("/documents/{id}/file")

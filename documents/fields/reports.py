@@ -12,7 +12,7 @@ from core.audit import Action
 from core.models import User
 from documents.access import documents_for, visible
 from documents.fields.models import Field, Origin, Value
-from documents.models import CLASSIFIED
+from documents.models import CLASSIFIED, Document
 from models_registry.classes import within
 from models_registry.models import TemplateClass
 
@@ -84,10 +84,12 @@ def value_table(node: TemplateClass, viewer: User | None = None) -> tuple[list[s
     return header, _rows(node, names, viewer)
 
 
+def tabled_documents(node: TemplateClass, viewer: User | None) -> QuerySet[Document]:
+    return documents_for(viewer).filter(within(node), status__in=CLASSIFIED)
+
+
 def _rows(node: TemplateClass, names: list[str], viewer: User | None) -> Iterator[list[object]]:
-    classified = (
-        documents_for(viewer).filter(within(node), status__in=CLASSIFIED).order_by("uploaded_at", "pk")
-    )
+    classified = tabled_documents(node, viewer).order_by("uploaded_at", "pk")
     documents = list(classified.values_list("pk", "filename", "template_class__path", "external_id"))
     for start in range(0, len(documents), BATCH):
         batch = documents[start : start + BATCH]

@@ -19,10 +19,12 @@ from core.web import showing_refusal
 from documents.access import document_for, visible
 from documents.fields import editing
 from documents.fields.models import Field, Rule
-from documents.fields.reports import EXPORTED, value_table
+from documents.fields.reports import EXPORTED, tabled_documents, value_table
 from documents.fields.teaching import Selection, mark_absent, selected_place, teach_field
 from documents.fields.values import flagged_values
 from documents.models import Document
+from documents.readers.models import Act
+from documents.readers.recording import record_read
 from documents.storage.positions import page_words
 from models_registry.classes import class_by_id
 
@@ -77,6 +79,7 @@ def export(request: Request, pk: int) -> HttpResponseBase:
         raise Http404
     format = request.GET.get("format", "csv")
     response = table_response(node.path, *value_table(node, request.user), format)
+    record_read(request, tabled_documents(node, request.user), Act.EXPORTED)
     EXPORTED.record(request.user, node.pk, template=node.path, format=format)
     return response
 

@@ -14,6 +14,8 @@ from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.web import showing_refusal
 from documents.disputes.describing import visible_conflicts
 from documents.disputes.standing import open_conflicts
+from documents.readers.models import Act
+from documents.readers.recording import record_read
 from documents.search import actions
 from documents.search.exporting import export_table, export_zip
 from documents.search.selection import selected_documents, shown_at
@@ -85,6 +87,7 @@ def export(request: Request, format: str) -> HttpResponseBase:
     with showing_refusal(request):
         selection, by = selected_documents(request), request.user
         response = export_zip(selection, by=by) if format == "zip" else export_table(selection, format, by=by)
+        record_read(request, selection, Act.DOWNLOADED if format == "zip" else Act.EXPORTED)
         response["Cache-Control"] = "private, no-store"
         return response
     return _back(request)

@@ -21,6 +21,8 @@ from core.exports import table_response
 from core.models import User
 from documents.access import visible
 from documents.models import Document
+from documents.readers.models import Act
+from documents.readers.recording import record_read
 from documents.retention.custody.impact import impact_of
 from documents.retention.custody.listing import with_custody
 from documents.retention.custody.models import Custody, Event
@@ -79,6 +81,8 @@ def export(request: Request, format: str) -> HttpResponseBase:
     name = f"triagem-dossiers-{timezone.localdate().isoformat()}"
     response = table_response(name, listing.table_header(), listing.table_rows(found, request.user), format)
     listing.note_export(found, format, by=request.user)
+    members = visible(request.user, Custody.objects).filter(dossier__in=found.values("dossier"))
+    record_read(request, members, Act.EXPORTED)
     response["Cache-Control"] = "private, no-store"
     return response
 

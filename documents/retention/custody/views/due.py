@@ -25,6 +25,8 @@ from core.models import User
 from core.web import showing_refusal, valid_ids
 from documents.access import documents_for, visible
 from documents.models import Document
+from documents.readers.models import Act
+from documents.readers.recording import record_read
 from documents.retention.custody import events, holds, listing
 from documents.retention.custody.models import Event, Hold
 from documents.retention.custody.transfer import export_bag
@@ -93,6 +95,8 @@ def export(request: Request, format: str) -> HttpResponseBase:
         name = f"triagem-{form.chosen}-{timezone.localdate().isoformat()}"
         response = table_response(name, listing.table_header(), listing.table_rows(documents), format)
         EXPORTED.record(request.user, format=format, documents=documents.count())
+    if response.status_code == 200:
+        record_read(request, documents, Act.DOWNLOADED if format == "zip" else Act.EXPORTED)
     response["Cache-Control"] = "private, no-store"
     return response
 

@@ -93,7 +93,8 @@ def _put_back(folder: Folder, name: str, sha256: str) -> None:
     with folder.open_copy(sha256) as copy, tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as decrypted:
         if not copy.seekable():  # A bucket reads it twice.
             shutil.copyfileobj(copy, decrypted)
-        default_storage.save(name, File(copy if copy.seekable() else decrypted))
+        # A File without a name is false, and boto would send it as empty.
+        default_storage.save(name, File(copy if copy.seekable() else decrypted, name))
 
 
 def _encryption_keys(snapshot: Snapshot) -> list[str]:

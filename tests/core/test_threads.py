@@ -10,6 +10,7 @@ from django.core.files.base import ContentFile
 from django.http import FileResponse, StreamingHttpResponse
 
 from core.threads import PREVIEWS, RESULTS, STREAMS, THREADS, Share, limit_streams
+from core.tokens import issue_token
 from tests.factories import upload
 from tests.support import Installation, eventually
 
@@ -21,6 +22,7 @@ def used_up(share):
         yield
 
 
+@pytest.mark.long
 def test_uploads_beyond_the_cap_are_answered_at_once_and_the_site_stays_up(tmp_path):
     installation = Installation(tmp_path).migrated()
     token = installation.run("token", "robot", "--role", "staff").stdout.strip()
@@ -37,6 +39,14 @@ def test_uploads_beyond_the_cap_are_answered_at_once_and_the_site_stays_up(tmp_p
         statuses = sorted(call.result()[0] for call in calls)
 
     assert statuses == [200] * RESULTS.size + [202] * (uploads - RESULTS.size)
+
+
+def test_an_upload_does_not_wait_while_its_share_is_used_up(client, staff, monkeypatch):
+    monkeypatch.setattr("core.threads.time.sleep", lambda seconds: pytest.fail("It waited"))
+    headers = {"Authorization": f"Bearer {issue_token(staff)}"}
+    with used_up(RESULTS):
+        form = {"file": ContentFile(b"Nota", "nota.txt")}
+        assert client.post("/api/v1/documents?wait=120", form, headers=headers).status_code == 202
 
 
 def test_a_request_queues_for_a_thread_that_comes_free():

@@ -176,6 +176,7 @@ def test_a_wrong_missing_or_misplaced_passphrase_changes_nothing(path, tmp_path,
 
 
 @with_database
+@pytest.mark.long
 def test_a_prompt_and_a_file_give_the_same_passphrase(path, tmp_path, monkeypatch):
     typed = [PASSPHRASE, "a slip of the hand", PASSPHRASE, PASSPHRASE, PASSPHRASE]
     monkeypatch.delenv(VARIABLE)

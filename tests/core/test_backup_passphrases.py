@@ -18,8 +18,8 @@ from django.core.management import CommandError, call_command
 from core.backup import ciphers, passphrases, snapshots
 from core.backup.folder import CHECKSUMS, FILE_LIST, KEY_FILE, Folder, digest_of, table_part
 from core.backup.passphrases import FILE_VARIABLE, VARIABLE
-from core.encryption import key_file
-from core.models import User
+from core.encryption import encrypt, key_file
+from core.models import SecondFactor, User
 from documents.deletion.erasing import erase_documents
 from documents.hooks import Way
 from documents.intake import receive_document
@@ -91,14 +91,16 @@ def test_nothing_is_readable_and_all_comes_back_with_the_secrets(path, storage_f
 
 @with_database
 def test_a_plain_backup_leaves_the_key_out_and_the_restore_says_so(path, storage_folder):
-    User.objects.create_user("ana")
+    ana = User.objects.create_user("ana")
+    SecondFactor.objects.create(user=ana, secret=encrypt("JBSWY3DP"), last_step=0, recovery_digests=[])
     target = WebhookTarget.objects.create(url="https://example.com/", events=[], secret=SECRET)
     key = key_file().read_bytes()
     run("backup", path, "--no-passphrase")
     assert not any(key.strip() in content for content in contents(path).values())
 
     move_to_a_new_machine(storage_folder)
-    assert run("restore", path, "--no-passphrase")["undecryptable"] == [f"webhook {target.pk}"]
+    lost = run("restore", path, "--no-passphrase")["undecryptable"]
+    assert lost == [f"webhook {target.pk}", f"the second factor of user {ana.pk}"]
     key_file().write_bytes(key)
     assert WebhookTarget.objects.get().secret == SECRET
 

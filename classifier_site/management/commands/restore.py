@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from classifier_site.undecryptable import undecryptable
 from core.backup.command import BackupCommand
 from core.backup.decrypting import decrypt_snapshot
 from core.backup.folder import MANIFEST, SECRET, Folder
 from core.backup.restoring import check_snapshot, restore_snapshot
 from core.backup.snapshots import describe
 from core.encryption import VARIABLE, key_file
-from documents.webhooks.targets import undecryptable_secrets
 
 
 class Command(BackupCommand):
@@ -41,7 +41,7 @@ class Command(BackupCommand):
             self.say("The copy holds every document and key in the clear. Delete it when you are done.")
         else:
             done = "Restored"
-            about |= asdict(restore_snapshot(folder, snapshot)) | {"undecryptable": undecryptable_secrets()}
+            about |= asdict(restore_snapshot(folder, snapshot)) | {"undecryptable": undecryptable()}
         if options["json"]:
             self.write_json(about)
         else:

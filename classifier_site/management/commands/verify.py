@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from classifier_site.undecryptable import undecryptable
 from core.auditing.verifying import verify_chain
 from core.backup.command import BackupCommand
 from core.backup.schema import is_in_use
@@ -13,7 +14,6 @@ from core.commands import printable
 from documents.readers.pending import store_pending
 from documents.readers.seals import broken_seals
 from documents.storage.integrity import IN_FLIGHT, Finding, Inspection, delete_unneeded
-from documents.webhooks.targets import undecryptable_secrets
 
 SHORTEST_WAIT_TO_DELETE = 10
 
@@ -65,6 +65,6 @@ class Command(BackupCommand):
 
 
 def _other_findings() -> Iterator[Finding]:
-    yield from (Finding("undecryptable", name) for name in undecryptable_secrets())
+    yield from (Finding("undecryptable", name) for name in undecryptable())
     yield from (Finding("reads_damaged", str(path)) for path in store_pending())
     yield from (Finding("reads_changed", f"sealed at {seal.at:%Y-%m-%dT%H:%MZ}") for seal in broken_seals())

@@ -9,13 +9,16 @@ import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from core.errors import ConflictError, RefusedError
+
+if TYPE_CHECKING:  # Loading it costs every process 7 MB, and few need it.
+    from cryptography.fernet import Fernet
 
 VARIABLE = "TRIAGEM_ENCRYPTION_KEY"
 SHORTEST_KEY = 32
@@ -40,6 +43,8 @@ def encrypt(text: str) -> str:
 
 def decrypt(text: str) -> str:
     """Give back what `encrypt` took, or raise UndecryptableError."""
+    from cryptography.fernet import InvalidToken, MultiFernet
+
     try:
         return MultiFernet(map(_fernet, keys())).decrypt(text).decode()
     except (InvalidToken, ValueError) as error:  # ValueError: there is no key, or the text is not ASCII.
@@ -94,5 +99,7 @@ def _write_key_file(lines: Sequence[str]) -> None:
     draft.replace(key_file())
 
 
-def _fernet(key: str) -> Fernet:
+def _fernet(key: str) -> "Fernet":
+    from cryptography.fernet import Fernet
+
     return Fernet(base64.urlsafe_b64encode(hmac.digest(key.encode(), b"triagem stored secrets", "sha256")))

@@ -8,13 +8,12 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Self, cast
-
-from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+from typing import IO, TYPE_CHECKING, Any, Self, cast
 
 from core.errors import RefusedError
+
+if TYPE_CHECKING:  # Loading it costs every process 7 MB, and only a passphrase needs it.
+    from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
 
 KEY_FORMAT = 1
 SCRYPT = {"n": 2**16, "r": 8, "p": 2}  # 64 MB. Fixed by the format, so a forged folder cannot ask for more.
@@ -58,12 +57,14 @@ class Encryption(Cipher):
     @classmethod
     def new(cls, passphrase: str) -> Self:
         key, salt = secrets.token_bytes(32), secrets.token_bytes(16)
-        encryptor = Cobblestone256Encryptor(_stretched(passphrase, salt), b"key")
+        encryptor = _encryptor(_stretched(passphrase, salt), b"key")
         locked = encryptor.update(key) + encryptor.finalize()
         return cls(key, json.dumps({"format": KEY_FORMAT, "salt": salt.hex(), "key": locked.hex()}).encode())
 
     @classmethod
     def unlocked(cls, key_file: Path, passphrase: str) -> Self:
+        from cryptography.exceptions import InvalidTag
+
         with key_file.open("rb") as file:
             content = file.read(LONGEST_KEY_FILE)
         try:
@@ -71,7 +72,7 @@ class Encryption(Cipher):
             if about["format"] != KEY_FORMAT:
                 raise RefusedError("newer_format", f"A later release of Triagem wrote {key_file}.")
             salt, locked = bytes.fromhex(about["salt"]), bytes.fromhex(about["key"])
-            decryptor = Cobblestone256Decryptor(_stretched(passphrase, salt), b"key")
+            decryptor = _decryptor(_stretched(passphrase, salt), b"key")
             return cls(decryptor.update(locked) + decryptor.finalize(), content)
         except (ValueError, KeyError, TypeError) as error:
             raise DamagedError(key_file) from error
@@ -84,23 +85,37 @@ class Encryption(Cipher):
 
     @contextmanager
     def writer(self, file: IO[bytes], context: str) -> Iterator[IO[bytes]]:
-        encryptor = Cobblestone256Encryptor(self._contents, context.encode())
+        encryptor = _encryptor(self._contents, context.encode())
         yield cast(IO[bytes], _Encrypting(file, encryptor))
         file.write(encryptor.finalize())
 
     def reader(self, path: Path, context: str) -> IO[bytes]:
         """Give a file whose reading raises DamagedError at the first piece that was changed or cut off."""
-        return io.BufferedReader(_Decrypting(path, Cobblestone256Decryptor(self._contents, context.encode())))
+        return io.BufferedReader(_Decrypting(path, _decryptor(self._contents, context.encode())))
+
+
+def _encryptor(key: bytes, context: bytes) -> "Cobblestone256Encryptor":
+    from cryptography.cobblestone import Cobblestone256Encryptor
+
+    return Cobblestone256Encryptor(key, context)
+
+
+def _decryptor(key: bytes, context: bytes) -> "Cobblestone256Decryptor":
+    from cryptography.cobblestone import Cobblestone256Decryptor
+
+    return Cobblestone256Decryptor(key, context)
 
 
 def _stretched(passphrase: str, salt: bytes) -> bytes:
+    from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+
     # Systems differ in how they compose an accented letter.
     typed = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
     return Scrypt(salt, 32, **SCRYPT).derive(typed)
 
 
 class _Encrypting(io.RawIOBase):
-    def __init__(self, file: IO[bytes], encryptor: Cobblestone256Encryptor) -> None:
+    def __init__(self, file: IO[bytes], encryptor: "Cobblestone256Encryptor") -> None:
         self._file, self._encryptor = file, encryptor
 
     def write(self, data: Any) -> int:
@@ -109,7 +124,7 @@ class _Encrypting(io.RawIOBase):
 
 
 class _Decrypting(io.RawIOBase):
-    def __init__(self, path: Path, decryptor: Cobblestone256Decryptor) -> None:
+    def __init__(self, path: Path, decryptor: "Cobblestone256Decryptor") -> None:
         self._path, self._decryptor, self._file = path, decryptor, path.open("rb")
         self._ready = io.BytesIO()
 
@@ -117,6 +132,8 @@ class _Decrypting(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        from cryptography.exceptions import InvalidTag
+
         while not (count := self._ready.readinto(buffer)) and not self._file.closed:
             if not (piece := self._file.read(PIECE)):
                 self._file.close()

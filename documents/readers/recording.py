@@ -40,9 +40,10 @@ def record_read(request: HttpRequest, documents: QuerySet[Any] | Sequence[uuid.U
             keep_pending(list(unrecorded.values_list("pk", flat=True)), values)
         return
     known = earlier.filter(document_id__in=documents).values_list("document_id", flat=True)
-    # A repeat takes no lock. Fewer are inserted if a document has just been erased.
-    if (new := set(documents) - set(known)) and _inserted(_unrecorded(new, earlier), values) != len(new):
-        keep_pending(new, values)
+    # A repeat takes no lock. Fewer are inserted if a document has just been erased or recorded.
+    new = set(documents) - set(known)
+    if new and _inserted(_unrecorded(new, earlier), values) != len(new) and (left := new - set(known.all())):
+        keep_pending(left, values)
 
 
 def _reader(request: HttpRequest) -> dict[str, Any]:

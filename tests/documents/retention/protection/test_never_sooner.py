@@ -16,7 +16,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
-from hypothesis import note, settings
+from hypothesis import note, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -63,9 +63,9 @@ luck = st.randoms(use_true_random=True)
 
 
 @cache
-def pdf(path, seed):
-    data = make_sample(path, seed).data
-    return joined(data, make_sample(HOME, 500 + seed).data) if seed % 3 == 0 else data
+def pdf(path, number):
+    data = make_sample(path, number).data
+    return joined(data, make_sample(HOME, 500 + number).data) if number % 3 == 0 else data
 
 
 class Office(RuleBasedStateMachine):
@@ -316,5 +316,14 @@ ACTS = [
 def test_only_an_archivists_decision_makes_a_record_erasable_sooner(db, runs, monkeypatch):
     monkeypatch.setattr("uuid.os", mock.Mock(urandom=random.Random(runs).randbytes))  # Ids decide the order.
     Office.done.clear()
-    run_state_machine_as_test(Office, settings=settings(UNSHRUNK, max_examples=runs, stateful_step_count=35))
-    assert (+Office.done).keys() == {*ACTS, "erased", "free after its period"}
+    wanted, limits = (
+        {*ACTS, "erased", "free after its period"},
+        settings(UNSHRUNK, max_examples=runs, stateful_step_count=35),
+    )
+    for number in range(
+        4
+    ):  # Any change to the product changes the draws, so an act may need a further round.
+        run_state_machine_as_test(seed(number)(lambda: Office()), settings=limits)
+        if (+Office.done).keys() == wanted:
+            break
+    assert (+Office.done).keys() == wanted

@@ -34,6 +34,9 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TRIAGEM_ALLOWED_H
 INSTALLED_APPS = [
     "classifier_site",
     "documents.retention",
+    "documents.fields.desk",
+    "documents.fields.doctypes",
+    "documents.fields.tables",
     "documents.fields",
     "documents",
     "models_registry",

@@ -27,5 +27,6 @@ urlpatterns = [
     path("", include("documents.urls")),
     *(path("", include(f"documents.{part}.urls")) for part in PARTS),
     path("", include("documents.fields.urls")),
+    *(path("", include(f"documents.fields.{part}.urls")) for part in ("tables", "doctypes", "desk")),
     path("retention/", include("documents.retention.urls")),
 ]

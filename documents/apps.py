@@ -115,3 +115,5 @@ def register_listeners() -> None:
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]
     CHORES[:] = [tend_reads]
+    for part in ("tables", "doctypes", "desk"):
+        import_module(f"documents.fields.{part}.listeners").register()

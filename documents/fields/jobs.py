@@ -59,6 +59,11 @@ def extract_again(field: Field) -> None:
     EXTRACT_CLASS.enqueue(f"{field.template_class_id}:")
 
 
+def reconsider(field: Field) -> None:
+    """Take into account that a person has confirmed a value that the rules had read or offered."""
+    extract_again(field)
+
+
 def _outdated(document: Document, fields: Sequence[Field]) -> list[Field]:
     if not fields:
         return []

@@ -18,6 +18,10 @@ class Type(models.TextChoices):
     MONEY = "money", _("Money")
     NUMBER = "number", _("Number")
     CPF_CNPJ = "cpf_cnpj", _("CPF or CNPJ")
+    BOLETO = "boleto", _("Boleto line")
+    NFE_KEY = "nfe_key", _("NF-e key")
+    PLATE = "plate", _("Licence plate")
+    CEP = "cep", _("CEP")
 
 
 class Convention(models.TextChoices):
@@ -37,6 +41,9 @@ FLAGS = {
     "invalid": _("Not a valid value"),
     "ambiguous": _("Can be read in two ways"),
     "conflict": _("Several values fit"),
+    "doubtful": _("Not sure enough"),
+    "unusual": _("Unlike this field's other values"),
+    "proposed": _("Read as in a similar template"),
     "unreadable": _("The page could not be read"),
 }
 
@@ -91,6 +98,9 @@ class Value(models.Model):
     flag = models.CharField(max_length=32, blank=True, db_index=True)
     origin = models.CharField(max_length=9, choices=Origin, default=Origin.RULE)
     found = models.BooleanField(default=False)  # By a rule, whatever a person said afterwards.
+    # What a flagged value may be, likeliest first: `value`, `printed`, `page`, `box` and `page_size`.
+    candidates = models.JSONField(default=list)
+    teaches = models.BooleanField(default=True)  # Otherwise a person's answer is for this document only.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "name"], name="one_value_a_name")]

@@ -1,10 +1,11 @@
 """A document's values, and the places that show them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db.models import F, QuerySet
 
+from core.models import User
 from documents.fields.models import Value
 from documents.fulltext.index import set_extra_text
 from documents.models import Document
@@ -12,6 +13,12 @@ from documents.storage.positions import PageWords
 
 AFTER_VALUES: list[Callable[[Document], None]] = []
 """For the layers above: the values of a document outside the bin have changed."""
+SEARCHABLE: list[Callable[[Document], Iterable[str]]] = []
+"""From the layers above: further texts by which a document is found."""
+DOUBTS: dict[str, Callable[[], QuerySet[Any]]] = {}
+"""From the layers above: rows that make their `document` wait for a person, as a flagged value does."""
+APPROVING: list[Callable[[Document, User], None]] = []
+"""A person is approving all that the document shows. Called in that transaction, and may refuse."""
 
 
 def values_of(document: Document) -> QuerySet[Value]:
@@ -41,7 +48,8 @@ def public_values(document: Document) -> dict[str, dict[str, Any]]:
 
 def index_values(document: Document) -> None:
     """Call inside the transaction that changes the document's values."""
-    spellings = (text for row in values_of(document) if row.value for text in (row.printed, row.value))
+    spellings = [text for row in values_of(document) if row.value for text in (row.printed, row.value)]
+    spellings += [text for more in SEARCHABLE for text in more(document)]
     set_extra_text(document, "\n".join(dict.fromkeys(spellings)))
     for hook in () if document.binned_at else AFTER_VALUES:
         hook(document)

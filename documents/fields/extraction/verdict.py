@@ -24,6 +24,7 @@ class Found:
     page: int | None = None
     box: Box | None = None
     flag: str = ""
+    candidates: tuple["Found", ...] = ()  # What a flagged value may be, likeliest first.
 
 
 def pages_needed(rules: Sequence[Rule], page_count: int) -> list[int]:

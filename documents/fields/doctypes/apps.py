@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class DoctypesConfig(AppConfig):
+    name = "documents.fields.doctypes"

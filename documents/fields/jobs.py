@@ -1,17 +1,18 @@
 """Values are extracted in the background, behind classification."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
-from documents.fields.extraction import extract, pages_needed
+from documents.fields.extraction import Found
+from documents.fields.knowledge import Reads, own_or_borrowed
 from documents.fields.models import Field, Origin, Value
 from documents.fields.values import index_values, position
 from documents.models import CLASSIFIED, Document
 from documents.reading import UnreadableError
-from documents.storage.positions import pages_words
+from documents.storage.positions import PageWords, pages_words
 
 BATCH = 20
 PRIORITY = -3
@@ -75,34 +76,37 @@ def _outdated(document: Document, fields: Sequence[Field]) -> list[Field]:
     ]
 
 
-def _read(document: Document) -> list[Value]:
-    rules = {
-        field: [rule.content for rule in field.rules.all()]
-        for field in _outdated(document, fields_of(document))
-    }
-    if not rules:
-        return []
-    wanted = {page for own in rules.values() if own for page in pages_needed(own, document.page_count)}
+def _read(document: Document, readers: dict[tuple[int, int], Reads] | None = None) -> list[Value]:
+    """Extract the document's outdated values. `readers` keeps each field's reader for further documents."""
+    readers, own = {} if readers is None else readers, {}
+    for field in _outdated(document, fields_of(document)):
+        if (key := (field.pk, field.revision)) not in readers:
+            readers[key] = own_or_borrowed(field)
+        own[field] = readers[key]
+    wanted = {field: reader.pages_needed(document.page_count) for field, reader in own.items()}
     try:
-        pages = pages_words(document, sorted(wanted))
+        pages = pages_words(document, sorted({page for numbers in wanted.values() for page in numbers}))
     except (UnreadableError, FileNotFoundError):
         pages = None
     rows = []
-    for field, own in rules.items():
+    for field, reader in own.items():
         columns: dict[str, object] = {"flag": "unreadable" if pages is None else "missing"}
-        if pages and own:
-            found = extract(own, pages, field.type, field.convention)
+        if pages and wanted[field]:
+            found = reader.read({number: pages[number] for number in wanted[field]})
             columns = {
-                "value": found.value or "",
-                "printed": found.printed or "",
+                **_columns(found, pages),
                 "confidence": found.confidence,
-                "flag": found.flag or "",
+                "flag": found.flag,
                 "found": bool(found.value),
-                **position(pages, found.page, found.box),
+                "candidates": [_columns(candidate, pages) for candidate in found.candidates],
             }
         same = {"name": field.name, "type": field.type, "revision": field.revision}
         rows.append(Value(document=document, field=field, **same, **columns))
     return rows
+
+
+def _columns(found: Found, pages: Mapping[int, PageWords]) -> dict[str, object]:
+    return {"value": found.value or "", "printed": found.printed, **position(pages, found.page, found.box)}
 
 
 def _store(document: Document, rows: Sequence[Value]) -> None:
@@ -130,9 +134,10 @@ def _extract_class(claim: Claim) -> None:
     documents = classified_documents(int(class_id)).order_by("pk")
     batch = list((documents.filter(pk__gt=after) if after else documents)[:BATCH])
     read, failed = [], []
+    readers: dict[tuple[int, int], Reads] = {}
     for document in batch:
         try:
-            read.append((document, _read(document)))
+            read.append((document, _read(document, readers)))
         except Exception:  # It gets a job of its own, which shows the failure and holds up no other.
             failed.append(document.pk)
     with claim.completing():

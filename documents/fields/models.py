@@ -48,6 +48,25 @@ FLAGS = {
 }
 
 
+class Oversight(models.Model):
+    """When a person looks at values. There is one row, once an administrator has changed a default."""
+
+    threshold = models.FloatField(default=0.9)  # A value of lower confidence is asked.
+    checked_share = models.FloatField(default=0.02)  # Of the documents whose values were all accepted.
+
+    def __str__(self) -> str:
+        return str(self.threshold)
+
+
+def oversight() -> Oversight:
+    return Oversight.objects.filter(pk=1).first() or Oversight(pk=1)
+
+
+def threshold() -> float:
+    """The confidence below which a person is asked."""
+    return oversight().threshold
+
+
 class Field(models.Model):
     """A field as one class prints it. Under one top-level class, fields of one name are the same field."""
 

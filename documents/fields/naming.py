@@ -26,6 +26,7 @@ def field_named(node: TemplateClass, name: str, type: str) -> Field:
         message = _("A field's type is one of: %(types)s.")
         raise RefusedError("invalid_type", message % {"types": ", ".join(Type.values)})
     namesakes = [field for field in shared_fields(node) if fold(field.name) == fold(name)]
+    namesakes = _giving_way(namesakes, node, type)
     if not namesakes:
         return Field(template_class=node, name=name, type=type)
     known = min(namesakes, key=lambda field: (field.template_class_id != node.pk, field.type != type))
@@ -35,3 +36,17 @@ def field_named(node: TemplateClass, name: str, type: str) -> Field:
     if known.template_class_id == node.pk:
         return known
     return Field(template_class=node, name=known.name, type=type, convention=known.convention, assumed=True)
+
+
+def _giving_way(namesakes: list[Field], node: TemplateClass, type: str) -> list[Field]:
+    """A field with no rule and no value, as a document type lends it, yields to a lesson of another type."""
+    firm = [field for field in namesakes if field.type == type or _in_use(field)]
+    lent = [field for field in namesakes if field not in firm and field.template_class_id == node.pk]
+    if not lent or any(field.type != type for field in firm):
+        return firm
+    lent[0].type, lent[0].convention, lent[0].assumed = type, "", False
+    return lent
+
+
+def _in_use(field: Field) -> bool:
+    return field.rules.exists() or field.values.exclude(value="").exists()

@@ -94,7 +94,7 @@ def teach_field(
         TemplateClass.with_merged.select_for_update(no_key=True).get(pk=node.pk)  # One lesson at a time.
         _lock(document, node)
         field = field_named(node, name, type)
-        changed = field.convention != spelling[0]
+        changed = not Field.objects.filter(pk=field.pk, type=field.type, convention=spelling[0]).exists()
         field.convention, field.assumed = spelling
         field.save()
         # What this document taught before came from an answer that has now been replaced.

@@ -19,6 +19,8 @@ DOUBTS: dict[str, Callable[[], QuerySet[Any]]] = {}
 """From the layers above: rows that make their `document` wait for a person, as a flagged value does."""
 APPROVING: list[Callable[[Document, User], None]] = []
 """A person is approving all that the document shows. Called in that transaction, and may refuse."""
+SEEN: list[Callable[[Document], Iterable[str]]] = []
+"""From the layers above: a mark for each further thing that an approval covers, which changes with it."""
 
 
 def values_of(document: Document) -> QuerySet[Value]:

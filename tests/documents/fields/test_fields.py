@@ -144,8 +144,8 @@ def test_an_answer_given_during_extraction_is_kept(monkeypatch):
     teach_field(first, "contrato", "text", "A-100", by=None)
     read = jobs._read
 
-    def interrupted(document):
-        rows = read(document)
+    def interrupted(document, *rest):
+        rows = read(document, *rest)
         teach_field(document, "contrato", "text", "C-300", by=None) if rows else None
         return rows
 

@@ -1,15 +1,19 @@
-"""Where a document's words are on its pages."""
+"""Where a document's words are on its pages. A scanned page's come from OCR, in a job."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
 
 from documents.models import Document
 from documents.reading.client import run_on_pdf
+from documents.reasons import AWAITING_OCR
 from documents.storage.files import derived_folder, keep_derived, readable_bytes, reader_turn, stored_bytes
+
+AFTER_RECOGNITION: list[Callable[[Document], None]] = []
+"""OCR has read one of the document's pages, or has failed to. Called inside a transaction."""
 
 
 class Word(NamedTuple):
@@ -21,6 +25,7 @@ class Word(NamedTuple):
     right: float
     bottom: float
     size: float
+    confidence: float = 1.0  # Less for a word that may have been misread.
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,13 @@ class PageWords:
     width: float
     height: float
     words: tuple[Word, ...]
+    unread: str = ""  # Why a scan's words are missing: `awaiting_ocr`, `ocr_unavailable` or `ocr_failed`.
+
+
+def why_unread(pages: Mapping[int, PageWords]) -> str:
+    """The reason that some of the pages lack their words, or "". One that may pass comes first."""
+    reasons = {page.unread for page in pages.values() if page.unread}
+    return AWAITING_OCR if AWAITING_OCR in reasons else min(reasons, default="")
 
 
 def page_words(document: Document, page: int) -> PageWords:
@@ -37,7 +49,7 @@ def page_words(document: Document, page: int) -> PageWords:
     return pages_words(document, [page])[page]
 
 
-def pages_words(document: Document, pages: Iterable[int]) -> dict[int, PageWords]:
+def pages_words(document: Document, pages: Iterable[int], *, wait: float = 0) -> dict[int, PageWords]:
     """As `page_words`. The pages not yet kept are read by a child process, in one call."""
     names = {page: f"{derived_folder(document)}/words-{page}.json" for page in pages}
     if missing := [page for page, name in names.items() if not default_storage.exists(name)]:
@@ -45,9 +57,9 @@ def pages_words(document: Document, pages: Iterable[int]) -> dict[int, PageWords
             found = json.loads(run_on_pdf("words", readable_bytes(document), numbers=missing))
         for page, content in zip(missing, found, strict=True):
             keep_derived(document, names[page], json.dumps(content).encode())
-    return {page: _load(name) for page, name in names.items()}
+    return {page: from_json(json.loads(stored_bytes(name))) for page, name in names.items()}
 
 
-def _load(name: str) -> PageWords:
-    stored = json.loads(stored_bytes(name))
+def from_json(stored: Mapping[str, Any]) -> PageWords:
+    """A page as the reader gives it."""
     return PageWords(stored["width"], stored["height"], tuple(Word(*word) for word in stored["words"]))

@@ -2,22 +2,49 @@
 
 from collections.abc import Callable
 
+from documents.fields.extraction import codes
 from documents.fields.extraction.amounts import MONEY, NUMBER, in_cents, read_money, read_number
 from documents.fields.extraction.dates import DATE, read_date
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
 from documents.fields.extraction.layout import Line, Span
 from documents.fields.extraction.taxpayers import TAXPAYER, read_taxpayer
 
-TYPES = ("text", "date", "money", "number", "cpf_cnpj")
+TYPES = ("text", "date", "money", "number", "cpf_cnpj", "boleto", "nfe_key", "plate", "cep")
 CONVENTIONS = ("br", "en")
 
-_PATTERNS = {"date": DATE, "money": MONEY, "number": NUMBER, "cpf_cnpj": TAXPAYER}
+
+def _alike(read: Callable[[str], str]) -> Callable[[str], dict[str, str]]:
+    """A reader for a type that every convention spells the same."""
+    return lambda text: dict.fromkeys(CONVENTIONS, value) if (value := read(text)) else {}
+
+
+_PATTERNS = {
+    "date": DATE,
+    "money": MONEY,
+    "number": NUMBER,
+    "cpf_cnpj": TAXPAYER,
+    "boleto": codes.BOLETO,
+    "nfe_key": codes.NFE_KEY,
+    "plate": codes.PLATE,
+    "cep": codes.CEP,
+}
 _READERS: dict[str, Callable[[str], dict[str, str]]] = {
-    "text": lambda text: dict.fromkeys(CONVENTIONS, text) if text else {},
+    "text": _alike(str),
     "date": read_date,
     "money": read_money,
     "number": read_number,
     "cpf_cnpj": read_taxpayer,
+    "boleto": _alike(codes.read_boleto),
+    "nfe_key": _alike(codes.read_nfe_key),
+    "plate": _alike(codes.read_plate),
+    "cep": _alike(codes.read_cep),
+}
+_MASKS = {
+    "cpf_cnpj": ("###.###.###-##", "##.###.###/####-##"),
+    "boleto": ("#####.##### #####.###### #####.###### # ##############", " ".join(["###########-#"] * 4)),
+    "nfe_key": (" ".join(["####"] * 11),),
+    "plate": ("###-####",),
+    "cep": ("#####-###",),
 }
 
 
@@ -33,6 +60,15 @@ def parse_value(type: str, printed: str, convention: str = "") -> str:
         value = in_cents(value)
     if not value:
         raise InvalidValueError(f"This is not a valid {type}.")
+    return value
+
+
+def written(type: str, value: str) -> str:
+    """A code in normal form, punctuated as people write it. Any other value comes back as it is."""
+    mercosul = type == "plate" and not value[3:].isdigit()
+    for mask in () if mercosul else _MASKS.get(type, ()):
+        if mask.count("#") == len(value):
+            return mask.replace("#", "{}").format(*value)
     return value
 
 

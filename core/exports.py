@@ -8,8 +8,8 @@ import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from itertools import chain
-from typing import IO, Any
+from itertools import chain, count, islice
+from typing import IO, Any, NamedTuple
 
 from django.http import FileResponse, Http404
 from django.http.response import HttpResponseBase
@@ -25,27 +25,44 @@ CONTENT_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 FORMATS = tuple(CONTENT_TYPES)
+SHEET_ROWS = 2**20 - 1  # Under the header.
+LONGEST_TITLE = 31
 
+_NOT_IN_TITLE = re.compile(r"[\\/?*:\[\]'\U00010000-\U0010ffff]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 Rows = Iterable[Sequence[object]]
 
 
-def table_response(name: str, header: Sequence[str], rows: Rows, format: str) -> HttpResponseBase:
-    """A download called `name`.`format`. Numbers and dates keep their type; an unknown format is a 404."""
+class Sheet(NamedTuple):
+    name: str
+    header: Sequence[str]
+    rows: Rows
+
+
+def table_response(
+    name: str, header: Sequence[str], rows: Rows, format: str, more: Iterable[Sheet] = ()
+) -> HttpResponseBase:
+    """A download called `name`.`format`. Numbers and dates keep their type; an unknown format is a 404.
+
+    A workbook also gets the sheets in `more`.
+    """
     if format not in FORMATS:
         raise Http404
     # Written in full before the response starts, so that a failure is an error and not a short file.
-    file = table_file(header, rows, format)
+    file = table_file(header, rows, format, more)
     filename = re.sub(r"[\x00-\x1f/\\]", "-", f"{name}.{format}")
     return FileResponse(file, as_attachment=True, filename=filename, content_type=CONTENT_TYPES[format])
 
 
-def table_file(header: Sequence[str], rows: Rows, format: str) -> IO[bytes]:
+def table_file(header: Sequence[str], rows: Rows, format: str, more: Iterable[Sheet] = ()) -> IO[bytes]:
     """An open temporary file, for the caller to close."""
     file = tempfile.TemporaryFile()  # noqa: SIM115
-    (_write_csv if format == "csv" else _write_xlsx)(file, header, rows)
+    if format == "csv":
+        _write_csv(file, header, rows)
+    else:
+        _write_xlsx(file, chain([Sheet("Triagem", header, rows)], more))
     file.seek(0)
     return file
 
@@ -76,9 +93,27 @@ def _write_csv(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
     text.detach()
 
 
-def _write_xlsx(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+def _write_xlsx(file: IO[bytes], sheets: Iterable[Sheet]) -> None:
+    """Rows beyond what a sheet holds go on in another."""
     book = Workbook(write_only=True)
-    sheet = book.create_sheet("Triagem")
+    for name, header, rows in sheets:
+        rest = iter(rows)
+        _add_sheet(book, name, header, islice(rest, SHEET_ROWS))
+        for row in rest:
+            _add_sheet(book, name, header, chain([row], islice(rest, SHEET_ROWS - 1)))
+    book.save(file)
+
+
+def _sheet_title(name: str, taken: Sequence[str]) -> str:
+    """Excel wants at most 31 UTF-16 units, none of a few signs, and a title that no other sheet has."""
+    plain = " ".join(_NOT_IN_TITLE.sub(" ", _NOT_XML.sub(" ", name)).split()) or "Triagem"
+    endings = chain([""], (f" ({number})" for number in count(2)))
+    titles = (plain[: LONGEST_TITLE - len(ending)].rstrip() + ending for ending in endings)
+    return next(title for title in titles if title.casefold() not in {"history", *map(str.casefold, taken)})
+
+
+def _add_sheet(book: Workbook, name: str, header: Sequence[str], rows: Rows) -> None:
+    sheet = book.create_sheet(_sheet_title(name, book.sheetnames))
     sheet.freeze_panes = "A2"
 
     def text(value: object) -> Any:
@@ -93,4 +128,3 @@ def _write_xlsx(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
     sheet.append(titles)
     for row in rows:
         sheet.append([text(v) if isinstance(v, str) and v[:1] in ("=", "#") else v for v in map(_plain, row)])
-    book.save(file)

@@ -3,9 +3,11 @@
 import datetime
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any, Literal
 from uuid import UUID
 
+from django.db.models import Sum, prefetch_related_objects
 from django.http import FileResponse
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from ninja.responses import codes_4xx
@@ -30,6 +32,7 @@ from documents.search.parameters import DocumentFilters, filtered_documents
 from documents.storage.downloads import original_response
 
 LONGEST_WAIT = 120
+MOST_LISTED_ROWS = 20_000
 
 router = Router(tags=["documents"], auth=Token(EVERYONE), by_alias=True)
 router.add_router("", conflicts.router)
@@ -43,6 +46,13 @@ class ValueOut(Schema):
     page: int | None
     box: list[float] | None = Field(description="Left, top, right and bottom, in points from the top left.")
     flag: str | None = Field(description="Why the value waits for a person.")
+
+
+class TableOut(Schema):
+    rows: list[dict[str, str | None]] = Field(
+        description="In reading order, with values as fields have them. An empty or doubtful cell is null."
+    )
+    flag: str | None = Field(description="Why the table waits for a person.")
 
 
 class DocumentOut(Schema):
@@ -66,6 +76,7 @@ class DocumentOut(Schema):
     date: datetime.date | None
     uploaded_at: datetime.datetime
     fields: dict[str, ValueOut]
+    tables: dict[str, TableOut] = Field(description="A table is left out until it has been extracted.")
     conflict: conflicts.ConflictOut | None = Field(description="The open one that it is in, or waits for.")
 
 
@@ -114,12 +125,26 @@ def upload_document(
 
 @router.get("/documents", response={200: Page[DocumentOut], codes_4xx: Error})
 def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict[str, Any]:
-    """Newest first: by upload, or by the documents' own dates when those are filtered."""
+    """Newest first: by upload, or by the documents' own dates when those are filtered.
+
+    A page has fewer documents than `limit` where their tables hold over 20,000 rows.
+    """
     found, order = filtered_documents(filters, request.auth)
-    page = page_of(found.prefetch_related("field_values"), order, filters)
+    page = page_of(found, order, filters)
+    if (fitting := _fitting(page["items"])) < len(page["items"]):
+        page = page_of(found, order, filters.model_copy(update={"limit": fitting}))
+    prefetch_related_objects(page["items"], "field_values", "grids")
     items = shown_documents(page["items"], request.auth)
-    record_read(request, [item["id"] for item in items if item["fields"]], Act.FETCHED)
+    record_read(request, [item["id"] for item in items if item["fields"] or item["tables"]], Act.FETCHED)
     return {**page, "items": items}
+
+
+def _fitting(documents: Sequence[Document]) -> int:
+    """How many of the documents one answer holds, given their tables' rows. The first always fits."""
+    listed = Document.objects.filter(pk__in=[document.pk for document in documents])
+    sizes = dict(listed.order_by().values_list("pk").annotate(size=Sum("grids__row_count")))
+    totals = accumulate(sizes.get(document.pk) or 0 for document in documents)
+    return max(1, sum(total <= MOST_LISTED_ROWS for total in totals))
 
 
 @router.get("/documents/{id}", response={200: DocumentOut, codes_4xx: Error})

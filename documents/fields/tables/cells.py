@@ -1,0 +1,36 @@
+"""What a person types into a cell, and how a cell is shown."""
+
+from django.utils.translation import gettext as _
+
+from core.errors import RefusedError
+from core.text import storable
+from documents.fields import extraction
+from documents.fields.models import Convention, Type
+from documents.fields.tables.models import LONGEST_CELL, Cell, Column, Grid
+
+
+def cleaned(typed: str) -> str:
+    if len(typed) > LONGEST_CELL:
+        message = _("A cell has at most %(length)d characters.")
+        raise RefusedError("invalid_value", message % {"length": LONGEST_CELL})
+    return " ".join(storable(typed).split())
+
+
+def parse_cell(column: Column, typed: str, convention: str) -> Cell:
+    if not (printed := cleaned(typed)):
+        return Cell()
+    try:
+        return Cell(extraction.parse_value(column["type"], printed, convention), printed)
+    except extraction.AmbiguousValueError:
+        code, message = (
+            "ambiguous_value",
+            _("“%(name)s” can be read in two ways. Choose the table's spelling."),
+        )
+    except extraction.InvalidValueError:
+        code, message = "invalid_value", _("“%(name)s” needs a valid value of the type %(type)s.")
+    raise RefusedError(code, message % {"name": column["name"], "type": Type(column["type"]).label})
+
+
+def typing_convention(grid: Grid) -> str:
+    """The spelling in which a document's cells are shown, and so in which they are typed."""
+    return grid.convention or Convention.BR

@@ -1,0 +1,51 @@
+"""A document's rows, and the places that show them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from documents.fields.models import Origin, Type
+from documents.fields.tables.models import Cell, Grid
+from documents.fields.values import index_values
+from documents.models import Document
+
+
+def save_grid(grid: Grid, document: Document) -> None:
+    """Store changed rows. Call inside a transaction that has locked the document."""
+    grid.row_count = len(grid.rows)
+    grid.version += 1
+    grid.save()
+    index_values(document)
+
+
+def flagged_grids() -> QuerySet[Grid]:
+    return Grid.objects.filter(flag__gt="", document__binned_at=None).defer("rows")
+
+
+def seen_marks(document: Document) -> list[str]:
+    return [grid.mark for grid in Grid.objects.filter(document=document).only("version")]
+
+
+def public_tables(document: Document) -> dict[str, dict[str, Any]]:
+    return {
+        grid.name: {"rows": list(_public_rows(grid)), "flag": grid.flag or None}
+        for grid in document.grids.all()
+    }
+
+
+def _public_rows(grid: Grid) -> Iterator[dict[str, str | None]]:
+    names = grid.names
+    for row in grid.rows:
+        yield {name: Cell(*cell).value or None for name, cell in zip(names, row["cells"], strict=True)}
+
+
+def searchable_cells(document: Document) -> Iterator[str]:
+    """What the pages' own text lacks: normal forms, and whatever a person may have typed."""
+    for grid in Grid.objects.filter(document=document):
+        for column in grid.columns:
+            for value, printed, _flag in grid.column(column["name"]):
+                if value and grid.origin == Origin.CORRECTED:
+                    yield from (printed, value)
+                elif value and column["type"] != Type.TEXT:
+                    yield value

@@ -1,0 +1,241 @@
+"""People give a table's first rows, and a rule is learned from where those lie."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError, UnavailableError
+from core.jobs import Claim, JobKind
+from core.models import User
+from documents.fields import extraction
+from documents.fields.extraction import tables
+from documents.fields.jobs import PRIORITY
+from documents.fields.models import Convention, Origin, Type
+from documents.fields.tables.cells import cleaned, parse_cell
+from documents.fields.tables.jobs import EXTRACT, extract_again, store_readings
+from documents.fields.tables.models import Cell, Column, Grid, Table
+from documents.fields.tables.naming import checked_columns, table_named
+from documents.fields.tables.reading import Pages, as_columns, read_rows, words_of
+from documents.fields.values import index_values
+from documents.locking import lock_document
+from documents.models import CLASSIFIED, Document
+from documents.reading import ReaderUnavailableError, UnreadableError
+from documents.reasons import message_for
+from models_registry.models import TemplateClass
+
+TAUGHT = Action("table_taught", gettext_lazy("Taught a table"))
+
+AFTER_LESSON: list[Callable[[Table], None]] = []
+"""For the layers above: the table has gained a rule. Called in that transaction."""
+
+MOST_TAUGHT_ROWS = 2
+MOST_RULES = 20  # Of one table; the oldest go.
+SEARCHED_PAGES = 20
+SPELLED = (Type.DATE, Type.MONEY, Type.NUMBER)
+
+
+class Mark(NamedTuple):
+    """A box in fractions of its page."""
+
+    page: int
+    shares: Sequence[float]
+
+    def on(self, pages: Pages) -> tuple[int, list[float]]:
+        """The page and the box in points."""
+        sizes = (pages[self.page].width, pages[self.page].height) * 2
+        return self.page, [share * size for share, size in zip(self.shares, sizes, strict=True)]
+
+
+class Lesson(NamedTuple):
+    table: Table
+    kept: bool  # A person had edited this document's rows, which stay.
+
+
+def marked_cells(document: Document, mark: Mark) -> tuple[list[tables.Column], list[list[extraction.Place]]]:
+    """The rows under a mark, and a name and a type to suggest for each of their cells."""
+    if not 1 <= mark.page <= document.page_count:
+        return [], []
+    pages = _pages(document, [mark.page])
+    rows = tables.marked_rows(pages, *mark.on(pages))
+    return tables.headings_over(pages, rows) if rows else [], rows
+
+
+def teach_table(
+    document: Document,
+    name: str,
+    columns: Sequence[Mapping[str, str]],
+    rows: Sequence[Sequence[str]],
+    *,
+    by: User | None,
+    convention: str = "",
+    mark: Mark | None = None,
+    unattended: bool = False,
+) -> Lesson:
+    """Learn a table from one or two of its rows as printed. These columns replace any that it had.
+
+    A short document has its rows on return. An `unattended` caller cannot be asked for the spelling.
+    """
+    node = _class_of(document)
+    table = table_named(node, name, columns)
+    own, rows = checked_columns(columns, table.columns), _checked_rows(rows, len(columns))
+    if convention and convention not in Convention.values:
+        raise RefusedError("invalid_convention", _("The spelling is “br” or “en”."))
+    mark = mark if mark and 1 <= mark.page <= document.page_count else None
+    pages = _pages(document, _searched(document, mark))
+    spelling = _settle(table, own, rows, pages, convention, unattended)
+    for row in rows:
+        for column, printed in zip(own, row, strict=True):
+            parse_cell(column, printed, spelling[0])
+    rule = _learn(pages, own, rows, spelling[0], mark)
+
+    with transaction.atomic():
+        TemplateClass.with_merged.select_for_update(no_key=True).get(pk=node.pk)  # One lesson at a time.
+        lock_document(document)
+        if _class_of(document) != node:
+            raise ConflictError(
+                "stale_version", _("This document changed after you opened it. Look at it again.")
+            )
+        table = table_named(node, name, columns)
+        if table.pk and any(column not in table.columns for column in own):
+            table.rules.all().delete()  # They cannot tell where the new column is.
+        table.columns, (table.convention, table.assumed) = own, spelling
+        EXTRACT.enqueue(document.pk)  # Ahead of the template's other documents.
+        _add_rule(table, rule, document)
+        grids = Grid.objects.filter(document=document, name=table.name)
+        kept = grids.filter(origin=Origin.CORRECTED, row_count__gt=0).exists()
+        if not kept and len(pages) == document.page_count:
+            grids.update(origin=Origin.RULE, revision=0)
+        elif not kept and grids.only("pk").delete()[0]:  # The answer must not show the earlier rows.
+            index_values(document)
+        TAUGHT.record(by, document.pk, table=table.pk, template=node.path)
+    if len(pages) == document.page_count:
+        _read_now(document, table, pages)
+    return Lesson(table, kept)
+
+
+def _read_now(document: Document, table: Table, pages: Pages) -> None:
+    reading = read_rows(table, [table], pages, document.page_count)
+    with transaction.atomic():
+        lock_document(document)
+        store_readings(document, [(table, reading)])
+
+
+def _add_rule(table: Table, rule: tables.TableRule, source: Document) -> None:
+    extract_again(table)
+    same = [known.pk for known in table.rules.all() if known.source_id == source.pk or known.content == rule]
+    table.rules.filter(pk__in=same).delete()
+    table.rules.create(content=rule, source=source)
+    table.rules.filter(
+        pk__in=[*table.rules.order_by("-pk").values_list("pk", flat=True)[MOST_RULES:]]
+    ).delete()
+    for hook in AFTER_LESSON:
+        hook(table)
+
+
+def _class_of(document: Document) -> TemplateClass:
+    if document.status not in CLASSIFIED or document.template_class is None:
+        raise ConflictError("not_classified", _("Confirm this document's template before giving its tables."))
+    return document.template_class
+
+
+def _checked_rows(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
+    if not 0 < len(rows) <= MOST_TAUGHT_ROWS or any(len(row) != width for row in rows):
+        raise RefusedError("invalid_rows", _("Give one or two rows, each with a cell for every column."))
+    checked = [[cleaned(cell) for cell in row] for row in rows]
+    if not all(map(any, checked)):
+        raise RefusedError("invalid_rows", _("A taught row cannot be empty."))
+    return checked
+
+
+def _searched(document: Document, mark: Mark | None) -> list[int]:
+    """The first pages, or those around a mark that lies further on."""
+    first = mark.page - SEARCHED_PAGES // 2 if mark and mark.page > SEARCHED_PAGES else 1
+    return list(range(first, min(first + SEARCHED_PAGES, document.page_count + 1)))
+
+
+def _pages(document: Document, numbers: Sequence[int]) -> Pages:
+    try:
+        return words_of(document, numbers)
+    except UnreadableError as error:
+        message = _("This document's pages could not be read. %(reason)s")
+        raise RefusedError("unreadable", message % {"reason": message_for(error.problem)}) from None
+    except (ReaderUnavailableError, OSError):
+        raise UnavailableError("unavailable", _("The pages cannot be read just now. Try again.")) from None
+
+
+def _settle(
+    table: Table, columns: list[Column], rows: list[list[str]], pages: Pages, stated: str, unattended: bool
+) -> tuple[str, bool]:
+    """The table's convention, and whether it is only assumed."""
+    if not (types := {column["type"] for column in columns if column["type"] in SPELLED}):
+        return "", False
+    if settled := stated or ("" if table.assumed else table.convention):
+        return settled, False
+    cells = [pair for row in rows for pair in zip(columns, row, strict=True) if pair[0]["type"] in types]
+    proved = {extraction.convention_of(column["type"], printed) for column, printed in cells if printed} - {
+        ""
+    }
+    proved = proved or {extraction.infer_convention(type, pages) for type in types} - {""}
+    if len(proved) == 1:
+        return proved.pop(), False
+    if proved:
+        return "", False  # As in Britain: 31/12/2025 and 1,234.56. Each cell must then read one way only.
+    assumed = table.convention or (Convention.BR.value if unattended else "")
+    return assumed, bool(assumed)
+
+
+def _learn(
+    pages: Pages, columns: list[Column], rows: list[list[str]], convention: str, mark: Mark | None
+) -> tables.TableRule:
+    if not any(page.words for page in pages.values()):
+        raise RefusedError("no_text", _("No words could be read on this document's pages."))
+    try:
+        return tables.learn_table(pages, as_columns(columns), rows, convention, near=mark and mark.on(pages))
+    except tables.RowsNotFoundError as error:
+        message = _("Row %(row)d is not in the pages searched. Mark it, or type it exactly as printed.")
+        if error.column:
+            message = _(
+                "The “%(name)s” of row %(row)d is not in the pages searched. Type it exactly as printed."
+            )
+        raise RefusedError("rows_not_found", message % {"row": error.row, "name": error.column}) from None
+    except extraction.NoAnchorError:
+        message = _("Nothing tells these rows from the other text. Give more columns, or a second row.")
+        raise RefusedError("no_anchor", message) from None
+    except (extraction.InvalidValueError, extraction.AmbiguousValueError):
+        raise RefusedError("invalid_value", _("A cell is not a valid value of its column's type.")) from None
+
+
+def _learn_from_approved(claim: Claim) -> None:
+    """Give a table without rules one of its own, from proposed rows that a person has approved."""
+    grid = Grid.objects.filter(pk=int(claim.subject)).first()
+    if grid is None or grid.table is None or grid.columns != grid.table.columns or grid.table.rules.exists():
+        return
+    if not (placed := [row for row in grid.rows if row["box"]][:MOST_TAUGHT_ROWS]):
+        return
+    mark, rows = (
+        Mark(placed[0]["page"], placed[0]["box"]),
+        [[Cell(*c).printed for c in r["cells"]] for r in placed],
+    )
+    try:
+        pages = words_of(grid.document, _searched(grid.document, mark))
+        spelling = _settle(grid.table, grid.columns, rows, pages, "", unattended=True)
+        rule = _learn(pages, grid.columns, rows, spelling[0], mark)
+    except (RefusedError, UnreadableError, FileNotFoundError):
+        return  # The next approval tries again.
+    with claim.completing():
+        here = Document.objects.select_for_update().filter(pk=grid.document_id).first()
+        table = (
+            Table.objects.select_for_update().filter(pk=grid.table_id, revision=grid.table.revision).first()
+        )
+        if here and table and here.template_class_id == table.template_class_id:
+            table.convention, table.assumed = spelling
+            _add_rule(table, rule, here)
+
+
+LEARN = JobKind(
+    "learn_table", gettext_lazy("Learn a table from approved rows"), _learn_from_approved, priority=PRIORITY
+)

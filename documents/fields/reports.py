@@ -1,6 +1,6 @@
 """A class's values as a table, and how well its fields are doing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
+from core.exports import Sheet
 from core.models import User
 from documents.access import documents_for, visible
 from documents.fields.models import Field, Origin, Value
@@ -17,6 +18,9 @@ from models_registry.classes import within
 from models_registry.models import TemplateClass
 
 EXPORTED = Action("fields_exported", gettext_lazy("Exported a template's values"))
+
+SHEETS: list[Callable[[TemplateClass, User | None], Iterable[Sheet]]] = []
+"""From the layers above: further sheets of a template's workbook."""
 
 RECENT = 20
 WORRYING_DROP = 0.2

@@ -19,7 +19,7 @@ from core.web import showing_refusal
 from documents.access import document_for, visible
 from documents.fields import editing
 from documents.fields.models import Field, Rule
-from documents.fields.reports import EXPORTED, tabled_documents, value_table
+from documents.fields.reports import EXPORTED, SHEETS, tabled_documents, value_table
 from documents.fields.teaching import Selection, mark_absent, selected_place, teach_field
 from documents.fields.values import flagged_values
 from documents.models import Document
@@ -78,7 +78,8 @@ def export(request: Request, pk: int) -> HttpResponseBase:
     if not (node := class_by_id(pk)):
         raise Http404
     format = request.GET.get("format", "csv")
-    response = table_response(node.path, *value_table(node, request.user), format)
+    more = (sheet for sheets in SHEETS for sheet in sheets(node, request.user))
+    response = table_response(node.path, *value_table(node, request.user), format, more)
     record_read(request, tabled_documents(node, request.user), Act.EXPORTED)
     EXPORTED.record(request.user, node.pk, template=node.path, format=format)
     return response

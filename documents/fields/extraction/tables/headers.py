@@ -1,0 +1,156 @@
+"""Find a rule's headings on a page, and lay the lanes under them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from documents.fields.extraction.tables.headings import (
+    Stack,
+    band_around,
+    is_known,
+    likeness,
+    pair_up,
+    seams_between,
+    split_blocks,
+    stack_up,
+    words_of,
+)
+from documents.fields.extraction.tables.lanes import Lane
+from documents.fields.extraction.tables.rules import Heading, LaneRule, TableRule
+from documents.fields.extraction.tables.tokens import Strip, Token
+
+_SURE = 0.75  # The likeness from which a heading is the taught one.
+_ENOUGH = 0.5  # The mean likeness from which headings are the table's.
+
+
+@dataclass(frozen=True)
+class Block:
+    """The lanes of a table, or of one of its blocks side by side."""
+
+    lanes: list[Lane]
+    tiers: list[tuple[float, list[Lane]]]
+    twins: list[tuple[str, int]]  # A column, and another lane that may have been meant.
+
+
+@dataclass(frozen=True)
+class Header:
+    band: range
+    blocks: list[Block]
+    score: float
+    sure: bool  # Every taught column is under its own heading.
+    tokens: list[Token]
+    title: list[Token]
+
+
+class HeaderFinder:
+    def __init__(self, rule: TableRule) -> None:
+        self.rule = rule
+        self.taught = [heading["words"] for heading in rule["headings"]]
+        self.known = {word for words in self.taught for word in words}
+        self.seams = seams_between(self.taught)
+        self.knows = cache(lambda word: is_known(word, self.known))
+
+    def on_page(self, strips: Sequence[Strip]) -> list[Header]:
+        headers: list[Header] = []
+        for at, strip in enumerate(strips):
+            floor = headers[-1].band.stop if headers else 0
+            words = words_of(strip.tokens)
+            hits = sum(map(self.knows, words))
+            if at >= floor and hits >= min(2, len(self.known)) and hits >= 0.3 * len(words) > 0:
+                whole = band_around(strips, at, self.known)
+                bands = [
+                    range(start, stop)
+                    for start in range(at, max(whole.start, floor) - 1, -1)
+                    for stop in range(at + 1, whole.stop + 1)
+                ]
+                found = [header for band in bands if (header := self._header(strips, band))]
+                if found:
+                    # Of equals, the band with more columns, and then the thinner.
+                    rank = [(round(one.score, 2), len(one.blocks[0].lanes), -len(one.band)) for one in found]
+                    headers.append(found[rank.index(max(rank))])
+        return headers
+
+    def _header(self, strips: Sequence[Strip], band: range) -> Header | None:
+        stacks = stack_up(strips[band.start : band.stop], self.seams)
+        blocks = split_blocks(stacks, round(0.7 * len(self.taught)))
+        pairs = pair_up(self.taught, [stack.words for stack in blocks[0]])
+        worded = sum(map(bool, self.taught))
+        score = sum(score for _, score in pairs.values()) / worded
+        if score < _ENOUGH or len(pairs) < min(2, worded):
+            return None
+        words = [word for stack in blocks[0] for word in stack.words]
+        own = likeness(words, [word for one in self.taught for word in one])
+        if any(likeness(words, rival) > max(own, 0.9) for rival in self.rule["rivals"]):
+            return None
+        asked = [
+            lane["heading"] for lane in self.rule["lanes"] if lane["name"] and lane["heading"] is not None
+        ]
+        sure = all(not self.taught[i] or pairs.get(i, (0, 0))[1] >= _SURE for i in asked)
+        matched = {i: j for i, (j, _) in pairs.items()}
+        matched |= _fill_gaps(matched, len(self.taught), len(blocks[0]))
+        sure = sure and all(i in matched for i in asked)
+        title = strips[band.start - 1].tokens if band.start else []
+        return Header(
+            band,
+            [lay_lanes(self.rule, block, matched) for block in blocks],
+            score,
+            sure,
+            [t for s in blocks[0] for t in s.tokens],
+            title,
+        )
+
+
+def lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int]) -> Block:
+    """The rule's lanes, each moved as its heading has, and a nameless lane under every new heading."""
+    headings: list[Heading] = rule["headings"]
+
+    def moved(lane: LaneRule, own: int | None) -> Lane:
+        left, right = lane["left"], lane["right"]
+        low, high = left, right
+        if matched:
+            near = min(matched, key=lambda i: abs(headings[i]["left"] - left)) if own is None else own
+            was, now = headings[near], stacks[matched[near]]
+            shifts = (now.left - was["left"], now.right - was["right"])
+            offsets = (left - was["left"], right - was["right"])
+            ways = [*zip(offsets, shifts, strict=True), (sum(offsets) / 2, sum(shifts) / 2)]
+            shift = min(ways, key=lambda way: abs(way[0]))[1]
+            low, high = left, right = left + shift, right + shift
+            if own is not None:
+                before = max((stack.right for stack in stacks if stack.right <= now.left), default=low)
+                after = min((stack.left for stack in stacks if stack.left >= now.right), default=high)
+                low, high = min(max(low, before), now.left), max(min(high, after), now.right)
+        return Lane(
+            left, right, low, high, lane["kind"], lane["name"], lane["expected"], lane["label"], lane["wraps"]
+        )
+
+    laid = []
+    for lane in rule["lanes"]:
+        if (own := lane["heading"]) is None:
+            laid.append((moved(lane, None), lane["twin"]))
+        elif own in matched:
+            laid.append((moved(lane, own), lane["twin"]))
+    for j, stack in enumerate(stacks):
+        if j not in matched.values():
+            laid.append((Lane(stack.left, stack.right, stack.left, stack.right), ""))
+    laid.sort(key=lambda one: one[0].left + one[0].right)
+    tiers = [(tier["down"], [moved(lane, None) for lane in tier["lanes"]]) for tier in rule["tiers"]]
+    twins = [(twin, n) for n, (_, twin) in enumerate(laid) if twin]
+    return Block([lane for lane, _ in laid], tiers, twins)
+
+
+def shifted(lane: Lane, by: float) -> Lane:
+    return replace(lane, left=lane.left + by, right=lane.right + by, low=lane.low + by, high=lane.high + by)
+
+
+def _fill_gaps(matched: dict[int, int], taught: int, found: int) -> dict[int, int]:
+    """Pair the headings left over between two that match, where there are as many on either side."""
+    filled: dict[int, int] = {}
+    last = (-1, -1)
+    for i, j in [*sorted(matched.items()), (taught, found)]:
+        free = [
+            other for other in range(last[1] + 1, j) if other not in (*matched.values(), *filled.values())
+        ]
+        if len(free) == i - last[0] - 1:
+            filled |= zip(range(last[0] + 1, i), free, strict=True)
+        last = (i, j)
+    return filled

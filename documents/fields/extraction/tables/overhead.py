@@ -1,0 +1,119 @@
+"""Find the headings over some rows, when nothing is known of their wording."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from documents.fields.extraction.tables.headings import holds_values, words_of
+from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, kind_of, text_of
+
+Extent = tuple[float, float, str]  # A cell's left, right and kind.
+
+_STRAYS = 4  # Section headings and the like, between the headings and a row.
+_MAX_LINES = 5
+
+
+def find_band(strips: Sequence[Strip], first: int, extents: Sequence[Extent]) -> list[Strip]:
+    """The lines of headings above the line `first`; none if the table has none."""
+    strays = 0
+    for at in range(first - 1, -1, -1):
+        strip = strips[at]
+        if strips[at + 1].y - strip.y > 6 * strip.size or strays > _STRAYS:
+            break
+        if _is_row(strip, extents):
+            strays = 0
+        elif (band := _band(strips, at)) and _heads(band, extents):
+            return band
+        else:
+            strays += 1
+    return []
+
+
+def seams_over(band: Sequence[Strip], extents: Sequence[Extent]) -> set[tuple[str, str]]:
+    """The pairs of neighbouring words that head different cells."""
+
+    def owner(token: Token) -> int | None:
+        overlaps = [min(right, token.right) - max(left, token.left) for left, right, _ in extents]
+        return overlaps.index(max(overlaps)) if max(overlaps) > 0 else None
+
+    seams = set()
+    for strip in band:
+        for group in strip.groups():
+            owned = [(at, n) for at, token in enumerate(group) if (n := owner(token)) is not None]
+            for (start, one), (end, other) in pairwise(owned):
+                # A label in front of the cell, or the rest of it, is no column of its own.
+                if one != other and extents[other][0] - extents[one][1] > 0.3 * strip.size:
+                    at = max(
+                        range(start + 1, end + 1),
+                        key=lambda at: (
+                            round(group[at].gap, 1),
+                            group[at].span.text[0].isupper(),
+                            -abs(group[at].left - extents[other][0]),
+                        ),
+                    )
+                    seams |= {(a, b) for a in words_of(group[:at])[-1:] for b in words_of(group[at:])[:1]}
+    return seams
+
+
+def _is_row(strip: Strip, extents: Sequence[Extent]) -> bool:
+    typed = [(left, right) for left, right, kind in extents if kind in VALUES]
+    values = [token for token in strip.tokens if token.kind and not words_of([token]) and not _is_year(token)]
+    filled = sum(any(token.left < right and left < token.right for token in values) for left, right in typed)
+    return bool(typed) and 2 * filled >= len(typed)
+
+
+def _is_year(token: Token) -> bool:
+    return len(token.text) == 4 and token.text.isdigit() and token.text[:2] in ("19", "20")
+
+
+def _band(strips: Sequence[Strip], last: int) -> list[Strip]:
+    """This line, and those above it that its cells wrap from."""
+    band = [strips[last]]
+    for strip in reversed(strips[max(last - _MAX_LINES + 1, 0) : last]):
+        step, groups = (band[0].y - strip.y) / strip.size, strip.groups()
+        if abs(strip.size - band[0].size) > 0.2 * strip.size or step > (1.5 if len(groups) == 1 else 1.8):
+            break
+        below = [group for other in band for group in other.groups()]
+        wraps = sum(any(_lined_up(group, other, strip.size) for other in below) for group in groups)
+        texts = [text_of(group) for group in groups]
+        if step > 0.85 and (
+            2 * wraps < len(groups) or holds_values(strip) or any(":" in text for text in texts)
+        ):
+            break
+        if (
+            step > 0.85
+            and len(groups) == 1
+            and sum(_overlap(groups[0], other) for other in band[0].groups()) > 1
+        ):
+            break
+        band.insert(0, strip)
+    return band
+
+
+def _overlap(one: Sequence[Token], other: Sequence[Token]) -> bool:
+    return one[0].left < other[-1].right and other[0].left < one[-1].right
+
+
+def _lined_up(one: Sequence[Token], other: Sequence[Token], size: float) -> bool:
+    left, right = one[0].left - other[0].left, one[-1].right - other[-1].right
+    return min(abs(left), abs(right), abs(left + right) / 2) < 0.6 * size
+
+
+def _heads(band: Sequence[Strip], extents: Sequence[Extent]) -> bool:
+    """Whether the lines have wording, in separate cells, over most of the rows' cells."""
+    groups = [group for strip in band for group in strip.groups()]
+    last = band[-1].groups()
+    if len(last) == 1 and len(band) > 1 and band[-1].y - band[-2].y > 1.35 * band[-1].size:
+        return False
+    if 2 * sum(kind_of(text_of(group)) == "text" for group in groups) < len(groups) - sum(
+        map(_is_year, (g[0] for g in groups))
+    ):
+        return False
+    if 2 * sum(":" in text_of(group)[:-1] for group in groups) >= len(groups):
+        return False
+    reach = 4 * band[0].size
+    covered = sum(
+        any(g[0].left - reach < right and left < g[-1].right + reach for g in groups)
+        for left, right, _ in extents
+    )
+    widest = max(len(strip.groups()) for strip in band)
+    return widest >= min(max(2, 0.25 * len(extents)), len(extents)) and 2 * covered >= len(extents)

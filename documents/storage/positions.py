@@ -2,40 +2,19 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
 
 from documents.models import Document
+from documents.reading.boxes import PageWords, Word, from_json
 from documents.reading.client import run_on_pdf
 from documents.reasons import AWAITING_OCR
 from documents.storage.files import derived_folder, keep_derived, readable_bytes, reader_turn, stored_bytes
 
+__all__ = ["AFTER_RECOGNITION", "PageWords", "Word", "page_words", "pages_words", "why_unread"]
+
 AFTER_RECOGNITION: list[Callable[[Document], None]] = []
 """OCR has read one of the document's pages, or has failed to. Called inside a transaction."""
-
-
-class Word(NamedTuple):
-    """The box and the font's size are in points, from the top left of the page as it is displayed."""
-
-    text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    size: float
-    confidence: float = 1.0  # Less for a word that may have been misread.
-
-
-@dataclass(frozen=True)
-class PageWords:
-    """A page after rotation and cropping. Its words come in the order in which the file draws them."""
-
-    width: float
-    height: float
-    words: tuple[Word, ...]
-    unread: str = ""  # Why a scan's words are missing: `awaiting_ocr`, `ocr_unavailable` or `ocr_failed`.
 
 
 def why_unread(pages: Mapping[int, PageWords]) -> str:
@@ -58,8 +37,3 @@ def pages_words(document: Document, pages: Iterable[int], *, wait: float = 0) ->
         for page, content in zip(missing, found, strict=True):
             keep_derived(document, names[page], json.dumps(content).encode())
     return {page: from_json(json.loads(stored_bytes(name))) for page, name in names.items()}
-
-
-def from_json(stored: Mapping[str, Any]) -> PageWords:
-    """A page as the reader gives it."""
-    return PageWords(stored["width"], stored["height"], tuple(Word(*word) for word in stored["words"]))

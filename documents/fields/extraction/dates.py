@@ -4,6 +4,7 @@ import datetime
 import re
 
 from core.text import aligned_key
+from documents.fields.extraction.numerals import NUMERAL, read_numeral
 
 _NAMES = (
     "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
@@ -16,41 +17,91 @@ _MONTHS = {"sept": 9} | {
     for spelling in (name, name[:3])
 }
 _MONTH = rf"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th|o|°)?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.?o|°)?"
 _YEAR = r"(?:\d{4}|\d{2})"
 _JOIN = r"(?:,? (?:de|of) |, ?| ?[-/.] ?| |)"
 _MARK = r" ?[-/.] ?"
+# As deeds have it: "15 (quinze) dias do mês de março do ano de dois mil e vinte e seis".
+_IN_WORDS = re.compile(
+    rf"(?P<day>{_DAY}|(?<![a-z]){NUMERAL})(?: \((?P<day_again>{NUMERAL})\))?"
+    rf"(?: dias?| day)? (?:do mes de|de|of) (?P<month>{_MONTH})(?:,| do ano de| do ano| de| of|) "
+    rf"(?P<year>\d\.?\d{{3}}|{NUMERAL})(?: \((?P<year_again>{NUMERAL})\))?",
+    re.ASCII,
+)
 
 # For folded text.
 DATE = re.compile(
-    rf"(?<!\d)(?:\d{{4}}{_MARK}\d\d?{_MARK}\d\d?|\d\d?{_MARK}\d\d?{_MARK}{_YEAR}"
+    rf"(?<!\d)(?:{re.sub(r'[?]P<[a-z_]+>', '?:', _IN_WORDS.pattern)}"
+    rf"|\d{{4}}{_MARK}\d\d?{_MARK}\d\d?|\d\d?{_MARK}\d\d?{_MARK}{_YEAR}"
     rf"|{_DAY}{_JOIN}{_MONTH}{_JOIN}{_YEAR}|(?<![a-z]){_MONTH}{_JOIN}{_DAY}(?!\d){_JOIN}{_YEAR})(?!\d)",
     re.ASCII,
 )
+_HOUR = r"(?:\d\d?(?:(?:[:h]\d\d){1,2}(?:min|m)?)?(?: \([a-z ]+\))? ?(?:h|hs|hr|hrs|horas?)?\.?|zero hora|meia.noite)"
+_WEEKDAY = r"(?:(?:segunda|terca|quarta|quinta|sexta)(?:.feira)?|sabado|domingo|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+LEAD_IN = re.compile(
+    rf"(?:(?:a partir )?(?:d?[ao]s?|de|desde(?: as?)?|ate(?: [ao]s?)?|em|no|on|the) )?"
+    rf"(?:{_HOUR} (?:de|do dia|do|on) |{_WEEKDAY},? |dia )?",
+    re.ASCII,
+)
+"""Words before a date that do not change it: "às 24 horas do dia "."""
+
+_YEARS_AHEAD, _YEARS_BACK = 10, 58
 
 
 def read_date(printed: str) -> dict[str, str]:
     """The ISO date under each convention that can read the text."""
-    text = aligned_key(printed)
+    year, parts = _parts(printed)
+    dates = {convention: _dates(year, *rest) for convention, rest in parts.items()}
+    return {convention: found[0] for convention, found in dates.items() if found}
+
+
+def centuries(printed: str, convention: str = "") -> list[str]:
+    """The ISO dates that the text may be, likeliest first: two if its year's century is in doubt."""
+    year, parts = _parts(printed)
+    dates = (_dates(year, *rest) for name, rest in parts.items() if convention in ("", name))
+    return next(filter(None, dates), [])
+
+
+def in_doubt(printed: str) -> bool:
+    """Whether a two-digit year is as likely a birth in the last century as a term in this one."""
+    return len(centuries(printed)) > 1
+
+
+def _parts(printed: str) -> tuple[str, dict[str, tuple[int, int]]]:
+    """The year as printed, and the month and day under each convention."""
+    text = aligned_key(" ".join(printed.split()))
+    if not DATE.fullmatch(text) and (lead := LEAD_IN.match(text)):
+        text = text[lead.end() :]
     if not DATE.fullmatch(text):
-        return {}
+        return "", {}
+    if words := _IN_WORDS.fullmatch(text):
+        day, year = (_number(words[part], words[f"{part}_again"]) for part in ("day", "year"))
+        return f"{year:04}", dict.fromkeys(("br", "en"), (_MONTHS[words["month"].rstrip(".")], day))
     numbers = re.findall(r"\d+", text)
     if name := re.search(_MONTH, text):
-        br = en = (numbers[1], str(_MONTHS[name[0].rstrip(".")]), numbers[0])
-    elif len(numbers[0]) == 4:
-        br = en = (numbers[0], numbers[1], numbers[2])
-    else:
-        br, en = (numbers[2], numbers[1], numbers[0]), (numbers[2], numbers[0], numbers[1])
-        # Those who put the month first do not write dots.
-        if text.count(".") == 2 and (day_first := _iso(*br)):
-            return {"br": day_first} | ({"en": day_first} if _iso(*en) == day_first else {})
-    return {convention: iso for convention, parts in (("br", br), ("en", en)) if (iso := _iso(*parts))}
+        return numbers[1], dict.fromkeys(("br", "en"), (_MONTHS[name[0].rstrip(".")], int(numbers[0])))
+    first, second, third = map(int, numbers)
+    if len(numbers[0]) == 4:
+        return numbers[0], dict.fromkeys(("br", "en"), (second, third))
+    # Those who put the month first do not write dots.
+    if text.count(".") == 2 and first != second and _dates(numbers[2], second, first):
+        return numbers[2], {"br": (second, first)}
+    return numbers[2], {"br": (second, first), "en": (first, second)}
 
 
-def _iso(year: str, month: str, day: str) -> str:
-    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
+def _number(text: str, again: str | None) -> int:
+    """Zero if the words in brackets say another."""
+    number = int(digits) if (digits := re.sub(r"\D", "", text)) else read_numeral(text)
+    return number if not again or read_numeral(again) == number else 0
+
+
+def _dates(year: str, month: int, day: int) -> list[str]:
+    years = [int(year)]
+    if len(year) == 2:
+        now = datetime.date.today().year
+        recent = now + _YEARS_AHEAD - (now + _YEARS_AHEAD - int(year)) % 100
+        years = [recent, recent + 100] if recent < now - _YEARS_BACK else [recent]
     try:
-        date = datetime.date(century + int(year), int(month), int(day))
+        return [datetime.date(one, month, day).isoformat() for one in years if one >= 1000]
     except ValueError:
-        return ""
-    return date.isoformat() if date.year >= 1000 else ""
+        return []

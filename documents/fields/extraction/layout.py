@@ -2,15 +2,20 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from core.text import aligned_key
+from documents.reading import boxes
 
 Box = tuple[float, float, float, float]  # Left, top, right, bottom.
 
+SURE_FROM = 0.8  # Of a word's confidence.
+
 _CELL_GAP = 0.9  # Of the font's size: wider than the space of a typewriter's font.
+_MARGIN = 0.08
 
 
 class Word(Protocol):
@@ -40,15 +45,32 @@ class Page(Protocol):
 fold = aligned_key  # Its name in earlier releases.
 
 
-class Line:
-    """In `text`, a space parts words and a tab parts cells."""
+class Turn(NamedTuple):
+    """How most of a page's text is turned: degrees anticlockwise about a point."""
 
-    def __init__(self, page: int, index: int, words: Iterable[Word]) -> None:
-        self.page, self.index, self.text = page, index, ""
+    degrees: float = 0
+    x: float = 0
+    y: float = 0
+
+    def displayed(self, box: Box) -> Box:
+        return boxes.turn_box(box, self.degrees, self.x, self.y) if self.degrees else box
+
+    def levelled(self, box: Box) -> Box:
+        return boxes.turn_box(box, -self.degrees, self.x, self.y) if self.degrees else box
+
+
+_LEVEL = Turn()
+
+
+class Line:
+    """In `text`, a space parts words and a tab parts cells. Its places are those on the levelled page."""
+
+    def __init__(self, page: int, index: int, words: Iterable[Word], turn: Turn = _LEVEL) -> None:
+        self.page, self.index, self.turn, self.text = page, index, turn, ""
         self._starts: list[int] = []
         self._pieces: list[tuple[float, float]] = []  # A word's or a gap's left, and its width a character.
-        self.words: list[Word] = []  # One for each character.
-        for word in sorted(words, key=lambda word: word.left):
+        self.words: list[boxes.Word] = []  # One for each character.
+        for word in sorted(map(_complete, words), key=lambda word: word.left):
             if self.words:
                 last = self.words[-1]
                 if word.text == last.text and word.left - last.left < 1:
@@ -59,7 +81,7 @@ class Line:
             self._add(word.text, word.left, word.right, word)
         self.folded = aligned_key(self.text)
 
-    def _add(self, text: str, left: float, right: float, word: Word) -> None:
+    def _add(self, text: str, left: float, right: float, word: boxes.Word) -> None:
         self._starts.append(len(self.text))
         self._pieces.append((left, (right - left) / len(text)))
         self.text += text
@@ -109,6 +131,15 @@ class Span(NamedTuple):
         return self.left, min(word.top for word in words), self.right, max(word.bottom for word in words)
 
     @property
+    def sure(self) -> bool:
+        """False if one of its words may have been misread."""
+        return all(word.confidence >= SURE_FROM for word in self.line.words[self.start : self.end])
+
+    @property
+    def recognised(self) -> bool:
+        return self.line.words[self.start].recognised
+
+    @property
     def before(self) -> str:
         """The folded text between the start of the cell and this span."""
         return self.line.folded[: self.start].rpartition("\t")[2]
@@ -131,8 +162,11 @@ class Layout:
         self.lines: list[Line] = []
         self._found: dict[str, list[Span]] = {}
         for number in sorted(pages):
-            for row in _rows(pages[number].words):
-                self.lines.append(Line(number, len(self.lines), row))
+            words = list(map(_complete, pages[number].words))
+            if (turn := _turn(pages[number], words)).degrees:
+                words = [word.turned(-turn.degrees, turn.x, turn.y) for word in words]
+            for row in _rows(words):
+                self.lines.append(Line(number, len(self.lines), row, turn))
 
     def on_page(self, page: int) -> list[Line]:
         return [line for line in self.lines if line.page == page]
@@ -162,8 +196,33 @@ class Layout:
 
 
 def enclose(spans: Sequence[Span]) -> Box:
+    """The box around some spans, on the page as it is displayed."""
     lefts, tops, rights, bottoms = zip(*(span.box for span in spans), strict=True)
-    return round(min(lefts), 1), round(min(tops), 1), round(max(rights), 1), round(max(bottoms), 1)
+    left, top, right, bottom = spans[0].line.turn.displayed(
+        (min(lefts), min(tops), max(rights), max(bottoms))
+    )
+    return round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)
+
+
+def _complete(word: Word) -> boxes.Word:
+    if isinstance(word, boxes.Word):
+        return word
+    return boxes.Word(word.text, word.left, word.top, word.right, word.bottom, word.size)
+
+
+def _turn(page: Page, words: Sequence[boxes.Word]) -> Turn:
+    """The turn that leaves the levelled page's top left at the origin."""
+    if not any(word.angle for word in words):
+        return _LEVEL
+    votes: Counter[float] = Counter()
+    margin = _MARGIN * min(page.width, page.height)
+    for word in words:
+        inside = margin < word.right and word.left < page.width - margin
+        inside = inside and margin < word.bottom and word.top < page.height - margin
+        votes[word.angle] += len(word.text) if inside else 0.01  # A note along an edge only breaks a tie.
+    degrees = votes.most_common(1)[0][0]
+    x, y = page.width / 2, page.height / 2
+    return Turn(degrees, *{1: (y, y), 3: (x, x)}.get(round(degrees / 90), (x, y)))
 
 
 def _middle(word: Word) -> float:

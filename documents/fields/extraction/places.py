@@ -32,8 +32,10 @@ def select(pages: Mapping[int, Page], page: int, box: Sequence[float]) -> Place 
     if page not in pages:
         return None
     (left, right), (top, bottom) = sorted((box[0], box[2])), sorted((box[1], box[3]))
+    if not (lines := Layout({page: pages[page]}).lines):
+        return None
+    left, top, right, bottom = lines[0].turn.levelled((left, top, right, bottom))
     x, y = (left + right) / 2, (top + bottom) / 2
-    lines = Layout({page: pages[page]}).lines
     words = [word for line in lines for word in _words(line)]
     chosen = [w for w in words if left <= (w.left + w.right) / 2 <= right and top <= w.middle <= bottom]
     chosen = chosen or [w for w in words if w.left <= x <= w.right and w.box[1] <= y <= w.box[3]][:1]
@@ -73,9 +75,9 @@ def _winner(votes: Counter[str]) -> str:
 
 def spans_at(layout: Layout, place: Place, type: str) -> list[Span]:
     """The value's characters, a span for each line. A label caught in the selection is left out."""
-    left, top, right, bottom = place.box
     spans = []
     for line in layout.on_page(place.page):
+        left, top, right, bottom = line.turn.levelled(place.box)
         inside = [
             at
             for at, word in enumerate(line.words)

@@ -15,6 +15,11 @@ class Slot(NamedTuple):
 
     spans: tuple[Span, ...] = ()
     fits: bool = True
+    doubt: str = ""  # Why what fits needs a person: "misread", "unexplained" or "century".
+
+    @property
+    def doubtful(self) -> bool:
+        return bool(self.doubt)
 
     @property
     def printed(self) -> str:

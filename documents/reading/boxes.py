@@ -1,0 +1,58 @@
+"""A page's words with their boxes: plain data that can cross a process boundary as JSON."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Word(NamedTuple):
+    """The box and the font's size are in points, from the top left of the page as it is displayed.
+
+    The box of a skewed word is upright, and has the word's centre, length and height.
+    """
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    confidence: float = 1.0  # Less for a word that may have been misread.
+    angle: float = 0.0  # Degrees anticlockwise, from left-to-right to the way that it runs.
+    recognised: bool = False  # By OCR, so its edges and size are estimates.
+
+    def turned(self, degrees: float, x: float = 0, y: float = 0) -> "Word":
+        """Where it lies once the page is turned anticlockwise about a point."""
+        left, top, right, bottom = turn_box(self[1:5], degrees, x, y)
+        return self._replace(left=left, top=top, right=right, bottom=bottom, angle=self.angle + degrees)
+
+    def to_json(self) -> list[Any]:
+        rest = [round(self.confidence, 2), round(self.angle % 360, 2), self.recognised]
+        return [self.text, *(round(value, 1) for value in self[1:6]), *([] if rest == [1, 0, 0] else rest)]
+
+
+@dataclass(frozen=True)
+class PageWords:
+    """A page after rotation and cropping. Its words come in the order in which the file draws them."""
+
+    width: float
+    height: float
+    words: tuple[Word, ...]
+    unread: str = ""  # Why a scan's words are missing: `awaiting_ocr`, `ocr_unavailable` or `ocr_failed`.
+
+
+def from_json(stored: Mapping[str, Any]) -> PageWords:
+    return PageWords(stored["width"], stored["height"], tuple(Word(*word) for word in stored["words"]))
+
+
+def turn_box(
+    box: tuple[float, float, float, float], degrees: float, x: float = 0, y: float = 0
+) -> tuple[float, float, float, float]:
+    """Turn a box's centre anticlockwise about a point. Its sides turn by the nearest quarter."""
+    left, top, right, bottom = box
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    across, down = (left + right) / 2 - x, (top + bottom) / 2 - y
+    x, y = x + across * cos + down * sin, y - across * sin + down * cos
+    width, height = (bottom - top, right - left) if abs(sin) > abs(cos) else (right - left, bottom - top)
+    return x - width / 2, y - height / 2, x + width / 2, y + height / 2

@@ -13,6 +13,15 @@
   let failed = false;
   let parent = ""; // Of a proposed version. While the text begins with it, a new template is meant.
 
+  // Where the values lead, Enter approves them until the person turns to the template.
+  let approval = document.getElementById("approval");
+  function turnHere() {
+    approval = null;
+    form.querySelector("#confirm")?.classList.add("primary");
+    form.querySelector("#confirm kbd")?.removeAttribute("hidden");
+  }
+  form.addEventListener("focusin", turnHere);
+
   function choose(radio) {
     for (const other of radios()) other.checked = other === radio;
     if (unmarked) unmarked.hidden = true;
@@ -126,7 +135,7 @@
     } else if (key === "Enter" && !target.closest("a, button, summary, #terms")) {
       event.preventDefault();
       // A key held down must not confirm the documents that follow.
-      if (!event.repeat) form.requestSubmit();
+      if (!event.repeat) (approval ?? form).requestSubmit();
     }
   });
 })();

@@ -48,11 +48,13 @@
     }
   });
   const watch = () => layers.forEach((layer) => watcher.observe(layer));
+  // Where the values lead, the marks start off, and switching them on is for that document alone.
+  const lasting = toggle.defaultChecked;
   const apply = () => {
-    sessionStorage.unmarked = toggle.checked ? "" : "yes";
+    if (lasting) sessionStorage.unmarked = toggle.checked ? "" : "yes";
     pages.classList.toggle("unmarked", !toggle.checked);
   };
-  toggle.checked = !sessionStorage.unmarked;
+  toggle.checked = lasting && !sessionStorage.unmarked;
   toggle.addEventListener("change", apply);
   document.getElementById("terms")?.addEventListener("htmx:afterSwap", watch);
   apply();

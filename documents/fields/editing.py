@@ -27,6 +27,10 @@ def remove_field(field: Field, *, by: User) -> None:
     if by.is_confined and field.values.exclude(origin=Origin.RULE).exclude(seen_by(by, "document")).exists():
         require_every_unit(by)  # What people typed in other units could not be extracted again.
     FIELD_REMOVED.record(by, field.template_class_id, field=field.pk, template=field.template_class.path)
+    drop_field(field)
+
+
+def drop_field(field: Field) -> None:
     field.values.all().delete()
     REINDEX.enqueue(f"{field.template_class_id}:")
     field.delete()
@@ -52,6 +56,9 @@ def follow_class(old: TemplateClass, new: TemplateClass) -> None:
         taken = Value.objects.filter(name=heir.name).exclude(field=field).values("document")
         moved.exclude(document__in=taken).update(field=heir, name=heir.name, revision=0)
         moved.filter(origin=Origin.RULE).delete()
+        field.lessons.filter(document__field_values__field=heir, document__template_class=new).update(
+            field=heir
+        )
         extract_again(heir)
         if old.merged_into_id:
             field.delete()

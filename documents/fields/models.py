@@ -3,9 +3,9 @@ from decimal import Decimal
 
 from django.db import models
 from django.utils import timezone
-from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext_lazy as _
 
+from core.models import User
 from documents.models import Document
 from models_registry.models import TemplateClass
 
@@ -45,6 +45,8 @@ FLAGS = {
     "unusual": _("Unlike this field's other values"),
     "proposed": _("Read as in a similar template"),
     "unreadable": _("The page could not be read"),
+    "ocr_unavailable": _("Text recognition (OCR) is not installed"),
+    "ocr_failed": _("Text recognition (OCR) failed"),
 }
 
 
@@ -143,19 +145,39 @@ class Value(models.Model):
             return datetime.date.fromisoformat(self.value)
         return Decimal(self.value) if self.type in (Type.MONEY, Type.NUMBER) else self.value
 
-    @property
-    def shown(self) -> str:
-        """A date names its month, so that a reader sees how the printed one was understood."""
-        typed = self.typed
-        if isinstance(typed, datetime.date):
-            return date_format(typed)
-        if isinstance(typed, Decimal):
-            return number_format(typed, force_grouping=self.type == Type.MONEY)
-        return typed or ""
+
+class Lesson(models.Model):
+    """A person's answer for one value, with what is needed to teach it later or to take it back."""
+
+    class State(models.TextChoices):
+        WEIGHING = "weighing", _("Its effect is being worked out")
+        ASKING = "asking", _("Waits for confirmation")
+        UNWEIGHED = "unweighed", _("Its effect could not be worked out")
+        TAUGHT = "taught", _("Taught to the template")
+        ALONE = "alone", _("This document only")
+        UNDONE = "undone", _("Undone")
+
+    WAITING = (State.WEIGHING, State.ASKING, State.UNWEIGHED)
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="field_lessons")
+    field = models.ForeignKey(Field, models.CASCADE, related_name="lessons")
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=9, choices=State, default=State.WEIGHING, db_index=True)
+    standing = models.BooleanField(default=True)  # Neither undone nor replaced by a later answer.
+    endorsed = models.BooleanField(default=False)  # Another person has approved the document since.
+    rule = models.JSONField(null=True)
+    spelling = models.JSONField(null=True)  # The field's `convention` and `assumed`, if it changes them.
+    # The columns of the `value` and of the `field`, if they existed, and the `rules` from this document.
+    before = models.JSONField()
+    basis = models.JSONField(default=list)  # The field's spelling and rules when its effect was worked out.
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.pk)
 
     @property
-    def shares(self) -> str:
-        """The box in fractions of its page."""
-        if not self.box:
-            return ""
-        return " ".join(f"{edge / size:.4f}" for edge, size in zip(self.box, self.page_size * 2, strict=True))
+    def learned(self) -> bool:
+        return self.rule is not None

@@ -3,10 +3,8 @@ from django.urls import path
 from documents.fields import views
 
 urlpatterns = [
-    path("fields/", views.queue, name="field-queue"),
     path("fields/<int:pk>/remove/", views.remove_field, name="field-remove"),
     path("fields/rules/<int:pk>/remove/", views.remove_rule, name="field-rule-remove"),
-    path("documents/<uuid:pk>/fields/", views.teach, name="field-teach"),
     path("documents/<uuid:pk>/fields/selection/", views.select, name="field-select"),
     path("classes/<int:pk>/fields/export/", views.export, name="field-export"),
 ]

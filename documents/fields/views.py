@@ -1,51 +1,37 @@
 import uuid
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, JsonResponse, QueryDict
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils.http import urlencode
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRedirect
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.exports import table_response
 from core.web import showing_refusal
-from documents.access import document_for, visible
+from documents.access import document_for
 from documents.fields import editing
 from documents.fields.models import Field, Rule
 from documents.fields.reports import EXPORTED, SHEETS, tabled_documents, value_table
-from documents.fields.teaching import Selection, mark_absent, selected_place, teach_field
-from documents.fields.values import flagged_values
+from documents.fields.searching import Selection, read_pages, selected_place
 from documents.models import Document
 from documents.readers.models import Act
 from documents.readers.recording import record_read
 from documents.storage.positions import page_words
 from models_registry.classes import class_by_id
 
-PAGE_SIZE = 50
-
-
-@allow(REVIEWERS)
-@require_safe
-def queue(request: Request) -> HttpResponse:
-    rows = visible(request.user, flagged_values()).select_related("document__template_class")
-    page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "fields/queue.html", {"page": page})
-
 
 @allow(REVIEWERS)
 @require_safe
 def select(request: Request, pk: uuid.UUID) -> HttpResponse:
     """The text under a click or a dragged box, and its box in fractions of the page."""
-    document, selection = document_for(request.user, pk), _selection(request.GET)
+    document, selection = document_for(request.user, pk), selection_in(request.GET)
     try:
         place = selected_place(document, selection) if selection else None
+        if place is None and selection and (failure := _failure(document, selection.page)):
+            raise failure
     except RefusedError as error:
         return JsonResponse({"message": error.message}, status=error.status)
     if place is None or not place.printed:
@@ -54,22 +40,6 @@ def select(request: Request, pk: uuid.UUID) -> HttpResponse:
     sizes = (page.width, page.height) * 2
     shares = [edge / size for edge, size in zip(place.box, sizes, strict=True)]
     return JsonResponse({"printed": place.printed, "box": shares})
-
-
-@allow(REVIEWERS)
-@require_POST
-@sensitive_post_parameters("value")
-def teach(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = document_for(request.user, pk)
-    address = reverse("document", args=[pk])
-    try:
-        _answer(request, document)
-        address = _next_question(request) if request.POST.get("queue") else address
-    except RefusedError as error:
-        if request.htmx:  # The form stays as it was filled in.
-            return render(request, "fields/_refusal.html", {"error": error})
-        messages.error(request, error.message)
-    return HttpResponseClientRedirect(address) if request.htmx else redirect(address)
 
 
 @allow(EVERYONE)
@@ -104,31 +74,11 @@ def remove_rule(request: Request, pk: int) -> HttpResponse:
     return redirect("class", rule.field.template_class_id)
 
 
-def _answer(request: Request, document: Document) -> None:
-    name, type, value, convention = (request.POST.get(k, "") for k in ("name", "type", "value", "convention"))
-    if "absent" in request.POST:
-        mark_absent(document, name, by=request.user)
-        messages.success(request, _("The field was marked as absent from this document."))
-        return
-    selection = _selection(request.POST)
-    lesson = teach_field(
-        document, name, type, value, by=request.user, convention=convention, selection=selection
-    )
-    if lesson.learned:
-        messages.success(
-            request, _("The value was saved. This template's other documents get theirs shortly.")
-        )
-    else:
-        messages.warning(request, _("The value was saved, but no rule could be learned from it."))
+def _failure(document: Document, page: int) -> RefusedError | None:
+    return read_pages(document, [page]).failure() if 1 <= page <= document.page_count else None
 
 
-def _next_question(request: Request) -> str:
-    if not (row := visible(request.user, flagged_values()).first()):
-        return reverse("field-queue")
-    return f"{reverse('document', args=[row.document_id])}?{urlencode({'field': row.name})}"
-
-
-def _selection(data: QueryDict) -> Selection | None:
+def selection_in(data: QueryDict) -> Selection | None:
     try:
         page, shares = int(data.get("page", "")), [float(edge) for edge in data.get("box", "").split()]
     except ValueError:

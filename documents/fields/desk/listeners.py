@@ -1,2 +1,6 @@
+from documents.fields import values
+from documents.fields.desk import oversight, sampling, weighing  # noqa: F401  Their kinds of job.
+
+
 def register() -> None:
-    pass
+    values.AFTER_VALUES.append(sampling.follow_values)

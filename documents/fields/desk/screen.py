@@ -1,0 +1,107 @@
+"""A document's values as the screen shows them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.text import capfirst
+
+from documents.fields.jobs import fields_of
+from documents.fields.models import Field, Value
+from documents.fields.values import SEEN, values_of
+from documents.fields.writing import as_written
+from documents.models import Document
+
+MOST_CANDIDATES = 9  # One for each digit.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A value, or a candidate for one, and where it is printed."""
+
+    row: "Row"
+    columns: Mapping[str, Any]
+
+    @property
+    def shown(self) -> str:
+        convention = self.row.field.convention if self.row.field else ""
+        return as_written(self.row.type, self.columns["value"], convention, self.columns["printed"])
+
+    @property
+    def place(self) -> str:
+        """The page's number, and then the box in fractions of the page."""
+        if not (box := self.columns["box"]):
+            return ""
+        shares = (edge / size for edge, size in zip(box, self.columns["page_size"] * 2, strict=True))
+        return " ".join([str(self.columns["page"]), *(f"{share:.4f}" for share in shares)])
+
+    @property
+    def mark(self) -> str:
+        return _mark(self.columns["value"], self.place)
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    type: str
+    field: Field | None  # None for a person's value that has outlived its template.
+    value: Value | None  # None until it has been extracted.
+
+    @property
+    def label(self) -> str:
+        return label_of(self.name)
+
+    @property
+    def candidates(self) -> list[Reading]:
+        offered = self.value.candidates if self.value and self.value.flag else []
+        return [Reading(self, columns) for columns in offered if columns["value"]][:MOST_CANDIDATES]
+
+    @property
+    def proposal(self) -> Reading | None:
+        proposed = self.value is not None and self.value.flag == "proposed"
+        return next(iter(self.candidates), None) if proposed else None
+
+    @property
+    def reading(self) -> Reading:
+        """What is filled in, and what an approval accepts."""
+        return self.proposal or Reading(self, vars(self.value or Value()))
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it needs an answer before the document can be approved."""
+        return self.value is None or (bool(self.value.flag) and self.proposal is None)
+
+    @property
+    def is_outdated(self) -> bool:
+        if self.value is None or self.field is None:
+            return self.value is None
+        return not self.value.by_person and self.value.revision != self.field.revision
+
+    @property
+    def mark(self) -> str:
+        """Changes with what a person sees of the value."""
+        return _mark(self.name, self.reading.columns["value"], self.is_open)
+
+
+def label_of(name: str) -> str:
+    return str(capfirst(name.replace("_", " ").strip()))
+
+
+def rows_of(document: Document) -> list[Row]:
+    values = {row.name: row for row in values_of(document)}
+    own = []
+    for field in fields_of(document):
+        value = values.pop(field.name, None)
+        own.append(Row(field.name, (value or field).type, field, value))
+    return [*own, *(Row(row.name, row.type, None, row) for row in values.values())]
+
+
+def other_marks(document: Document) -> set[str]:
+    """Of what an approval covers besides the values."""
+    return {mark for marks in SEEN for mark in marks(document)}
+
+
+def _mark(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -11,8 +11,9 @@ from core.outages import OutageMiddleware
 from documents.readers.models import Act
 from documents.readers.recording import record_read
 
+_OF_TABLES = ("table-rows", "table-columns", "table-edit")
 _NAMES = {
-    Act.OPENED: ("document", "record", "custody", "terms", "change-terms", "field-select"),
+    Act.OPENED: ("document", "record", "custody", "terms", "change-terms", "field-select", *_OF_TABLES),
     Act.PICTURED: ("page", "tile", "highlights", "bundle-page"),
     Act.FETCHED: (
         *("api:review_document", "api:teach_field", "api:teach_table", "api:rejoin_document"),

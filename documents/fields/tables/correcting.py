@@ -14,7 +14,7 @@ from documents.fields.models import Origin
 from documents.fields.tables.cells import parse_cell, typing_convention
 from documents.fields.tables.grids import save_grid
 from documents.fields.tables.jobs import follow_document
-from documents.fields.tables.models import MOST_ROWS, Cell, Grid, Row
+from documents.fields.tables.models import MOST_ROWS, UNRECOGNISED, Cell, Grid, Row
 from documents.fields.tables.teaching import LEARN, Mark
 from documents.fields.values import index_values
 from documents.locking import lock_document
@@ -25,7 +25,8 @@ CONFIRMED = Action("table_confirmed", gettext_lazy("Confirmed a table's rows"))
 RESET = Action("table_reset", gettext_lazy("Discarded the edits of a table's rows"))
 
 # Approving the document settles the other flags. These need an answer about the table itself.
-UNANSWERED = ("missing", "unreadable", "too_long")
+UNREAD = ("missing", "unreadable", *UNRECOGNISED)
+UNANSWERED = (*UNREAD, "too_long")
 
 
 @contextmanager
@@ -115,7 +116,7 @@ def _require(index: int, count: int) -> None:
 def _edited(grid: Grid, by: User, **details: object) -> None:
     if grid.flag == "invalid" and not grid.doubtful_rows:
         grid.flag = ""
-    elif grid.flag in ("missing", "unreadable") and grid.rows:
+    elif grid.flag in UNREAD and grid.rows:
         grid.flag = "typed"  # More rows may be on their way.
     grid.origin = Origin.CORRECTED
     save_grid(grid, grid.document)

@@ -6,12 +6,15 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.fields.jobs import PRIORITY, classified_documents
+from documents.fields.models import Origin
 from documents.fields.tables.grids import save_grid
-from documents.fields.tables.models import Cell, Grid, Row, Table
+from documents.fields.tables.models import UNRECOGNISED, Cell, Grid, Row, Table
 from documents.fields.tables.reading import Reading, pages_to_read, read_rows, teachers_of, words_of
 from documents.fields.values import index_values
 from documents.models import CLASSIFIED, Document
 from documents.reading import UnreadableError
+from documents.reasons import AWAITING_OCR
+from documents.storage.positions import why_unread
 
 BATCH = 200
 
@@ -38,6 +41,13 @@ def follow_document(document: Document) -> None:
                 grid.delete()
         index_values(document)
     if not document.binned_at and outdated(document, tables):
+        EXTRACT.enqueue(document.pk)
+
+
+def follow_recognition(document: Document) -> None:
+    """OCR has read a page, so rows that waited for it, or went without it, can be extracted."""
+    Grid.objects.filter(document=document, origin=Origin.RULE, flag__in=UNRECOGNISED).update(revision=0)
+    if outdated(document, tables_of(document)):
         EXTRACT.enqueue(document.pk)
 
 
@@ -118,7 +128,9 @@ def _read(document: Document) -> list[tuple[Table, Reading]]:
         pages = words_of(document, pages_to_read(document)) if any(teachers.values()) else {}
     except (UnreadableError, FileNotFoundError):
         return [(table, Reading([], "unreadable")) for table in teachers]
-    return [(table, read_rows(table, own, pages, document.page_count)) for table, own in teachers.items()]
+    if why_unread(pages) == AWAITING_OCR:
+        return []  # `follow_recognition` queues it again.
+    return [(table, read_rows(table, own, pages, document)) for table, own in teachers.items()]
 
 
 def _extract(claim: Claim) -> None:

@@ -15,11 +15,13 @@ MOST_ROWS = 20_000
 MOST_PAGES = 1_000
 LONGEST_CELL = 2_000
 
+UNRECOGNISED = ("ocr_unavailable", "ocr_failed")
+CELL_FLAGS = {**fields.FLAGS, "too_long": _("Too long to be read whole")}
 FLAGS = {
-    **fields.FLAGS,
+    **CELL_FLAGS,
+    **dict.fromkeys(UNRECOGNISED, _("A scanned page could not be read")),
     "invalid": _("Some cells could not be read"),
     "doubtful": _("A row may be missing or false"),
-    "too_long": _("Too long to be read whole"),
     "typed": _("Typed, and not yet confirmed"),
 }
 

@@ -8,7 +8,7 @@ from documents.fields.extraction import Found
 from documents.fields.extraction import tables as extraction
 from documents.fields.tables.models import LONGEST_CELL, MOST_PAGES, MOST_ROWS, Cell, Column, Row, Table
 from documents.models import Document
-from documents.storage.positions import PageWords, pages_words
+from documents.storage.positions import PageWords, pages_words, why_unread
 
 BORROWED: list[Callable[[Table], Iterable[Table]]] = []
 """From the layers above: whose rules may read a table that has none of its own, likeliest first."""
@@ -24,11 +24,11 @@ class Reading(NamedTuple):
     flag: str
 
 
-def words_of(document: Document, numbers: Sequence[int]) -> dict[int, PageWords]:
+def words_of(document: Document, numbers: Sequence[int], wait: float = 0) -> dict[int, PageWords]:
     """Raises UnreadableError."""
     pages: dict[int, PageWords] = {}
     for start in range(0, len(numbers), PAGES_A_CALL):
-        pages |= pages_words(document, numbers[start : start + PAGES_A_CALL])
+        pages |= pages_words(document, numbers[start : start + PAGES_A_CALL], wait=wait)
     return pages
 
 
@@ -43,13 +43,15 @@ def teachers_of(table: Table) -> list[Table]:
     return [lender for lend in BORROWED for lender in lend(table)][:MOST_LENDERS]
 
 
-def read_rows(table: Table, teachers: Sequence[Table], pages: Pages, page_count: int) -> Reading:
+def read_rows(table: Table, teachers: Sequence[Table], pages: Pages, document: Document) -> Reading:
     """The best of the teachers' readings. One by borrowed rules is only proposed."""
     readings = [
         read_by([rule.content for rule in teacher.rules.all()], teacher, table, pages) for teacher in teachers
     ]
     rows, flag = max(readings, key=_merit, default=Reading([], "missing"))
-    if page_count > MOST_PAGES or flag == "too_long":
+    if (unread := why_unread(pages)) and (flag or document.scanned):
+        return Reading(rows, unread)
+    if document.page_count > MOST_PAGES or flag == "too_long":
         return Reading(rows, "too_long")
     return Reading(rows, "proposed" if rows and list(teachers) != [table] else flag)
 

@@ -11,6 +11,7 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError, UnavailableError
 from core.jobs import Claim, JobKind
 from core.models import User
+from core.text import storable
 from documents.fields import extraction
 from documents.fields.extraction import tables
 from documents.fields.jobs import PRIORITY
@@ -19,12 +20,13 @@ from documents.fields.tables.cells import cleaned, parse_cell
 from documents.fields.tables.jobs import EXTRACT, extract_again, store_readings
 from documents.fields.tables.models import Cell, Column, Grid, Table
 from documents.fields.tables.naming import checked_columns, table_named
-from documents.fields.tables.reading import Pages, as_columns, read_rows, words_of
+from documents.fields.tables.reading import Pages, as_columns, read_rows, shares, words_of
 from documents.fields.values import index_values
 from documents.locking import lock_document
 from documents.models import CLASSIFIED, Document
 from documents.reading import ReaderUnavailableError, UnreadableError
-from documents.reasons import message_for
+from documents.reasons import AWAITING_OCR, message_for
+from documents.storage.positions import why_unread
 from models_registry.models import TemplateClass
 
 TAUGHT = Action("table_taught", gettext_lazy("Taught a table"))
@@ -35,6 +37,7 @@ AFTER_LESSON: list[Callable[[Table], None]] = []
 MOST_TAUGHT_ROWS = 2
 MOST_RULES = 20  # Of one table; the oldest go.
 SEARCHED_PAGES = 20
+OCR_PATIENCE = 20  # Seconds.
 SPELLED = (Type.DATE, Type.MONEY, Type.NUMBER)
 
 
@@ -50,18 +53,27 @@ class Mark(NamedTuple):
         return self.page, [share * size for share, size in zip(self.shares, sizes, strict=True)]
 
 
+class Marked(NamedTuple):
+    headings: list[tables.Column]
+    rows: list[list[str]]
+    boxes: list[list[float]]  # Of the cells, in fractions of the page.
+
+
 class Lesson(NamedTuple):
     table: Table
     kept: bool  # A person had edited this document's rows, which stay.
 
 
-def marked_cells(document: Document, mark: Mark) -> tuple[list[tables.Column], list[list[extraction.Place]]]:
-    """The rows under a mark, and a name and a type to suggest for each of their cells."""
-    if not 1 <= mark.page <= document.page_count:
-        return [], []
-    pages = _pages(document, [mark.page])
-    rows = tables.marked_rows(pages, *mark.on(pages))
-    return tables.headings_over(pages, rows) if rows else [], rows
+def marked_cells(document: Document, mark: Mark) -> Marked:
+    """Find the one or two rows under a mark, and suggest a name and a type for each of their cells."""
+    if 1 <= mark.page <= document.page_count:
+        pages = _pages(document, [mark.page])
+        if rows := tables.marked_rows(pages, *mark.on(pages)):
+            boxes = [shares(cell.box, pages[mark.page]) for row in rows for cell in row if cell.printed]
+            printed = [[storable(cell.printed) for cell in row] for row in rows]
+            return Marked(tables.headings_over(pages, rows), printed, boxes)
+        _require_words(pages)
+    raise RefusedError("no_rows", _("There is no row there. Mark again, or type the cells."))
 
 
 def teach_table(
@@ -74,6 +86,7 @@ def teach_table(
     convention: str = "",
     mark: Mark | None = None,
     unattended: bool = False,
+    may_drop: bool = True,
 ) -> Lesson:
     """Learn a table from one or two of its rows as printed. These columns replace any that it had.
 
@@ -86,11 +99,16 @@ def teach_table(
         raise RefusedError("invalid_convention", _("The spelling is “br” or “en”."))
     mark = mark if mark and 1 <= mark.page <= document.page_count else None
     pages = _pages(document, _searched(document, mark))
+    whole = len(pages) == document.page_count and why_unread(pages) != AWAITING_OCR
     spelling = _settle(table, own, rows, pages, convention, unattended)
     for row in rows:
         for column, printed in zip(own, row, strict=True):
             parse_cell(column, printed, spelling[0])
     rule = _learn(pages, own, rows, spelling[0], mark)
+    dropped = [one["name"] for one in table.columns if one["name"] not in {new["name"] for new in own}]
+    if dropped and not may_drop:
+        message = _("Saving takes these columns out of this template's table: %(names)s.")
+        raise ConflictError("columns_dropped", message % {"names": ", ".join(dropped)})
 
     with transaction.atomic():
         TemplateClass.with_merged.select_for_update(no_key=True).get(pk=node.pk)  # One lesson at a time.
@@ -107,18 +125,18 @@ def teach_table(
         _add_rule(table, rule, document)
         grids = Grid.objects.filter(document=document, name=table.name)
         kept = grids.filter(origin=Origin.CORRECTED, row_count__gt=0).exists()
-        if not kept and len(pages) == document.page_count:
+        if not kept and whole:
             grids.update(origin=Origin.RULE, revision=0)
         elif not kept and grids.only("pk").delete()[0]:  # The answer must not show the earlier rows.
             index_values(document)
         TAUGHT.record(by, document.pk, table=table.pk, template=node.path)
-    if len(pages) == document.page_count:
+    if whole:
         _read_now(document, table, pages)
     return Lesson(table, kept)
 
 
 def _read_now(document: Document, table: Table, pages: Pages) -> None:
-    reading = read_rows(table, [table], pages, document.page_count)
+    reading = read_rows(table, [table], pages, document)
     with transaction.atomic():
         lock_document(document)
         store_readings(document, [(table, reading)])
@@ -159,12 +177,22 @@ def _searched(document: Document, mark: Mark | None) -> list[int]:
 
 def _pages(document: Document, numbers: Sequence[int]) -> Pages:
     try:
-        return words_of(document, numbers)
+        return words_of(document, numbers, wait=OCR_PATIENCE if document.scanned else 0)
     except UnreadableError as error:
         message = _("This document's pages could not be read. %(reason)s")
         raise RefusedError("unreadable", message % {"reason": message_for(error.problem)}) from None
     except (ReaderUnavailableError, OSError):
         raise UnavailableError("unavailable", _("The pages cannot be read just now. Try again.")) from None
+
+
+def _require_words(pages: Pages) -> None:
+    """Refuse with the true reason where rows were not found because the pages have not been read."""
+    if (reason := why_unread(pages)) == AWAITING_OCR:
+        raise UnavailableError(reason, _("This scan is still being recognised. Try again in a moment."))
+    if reason:
+        raise RefusedError(reason, message_for(reason))
+    if not any(page.words for page in pages.values()):
+        raise RefusedError("no_text", _("No words could be read on these pages."))
 
 
 def _settle(
@@ -191,11 +219,10 @@ def _settle(
 def _learn(
     pages: Pages, columns: list[Column], rows: list[list[str]], convention: str, mark: Mark | None
 ) -> tables.TableRule:
-    if not any(page.words for page in pages.values()):
-        raise RefusedError("no_text", _("No words could be read on this document's pages."))
     try:
         return tables.learn_table(pages, as_columns(columns), rows, convention, near=mark and mark.on(pages))
     except tables.RowsNotFoundError as error:
+        _require_words(pages)
         message = _("Row %(row)d is not in the pages searched. Mark it, or type it exactly as printed.")
         if error.column:
             message = _(

@@ -77,7 +77,7 @@ def test_a_failing_reader_is_not_called_not_found(post, monkeypatch):
         (ReaderUnavailableError(), (503, "unavailable")),
     ]:
 
-        def fail(*_arguments, error=error):
+        def fail(*_arguments, error=error, **_options):
             raise error
 
         monkeypatch.setattr(reading, "pages_words", fail)

@@ -95,6 +95,19 @@ class Entry:
                 neat += 0.6
         return neat / len(self.cells)
 
+    @cached_property
+    def may_be_row(self) -> bool:
+        if self.neatness < 0.55:
+            return False
+        if len(self.lanes) == 1:
+            return bool(self.fitting)
+        parted = sum(tokens[0].gap > 0.15 for tokens in self.cells.values())
+        if len(self.cells) < 2 or (2 * parted <= len(self.cells) and (self.misfits or self.fullness < 0.75)):
+            return False
+        if any(lane.expected and (lane.kind in ("code", *VALUES) or lane.label) for lane in self.lanes):
+            return bool(self.evidence) or any(self.lanes[n].kind in ("code", *VALUES) for n in self.excused)
+        return True
+
     @property
     def amounts(self) -> dict[int, str]:
         return {n: self.texts[n] for n in self.fitting if self.lanes[n].kind == self.kinds[n] == "amount"}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 from documents.fields.extraction.tables.headings import (
     Stack,
@@ -16,6 +17,7 @@ from documents.fields.extraction.tables.headings import (
     words_of,
 )
 from documents.fields.extraction.tables.lanes import Lane
+from documents.fields.extraction.tables.overhead import cells_below, seams_over
 from documents.fields.extraction.tables.rules import Heading, LaneRule, TableRule
 from documents.fields.extraction.tables.tokens import Strip, Token
 
@@ -48,6 +50,7 @@ class HeaderFinder:
         self.taught = [heading["words"] for heading in rule["headings"]]
         self.known = {word for words in self.taught for word in words}
         self.seams = seams_between(self.taught)
+        self.within = {pair for words in self.taught for pair in pairwise(words)}
         self.knows = cache(lambda word: is_known(word, self.known))
 
     def on_page(self, strips: Sequence[Strip]) -> list[Header]:
@@ -71,7 +74,9 @@ class HeaderFinder:
         return headers
 
     def _header(self, strips: Sequence[Strip], band: range) -> Header | None:
-        stacks = stack_up(strips[band.start : band.stop], self.seams)
+        lines = strips[band.start : band.stop]
+        seams = self.seams | seams_over(lines, cells_below(strips[band.stop : band.stop + 4]))
+        stacks = stack_up(lines, seams, self.within)
         blocks = split_blocks(stacks, round(0.7 * len(self.taught)))
         pairs = pair_up(self.taught, [stack.words for stack in blocks[0]])
         worded = sum(map(bool, self.taught))

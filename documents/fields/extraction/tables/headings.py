@@ -8,7 +8,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from documents.fields.extraction.amounts import CURRENCY
-from documents.fields.extraction.tables.tokens import VALUES, Strip, Token
+from documents.fields.extraction.tables.tokens import NARROW, VALUES, WIDE, Strip, Token
+
+Pairs = set[tuple[str, str]]  # Of neighbouring words.
 
 _MAX_LINES = 5
 _LINKS = {"de", "da", "do", "das", "dos", "of", "the", "em", "in"}
@@ -66,11 +68,11 @@ def band_around(strips: Sequence[Strip], at: int, known: set[str]) -> range:
     return band
 
 
-def stack_up(band: Sequence[Strip], seams: set[tuple[str, str]]) -> list[Stack]:
-    """The headings from left to right. `seams` are the pairs of tokens between which one heading ends."""
+def stack_up(band: Sequence[Strip], seams: Pairs, within: Pairs) -> list[Stack]:
+    """The headings from left to right. Neighbouring words part at `seams`, and hold together `within`."""
     stacks: list[Stack] = []
-    lines = [_pieces(strip, seams) for strip in band]
-    for pieces in sorted(reversed(lines), key=len, reverse=True):
+    lines = [_pieces(strip, seams, within) for strip in band]
+    for pieces in sorted(lines[::-1], key=len, reverse=True):
         earlier = list(stacks)
         for piece in pieces:
             left, right = piece[0].left, piece[-1].right
@@ -135,13 +137,10 @@ def pair_up(taught: Sequence[Sequence[str]], found: Sequence[Sequence[str]]) -> 
     return pairs | {i: (j, scores[i][j]) for i, j in best[-1][1]}
 
 
-def seams_between(headings: Sequence[Sequence[str]]) -> set[tuple[str, str]]:
-    """The pairs of words that can be neighbours only if they belong to two headings."""
-    within = {pair for words in headings for pair in pairwise(words)}
+def seams_between(headings: Sequence[Sequence[str]]) -> Pairs:
+    """The pairs of words that may be neighbours where one heading touches the next."""
     worded = [words for words in headings if words]
-    return {
-        (a, b) for first, second in pairwise([*worded, *worded[:1]]) for a in first for b in second
-    } - within
+    return {(a, b) for first, second in pairwise([*worded, *worded[:1]]) for a in first for b in second}
 
 
 @lru_cache(maxsize=4096)
@@ -164,13 +163,12 @@ def _alike(one: str, other: str) -> float:
     return 0.0
 
 
-def _pieces(strip: Strip, seams: set[tuple[str, str]]) -> list[list[Token]]:
+def _pieces(strip: Strip, seams: Pairs, within: Pairs) -> list[list[Token]]:
     pieces: list[list[Token]] = []
     for token in strip.tokens:
-        before, words = words_of(pieces[-1]) if pieces else [], _words(token.text)
+        pair = (*words_of(pieces[-1] if pieces else [])[-1:], *_words(token.text)[:1])
         linked = bool(pieces) and pieces[-1][-1].text in (*_LINKS, "/")
-        seam = before and words and not linked and (before[-1], words[0]) in seams
-        if not pieces or token.gap > 0.3 or seam:
+        if not pieces or token.gap > (WIDE if pair in within else NARROW) or (pair in seams - within and not linked):
             pieces.append([])
         pieces[-1].append(token)
     return pieces

@@ -24,7 +24,7 @@ class Lane:
     name: str = ""  # Of the taught column.
     expected: bool = False  # Every taught row fills it.
     label: str = ""  # The wording that every row prints here.
-    wraps: bool = True
+    wraps: str = "text"  # What goes on from a cell: "text", labelled "notes" too, or nothing.
 
     def lines_up(self, left: float, right: float, size: float) -> bool:
         off = (left - self.left, right - self.right, (left + right - self.left - self.right) / 2)
@@ -76,6 +76,7 @@ def refit(lanes: Sequence[Lane], cuts: Sequence[Cut]) -> list[Lane]:
     fitted = []
     for n, lane in enumerate(lanes):
         cells = [cells[n] for cells in cuts if n in cells]
+        cells = [cell for cell in cells if lane.share(cell[0]) or not any(one.share(cell[0]) for one in lanes)]
         if cells := [cell for cell in cells if cell[0].gap > WIDE] or cells:
             lefts, rights = [cell[0].left for cell in cells], [cell[-1].right for cell in cells]
             lane = replace(lane, left=median(lefts), right=median(rights), low=min(lefts), high=max(rights))
@@ -93,10 +94,13 @@ def _entering(strip: Strip, at: int, lane: Lane, share: float) -> float:
     flush = abs(token.left - lane.left) < 0.3 * size or (
         bool(token.kind) and abs(right - lane.right) < 0.3 * size
     )
-    cost += min(max(1 - token.gap / 0.3, 0), 1) * (0.5 if flush else 2) - 0.2 * flush
+    seam = flush or (_parts_values(strip, at) and share > 0)
+    cost += min(max(1 - token.gap / 0.3, 0), 1) * (0.5 if seam else 2) - 0.2 * flush
     cost += 1.5 * token.continues - 0.3 * lane.expected
     if lane.kind in VALUES and token.text != "-":
         cost += -0.8 if token.kind == lane.kind else 1.0
+    elif not lane.kind:
+        cost -= 0.9 * share * bool(token.kind)
     elif lane.kind == "code":
         cost -= 0.4 * any(map(str.isdigit, token.text))
     return cost
@@ -112,4 +116,9 @@ def _staying(strip: Strip, at: int, lane: Lane, trespass: float) -> float:
     cost += apart * 0.3 * min(lane.distance(token.left, token.right) / strip.size, 12)
     if lane.kind in VALUES and lane.kind in (token.kind, strip.tokens[at - 1].kind):
         cost += 1.5
-    return cost
+    return cost + 1.5 * trespass * _parts_values(strip, at)
+
+
+def _parts_values(strip: Strip, at: int) -> bool:
+    """Whether one date or amount ends before this token, and another begins with it."""
+    return bool(at and strip.tokens[at - 1].kind and strip.tokens[at].kind) and not strip.tokens[at].continues

@@ -25,6 +25,7 @@ from documents.fields.extraction.tables.tokens import (
     WIDE,
     Strip,
     Token,
+    is_note,
     kind_of,
     read_strips,
     span_of,
@@ -44,7 +45,7 @@ class _Draft:
     cells: dict[int, list[Token]] = field(default_factory=dict)  # By taught row.
     column: Column | None = None
     heading: int | None = None
-    wraps: bool = True
+    wraps: str = "text"
     twin: str = ""
 
     def add(self, row: int, tokens: list[Token]) -> None:
@@ -85,7 +86,7 @@ def learn_table(
     page = by_page[first.page]
     extents = [(draft.left, draft.right, _kind(draft)) for draft in drafts]
     band = find_band(page, page.index(first), extents)
-    stacks = _own_block(stack_up(band, seams_over(band, extents)), drafts)
+    stacks = _own_block(stack_up(band, seams_over(band, extents), set()), drafts)
     _put_under(stacks, drafts)
     _place_empty(columns, stacks, drafts, tiers)
     _settle_twins(stacks, drafts)
@@ -111,6 +112,7 @@ def learn_table(
             for down, tier in sorted(tiers.items())
         ],
         "across": across,
+        "rises": _rises(located, mains),
         "rivals": [],
         "titles": [],
     }
@@ -143,6 +145,15 @@ def _main_line(strips: Sequence[Strip], row: Located) -> int:
     return max(counts, key=lambda at: (counts[at] + typed[at], holds_values(strips[at]), -at))
 
 
+def _rises(located: list[Located], mains: list[int]) -> bool | None:
+    """Whether wrapped cells end on the row's main line, rather than begin there; None if none wraps."""
+    for row, main in zip(located, mains, strict=True):
+        for match in row.values():
+            if len(match.pieces) > 1:
+                return match.pieces[-1].at <= main
+    return None
+
+
 def _draft_tiers(
     strips: Sequence[Strip], columns: Sequence[Column], located: list[Located], mains: list[int]
 ) -> dict[float, list[_Draft]]:
@@ -169,9 +180,10 @@ def _draft_tiers(
                 lines[n, match.at] = next(tier for tier in tiers.values() if named[c] in tier)
             for piece in match.pieces:
                 named[c].add(n, piece.tokens)
-            named[c].wraps &= not _leaves_out(
-                strips, match.pieces[-1].at, match.pieces[-1].tokens, used, mains
-            )
+            if any(is_note(piece.tokens) for piece in match.pieces[1:]):
+                named[c].wraps = "notes"
+            elif _leaves_out(strips, match.pieces[-1].at, match.pieces[-1].tokens, used, mains):
+                named[c].wraps = ""
     for (n, at), tier in lines.items():
         for tokens in _leftovers(strips[at], used):
             left, right = tokens[0].left, tokens[-1].right
@@ -195,7 +207,8 @@ def _leaves_out(
     below = [
         token for token in strips[at + 1].tokens if token.left < cell[-1].right and cell[0].left < token.right
     ]
-    return bool(below) and abs(below[0].left - cell[0].left) < 2 and below[0].span not in used
+    lines_up = below and min(abs(below[0].left - cell[0].left), abs(below[-1].right - cell[-1].right)) < 2
+    return bool(lines_up) and not is_note(below) and used.isdisjoint(token.span for token in below)
 
 
 def _leftovers(strip: Strip, used: set[Span]) -> list[list[Token]]:

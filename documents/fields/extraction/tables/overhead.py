@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from documents.fields.extraction.tables.headings import holds_values, words_of
-from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, kind_of, text_of
+from documents.fields.extraction.tables.tokens import NARROW, VALUES, Strip, Token, kind_of, span_of, text_of
 
 Extent = tuple[float, float, str]  # A cell's left, right and kind.
 
@@ -28,16 +28,26 @@ def find_band(strips: Sequence[Strip], first: int, extents: Sequence[Extent]) ->
     return []
 
 
+def cells_below(strips: Sequence[Strip]) -> list[Extent]:
+    """The cells of the first of these lines that has values."""
+    cells: list[list[Token]] = []
+    for token in next((strip.tokens for strip in strips if holds_values(strip)), []):
+        if not cells or (not token.continues and (token.gap > NARROW or (token.kind and cells[-1][-1].kind))):
+            cells.append([])
+        cells[-1].append(token)
+    return [(cell[0].left, cell[-1].right, "") for cell in cells]
+
+
 def seams_over(band: Sequence[Strip], extents: Sequence[Extent]) -> set[tuple[str, str]]:
     """The pairs of neighbouring words that head different cells."""
 
     def owner(token: Token) -> int | None:
         overlaps = [min(right, token.right) - max(left, token.left) for left, right, _ in extents]
-        return overlaps.index(max(overlaps)) if max(overlaps) > 0 else None
+        return overlaps.index(max(overlaps)) if max(overlaps, default=0) > 0 else None
 
     seams = set()
     for strip in band:
-        for group in strip.groups():
+        for group in strip.groups(NARROW):
             owned = [(at, n) for at, token in enumerate(group) if (n := owner(token)) is not None]
             for (start, one), (end, other) in pairwise(owned):
                 # A label in front of the cell, or the rest of it, is no column of its own.
@@ -69,24 +79,35 @@ def _band(strips: Sequence[Strip], last: int) -> list[Strip]:
     """This line, and those above it that its cells wrap from."""
     band = [strips[last]]
     for strip in reversed(strips[max(last - _MAX_LINES + 1, 0) : last]):
-        step, groups = (band[0].y - strip.y) / strip.size, strip.groups()
-        if abs(strip.size - band[0].size) > 0.2 * strip.size or step > (1.5 if len(groups) == 1 else 1.8):
+        step, groups = (band[0].y - strip.y) / strip.size, strip.groups(NARROW)
+        below = [group for other in band for group in other.groups(NARROW)]
+        alone = 1 in (len(groups), len(below))
+        if abs(strip.size - band[0].size) > 0.2 * strip.size or step > (1.4 if alone else 1.8):
             break
-        below = [group for other in band for group in other.groups()]
-        wraps = sum(any(_lined_up(group, other, strip.size) for other in below) for group in groups)
-        texts = [text_of(group) for group in groups]
-        if step > 0.85 and (
-            2 * wraps < len(groups) or holds_values(strip) or any(":" in text for text in texts)
-        ):
-            break
-        if (
-            step > 0.85
-            and len(groups) == 1
-            and sum(_overlap(groups[0], other) for other in band[0].groups()) > 1
-        ):
-            break
+        if step > 0.85:
+            wraps = sum(any(_lined_up(group, other, strip.size) for other in below) for group in groups)
+            if 2 * wraps < min(len(groups), len(below)) or holds_values(strip) or ":" in text_of(strip.tokens):
+                break
+            if _stands_over(strip, band[0]) or _is_title(strip, band[0]) or (len(below) == 1 and _is_title(band[0], strip)):
+                break
         band.insert(0, strip)
     return band
+
+
+def _stands_over(strip: Strip, headings: Strip) -> bool:
+    """Whether a line is one phrase over the first heading, which does not read on from it."""
+    first = headings.tokens
+    goes_on = first[0].span.text[0].islower() or not words_of(strip.tokens[-1:])
+    return len(strip.groups(NARROW)) == 1 and strip.tokens[0].left < first[0].right and len(headings.tokens) > 2 and not goes_on
+
+
+def _is_title(strip: Strip, headings: Strip) -> bool:
+    """Whether a line is one phrase that spans several headings, or is set otherwise than they are."""
+    groups, others = strip.groups(NARROW), headings.groups(NARROW)
+    if len(groups) > 1 or len(others) == 1:
+        return False
+    own, theirs = (span_of(one.tokens).text.isupper() for one in (strip, headings))
+    return sum(_overlap(groups[0], other) for other in others) > 1 or (own and not theirs and len(text_of(strip.tokens)) > 5)
 
 
 def _overlap(one: Sequence[Token], other: Sequence[Token]) -> bool:
@@ -100,10 +121,7 @@ def _lined_up(one: Sequence[Token], other: Sequence[Token], size: float) -> bool
 
 def _heads(band: Sequence[Strip], extents: Sequence[Extent]) -> bool:
     """Whether the lines have wording, in separate cells, over most of the rows' cells."""
-    groups = [group for strip in band for group in strip.groups()]
-    last = band[-1].groups()
-    if len(last) == 1 and len(band) > 1 and band[-1].y - band[-2].y > 1.35 * band[-1].size:
-        return False
+    groups = [group for strip in band for group in strip.groups(NARROW)]
     if 2 * sum(kind_of(text_of(group)) == "text" for group in groups) < len(groups) - sum(
         map(_is_year, (g[0] for g in groups))
     ):
@@ -115,5 +133,5 @@ def _heads(band: Sequence[Strip], extents: Sequence[Extent]) -> bool:
         any(g[0].left - reach < right and left < g[-1].right + reach for g in groups)
         for left, right, _ in extents
     )
-    widest = max(len(strip.groups()) for strip in band)
+    widest = max(len(strip.groups(NARROW)) for strip in band)
     return widest >= min(max(2, 0.25 * len(extents)), len(extents)) and 2 * covered >= len(extents)

@@ -13,6 +13,7 @@ headings  [Heading], from left to right; none if the table has none
 lanes     [LaneRule], the cells of a row's main line
 tiers     [Tier], the other lines of a record
 across    whether blocks side by side are read across
+rises     whether cells are set at the bottom of their row; None if the lesson does not show
 rivals    the headings of the teaching document's other tables, each as a list of words
 titles    the titles of earlier tables with the same headings, each as a list of words
 """
@@ -32,7 +33,7 @@ class LaneRule(TypedDict):
     heading: int | None
     expected: bool
     label: str
-    wraps: bool  # False if the lesson left out what is printed below the cell.
+    wraps: str  # What the lesson took from the lines below: "text", labelled "notes" too, or nothing.
     twin: str  # The taught column whose cells it equalled, so that either may have been meant.
 
 

@@ -10,7 +10,7 @@ from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.headers import Block, Header, HeaderFinder, lay_lanes
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
 from documents.fields.extraction.tables.lanes import cut, refit
-from documents.fields.extraction.tables.records import gather, may_be_row, merge_halves
+from documents.fields.extraction.tables.records import gather, merge_halves
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.selecting import Selector
 from documents.fields.extraction.tables.tokens import Strip, Token, kind_of, text_of
@@ -67,7 +67,7 @@ def scan(rule: TableRule, pages: Mapping[int, list[Strip]]) -> Scan:
             before = len(found.records)
             for n, (block, entries) in enumerate(zip(fitted, cuts, strict=True)):
                 entries = [one for one in entries if not _is_furniture(one, furniture) or one.misfits]
-                rows = selectors[n].select(gather(entries, block.tiers, ceiling), ceiling, headless)
+                rows = selectors[n].select(gather(entries, block.tiers, ceiling, rule["rises"]), ceiling, headless)
                 found.records += [
                     Record(
                         row,
@@ -147,7 +147,7 @@ def _cut_up(
     """Cut the lines, fit the lanes to the first run of rows, and cut again."""
     entries = _entries(strips, blocks)
     if settled and any(
-        may_be_row(one) and _is_seed(one) and one.neatness > 0.9 for block in entries for one in block
+        one.may_be_row and _is_seed(one) and one.neatness > 0.9 for block in entries for one in block
     ):
         return list(blocks), entries
     fitted = []

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
-from documents.fields.extraction.tables.records import may_be_row
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, kind_of, text_of
 from documents.fields.extraction.tables.totals import (
@@ -36,7 +35,7 @@ class Selector:
         rows: list[Entry] = []
         first = ceiling is not None
         for run in _runs(entries):
-            if not may_be_row(run[0]):
+            if not run[0].may_be_row:
                 self._passed += run
                 self._totalled |= any(_is_total(entry) for entry in run)
                 self._note_loss(run[0], bool(rows) or first)
@@ -137,7 +136,7 @@ def _runs(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     """Neighbouring lines that may be rows, together; every other line by itself."""
     run: list[Entry] = []
     for entry in entries:
-        if run and not (may_be_row(entry) and may_be_row(run[-1]) and _follows(run[-1], entry, 0)):
+        if run and not (entry.may_be_row and run[-1].may_be_row and _follows(run[-1], entry, 0)):
             yield run
             run = []
         run.append(entry)

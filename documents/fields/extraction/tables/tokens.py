@@ -16,6 +16,9 @@ VALUES = ("date", "amount")
 WIDE = 0.45
 """A gap that exceeds a space by this share of the font's size probably parts two cells."""
 
+NARROW = 0.2
+"""One that exceeds it by this much may, as it does between headings."""
+
 _LEADER = re.compile(r"[._=*-]{4,}|(?:\. ){3,}\.?|[|¦│]")
 # Cells that touch are printed as one word.
 _SEAM = re.compile(
@@ -48,11 +51,11 @@ class Strip:
     def page(self) -> int:
         return self.line.page
 
-    def groups(self) -> list[list[Token]]:
+    def groups(self, wide: float = WIDE) -> list[list[Token]]:
         """The tokens, parted at wide gaps."""
         groups: list[list[Token]] = []
         for token in self.tokens:
-            if not groups or (token.gap > WIDE and not token.continues):
+            if not groups or (token.gap > wide and not token.continues):
                 groups.append([])
             groups[-1].append(token)
         return groups
@@ -75,6 +78,11 @@ def span_of(tokens: Sequence[Token]) -> Span:
 
 def text_of(tokens: Sequence[Token]) -> str:
     return " ".join(token.text for token in tokens)
+
+
+def is_note(tokens: Sequence[Token]) -> bool:
+    """Whether a text opens with a label, as in "Obs.: ..."."""
+    return tokens[0].span.text[0].isupper() and any(token.text.endswith(":") for token in tokens[:3])
 
 
 @lru_cache(maxsize=4096)
@@ -113,6 +121,7 @@ def _strip(line: Line, space: float) -> Strip:
         left, word = span.left, text[span.start : span.end]
         gap = (left - tokens[-1].right) / span.size - space if tokens else 9.0
         kind, continues = values.get(at, ("", False))
+        continues &= gap < NARROW or bool(_SIGN.fullmatch(word))
         if kind == "amount" and tokens and _SIGN.fullmatch(tokens[-1].text) and not tokens[-1].continues:
             # Accountants set the currency sign at the far side of the cell.
             tokens[-1], continues = tokens[-1]._replace(kind=kind), True

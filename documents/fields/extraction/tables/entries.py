@@ -25,6 +25,8 @@ class Entry:
     more: dict[int, list[list[Token]]] = field(default_factory=dict)  # Each lane's wrapped lines.
     others: dict[str, list[list[Token]]] = field(default_factory=dict)  # The cells on a record's other lines.
 
+    doubtful: bool = False  # It may have taken another's line, or missed one of its own.
+
     @property
     def top(self) -> float:
         return min(strip.y for strip in self.strips)
@@ -104,6 +106,11 @@ class Entry:
         parted = sum(tokens[0].gap > 0.15 for tokens in self.cells.values())
         if len(self.cells) < 2 or (2 * parted <= len(self.cells) and (self.misfits or self.fullness < 0.75)):
             return False
+        valued = any(self.lanes[n].kind in VALUES for n in self.fitting | self.excused)
+        if not valued and any(lane.expected and lane.kind in VALUES for lane in self.lanes):
+            # A number and a name can be a row that has no amounts, but not if they are set as a heading is.
+            if self.neatness < 1 or any(text.endswith(":") for text in self.texts.values()):
+                return False
         if any(lane.expected and (lane.kind in ("code", *VALUES) or lane.label) for lane in self.lanes):
             return bool(self.evidence) or any(self.lanes[n].kind in ("code", *VALUES) for n in self.excused)
         return True
@@ -111,6 +118,26 @@ class Entry:
     @property
     def amounts(self) -> dict[int, str]:
         return {n: self.texts[n] for n in self.fitting if self.lanes[n].kind == self.kinds[n] == "amount"}
+
+    @property
+    def lacks_key(self) -> bool:
+        """Whether the table's rows have dates or codes, and this line has none and little else."""
+        keys = {n for n, lane in enumerate(self.lanes) if lane.expected and lane.kind in ("code", "date")}
+        words = sum(self.lanes[n].kind == "text" for n in self.fitting)
+        return (
+            bool(keys)
+            and not keys & (self.fitting | self.excused)
+            and self.fullness < (0.7 if words < 2 else 0.5)
+        )
+
+    @property
+    def overruns(self) -> bool:
+        """Whether a cell runs on over a lane that should have its own."""
+        return any(
+            lane.expected and not self.lines(n + 1) and self.cells[n][-1].right > (lane.left + lane.right) / 2
+            for n in self.cells
+            for lane in self.lanes[n + 1 : n + 2]
+        )
 
     def lines(self, lane: int) -> list[list[Token]]:
         """A cell's lines from the top."""

@@ -1,9 +1,10 @@
 """Find a rule's headings on a page, and lay the lanes under them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from statistics import median
 
 from documents.fields.extraction.tables.headings import (
     Stack,
@@ -18,7 +19,7 @@ from documents.fields.extraction.tables.headings import (
 )
 from documents.fields.extraction.tables.lanes import Lane
 from documents.fields.extraction.tables.overhead import cells_below, seams_over
-from documents.fields.extraction.tables.rules import Heading, LaneRule, TableRule
+from documents.fields.extraction.tables.rules import HIDDEN, Heading, LaneRule, TableRule, count_worded
 from documents.fields.extraction.tables.tokens import Strip, Token
 
 _SURE = 0.75  # The likeness from which a heading is the taught one.
@@ -48,7 +49,7 @@ class HeaderFinder:
     def __init__(self, rule: TableRule) -> None:
         self.rule = rule
         self.taught = [heading["words"] for heading in rule["headings"]]
-        self.known = {word for words in self.taught for word in words}
+        self.known = {word for words in self.taught for word in words} - {HIDDEN}
         self.seams = seams_between(self.taught)
         self.within = {pair for words in self.taught for pair in pairwise(words)}
         self.knows = cache(lambda word: is_known(word, self.known))
@@ -60,7 +61,7 @@ class HeaderFinder:
             words = words_of(strip.tokens)
             hits = sum(map(self.knows, words))
             if at >= floor and hits >= min(2, len(self.known)) and hits >= 0.3 * len(words) > 0:
-                whole = band_around(strips, at, self.known)
+                whole = band_around(strips, at)
                 bands = [
                     range(start, stop)
                     for start in range(at, max(whole.start, floor) - 1, -1)
@@ -68,8 +69,10 @@ class HeaderFinder:
                 ]
                 found = [header for band in bands if (header := self._header(strips, band))]
                 if found:
-                    # Of equals, the band with more columns, and then the thinner.
-                    rank = [(round(one.score, 2), len(one.blocks[0].lanes), -len(one.band)) for one in found]
+                    # Of equals, the band that parts from its neighbours most clearly, and then the thinner.
+                    rank = [
+                        (round(one.score, 2), _is_whole(strips, one.band), -len(one.band)) for one in found
+                    ]
                     headers.append(found[rank.index(max(rank))])
         return headers
 
@@ -79,7 +82,7 @@ class HeaderFinder:
         stacks = stack_up(lines, seams, self.within)
         blocks = split_blocks(stacks, round(0.7 * len(self.taught)))
         pairs = pair_up(self.taught, [stack.words for stack in blocks[0]])
-        worded = sum(map(bool, self.taught))
+        worded = count_worded(self.rule["headings"])
         score = sum(score for _, score in pairs.values()) / worded
         if score < _ENOUGH or len(pairs) < min(2, worded):
             return None
@@ -90,8 +93,11 @@ class HeaderFinder:
         asked = [
             lane["heading"] for lane in self.rule["lanes"] if lane["name"] and lane["heading"] is not None
         ]
-        sure = all(not self.taught[i] or pairs.get(i, (0, 0))[1] >= _SURE for i in asked)
+        sure = all(
+            not self.known.intersection(self.taught[i]) or pairs.get(i, (0, 0))[1] >= _SURE for i in asked
+        )
         matched = {i: j for i, (j, _) in pairs.items()}
+        matched = _by_place(self.rule["headings"], blocks[0], pairs, lines[0].size) or matched
         matched |= _fill_gaps(matched, len(self.taught), len(blocks[0]))
         sure = sure and all(i in matched for i in asked)
         title = strips[band.start - 1].tokens if band.start else []
@@ -103,6 +109,12 @@ class HeaderFinder:
             [t for s in blocks[0] for t in s.tokens],
             title,
         )
+
+
+def _is_whole(strips: Sequence[Strip], band: range) -> bool:
+    """Whether no line is left out that stands half a step from the band, as a centred heading's does."""
+    edges = [strips[max(at - 1, 0) : at + 1] for at in (band.start, band.stop)]
+    return all(lower.y - upper.y > 0.85 * upper.size for edge in edges for upper, lower in pairwise(edge))
 
 
 def lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int]) -> Block:
@@ -124,6 +136,7 @@ def lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int])
                 before = max((stack.right for stack in stacks if stack.right <= now.left), default=low)
                 after = min((stack.left for stack in stacks if stack.left >= now.right), default=high)
                 low, high = min(max(low, before), now.left), max(min(high, after), now.right)
+                left, right = min(max(left, low), high), max(min(right, high), low)
         return Lane(
             left, right, low, high, lane["kind"], lane["name"], lane["expected"], lane["label"], lane["wraps"]
         )
@@ -137,14 +150,39 @@ def lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int])
     for j, stack in enumerate(stacks):
         if j not in matched.values():
             laid.append((Lane(stack.left, stack.right, stack.left, stack.right), ""))
-    laid.sort(key=lambda one: one[0].left + one[0].right)
+    laid.sort(key=lambda one: one[0].low + one[0].high)
     tiers = [(tier["down"], [moved(lane, None) for lane in tier["lanes"]]) for tier in rule["tiers"]]
     twins = [(twin, n) for n, (_, twin) in enumerate(laid) if twin]
     return Block([lane for lane, _ in laid], tiers, twins)
 
 
-def shifted(lane: Lane, by: float) -> Lane:
-    return replace(lane, left=lane.left + by, right=lane.right + by, low=lane.low + by, high=lane.high + by)
+def _by_place(
+    headings: Sequence[Heading], stacks: Sequence[Stack], pairs: dict[int, tuple[int, float]], size: float
+) -> dict[int, int]:
+    """Where the headings that cannot be mistaken have all moved alike, pair the others by their place."""
+    words = [stack.words for stack in stacks]
+    firm = {i: j for i, (j, score) in pairs.items() if score == 1 and words.count(words[j]) == 1}
+    shifts = [stacks[j].left - headings[i]["left"] for i, j in firm.items()]
+    if len(firm) < 2 or max(shifts) - min(shifts) > 2 * size:
+        return {}
+    matched, shift = dict(firm), median(shifts)
+    for i in sorted(set(range(len(headings))) - firm.keys()):
+        left, right = headings[i]["left"] + shift, headings[i]["right"] + shift
+        fits = {
+            j: (min(right, one.right) - max(left, one.left))
+            / (max(right, one.right) - min(left, one.left) + 0.1)
+            for j, one in enumerate(stacks)
+            if j not in matched.values()
+        }
+        best = max(fits, key=fits.__getitem__, default=None)
+        if best is not None and fits[best] > 0.3:
+            matched[i] = best
+    # A heading that is still recognised elsewhere shows that the columns did move.
+    moved = any(
+        score >= _SURE and matched.get(i, j) != j and words[matched[i]] != words[j]
+        for i, (j, score) in pairs.items()
+    )
+    return {} if moved else {i: j for i, (j, _) in pairs.items() if j not in matched.values()} | matched
 
 
 def _fill_gaps(matched: dict[int, int], taught: int, found: int) -> dict[int, int]:

@@ -1,13 +1,14 @@
 """The headings over a table: which lines hold them, and which words stand over which column."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 
 from documents.fields.extraction.amounts import CURRENCY
+from documents.fields.extraction.tables.rules import HIDDEN
 from documents.fields.extraction.tables.tokens import NARROW, VALUES, WIDE, Strip, Token
 
 Pairs = set[tuple[str, str]]  # Of neighbouring words.
@@ -46,26 +47,21 @@ def holds_values(strip: Strip) -> bool:
     )
 
 
-def band_around(strips: Sequence[Strip], at: int, known: set[str]) -> range:
-    """The lines that the heading at this one takes. Lines of `known` words may stand further off."""
+def band_around(strips: Sequence[Strip], at: int) -> range:
+    """The lines around this one that could be part of the same headings."""
 
-    def joins(other: int, edge: int, inside: range) -> bool:
-        if not 0 <= other < len(strips) or len(inside) >= _MAX_LINES:
+    def joins(other: int, edge: int) -> bool:
+        if not 0 <= other < len(strips) or abs(other - at) >= _MAX_LINES:
             return False
-        strip, step = strips[other], abs(strips[other].y - strips[edge].y) / strips[edge].size
-        words = words_of(strip.tokens)
-        if step < 0.85 and abs(strip.size - strips[edge].size) < 0.15 * strip.size:
-            return True
-        if words and 2 * sum(word in known for word in words) > len(words):
-            return step < 2.1 and (other < edge or not holds_values(strip))
-        return not words and step < 1.5 and not holds_values(strip)
+        step = abs(strips[other].y - strips[edge].y) / strips[edge].size
+        return step < 0.85 or (step < 2.1 and not holds_values(strips[other]))
 
-    band = range(at, at + 1)
-    while joins(band.start - 1, band.start, band):
-        band = range(band.start - 1, band.stop)
-    while joins(band.stop, band.stop - 1, band):
-        band = range(band.start, band.stop + 1)
-    return band
+    start, stop = at, at + 1
+    while joins(start - 1, start):
+        start -= 1
+    while joins(stop, stop - 1):
+        stop += 1
+    return range(start, stop)
 
 
 def stack_up(band: Sequence[Strip], seams: Pairs, within: Pairs) -> list[Stack]:
@@ -102,15 +98,18 @@ def split_blocks(stacks: Sequence[Stack], least: int) -> list[Sequence[Stack]]:
 
 
 def likeness(one: Sequence[str], other: Sequence[str]) -> float:
-    """From 0 to 1, whatever the order of the words, and forgiving of abbreviations and misread letters."""
+    """From 0 to 1, whatever the order of the words, and forgiving of abbreviations and misread letters.
+
+    Each HIDDEN in `one` stands for any word that is left over in `other`.
+    """
+    hidden, one = one.count(HIDDEN), [word for word in one if word != HIDDEN]
     if not one or not other:
         return 0.0
-    if "".join(one) == "".join(other):
+    if "".join(one) == "".join(other) and not hidden:
         return 1.0
-    shared = sum(
-        max(_alike(a, b) for b in second) for first, second in ((one, other), (other, one)) for a in first
-    )
-    return shared / (len(one) + len(other))
+    ours, theirs = ([max(_alike(a, b) for b in y) for a in x] for x, y in ((one, other), (other, one)))
+    shared = sum(ours) + sum(theirs)
+    return shared and (shared + 2 * min(hidden, theirs.count(0))) / (len(one) + hidden + len(other))
 
 
 def is_known(word: str, known: Iterable[str]) -> bool:
@@ -120,21 +119,44 @@ def is_known(word: str, known: Iterable[str]) -> bool:
 def pair_up(taught: Sequence[Sequence[str]], found: Sequence[Sequence[str]]) -> dict[int, tuple[int, float]]:
     """For each taught heading, the found one and their likeness: in order, unless one has plainly moved."""
     scores = [[likeness(one, other) for other in found] for one in taught]
-    pairs: dict[int, tuple[int, float]] = {}
+    sure = {}
     for i, row in enumerate(scores):
-        same = [j for j, score in enumerate(row) if score == 1]
-        if len(same) == 1 and sum(other[same[0]] == 1 for other in scores) == 1:
-            pairs[i] = (same[0], 1.0)
-    fixed = {j: i for i, (j, _) in pairs.items()}
-    best: list[tuple[float, tuple[tuple[int, int], ...]]] = [(0.0, ())] * (len(found) + 1)
-    for i, row in enumerate(scores):
+        if row.count(1) == 1 and sum(other[row.index(1)] == 1 for other in scores) == 1:
+            sure[i] = row.index(1)
+
+    def gain(i: int, j: int) -> float:
+        free = sure.get(i) == j or (i not in sure and j not in sure.values())
+        return scores[i][j] ** 2 - 0.001 * abs(i - j) if free and scores[i][j] >= 0.45 else 0.0
+
+    pairs = sure | dict(_in_order(len(taught), len(found), gain))
+    return {i: (j, scores[i][j]) for i, j in pairs.items()}
+
+
+def pair_by_place(
+    cells: Sequence[tuple[float, float, float]], stacks: Sequence[Stack]
+) -> list[tuple[int, int]]:
+    """Which heading each cell is under or nearest to. A cell is its left, its right and its claim to one."""
+
+    def gain(i: int, j: int) -> float:
+        (left, right, claim), stack = cells[i], stacks[j]
+        overlap = min(right, stack.right) - max(left, stack.left)
+        narrower = max(min(right - left, stack.right - stack.left), 1)
+        return claim * (2 + overlap / narrower if overlap > 0 else 1 / (1 - overlap / 40) - 0.15)
+
+    return _in_order(len(cells), len(stacks), gain)
+
+
+def _in_order(these: int, those: int, gain: Callable[[int, int], float]) -> list[tuple[int, int]]:
+    """The pairs that gain most without crossing."""
+    best: list[tuple[float, list[tuple[int, int]]]] = [(0.0, [])] * (those + 1)
+    for i in range(these):
         above, best = best, [best[0]]
-        for j, score in enumerate(row):
+        for j in range(those):
             ways = [best[j], above[j + 1]]
-            if score >= 0.45 and (fixed.get(j) == i or (i not in pairs and j not in fixed)):
-                ways.append((above[j][0] + score**2 - 0.001 * abs(i - j), (*above[j][1], (i, j))))
+            if (more := gain(i, j)) > 0:
+                ways.append((above[j][0] + more, [*above[j][1], (i, j)]))
             best.append(max(ways))
-    return pairs | {i: (j, scores[i][j]) for i, j in best[-1][1]}
+    return best[-1][1]
 
 
 def seams_between(headings: Sequence[Sequence[str]]) -> Pairs:
@@ -168,7 +190,11 @@ def _pieces(strip: Strip, seams: Pairs, within: Pairs) -> list[list[Token]]:
     for token in strip.tokens:
         pair = (*words_of(pieces[-1] if pieces else [])[-1:], *_words(token.text)[:1])
         linked = bool(pieces) and pieces[-1][-1].text in (*_LINKS, "/")
-        if not pieces or token.gap > (WIDE if pair in within else NARROW) or (pair in seams - within and not linked):
+        if (
+            not pieces
+            or token.gap > (WIDE if pair in within else NARROW)
+            or (pair in seams - within and not linked)
+        ):
             pieces.append([])
         pieces[-1].append(token)
     return pieces

@@ -26,6 +26,11 @@ class Lane:
     label: str = ""  # The wording that every row prints here.
     wraps: str = "text"  # What goes on from a cell: "text", labelled "notes" too, or nothing.
 
+    def shifted(self, by: float) -> "Lane":
+        return replace(
+            self, left=self.left + by, right=self.right + by, low=self.low + by, high=self.high + by
+        )
+
     def lines_up(self, left: float, right: float, size: float) -> bool:
         off = (left - self.left, right - self.right, (left + right - self.left - self.right) / 2)
         return min(map(abs, off)) <= _SLACK * size
@@ -76,7 +81,9 @@ def refit(lanes: Sequence[Lane], cuts: Sequence[Cut]) -> list[Lane]:
     fitted = []
     for n, lane in enumerate(lanes):
         cells = [cells[n] for cells in cuts if n in cells]
-        cells = [cell for cell in cells if lane.share(cell[0]) or not any(one.share(cell[0]) for one in lanes)]
+        cells = [
+            cell for cell in cells if lane.share(cell[0]) or not any(one.share(cell[0]) for one in lanes)
+        ]
         if cells := [cell for cell in cells if cell[0].gap > WIDE] or cells:
             lefts, rights = [cell[0].left for cell in cells], [cell[-1].right for cell in cells]
             lane = replace(lane, left=median(lefts), right=median(rights), low=min(lefts), high=max(rights))

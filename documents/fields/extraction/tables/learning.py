@@ -12,6 +12,7 @@ from documents.fields.extraction.tables.headings import (
     Stack,
     holds_values,
     likeness,
+    pair_by_place,
     split_blocks,
     stack_up,
     words_of,
@@ -19,7 +20,7 @@ from documents.fields.extraction.tables.headings import (
 from documents.fields.extraction.tables.locating import Located, Near, locate_rows
 from documents.fields.extraction.tables.overhead import find_band, seams_over
 from documents.fields.extraction.tables.results import Column
-from documents.fields.extraction.tables.rules import Heading, LaneRule, TableRule, Tier
+from documents.fields.extraction.tables.rules import HIDDEN, Heading, LaneRule, TableRule, Tier, count_worded
 from documents.fields.extraction.tables.scanning import scan
 from documents.fields.extraction.tables.tokens import (
     WIDE,
@@ -80,6 +81,7 @@ def learn_table(
         kept = list(range(len(located)))
     located, mains = [located[n] for n in kept], [mains[n] for n in kept]
 
+    taught = {piece.at for row in located for match in row.values() for piece in match.pieces}
     tiers = _draft_tiers(strips, columns, located, mains)
     drafts = tiers.pop(0.0)
     first = strips[min(match.at for match in located[0].values())]
@@ -94,13 +96,15 @@ def learn_table(
     public = _Public(pages, values)
     headings: list[Heading] = [
         {
-            "words": words_of(filter(public.allows, one.tokens)),
+            "words": [
+                word if public.allows(token) else HIDDEN for token in one.tokens for word in words_of([token])
+            ],
             "left": round(one.left, 1),
             "right": round(one.right, 1),
         }
         for one in stacks
     ]
-    if sum(bool(heading["words"]) for heading in headings) < min(2, len(drafts)):
+    if count_worded(headings) < min(2, len(drafts)):
         headings = []
     rule: TableRule = {
         "version": 1,
@@ -112,6 +116,11 @@ def learn_table(
             for down, tier in sorted(tiers.items())
         ],
         "across": across,
+        "interleaved": any(
+            at not in taught and len(strips[at].groups()) > 1 and holds_values(strips[at])
+            for at in range(min(mains), max(mains))
+            if strips[mains[0]].page == strips[mains[-1]].page
+        ),
         "rises": _rises(located, mains),
         "rivals": [],
         "titles": [],
@@ -204,9 +213,8 @@ def _leaves_out(
     """Whether text that was not typed stands right under the cell, before the next taught row."""
     if not at + 1 < max(mains) or strips[at + 1].y - strips[at].y > 1.6 * strips[at].size or at + 1 in mains:
         return False
-    below = [
-        token for token in strips[at + 1].tokens if token.left < cell[-1].right and cell[0].left < token.right
-    ]
+    groups = strips[at + 1].groups()
+    below = next((one for one in groups if one[0].left < cell[-1].right and cell[0].left < one[-1].right), [])
     lines_up = below and min(abs(below[0].left - cell[0].left), abs(below[-1].right - cell[-1].right)) < 2
     return bool(lines_up) and not is_note(below) and used.isdisjoint(token.span for token in below)
 
@@ -254,17 +262,8 @@ def _own_block(stacks: list[Stack], drafts: list[_Draft]) -> Sequence[Stack]:
 
 
 def _put_under(stacks: Sequence[Stack], drafts: list[_Draft]) -> None:
-    """Give lanes their headings, in order and by nearness. A heading with nothing under it gets a lane."""
-    best: list[tuple[float, tuple[tuple[int, int], ...]]] = [(0.0, ())] * (len(stacks) + 1)
-    for i, draft in enumerate(drafts):
-        above, best = best, [best[0]]
-        for j, stack in enumerate(stacks):
-            overlap = draft.overlap(stack.left, stack.right)
-            narrower = max(min(draft.right - draft.left, stack.right - stack.left), 1)
-            gain = 2 + overlap / narrower if overlap > 0 else 1 / (1 - overlap / 40) - 0.15
-            gain *= 1.2 if draft.column else 1
-            best.append(max(best[j], above[j + 1], (above[j][0] + gain, (*above[j][1], (i, j)))))
-    for i, j in best[-1][1]:
+    """Give lanes their headings. A heading with nothing under it gets a lane."""
+    for i, j in pair_by_place([(one.left, one.right, 1.2 if one.column else 1.0) for one in drafts], stacks):
         drafts[i].heading = j
     for j, stack in enumerate(stacks):
         if all(draft.heading != j and draft.overlap(stack.left, stack.right) <= 0 for draft in drafts):
@@ -340,9 +339,14 @@ def _lane(draft: _Draft, rows: int, public: _Public, headed: bool) -> LaneRule:
 def _note_rivals(rule: TableRule, pages: dict[int, list[Strip]], taught: Strip, public: _Public) -> None:
     """Remember the document's other tables that could be taken for this one."""
     found = scan(rule, pages)
+    known = {word for heading in rule["headings"] for word in heading["words"]}
     own = next((record.header for record in found.records if taught in record.strips), None)
     for tokens in found.others:
-        if (words := words_of(filter(public.allows, tokens))) and words not in rule["rivals"]:
+        if (
+            (words := words_of(filter(public.allows, tokens)))
+            and words not in rule["rivals"]
+            and not known.issuperset(words)
+        ):
             rule["rivals"].append(words)
     for record in found.records if own else ():
         if record.header is own:

@@ -19,22 +19,23 @@ def find_band(strips: Sequence[Strip], first: int, extents: Sequence[Extent]) ->
         strip = strips[at]
         if strips[at + 1].y - strip.y > 6 * strip.size or strays > _STRAYS:
             break
-        if _is_row(strip, extents):
+        if strip.is_prose:
+            strays += 2
+        elif _is_row(strip, extents):
             strays = 0
         elif (band := _band(strips, at)) and _heads(band, extents):
             return band
-        else:
-            strays += 1
+        elif (
+            len(strip.groups()) > 1
+            or strip.tokens[0].left < extents[min(1, len(extents) - 1)][0] - strip.size
+        ):
+            strays += 1  # Any other line may be part of a tall cell.
     return []
 
 
 def cells_below(strips: Sequence[Strip]) -> list[Extent]:
     """The cells of the first of these lines that has values."""
-    cells: list[list[Token]] = []
-    for token in next((strip.tokens for strip in strips if holds_values(strip)), []):
-        if not cells or (not token.continues and (token.gap > NARROW or (token.kind and cells[-1][-1].kind))):
-            cells.append([])
-        cells[-1].append(token)
+    cells = next((strip.cells() for strip in strips if holds_values(strip)), [])
     return [(cell[0].left, cell[-1].right, "") for cell in cells]
 
 
@@ -68,7 +69,7 @@ def _is_row(strip: Strip, extents: Sequence[Extent]) -> bool:
     typed = [(left, right) for left, right, kind in extents if kind in VALUES]
     values = [token for token in strip.tokens if token.kind and not words_of([token]) and not _is_year(token)]
     filled = sum(any(token.left < right and left < token.right for token in values) for left, right in typed)
-    return bool(typed) and 2 * filled >= len(typed)
+    return bool(typed) and len(strip.cells()) >= min(len(extents), 2) and 2 * filled >= len(typed)
 
 
 def _is_year(token: Token) -> bool:
@@ -86,9 +87,17 @@ def _band(strips: Sequence[Strip], last: int) -> list[Strip]:
             break
         if step > 0.85:
             wraps = sum(any(_lined_up(group, other, strip.size) for other in below) for group in groups)
-            if 2 * wraps < min(len(groups), len(below)) or holds_values(strip) or ":" in text_of(strip.tokens):
+            if (
+                2 * wraps < min(len(groups), len(below))
+                or holds_values(strip)
+                or ":" in text_of(strip.tokens)
+            ):
                 break
-            if _stands_over(strip, band[0]) or _is_title(strip, band[0]) or (len(below) == 1 and _is_title(band[0], strip)):
+            if (
+                _stands_over(strip, band[0])
+                or _is_title(strip, band[0])
+                or (len(below) == 1 and _is_title(band[0], strip))
+            ):
                 break
         band.insert(0, strip)
     return band
@@ -98,7 +107,12 @@ def _stands_over(strip: Strip, headings: Strip) -> bool:
     """Whether a line is one phrase over the first heading, which does not read on from it."""
     first = headings.tokens
     goes_on = first[0].span.text[0].islower() or not words_of(strip.tokens[-1:])
-    return len(strip.groups(NARROW)) == 1 and strip.tokens[0].left < first[0].right and len(headings.tokens) > 2 and not goes_on
+    return (
+        len(strip.groups(NARROW)) == 1
+        and strip.tokens[0].left < first[0].right
+        and len(headings.tokens) > 2
+        and not goes_on
+    )
 
 
 def _is_title(strip: Strip, headings: Strip) -> bool:
@@ -107,7 +121,9 @@ def _is_title(strip: Strip, headings: Strip) -> bool:
     if len(groups) > 1 or len(others) == 1:
         return False
     own, theirs = (span_of(one.tokens).text.isupper() for one in (strip, headings))
-    return sum(_overlap(groups[0], other) for other in others) > 1 or (own and not theirs and len(text_of(strip.tokens)) > 5)
+    return sum(_overlap(groups[0], other) for other in others) > 1 or (
+        own and not theirs and len(text_of(strip.tokens)) > 5
+    )
 
 
 def _overlap(one: Sequence[Token], other: Sequence[Token]) -> bool:

@@ -46,7 +46,7 @@ def _tier_lines(entries: Sequence[Entry], tiers: Tiers) -> dict[Entry, tuple[Ent
             lines = entries[at + 1 : at + 1 + _REACH] if down > 0 else entries[max(at - _REACH, 0) : at][::-1]
             options = []
             for line in lines:
-                tier = Entry(line.strips[:1], lanes, cut(line.strips[0], lanes))
+                tier = _as_tier(line, lanes)
                 off = abs(line.top - row.top - down) / row.size
                 own, fit = _fit(line, tier), _fit(tier, line)
                 if _is_main(line) and line not in owners and (own > fit or (own == fit and off > 0.5)):
@@ -57,7 +57,21 @@ def _tier_lines(entries: Sequence[Entry], tiers: Tiers) -> dict[Entry, tuple[Ent
                 _, line, tier = max(options, key=lambda option: option[0])
                 owners[line] = (row, tier)
                 owners |= _wrapped_tier(entries, line, row, tier, [row.top + down for down, _ in tiers])
+            else:
+                row.doubtful |= any(lane.expected and lane.name for lane in lanes)
     return owners
+
+
+def _as_tier(line: Entry, lanes: Sequence[Lane]) -> Entry:
+    """A line cut into a tier's lanes, which follow their label if it has moved."""
+    strip = line.strips[0]
+    if labelled := next((lane for lane in lanes if lane.label), None):
+        words = labelled.label.split()
+        texts = [token.text for token in strip.tokens]
+        if starts := [at for at in range(len(texts)) if texts[at : at + len(words)] == words]:
+            by = min((strip.tokens[at].left - labelled.left for at in starts), key=abs)
+            lanes = [lane.shifted(by) for lane in lanes]
+    return Entry([strip], lanes, cut(strip, lanes))
 
 
 def _wrapped_tier(
@@ -67,9 +81,18 @@ def _wrapped_tier(
     lines = {}
     for below in entries[entries.index(line) + 1 :]:
         more = Entry(below.strips[:1], tier.lanes, cut(below.strips[0], tier.lanes))
-        texts = all(n in tier.cells and tier.lanes[n].kind == "text" and tier.lanes[n].wraps for n in more.cells)
-        opens = more.cells[min(more.cells)][0].span.text[0].islower() or all(abs(below.top - y) > 2 for y in others)
-        if below.top - line.bottom > 1.35 * row.size or _is_main(below) or not (texts and opens) or more.neatness < 1:
+        texts = all(
+            n in tier.cells and tier.lanes[n].kind == "text" and tier.lanes[n].wraps for n in more.cells
+        )
+        opens = more.cells[min(more.cells)][0].span.text[0].islower() or all(
+            abs(below.top - y) > 2 for y in others
+        )
+        if (
+            below.top - line.bottom > 1.35 * row.size
+            or _is_main(below)
+            or not (texts and opens)
+            or more.neatness < 1
+        ):
             break
         if any(tier.lanes[n].label or ":" in text for n, text in more.texts.items()):
             break

@@ -4,6 +4,9 @@ import copy
 import re
 from typing import Any, TypedDict
 
+HIDDEN = "*"
+"""Stands for a heading's word that may not be stored."""
+
 TableRule = dict[str, Any]
 """
 version   1
@@ -14,6 +17,7 @@ lanes     [LaneRule], the cells of a row's main line
 tiers     [Tier], the other lines of a record
 across    whether blocks side by side are read across
 rises     whether cells are set at the bottom of their row; None if the lesson does not show
+interleaved  whether lines with values of their own stand between the rows
 rivals    the headings of the teaching document's other tables, each as a list of words
 titles    the titles of earlier tables with the same headings, each as a list of words
 """
@@ -42,6 +46,11 @@ class Tier(TypedDict):
     lanes: list[LaneRule]
 
 
+def count_worded(headings: list[Heading]) -> int:
+    """The number of headings that can be recognised."""
+    return sum(bool({*heading["words"]} - {HIDDEN}) for heading in headings)
+
+
 def narrow_table(rule: TableRule, allowed: set[str]) -> TableRule | None:
     """The rule with only these folded words; None if it loses most of its headings."""
 
@@ -50,11 +59,11 @@ def narrow_table(rule: TableRule, allowed: set[str]) -> TableRule | None:
 
     narrowed = copy.deepcopy(rule)
     for heading in narrowed["headings"]:
-        heading["words"] = kept(heading["words"])
+        heading["words"] = [word if kept([word]) else HIDDEN for word in heading["words"]]
     for tier in (narrowed, *narrowed["tiers"]):
         for lane in tier["lanes"]:
             lane["label"] = "".join(kept([lane["label"]]))
     for key in ("rivals", "titles"):
         narrowed[key] = list(filter(None, map(kept, narrowed[key])))
-    before, after = (sum(bool(heading["words"]) for heading in one["headings"]) for one in (rule, narrowed))
+    before, after = (count_worded(one["headings"]) for one in (rule, narrowed))
     return narrowed if 2 * after >= before else None

@@ -67,7 +67,9 @@ def scan(rule: TableRule, pages: Mapping[int, list[Strip]]) -> Scan:
             before = len(found.records)
             for n, (block, entries) in enumerate(zip(fitted, cuts, strict=True)):
                 entries = [one for one in entries if not _is_furniture(one, furniture) or one.misfits]
-                rows = selectors[n].select(gather(entries, block.tiers, ceiling, rule["rises"]), ceiling, headless)
+                rows = selectors[n].select(
+                    gather(entries, block.tiers, ceiling, rule["rises"]), bool(opening), headless
+                )
                 found.records += [
                     Record(
                         row,
@@ -96,7 +98,9 @@ def _own_headers(rule: TableRule, pages: Mapping[int, list[Strip]], found: Scan)
     every = [header for page in headers.values() for header in page]
     best = max((header.score for header in every), default=0)
     own = [
-        header for header in every if header.score > best - 0.08 or (header.sure and header.score > best - 0.25)
+        header
+        for header in every
+        if header.score > best - 0.08 or (header.sure and header.score > best - 0.25)
     ]
     kept = set(map(id, own))
     found.others += [header.tokens for header in every if id(header) not in kept]

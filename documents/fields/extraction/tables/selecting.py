@@ -5,14 +5,8 @@ from collections.abc import Iterator, Sequence
 from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
 from documents.fields.extraction.tables.rules import TableRule
-from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, kind_of, text_of
-from documents.fields.extraction.tables.totals import (
-    Sums,
-    is_only_total,
-    says_carried,
-    says_summary,
-    says_total,
-)
+from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, text_of
+from documents.fields.extraction.tables.totals import Sums, is_total, says_carried, says_summary, says_total
 
 
 class Selector:
@@ -21,115 +15,115 @@ class Selector:
     def __init__(self, rule: TableRule, furniture: set[Strip]) -> None:
         self.rule, self.furniture = rule, furniture
         self.doubtful = False
-        self.others: list[list[Token]] = []
+        self.others: list[list[Token]] = []  # The headings of the tables that were passed over.
         self._sums = Sums()
-        self._closed = False  # Another table has begun.
+        self._closed = False  # Another table has begun, whose rows look like these.
         self._totalled = False  # A total has come since the last row.
         self._passed: list[Entry] = []  # The lines since the last row or the headings.
-        self._rows = 0
+        self._last: Entry | None = None
+        self._patterns: set[frozenset[int]] = set()
 
-    def select(self, entries: Sequence[Entry], ceiling: float | None, headless: bool) -> list[Entry]:
-        """The rows among the lines under headings that end at `ceiling`, or from a page's top."""
-        if ceiling is not None:
+    def select(self, entries: Sequence[Entry], headed: bool, headless: bool) -> list[Entry]:
+        """The rows among the lines under headings, or from a page's top. A `headless` table has none at all."""
+        if headed:
             self._closed, self._totalled, self._passed = False, False, []
         rows: list[Entry] = []
-        first = ceiling is not None
         for run in _runs(entries):
             if not run[0].may_be_row:
-                self._passed += run
-                self._totalled |= any(_is_total(entry) for entry in run)
-                self._note_loss(run[0], bool(rows) or first)
+                self._pass_line(run[0], inside=headed or bool(rows))
                 continue
-            if self._opens(run, first, headless):
+            if self._last or not headless:
+                run = self._without_other_table(run)
+            if run and not self._closed and self._belongs(run, headed and not rows, headless):
                 rows += self._rows_of(run)
-                first = first and not rows
             else:
-                self._passed += run
+                self._pass(run)
+                plain = [
+                    entry for entry in run if _is_plain(entry) and not is_total(entry, self._sums, True, True)
+                ]
+                self.doubtful |= bool(plain) and not self._closed and not headless
         return rows
 
-    def _opens(self, run: list[Entry], first: bool, headless: bool) -> bool:
-        """Whether a run of lines that look like rows belongs to the table."""
-        passed = [entry for entry in self._passed if entry.strips[0] not in self.furniture]
-        strong = any(map(_is_strong, run))
-        if headless and not self._rows:
-            return strong and all(entry.neatness > 0.8 for entry in run[:2])
-        if self._closed:
-            return False
-        if heading := next((entry for entry in passed[-4:] if _heads(entry, run[0])), None):
+    def _pass(self, entries: Sequence[Entry]) -> None:
+        self._passed += [entry for entry in entries if entry.strips[0] not in self.furniture]
+
+    def _pass_line(self, entry: Entry, inside: bool) -> None:
+        """Pass over a line that is no row, with a doubt if it has most of a row's values."""
+        self._pass([entry])
+        text = text_of(entry.strips[0].tokens)
+        self._totalled |= says_total(text) and not says_carried(text)
+        if inside and len(self._passed) <= 2 and not self._totalled and not self._closed:
+            self.doubtful |= (
+                entry.evidence > 1 and entry.fullness >= 0.7 and len(entry.strips[0].groups()) > 2
+            )
+
+    def _without_other_table(self, run: list[Entry]) -> list[Entry]:
+        """What is left of a run if other headings stand over it. A small table may lie between two rows."""
+        heading = None
+        for entry in reversed(self._passed[-4:]):
+            if _heads(entry, run[0]):
+                heading = entry.strips[0].tokens
+            if heading or (entry.evidence and len(entry.strips[0].groups()) > 1):
+                break
+        if not heading or self._closed:
+            return run
+        self.others.append(heading)
+        if _is_strong(run[0]):
             self._closed = True
-            tokens = heading.strips[0].tokens
-            self.others.append(tokens)
-            known = any(likeness(words_of(tokens), rival) > 0.8 for rival in self.rule["rivals"])
+            known = any(likeness(words_of(heading), rival) > 0.8 for rival in self.rule["rivals"])
             self.doubtful |= not known and all(_is_strong(entry) and entry.neatness == 1 for entry in run)
-            return False
+            return run
+        start = next((at for at, entry in enumerate(run) if _is_plain(entry)), len(run))
+        self._pass(run[:start])
+        return run[start:]
+
+    def _belongs(self, run: list[Entry], first: bool, headless: bool) -> bool:
+        """Whether a run of lines that look like rows is part of the table."""
+        passed, strong = self._passed, any(map(_is_strong, run))
+        if headless and not self._last:
+            return strong and all(entry.neatness > 0.8 for entry in run[:2])
         if first and len(passed) <= 3:
             return True
+        if not strong and self._totalled:
+            return self._is_usual(run[0]) and len(passed) == 2 and not passed[1].may_be_row
         if not strong:
-            return len(passed) <= 2 and not self._totalled and _follows(self._last, run[0], len(passed))
-        if _is_distinctive(run[0]):
-            return len(passed) <= 12 or all(entry.fullness == 1 == entry.neatness for entry in run[:2])
+            close = len(passed) <= 2 and _follows(self._last, run[0], len(passed))
+            return close or (self._is_usual(run[0]) and len(passed) <= 4)
+        if any(map(_is_distinctive, run)):
+            return len(passed) <= 12 or any(map(_is_plain, run[:2]))
         # Any label with an amount looks like one of these rows, so they must follow on closely.
         if any(map(says_summary, run[0].texts.values())):
             return False
         turned = not self._last or self._last.strips[0].page != run[0].strips[0].page
-        return len(passed) <= (8 if turned else 3) and not any(
-            map(_is_prose, passed[:2] if turned else passed)
-        )
+        prose = any(entry.strips[0].is_prose for entry in (passed[:2] if turned else passed))
+        return len(passed) <= (8 if turned else 3) and not prose
 
-    _last: Entry | None = None
+    def _is_usual(self, entry: Entry) -> bool:
+        """Whether an earlier row has filled just these lanes, and as neatly."""
+        return frozenset(entry.fitting) in self._patterns and entry.neatness == 1 and not entry.misfits
 
     def _rows_of(self, run: list[Entry]) -> Iterator[Entry]:
+        last_strong = max((at for at, entry in enumerate(run) if _is_strong(entry)), default=-1)
         for at, entry in enumerate(run):
-            if self._is_sum(entry, last=at == len(run) - 1):
-                self._passed.append(entry)
+            if is_total(entry, self._sums, self._totalled, last=at == len(run) - 1):
+                self._pass([entry])
                 if not any(map(says_carried, entry.texts.values())):
                     self._totalled = True
                     self._sums.restart()
-            elif self._totalled and not _is_strong(entry) and not any(map(_is_strong, run[at:])):
-                self._passed.append(entry)
-            elif _lacks_key(entry) and not any(map(_is_strong, run[at:])):
-                self._passed.append(entry)
-                self.doubtful |= not self._totalled and len(entry.fitting) > 2
+            elif self._totalled and at > last_strong and (at or not self._is_usual(entry)):
+                self._pass([entry])
+            elif entry.lacks_key and (at > last_strong or entry.fullness < 0.5 or self.rule["interleaved"]):
+                self._pass([entry])
+                odd = at < last_strong or len(entry.fitting) > 2
+                self.doubtful |= odd and not self._totalled and not self.rule["interleaved"]
             else:
                 self._sums.add(entry.amounts)
                 self._totalled, self._passed, self._last = False, [], entry
-                self._rows += 1
-                self.doubtful |= _lacks_key(entry) and len(entry.fitting) < 3
+                self._patterns.add(frozenset(entry.fitting))
+                self.doubtful |= (
+                    entry.doubtful or entry.overruns or (entry.lacks_key and len(entry.fitting) < 3)
+                )
                 yield entry
-
-    def _is_sum(self, entry: Entry, last: bool) -> bool:
-        texts = [text for n, text in entry.texts.items() if entry.kinds.get(n) in ("text", "code")]
-        if not self.rule.get("totals", True):
-            return False
-        keys = sum(
-            entry.lanes[n].kind in ("code", "date")
-            and entry.kinds[n] != "text"
-            and not says_total(entry.texts[n])
-            for n in entry.fitting
-        )
-        if keys and entry.fullness == 1:
-            return False
-        summed = self._sums.rows_summed(entry.amounts)
-        if any(map(is_only_total, texts[:1] if keys else texts)) and keys < 2:
-            return True
-        sparse = entry.fullness < 1 and len(texts) <= 1 and not keys
-        if any(map(says_total, texts[:1])) and (summed or sparse or len(texts) == 1) and not keys:
-            return True
-        if any(map(says_summary, texts[:1])) and (summed or self._totalled or sparse) and not keys:
-            return True
-        if any("total" in text for text in texts) and summed and not keys:
-            return True
-        if not texts and not keys and entry.fullness < 1:
-            return bool(summed) or any(lane.expected and lane.kind != "amount" for lane in entry.lanes)
-        return not keys and (
-            summed > 2 or (summed > 1 and (sparse or last)) or (summed > 0 and _lacks_key(entry) and sparse)
-        )
-
-    def _note_loss(self, entry: Entry, inside: bool) -> None:
-        """Doubt the table if a line that was passed over has most of a row's values."""
-        near = inside and len(self._passed) <= 2 and not self._totalled and not self._closed
-        if near and entry.evidence > 1 and entry.fullness >= 0.7 and len(entry.strips[0].groups()) > 2:
-            self.doubtful = True
 
 
 def _runs(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
@@ -151,40 +145,30 @@ def _follows(last: Entry | None, entry: Entry, between: int) -> bool:
 
 
 def _is_strong(entry: Entry) -> bool:
+    """Whether a line is enough like the taught rows to need no neighbours."""
     fits = (entry.fullness >= 0.75 and not entry.misfits) or entry.evidence >= max(3, len(entry.misfits))
-    return fits and entry.neatness >= 0.75 and not _lacks_key(entry)
+    return fits and entry.neatness >= 0.75 and entry.fullness >= 0.5 and not entry.lacks_key
 
 
 def _is_distinctive(entry: Entry) -> bool:
+    """Whether a line has more to it than a label and an amount."""
     return entry.evidence > 1 and len(entry.fitting) > 2
 
 
-def _lacks_key(entry: Entry) -> bool:
-    """Whether the table's rows have dates or codes, and this line has none."""
-    keys = {n for n, lane in enumerate(entry.lanes) if lane.expected and lane.kind in ("code", "date")}
-    words = sum(entry.lanes[n].kind == "text" for n in entry.fitting)
-    return bool(keys) and not keys & (entry.fitting | entry.excused) and entry.fullness < 0.7 and words < 2
-
-
-def _is_total(entry: Entry) -> bool:
-    text = text_of(entry.strips[0].tokens)
-    return says_total(text) and not says_carried(text)
-
-
-def _is_prose(entry: Entry) -> bool:
-    return any(len(group) > 9 for group in entry.strips[0].groups())
+def _is_plain(entry: Entry) -> bool:
+    """Whether a line could hardly be anything but a row."""
+    return _is_distinctive(entry) and entry.fullness > 0.85 and entry.neatness > 0.85 and not entry.misfits
 
 
 def _heads(line: Entry, row: Entry) -> bool:
-    """Whether a line is wording over most of a row's cells, values included: the headings of another table."""
+    """Whether a line is wording over most of a row's cells, values included."""
     strip = line.strips[0]
-    if (
-        strip.page != row.strips[0].page
-        or holds_values(strip)
-        or len(strip.groups()) < 2
-        or ":" in text_of(strip.tokens)
-    ):
+    if strip.page != row.strips[0].page or holds_values(strip) or ":" in text_of(strip.tokens):
         return False
-    worded = {n for n, text in line.texts.items() if kind_of(text) == "text"}
+    worded = {n for n, kind in line.kinds.items() if kind == "text"}
     typed = {n for n in row.fitting if row.lanes[n].kind in VALUES}
-    return bool(worded & typed) and len(worded & row.cells.keys()) >= 0.6 * len(row.cells)
+    return (
+        len(strip.groups()) > 1
+        and bool(worded & typed)
+        and len(worded & row.cells.keys()) >= 0.6 * len(row.cells)
+    )

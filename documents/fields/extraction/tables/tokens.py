@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ NARROW = 0.2
 _LEADER = re.compile(r"[._=*-]{4,}|(?:\. ){3,}\.?|[|¦│]")
 # Cells that touch are printed as one word.
 _SEAM = re.compile(
-    r"(?<=[a-z)])(?=\d\d/\d\d/\d\d|r\$)|(?<=\d\d/\d\d/\d{4})(?=\w)|(?<=[a-z]{2})(?=[\d.]+,\d\d\b)"
+    r"(?<=[A-Za-z)])(?=\d\d/\d\d/\d\d|R\$)|(?<=\d\d/\d\d/\d{4})(?=[^\W_])"
+    r"|(?<=[A-Za-z]{2})(?=\d[\d.]{0,14},\d\d\b)|(?<=[a-z]{3})(?=[A-Z][a-z]{2})"
 )
 _SIGN = re.compile(CURRENCY)
 _SPACE = 0.3  # Of the font's size, where a page has too few spaces to tell.
@@ -51,6 +53,14 @@ class Strip:
     def page(self) -> int:
         return self.line.page
 
+    @property
+    def is_prose(self) -> bool:
+        return (
+            len(self.tokens) > 11
+            and sum(token.gap > NARROW for token in self.tokens) < 3
+            and sum(token.span.text.islower() for token in self.tokens) > 7
+        )
+
     def groups(self, wide: float = WIDE) -> list[list[Token]]:
         """The tokens, parted at wide gaps."""
         groups: list[list[Token]] = []
@@ -59,6 +69,17 @@ class Strip:
                 groups.append([])
             groups[-1].append(token)
         return groups
+
+    def cells(self) -> list[list[Token]]:
+        """The tokens, parted wherever a cell may end: at any gap wider than a space, and between values."""
+        cells: list[list[Token]] = []
+        for token in self.tokens:
+            if not cells or (
+                not token.continues and (token.gap > NARROW or (token.kind and cells[-1][-1].kind))
+            ):
+                cells.append([])
+            cells[-1].append(token)
+        return cells
 
 
 def read_strips(pages: Mapping[int, Page]) -> dict[int, list[Strip]]:
@@ -121,7 +142,7 @@ def _strip(line: Line, space: float) -> Strip:
         left, word = span.left, text[span.start : span.end]
         gap = (left - tokens[-1].right) / span.size - space if tokens else 9.0
         kind, continues = values.get(at, ("", False))
-        continues &= gap < NARROW or bool(_SIGN.fullmatch(word))
+        continues &= gap < NARROW or bool(_SIGN.fullmatch(word) and tokens and tokens[-1].text != "-")
         if kind == "amount" and tokens and _SIGN.fullmatch(tokens[-1].text) and not tokens[-1].continues:
             # Accountants set the currency sign at the far side of the cell.
             tokens[-1], continues = tokens[-1]._replace(kind=kind), True
@@ -133,8 +154,9 @@ def _strip(line: Line, space: float) -> Strip:
 
 def _words(line: Line, text: str) -> Iterator[Span]:
     for match in re.finditer(r"\S+", text):
-        cuts = [match.start(), *(match.start() + seam.start() for seam in _SEAM.finditer(match[0]))]
-        yield from (Span(line, start, end) for start, end in zip(cuts, [*cuts[1:], match.end()], strict=True))
+        seams = _SEAM.finditer(line.text[match.start() : match.end()]) if len(match[0]) > 6 else ()
+        cuts = [match.start(), *(match.start() + seam.start() for seam in seams), match.end()]
+        yield from (Span(line, start, end) for start, end in pairwise(cuts))
 
 
 def _values(text: str, spans: Sequence[Span]) -> dict[int, tuple[str, bool]]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from decimal import Decimal
+
+from documents.fields.extraction.tables.entries import Entry
 
 _TOTAL = re.compile(
     r"\W*(?:(?:sub|grand|page|net|gross)\W?)?(?:tota(?:l|is|ls|les?)|soma|somatorio|sum|summe|gesamt\w*)\b"
     r"|\W*(?:(?:valor|premio|comissao|saldo|importe|montante|custo)s?(?: \w+)? tota(?:l|is))\b"
 )
+_OF_WHAT = re.compile(r"\W*$|\W*(?:geral|d[aeo]s?|for|of|a|\d+)\b")
 _CARRIED = re.compile(
     r"\b(?:a transportar|transportad[oa]|saldo (?:anterior|final|atual)|(?:carried|brought|balance) f(?:orwar|w)d"
     r"|ubertrag)\b|^\W*(?:de )?transporte(?: d[ae] (?:pag|folha).*)?\W*$"
@@ -24,13 +26,10 @@ def says_total(folded: str) -> bool:
     return bool(_TOTAL.match(folded) or _CARRIED.search(folded))
 
 
-def is_only_total(folded: str) -> bool:
-    """Whether a cell can be nothing but a total, as the company "Total Seguros" can."""
+def _is_only_total(folded: str) -> bool:
+    """Whether a cell can be nothing but a total, unlike the company "Total Seguros"."""
     match = _TOTAL.match(folded)
-    rest = folded[match.end() :] if match else ""
-    return bool(
-        _CARRIED.search(folded) or (match and re.match(r"\W*$|\W*(?:geral|d[aeo]s?|for|of|a|\d+)\b", rest))
-    )
+    return says_carried(folded) or bool(match and _OF_WHAT.match(folded, match.end()))
 
 
 def says_carried(folded: str) -> bool:
@@ -46,14 +45,14 @@ class Sums:
     """The running sums of the amounts' lanes: since the last total, and since the start."""
 
     def __init__(self) -> None:
-        self._sums: list[dict[int, Decimal]] = [{}, {}]
+        self._sums: list[dict[int, int]] = [{}, {}]
         self._counts = [0, 0]
 
     def add(self, amounts: Mapping[int, str]) -> None:
         for at, sums in enumerate(self._sums):
             self._counts[at] += 1
             for lane, text in amounts.items():
-                sums[lane] = sums.get(lane, Decimal(0)) + _digits(text)
+                sums[lane] = sums.get(lane, 0) + _digits(text)
 
     def restart(self) -> None:
         self._sums[0], self._counts[0] = {}, 0
@@ -67,6 +66,29 @@ class Sums:
         return 0
 
 
-def _digits(text: str) -> Decimal:
+def is_total(entry: Entry, sums: Sums, totalled: bool, last: bool) -> bool:
+    """Whether a line sums up others. It may come after a total (`totalled`), or end a run of lines (`last`)."""
+    texts = [text for n, text in entry.texts.items() if entry.kinds.get(n) in ("text", "code")]
+    keys = sum(
+        entry.lanes[n].kind in ("code", "date") and not says_total(entry.texts[n]) for n in entry.fitting
+    )
+    if keys:
+        return keys == 1 and entry.fullness < 1 and any(map(_is_only_total, texts[:2]))
+    if any(map(_is_only_total, texts)):
+        return True
+    summed = sums.rows_summed(entry.amounts)
+    sparse = entry.fullness < 1 and len(texts) <= 1
+    if not texts:
+        return sparse and (summed > 0 or any(lane.expected and lane.kind != "amount" for lane in entry.lanes))
+    if says_total(texts[0]) and (summed or len(texts) == 1):
+        return True
+    if says_summary(texts[0]) and (summed or totalled or sparse):
+        return True
+    # A few amounts can equal their neighbours' sum by chance, so wording or a missing cell must agree.
+    hinted = any("total" in text for text in texts) and summed > 1
+    return hinted or summed > (1 if sparse or last else 2) or (summed > 0 and sparse and entry.lacks_key)
+
+
+def _digits(text: str) -> int:
     """An amount in its smallest unit, which needs no convention while a lane's decimals agree."""
-    return Decimal(re.sub(r"[^0-9]", "", text)[:24] or 0) * (-1 if re.search(r"[-(]", text) else 1)
+    return int(re.sub(r"[^0-9]", "", text)[:24] or 0) * (-1 if re.search(r"[-(]", text) else 1)

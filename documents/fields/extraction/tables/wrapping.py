@@ -1,5 +1,6 @@
 """Give the wrapped lines of cells to their rows, whether cells are set at the top, the middle or the bottom."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
@@ -8,21 +9,33 @@ from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.tokens import is_note
 from documents.fields.extraction.tables.totals import says_total
 
+_UNFINISHED = re.compile(r"(?:[,/&-]| (?:d[aeo]s?|e|ou|a|por|para|com|em|of|and|or))$")
 # Shares of the font's size.
 _LEADING = 1.75  # The most between two lines of one cell.
 _NOISE = 0.11  # Gaps that differ by less are equal.
 
 
-def join_wrapped(entries: Sequence[Entry], barred: set[Entry], ceiling: float | None, rises: bool | None) -> set[Entry]:
+def join_wrapped(
+    entries: Sequence[Entry], barred: set[Entry], ceiling: float | None, rises: bool | None
+) -> set[Entry]:
     """Let rows take their wrapped lines, and return those. `rises` is whether cells wrap upwards, if known."""
     gaps = [lower.top - upper.bottom for upper, lower in pairwise(entries)]
-    gaps = [inf if ceiling is None or not entries else entries[0].top - ceiling, *gaps, inf]  # Above each line.
+    gaps = [
+        inf if ceiling is None or not entries else entries[0].top - ceiling,
+        *gaps,
+        inf,
+    ]  # Above each line.
     marks = [at for at, entry in enumerate(entries) if entry.may_be_row and entry not in barred]
     apart = _row_gap(gaps, [at for at in marks if entries[at].evidence > 1 or entries[at].fullness == 1])
     marks = [at for at in marks if not _hangs_on(entries, gaps, at, apart)]
     widths = _widths([entries[at] for at in marks])
-    if rises is None:
-        rises = _rises(entries, marks)
+    taught, rises = rises is not None, _rises(entries, marks) if rises is None else rises
+    # Where some lines are closer than rows are, a line at the rows' distance has not wrapped.
+    padded = any(
+        0.8 * one.size < gap < apart - _NOISE * one.size
+        for one, gap in zip(entries[1:], gaps[1:], strict=False)
+        if apart > 1.35 * one.size
+    )
     taken: set[Entry] = set()
     stops = {entries[at] for at in marks} | barred
     for step in (-1, 1) if rises else (1, -1):
@@ -31,17 +44,28 @@ def join_wrapped(entries: Sequence[Entry], barred: set[Entry], ceiling: float | 
             while 0 <= at < len(entries) and (line := entries[at]) not in stops and line not in taken:
                 gap, beyond = (gaps[at], gaps[at + 1])[::step]
                 noise = _NOISE * row.size
-                if gap > _LEADING * row.size or abs(line.size - row.size) > 0.25 * row.size or not _may_wrap(line):
+                if (
+                    gap > _LEADING * row.size
+                    or abs(line.size - row.size) > 0.25 * row.size
+                    or not _may_wrap(line)
+                ):
                     break
                 if gap > beyond + noise and beyond > 0.8 * row.size:
                     break
                 if gap > 0.8 * row.size and _is_title(line, row, gap < apart - noise):
                     break
+                upper, lower = (entries[at - step], line)[::step]
+                above = step < 0 and gap > 0.8 * row.size and line.cells.keys() <= row.cells.keys()
+                if above and upper.cells.keys() & lower.cells.keys() and not _goes_on(upper, lower, widths):
+                    break
                 if gap > max(apart - noise, 0.8 * row.size):
-                    upper, lower = (entries[at - step], line)[::step]
                     closer = not apart and gap < min(beyond - noise, 1.4 * row.size)
                     if ((step < 0) != rises and not closer) or not _goes_on(upper, lower, widths):
                         break
+                    if not _reads_on(upper, lower) and min(line.cells) == min(row.cells):
+                        if padded:
+                            break
+                        row.doubtful |= not taught and gap > 1.3 * row.size
                 row.take(line)
                 taken.add(line)
                 at += step
@@ -83,14 +107,18 @@ def _may_wrap(entry: Entry) -> bool:
     for n, tokens in entry.cells.items():
         lane, after = entry.lanes[n], entry.lanes[n + 1 : n + 2]
         left, right = tokens[0].left, tokens[-1].right
-        if (is_note(tokens) and lane.wraps != "notes") or after and right > max(after[0].low + entry.size, lane.high):
+        if (
+            (is_note(tokens) and lane.wraps != "notes")
+            or after
+            and right > max(after[0].low + entry.size, lane.high)
+        ):
             return False
-        astray = left < lane.low - entry.size or tokens[0].gap < 0.15 or lane.distance(left, right) > entry.size
+        astray = (
+            left < lane.low - entry.size or tokens[0].gap < 0.15 or lane.distance(left, right) > entry.size
+        )
         if astray and not lane.lines_up(left, right, entry.size):
             return False
     return 2 * len(entry.amounts) <= len(entry.cells) or entry.fullness < 0.5
-
-
 
 
 def _widths(rows: Sequence[Entry]) -> dict[int, float]:
@@ -111,9 +139,21 @@ def _goes_on(upper: Entry, lower: Entry, widths: dict[int, float]) -> bool:
             continue
         needed = above[-1].right - above[0].left + 0.3 * lower.size + first.right - first.left
         # A section's heading stands in the first lane, and has a capital.
-        if first.span.text[0].islower() or needed > widths.get(n, 0) or n > min(upper.cells | lower.cells) + 1:
+        if (
+            first.span.text[0].islower()
+            or needed > widths.get(n, 0)
+            or n > min(upper.cells | lower.cells) + 1
+        ):
             return True
     return False
+
+
+def _reads_on(upper: Entry, lower: Entry) -> bool:
+    """Whether the wording shows that one line goes on from the other."""
+    return any(
+        lower.cells[n][0].span.text[0].islower() or _UNFINISHED.search(upper.texts[n])
+        for n in upper.cells.keys() & lower.cells.keys()
+    )
 
 
 def _is_title(line: Entry, row: Entry, tight: bool) -> bool:

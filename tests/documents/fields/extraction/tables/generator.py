@@ -206,7 +206,8 @@ class _Sheet:
         same = random.Random(1)
         cells = [row[spec.name] for row in self.rows] if template.fitted else []
         cells = cells or [_cell(template, spec.source, at, same, True) for at in range(400)]
-        heading = spec.heading.split() if template.wraps else [spec.heading]
+        heading = spec.heading.upper() if template.capitals else spec.heading
+        heading = heading.split() if template.wraps else [heading]
         return max(map(self._measure, [*(cell[0] for cell in cells), *heading]))
 
     def write(self, x, y, text):
@@ -214,7 +215,9 @@ class _Sheet:
         for word in text.split():
             width = self._measure(word)
             left, right, down = (self.rng.uniform(-jitter, jitter) for _ in range(3))
-            self.pages[-1].words.append(Word(word, x + left, y + down, x + width + right, y + size + down, size))
+            self.pages[-1].words.append(
+                Word(word, x + left, y + down, x + width + right, y + size + down, size)
+            )
             x += width + self._measure(" ")
 
     def line(self, text, before=0):
@@ -244,7 +247,9 @@ class _Sheet:
         if self.y > _BOTTOM + 10:
             self.turn()
         cents = sum(round(float(row[self.specs[-1].name][1]) * 100) for row in rows)
-        self.write(self.left, self.y, label if self._measure(label) < sum(self.widths[:-1]) else label.split()[0])
+        self.write(
+            self.left, self.y, label if self._measure(label) < sum(self.widths[:-1]) else label.split()[0]
+        )
         self.y += self.row([""] * (len(self.specs) - 1) + [_money(self.template, cents)[0].replace(" ", "")])
 
     def turn(self):
@@ -277,7 +282,11 @@ class _Sheet:
             self.turn()
         if template.neighbour:
             self.line("Outras informações", before=14)
-            for texts in (("Serviço", "Prazo", "Custo"), ("Guincho", "30", "120,00"), ("Chaveiro", "15", "80,00")):
+            for texts in (
+                ("Serviço", "Prazo", "Custo"),
+                ("Guincho", "30", "120,00"),
+                ("Chaveiro", "15", "80,00"),
+            ):
                 for at, text in enumerate(texts):
                     self.write(self.left + at * (self.span - 70) / 2, self.y, text)
                 self.y += self.leading + template.padding

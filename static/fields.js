@@ -25,7 +25,7 @@
 
   function say(form, text) {
     const note = form.querySelector(".said");
-    if (note && text !== undefined) note.textContent = text;
+    if (note && text !== undefined) Object.assign(note, { textContent: text, className: "said muted" });
     note?.classList.toggle("told", Boolean(note.textContent.trim()));
   }
 
@@ -210,9 +210,10 @@
       card.focus({ preventScroll: true });
     } else if (key === "Enter") {
       const button = target.closest("button");
-      if (event.shiftKey && row.elements.alone) row.elements.alone.checked = true;
+      const answers = button || unsaved(row) || (event.shiftKey && row.matches(".proposed"));
       if (repeat) return event.preventDefault();
-      if (button || unsaved(row) || (event.shiftKey && row.matches(".proposed"))) answer(row, button);
+      if (answers && event.shiftKey) row.elements.alone.checked = true;
+      if (answers) answer(row, button);
       else if (!event.shiftKey) approval?.requestSubmit();
     } else return;
     event.preventDefault();
@@ -224,12 +225,15 @@
     event.preventDefault();
     if (approving) return;
     approving = true;
-    // What needed an answer, and has none on its way, stops this approval even if the rules fill it meanwhile.
+    // Whatever appears while the last answers are saved has not been seen, so it stops this approval:
+    // a value that the rules fill in, or a warning.
     const unseen = rows().find((row) => row.matches(".open:not(.saving, .edited)"))?.dataset.name;
+    const pending = rows().filter((row) => row.matches(".saving, .edited")).map((row) => row.dataset.name);
+    const warned = (row) => pending.includes(row.dataset.name) && row.querySelector(".warned");
     await line;
     for (const row of rows().filter((one) => unsaved(one) && !input(one).hasAttribute("aria-invalid"))) save(row);
     await line;
-    const blocking = rows().find((row) => edited(row) || row.matches(".open") || row.dataset.name === unseen);
+    const blocking = rows().find((row) => edited(row) || row.matches(".open") || row.dataset.name === unseen || warned(row));
     if (!blocking && (await window.tablesSaved?.()) !== false) return approval.submit();
     approving = false;
     byId("unanswered").hidden = !blocking?.matches(".open");

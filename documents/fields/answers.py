@@ -1,5 +1,6 @@
 """Understanding what a person says a value is, and finding the rule that it would teach. Stores nothing."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -145,7 +146,8 @@ def _answer(
     except extraction.NoAnchorError:
         notice = _("The value was saved, but no rule could be learned from it.")
         return Answer(document, field, columns, True, None, changed, notice)
-    return Answer(document, field, columns, True, rule, changed)
+    # As the database would give it back, so that it compares with the stored rules.
+    return Answer(document, field, columns, True, json.loads(json.dumps(rule)), changed)
 
 
 def _settled(field: Field) -> str:

@@ -15,6 +15,7 @@ from documents.fields.writing import as_written
 from documents.models import Document
 
 MOST_CANDIDATES = 9  # One for each digit.
+ACRONYMS = {"cep", "cnpj", "cpf", "iof", "nf", "rg", "susep", "uf"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ class Row:
 
 
 def label_of(name: str) -> str:
-    return str(capfirst(name.replace("_", " ").strip()))
+    words = (word.upper() if word in ACRONYMS else word for word in name.replace("_", " ").split())
+    return str(capfirst(" ".join(words)))
 
 
 def rows_of(document: Document) -> list[Row]:

@@ -1,4 +1,5 @@
 import re
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -32,7 +33,7 @@ def test_values_are_written_as_in_brazil(given, shown):
     assert as_written(*given) == shown
 
 
-@given(st.integers(-(10**13), 10**13), st.dates().filter(lambda day: 1900 <= day.year < 2100))
+@given(st.integers(-(10**13), 10**13), st.dates(date(1900, 1, 1), date(2099, 12, 31)))
 def test_what_the_screen_writes_reads_back(cents, day):
     amount = f"{Decimal(cents).scaleb(-2):f}"
     for type, value in (("money", amount), ("date", day.isoformat())):

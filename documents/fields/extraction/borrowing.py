@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from documents.fields.extraction.captions import Caption, captions, is_label, possible_values
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
-from documents.fields.extraction.layout import Box, Layout, Page, Span, enclose
+from documents.fields.extraction.layout import Box, Layout, Page, enclose
 from documents.fields.extraction.likeness import likeness
 from documents.fields.extraction.neighbours import WEAK
 from documents.fields.extraction.places import infer_convention

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
 
 from core.text import fold
 
@@ -82,7 +81,7 @@ def _same(one: str, other: str) -> float:
     if one in _MEANINGS and other in _MEANINGS:
         return 0.9 if _MEANINGS[one] == _MEANINGS[other] else 0.0
     short, long = sorted((one, other), key=len)
-    shared = len(commonprefix([short, long]))
+    shared = next((at for at, char in enumerate(short) if char != long[at]), len(short))
     if shared == len(short) >= 3 or shared >= max(5, len(short) - 2):
         return 0.85
     # "pgto" for "pagamento": its first letter, its last, and some consonants between.

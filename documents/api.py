@@ -55,6 +55,13 @@ class TableOut(Schema):
     flag: str | None = Field(description="Why the table waits for a person.")
 
 
+class CheckOut(Schema):
+    id: int
+    sum: str = Field(description="Such as `premio_liquido + iof = premio_total`.")
+    status: Literal["passed", "failed", "accepted", "unknown"]
+    difference: str | None = Field(description="What the parts give, less the total.")
+
+
 class DocumentOut(Schema):
     id: UUID
     version: int
@@ -77,6 +84,7 @@ class DocumentOut(Schema):
     uploaded_at: datetime.datetime
     fields: dict[str, ValueOut]
     tables: dict[str, TableOut] = Field(description="A table is left out until it has been extracted.")
+    checks: list[CheckOut] = Field(description="Its document type's sums. A failed one waits for a person.")
     conflict: conflicts.ConflictOut | None = Field(description="The open one that it is in, or waits for.")
 
 
@@ -133,7 +141,7 @@ def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict
     page = page_of(found, order, filters)
     if (fitting := _fitting(page["items"])) < len(page["items"]):
         page = page_of(found, order, filters.model_copy(update={"limit": fitting}))
-    prefetch_related_objects(page["items"], "field_values", "grids")
+    prefetch_related_objects(page["items"], "field_values", "grids", "check_results__formula")
     items = shown_documents(page["items"], request.auth)
     record_read(request, [item["id"] for item in items if item["fields"] or item["tables"]], Act.FETCHED)
     return {**page, "items": items}

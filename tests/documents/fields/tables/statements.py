@@ -55,9 +55,9 @@ def lines(seed, count=3):
     ]
 
 
-def statement(seed, path="acme/extrato", *, count=3, rows=None, a_page=30):
+def statement(seed, path="acme/extrato", *, count=3, rows=None, a_page=30, headings=HEADINGS):
     rows = lines(seed, count) if rows is None else rows
-    document = upload_bytes(table_pdf("Extrato de comissões", HEADINGS, rows, a_page=a_page), f"{seed}.pdf")
+    document = upload_bytes(table_pdf("Extrato de comissões", headings, rows, a_page=a_page), f"{seed}.pdf")
     correct_class(document, path, by=None)
     drain("read")
     return document

@@ -216,7 +216,7 @@
   card.addEventListener("keydown", (event) => {
     const { key, target: cell } = event;
     if (event.ctrlKey || event.metaKey || event.isComposing) return;
-    if (key === "Enter") event.stopPropagation(); // Elsewhere on the page it approves.
+    if (key === "Enter" && cell.matches("input")) event.stopPropagation(); // Elsewhere on the page it approves.
     const [row, grid] = [cell.closest("tr"), cell.closest(".grid")];
     if (key === "Enter" && cell.matches("[data-goto]")) return inTurn(() => goTo(grid, cell.value - 1, 0));
     if (!cell.matches("td input")) return;
@@ -230,7 +230,7 @@
       cell.value = cell.defaultValue;
       mark(cell, false);
       if (!grid.querySelector("[data-refused]")) refuse(grid);
-    } else if (key === "Escape") (card.querySelector(".grid:focus-within ~ :is(.grid, details) :is(button, summary)") ?? grid).focus();
+    } else if (key === "Escape") grid.querySelector("[data-exit]").focus();
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -245,6 +245,7 @@
   };
   widen(Boolean(sessionStorage.wideTables && card.querySelector(".grid")));
   if (sessionStorage.taughtTable === location.pathname) card.scrollIntoView({ block: "start" });
+  else if (!document.querySelector("#values .open")) card.querySelector(".grid:has(.badge)")?.scrollIntoView({ block: "nearest" });
   delete sessionStorage.taughtTable;
 
   // Teaching.
@@ -318,7 +319,12 @@
     refusal.replaceChildren();
     enable();
   });
-  form.addEventListener("keydown", (event) => event.stopPropagation());
+  form.addEventListener("keydown", (event) => {
+    event.stopPropagation();
+    if (event.key !== "Escape") return;
+    editor.open = false;
+    editor.firstElementChild.focus();
+  });
   form.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.getResponseHeader("HX-Refresh") && (sessionStorage.taughtTable = location.pathname));
   refusal.addEventListener("htmx:afterSwap", () => {
     if (refusal.querySelector("[data-reason=ambiguous_value]")) inputs.convention.focus();

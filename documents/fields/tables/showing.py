@@ -8,7 +8,7 @@ from core.text import fold
 from documents.fields.models import LONGEST_NAME, Convention, Origin, Type
 from documents.fields.tables.cells import typing_convention, written_cell
 from documents.fields.tables.models import CELL_FLAGS, MOST_COLUMNS, Cell, Grid, Row, Table
-from documents.fields.tables.teaching import SPELLED, Marked
+from documents.fields.tables.teaching import Marked
 
 WINDOW = 50
 WIDEST = 32  # In characters. A longer cell scrolls within its box.
@@ -73,7 +73,6 @@ def shown_grid(grid: Grid, start: int = 0) -> dict[str, Any]:
         }
         for at, row in enumerate(window)
     ]
-    spelled = any(column["type"] in SPELLED for column in grid.columns)
     return {
         **shown_status(grid),
         "start": start,
@@ -81,7 +80,7 @@ def shown_grid(grid: Grid, start: int = 0) -> dict[str, Any]:
         "columns": columns,
         "rows": rows,
         "blank": {"cells": [(column, ShownCell("", "")) for column in columns]},
-        "spelling": Convention(typing_convention(grid)).label if spelled else "",
+        "spelling": Convention.EN.label if typing_convention(grid) == Convention.EN else "",
     }
 
 

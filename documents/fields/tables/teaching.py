@@ -13,21 +13,22 @@ from core.jobs import Claim, JobKind
 from core.models import User
 from core.text import storable
 from documents.fields import extraction
+from documents.fields.answers import SPELLED, class_of
 from documents.fields.extraction import tables
 from documents.fields.jobs import PRIORITY
-from documents.fields.models import Convention, Origin, Type
+from documents.fields.models import Convention, Origin
 from documents.fields.tables.cells import cleaned, parse_cell
 from documents.fields.tables.jobs import EXTRACT, extract_again, store_readings
 from documents.fields.tables.models import Cell, Column, Grid, Table
 from documents.fields.tables.naming import checked_columns, table_named
 from documents.fields.tables.reading import Pages, as_columns, read_rows, shares, words_of
+from documents.fields.teaching import lock_for_lesson
 from documents.fields.values import index_values
 from documents.locking import lock_document
-from documents.models import CLASSIFIED, Document
+from documents.models import Document
 from documents.reading import ReaderUnavailableError, UnreadableError
 from documents.reasons import AWAITING_OCR, message_for
 from documents.storage.positions import why_unread
-from models_registry.models import TemplateClass
 
 TAUGHT = Action("table_taught", gettext_lazy("Taught a table"))
 
@@ -38,7 +39,6 @@ MOST_TAUGHT_ROWS = 2
 MOST_RULES = 20  # Of one table; the oldest go.
 SEARCHED_PAGES = 20
 OCR_PATIENCE = 20  # Seconds.
-SPELLED = (Type.DATE, Type.MONEY, Type.NUMBER)
 
 
 class Mark(NamedTuple):
@@ -92,7 +92,7 @@ def teach_table(
 
     A short document has its rows on return. An `unattended` caller cannot be asked for the spelling.
     """
-    node = _class_of(document)
+    node = class_of(document)
     table = table_named(node, name, columns)
     own, rows = checked_columns(columns, table.columns), _checked_rows(rows, len(columns))
     if convention and convention not in Convention.values:
@@ -111,12 +111,7 @@ def teach_table(
         raise ConflictError("columns_dropped", message % {"names": ", ".join(dropped)})
 
     with transaction.atomic():
-        TemplateClass.with_merged.select_for_update(no_key=True).get(pk=node.pk)  # One lesson at a time.
-        lock_document(document)
-        if _class_of(document) != node:
-            raise ConflictError(
-                "stale_version", _("This document changed after you opened it. Look at it again.")
-            )
+        lock_for_lesson(document, node.pk)
         table = table_named(node, name, columns)
         if table.pk and any(column not in table.columns for column in own):
             table.rules.all().delete()  # They cannot tell where the new column is.
@@ -152,12 +147,6 @@ def _add_rule(table: Table, rule: tables.TableRule, source: Document) -> None:
     ).delete()
     for hook in AFTER_LESSON:
         hook(table)
-
-
-def _class_of(document: Document) -> TemplateClass:
-    if document.status not in CLASSIFIED or document.template_class is None:
-        raise ConflictError("not_classified", _("Confirm this document's template before giving its tables."))
-    return document.template_class
 
 
 def _checked_rows(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:

@@ -3,7 +3,10 @@
 import io
 
 from core.jobs import drain
+from documents.fields.tables.correcting import editing, insert_row
 from documents.fields.tables.grids import public_tables
+from documents.fields.tables.jobs import extract_again
+from documents.fields.tables.naming import table_named
 from documents.fields.tables.teaching import teach_table
 from documents.review import correct_class
 from documents.samples.generate import open_canvas
@@ -68,6 +71,15 @@ def give(document, seed=1, *, picked=(0, 1, 2, 3), name="comissoes", **options):
     lesson = teach_table(document, name, [COLUMNS[at] for at in picked], rows, by=None, **options)
     drain("read")
     return lesson
+
+
+def type_table(document, name, cell, by):
+    """Give a classified document a table without rules, whose one row is typed by a person."""
+    document.refresh_from_db()
+    extract_again(table_named(document.template_class, name, [{"name": name, "type": "text"}]))
+    drain("read")
+    with editing(document, *document.grids.values_list("pk", "version").get()) as grid:
+        insert_row(grid, 0, [cell], by=by)
 
 
 def column(document, name="comissao", table="comissoes"):

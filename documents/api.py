@@ -18,7 +18,7 @@ from core.cursors import Page, page_of
 from core.dates import parse_date
 from core.models import User
 from core.threads import wait_for
-from documents.access import document_for
+from documents.access import document_for, documents_for
 from documents.conflicts import api as conflicts
 from documents.hooks import RESULT_PARTS
 from documents.intake import Details, receive_document
@@ -139,7 +139,7 @@ def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict
     """
     found, order = filtered_documents(filters, request.auth)
     page = page_of(found, order, filters)
-    if (fitting := _fitting(page["items"])) < len(page["items"]):
+    if (fitting := _fitting(page["items"], request.auth)) < len(page["items"]):
         page = page_of(found, order, filters.model_copy(update={"limit": fitting}))
     prefetch_related_objects(page["items"], "field_values", "grids", "check_results__formula")
     items = shown_documents(page["items"], request.auth)
@@ -147,9 +147,9 @@ def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict
     return {**page, "items": items}
 
 
-def _fitting(documents: Sequence[Document]) -> int:
+def _fitting(documents: Sequence[Document], viewer: User) -> int:
     """How many of the documents one answer holds, given their tables' rows. The first always fits."""
-    listed = Document.objects.filter(pk__in=[document.pk for document in documents])
+    listed = documents_for(viewer).filter(pk__in=[document.pk for document in documents])
     sizes = dict(listed.order_by().values_list("pk").annotate(size=Sum("grids__row_count")))
     totals = accumulate(sizes.get(document.pk) or 0 for document in documents)
     return max(1, sum(total <= MOST_LISTED_ROWS for total in totals))

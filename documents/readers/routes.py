@@ -11,9 +11,11 @@ from core.outages import OutageMiddleware
 from documents.readers.models import Act
 from documents.readers.recording import record_read
 
-_OF_TABLES = ("table-rows", "table-columns", "table-edit")
 _NAMES = {
-    Act.OPENED: ("document", "record", "custody", "terms", "change-terms", "field-select", *_OF_TABLES),
+    Act.OPENED: (
+        *("document", "record", "custody", "terms", "change-terms"),
+        *("field-select", "values", "table-rows", "table-columns", "table-edit"),
+    ),
     Act.PICTURED: ("page", "tile", "highlights", "bundle-page"),
     Act.FETCHED: (
         *("api:review_document", "api:teach_field", "api:teach_table", "api:rejoin_document"),

@@ -18,7 +18,8 @@ _NAMES = {
     ),
     Act.PICTURED: ("page", "tile", "highlights", "bundle-page"),
     Act.FETCHED: (
-        *("api:review_document", "api:teach_field", "api:teach_table", "api:rejoin_document"),
+        *("api:review_document", "api:teach_field", "api:teach_table", "api:undo_lesson"),
+        "api:rejoin_document",
         *("api:get_retention", "api:list_changes", "api:confirm_rule", "api:add_event", "api:join_dossier"),
     ),
     Act.DOWNLOADED: ("download", "api:get_file"),

@@ -67,6 +67,7 @@ def register_listeners() -> None:
     from documents.retention.modelling.jobs import replace_outdated_model
     from documents.retention.protection import staff_acts
     from documents.scans.jobs import recognise_if_classed
+    from documents.storage import positions
     from documents.units import drop_emptied_units
     from documents.webhooks.events import announce_values
     from models_registry.corpus import outdated_texts
@@ -83,6 +84,7 @@ def register_listeners() -> None:
         regroup,
         recognise_if_classed,
     ]
+    positions.AFTER_RECOGNITION[:] = [field_jobs.follow_recognition]
     hooks.AFTER_TEACHING[:] = [examine_decision]
     values.AFTER_VALUES[:] = [field_uses.follow_values, announce_values]
     hooks.RESULT_PARTS["fields"] = values.public_values

@@ -7,12 +7,12 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from documents.fields.extraction import Found
-from documents.fields.knowledge import Reads, own_or_borrowed
+from documents.fields.knowledge import Reads, own_or_borrowed, reader_of
 from documents.fields.models import Field, Origin, Value
 from documents.fields.values import index_values, position
 from documents.models import CLASSIFIED, Document
 from documents.reading import UnreadableError
-from documents.storage.positions import PageWords, pages_words
+from documents.storage.positions import PageWords, pages_words, why_unread
 
 BATCH = 20
 PRIORITY = -3
@@ -62,7 +62,14 @@ def extract_again(field: Field) -> None:
 
 def reconsider(field: Field) -> None:
     """Take into account that a person has confirmed a value that the rules had read or offered."""
-    extract_again(field)
+    RECONSIDER.enqueue(field.pk)
+
+
+def follow_recognition(document: Document) -> None:
+    """OCR has been through another of the document's pages."""
+    unread = Value.objects.filter(document=document, origin=Origin.RULE, flag__startswith="ocr_")
+    unread.delete()
+    follow_document(document)
 
 
 def _outdated(document: Document, fields: Sequence[Field]) -> list[Field]:
@@ -92,11 +99,14 @@ def _read(document: Document, readers: dict[tuple[int, int], Reads] | None = Non
     for field, reader in own.items():
         columns: dict[str, object] = {"flag": "unreadable" if pages is None else "missing"}
         if pages and wanted[field]:
-            found = reader.read({number: pages[number] for number in wanted[field]})
+            own_pages = {number: pages[number] for number in wanted[field]}
+            found, unread = reader.read(own_pages), why_unread(own_pages)
+            if unread == "awaiting_ocr" and (document.scanned or found.flag):
+                continue
             columns = {
                 **_columns(found, pages),
                 "confidence": found.confidence,
-                "flag": found.flag,
+                "flag": unread if found.flag == "missing" and unread else found.flag,
                 "found": bool(found.value),
                 "candidates": [_columns(candidate, pages) for candidate in found.candidates],
             }
@@ -149,6 +159,17 @@ def _extract_class(claim: Claim) -> None:
             EXTRACT_CLASS.enqueue(f"{class_id}:{batch[-1].pk}")
 
 
+def _reconsider(claim: Claim) -> None:
+    """Extract a field again only if its new answers have changed how its rules stand."""
+    if field := Field.objects.filter(pk=claim.subject).first():
+        standing = reader_of(field).standing
+        with claim.completing():
+            for locked in Field.objects.select_for_update().filter(pk=field.pk).exclude(standing=standing):
+                locked.standing = standing
+                extract_again(locked)
+
+
+RECONSIDER = JobKind("reconsider_field", _("Weigh a field's rules again"), _reconsider, priority=PRIORITY)
 EXTRACT = JobKind("extract_fields", _("Extract a document's fields"), _extract, priority=PRIORITY)
 EXTRACT_CLASS = JobKind(
     "extract_class_fields", _("Extract a template's fields"), _extract_class, priority=PRIORITY - 1

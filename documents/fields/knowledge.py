@@ -1,12 +1,19 @@
 """What a field has learned from all its lessons, ready to read documents with."""
 
-from collections.abc import Callable, Mapping
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from documents.fields import extraction
-from documents.fields.models import Field, Value
-from documents.storage.positions import PageWords
+from documents.fields.models import Field, Origin, Value, threshold
+from documents.reading import UnreadableError
+from documents.storage.positions import PageWords, pages_words, why_unread
+
+METHOD = 1  # Raise it when a stored rule may read differently, so that its trials are run again.
+ANSWERS = 200
+OLDEST_RULES, NEWEST_RULES = 10, 30
 
 
 class Reads(Protocol):
@@ -22,12 +29,19 @@ BORROWED: list[Callable[[Field], Reads | None]] = []
 class Reader:
     field: Field
     rules: list[extraction.Rule]
+    evidence: extraction.Evidence
+    threshold: float
 
     def pages_needed(self, page_count: int) -> list[int]:
         return extraction.pages_needed(self.rules, page_count)
 
     def read(self, pages: Mapping[int, PageWords]) -> extraction.Found:
-        return extraction.extract(self.rules, pages, self.field.type, self.field.convention)
+        type, convention = self.field.type, self.field.convention
+        return extraction.extract(self.rules, pages, type, convention, self.evidence, self.threshold)
+
+    @property
+    def standing(self) -> str:
+        return _digest(self.evidence.gist(self.field.type))
 
 
 def reader_of(field: Field, answer: Value | None = None, rule: extraction.Rule | None = None) -> Reader:
@@ -36,9 +50,50 @@ def reader_of(field: Field, answer: Value | None = None, rule: extraction.Rule |
     With an `answer`, the reader is as it would be if that taught, and `rule` replaced its document's own.
     """
     stored = field.rules.exclude(source=answer.document_id) if answer else field.rules.all()
-    return Reader(field, [*(known.content for known in stored), *([rule] if rule else [])])
+    newest = list(stored.order_by("-pk")[:NEWEST_RULES])[::-1]
+    kept = [*(known for known in stored[:OLDEST_RULES] if known not in newest), *newest]
+    rules = [*(known.content for known in kept), *([rule] if rule else [])]
+    if not rules:
+        return Reader(field, [], extraction.Evidence(), 1)
+    given = field.values.exclude(origin=Origin.RULE).filter(teaches=True, type=field.type)
+    given = given.exclude(document=answer.document_id) if answer else given
+    sources = [known.source_id for known in kept]
+    answers = {row.pk: row for row in given.order_by("-pk")[:ANSWERS]}
+    answers |= {row.pk: row for row in given.filter(document__in=filter(None, sources))}
+    order = {source: at for at, source in enumerate(sources)}
+    rows = sorted(answers.values(), key=lambda row: order.get(row.document_id, -1))
+    digests = [_digest(content) for content in rules]
+    tried = [
+        _try(field, rules, digests, row, keep=answer is None) for row in [*rows, *filter(None, [answer])]
+    ]
+    return Reader(field, rules, extraction.Evidence(tried), threshold())
 
 
 def own_or_borrowed(field: Field) -> Reads:
     own = reader_of(field)
     return own if own.rules else next(filter(None, (lend(field) for lend in BORROWED)), own)
+
+
+def _try(
+    field: Field, rules: Sequence[extraction.Rule], digests: Sequence[str], row: Value, *, keep: bool
+) -> extraction.Answer:
+    """How the rules fare on an answer's document. A value that is not on the page says nothing of them."""
+    if row.value and row.page is None:
+        return extraction.Answer(row.value, [])
+    keys = [_digest([METHOD, field.convention, row.value, digest]) for digest in digests]
+    if untried := {key: rule for key, rule in zip(keys, rules, strict=True) if key not in row.trials}:
+        new = list(untried.values())
+        try:
+            pages = pages_words(row.document, extraction.pages_needed(new, row.document.page_count))
+        except (UnreadableError, FileNotFoundError):
+            return extraction.Answer(row.value, [])
+        outcomes = extraction.try_rules(new, pages, field.type, field.convention, row.value)
+        known = row.trials | dict(zip(untried, outcomes, strict=True))
+        row.trials = {key: known[key] for key in keys}
+        if keep and not why_unread(pages):
+            Value.objects.filter(pk=row.pk).update(trials=row.trials)
+    return extraction.Answer(row.value, [row.trials[key] for key in keys])
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

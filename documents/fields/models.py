@@ -78,6 +78,7 @@ class Field(models.Model):
     convention = models.CharField(max_length=2, choices=Convention, blank=True)
     assumed = models.BooleanField(default=False)  # Nothing has proved the convention yet.
     revision = models.PositiveIntegerField(default=0)  # Grows when its values must be extracted again.
+    standing = models.CharField(max_length=16, blank=True)  # A digest of the evidence when last reconsidered.
 
     class Meta:
         ordering = ["pk"]
@@ -122,6 +123,7 @@ class Value(models.Model):
     # What a flagged value may be, likeliest first: `value`, `printed`, `page`, `box` and `page_size`.
     candidates = models.JSONField(default=list)
     teaches = models.BooleanField(default=True)  # Otherwise a person's answer is for this document only.
+    trials = models.JSONField(default=dict)  # How each rule fared on a person's answer, by a digest of both.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "name"], name="one_value_a_name")]

@@ -1,6 +1,7 @@
 """Find an anchor's label, and tell it from other occurrences of the same words."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from documents.fields.extraction.amounts import CURRENCY
@@ -10,6 +11,8 @@ from documents.fields.extraction.wording import Phrase
 
 _TIE = 0.04
 _SAME_PAGE = 0.06  # Just enough to tell apart two pages with the same table.
+_LIKE = 0.2
+_NEARBY = 6  # Occurrences of a phrase, on each side of where it is expected.
 _ABOVE, _BELOW = 10, 4
 
 
@@ -57,25 +60,47 @@ def describe(label: Span, phrases: Sequence[Phrase]) -> Context:
 
 def find_label(layout: Layout, anchor: Anchor) -> list[Span]:
     """The occurrence whose surroundings are the taught one's; several if they cannot be told apart."""
-    scored = []
-    for span in occurrences(layout, anchor):
-        own = _likeness(layout, span, anchor["context"])
-        if all(own >= _likeness(layout, span, rival) - _TIE for rival in anchor["rivals"]):
-            scored.append((own, span))
-    best = max((own for own, _ in scored), default=0)
-    return [span for own, span in scored if own >= best - _TIE]
+    return _likest(layout, anchor, _TIE, _TIE)
 
 
-def _likeness(layout: Layout, label: Span, context: Context) -> float:
-    score = 1 / (1 + abs(label.left - context["left"]) / 20)
+def last_like(layout: Layout, anchor: Anchor) -> Span | None:
+    """The last occurrence whose surroundings are nearly as like the taught ones as any."""
+    return next(reversed(_likest(layout, anchor, _LIKE, _LIKE / 2)), None)
+
+
+def _likest(layout: Layout, anchor: Anchor, behind_best: float, behind_rival: float) -> list[Span]:
+    """The occurrences that are most like the taught one, and no more like one of its rivals."""
+    spans = occurrences(layout, anchor)
+    if len(spans) < 2 and not anchor["rivals"]:
+        return spans
+    places: dict[str, list[tuple[int, float]]] = {}
+    scored = [(_likeness(layout, span, anchor["context"], places), span) for span in spans]
+    kept: list[tuple[float, Span]] = []
+    for own, span in sorted(scored, key=lambda one: -one[0]):
+        if kept and own < kept[0][0] - behind_best:
+            break
+        if all(own >= _likeness(layout, span, rival, places) - behind_rival for rival in anchor["rivals"]):
+            kept.append((own, span))
+    return sorted((span for _own, span in kept), key=lambda span: (span.line.index, span.start))
+
+
+def _likeness(
+    layout: Layout, label: Span, context: Context, places: dict[str, list[tuple[int, float]]]
+) -> float:
+    """`places` keeps the line and the left edge of each phrase's occurrences."""
+    index, left, reach = label.line.index, label.left, 2 * label.size
+    score = 1 / (1 + abs(left - context["left"]) / 20)
     total = 1.0
     for phrase, lines, across in context["near"]:
+        if phrase not in places:
+            places[phrase] = [(span.line.index, span.left) for span in layout.find(phrase)]
         weight = (1 if lines <= 0 else 0.6) / (1 + abs(lines) / 5)
         best = 0.0
-        for span in layout.find(phrase):
-            down = span.line.index - label.line.index
+        nearest = bisect_left(places[phrase], (index + lines,))
+        for line, edge in places[phrase][max(0, nearest - _NEARBY) : nearest + _NEARBY]:
+            down = line - index
             if down * lines > 0 or down == lines:
-                aligned = abs(span.left - label.left - across) < 2 * label.size
+                aligned = abs(edge - left - across) < reach
                 best = max(best, (1 if aligned else 0.5) / (1 + abs(down - lines) / 3))
         score, total = score + weight * best, total + weight
     return score / total + (_SAME_PAGE if label.line.page == context["page"] else 0)

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from core.text import aligned_key
 from documents.fields.extraction.errors import NoAnchorError
-from documents.fields.extraction.labels import closes, describe, find_label, occurrences, opens
+from documents.fields.extraction.grids import describe_grid
+from documents.fields.extraction.labels import closes, describe, find_label, last_like, occurrences, opens
 from documents.fields.extraction.layout import Layout, Page, Span
 from documents.fields.extraction.neighbours import WEAK, rank_labels
 from documents.fields.extraction.places import Place, spans_at
 from documents.fields.extraction.rules import Anchor, Rule, Shape, Side, Spot
 from documents.fields.extraction.slots import read_slot, touching
 from documents.fields.extraction.values import scan
+from documents.fields.extraction.ways import cells_between, read_spot
 from documents.fields.extraction.wording import Phrase, is_filler, list_phrases
 
 _MAX_PLACES = 12
@@ -39,10 +41,16 @@ def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: s
     spots = [spot for _, spot in learnt]
     if not spots:
         raise NoAnchorError("No fixed wording tells where this value is.")
-    labelled = [spot for spot in spots if spot["anchors"][0]["strength"] > WEAK]
-    named = [spot for spot in labelled if _key_words(spot["anchors"][0]["label"]) == _key_words(name)]
+    labelled = [s for s in spots if s["anchors"][0]["strength"] > WEAK or "key" in s.get("grid", {})]
+    named = [spot for spot in labelled if _key_words(name) in _names(spot)]
     in_body = [spot for spot in labelled if spot in body]
-    return {"version": 1, "spots": (name and named) or in_body or labelled or spots}
+    return {"version": 2, "spots": (name and named) or in_body or labelled or spots, "pages": max(pages)}
+
+
+def _names(spot: Spot) -> list[set[str]]:
+    """The words of its label, and of its column's heading."""
+    heading = grid["headings"][grid["at"]] if (grid := spot.get("grid")) else {}
+    return [_key_words(spot["anchors"][0]["label"]), _key_words(" ".join(heading))]
 
 
 def _key_words(text: str) -> set[str]:
@@ -50,7 +58,7 @@ def _key_words(text: str) -> set[str]:
 
 
 def _learn_spot(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> Spot | None:
-    value = spans[0]
+    value, wanted = spans[0], " ".join(span.text for span in spans)
     spot: Spot = {
         "page": value.line.page,
         "shape": _shape(layout, spans, type, phrases),
@@ -62,7 +70,6 @@ def _learn_spot(layout: Layout, spans: list[Span], type: str, phrases: list[Phra
         for anchor in _anchors(layout, phrase, value, type, strength, phrases):
             # An anchor must lead back to the example, and to nothing else.
             slots = [read_slot(layout, label, anchor, spot, type) for label in find_label(layout, anchor)]
-            wanted = " ".join(span.text for span in spans)
             if slots and all(slot.fits and slot.printed == wanted for slot in slots):
                 spot["sure"] = spot["sure"] if spot["anchors"] else sure
                 spot["anchors"].append(anchor)
@@ -72,6 +79,12 @@ def _learn_spot(layout: Layout, spans: list[Span], type: str, phrases: list[Phra
     for anchor in spot["anchors"]:
         top = spot["anchors"][0]["strength"]
         anchor["decides"] = top <= WEAK or anchor["strength"] > max(WEAK, top - _AS_STRONG)
+    if spot["anchors"] and (grid := describe_grid(layout, value, type, phrases)):
+        headed: Spot = {**spot, "grid": grid}
+        if all(
+            one.found.printed == wanted and not one.standby for one in read_spot(layout, headed, type, "")
+        ):
+            return headed
     return spot if spot["anchors"] else None
 
 
@@ -112,6 +125,9 @@ def _anchors(
         anchor["rivals"] = [
             describe(span, phrases) for span in rivals[:_MAX_RIVALS] if span.line.page in known
         ]
+        anchor["last"] = bool((last := last_like(layout, anchor)) and last.meets(label))
+        if label.line is line:
+            anchor["passes"] = cells_between(label, value, type)
         yield anchor
 
 

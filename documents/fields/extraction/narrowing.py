@@ -18,6 +18,10 @@ def narrow(rule: Rule, allowed: set[str]) -> Rule | None:
         spot["anchors"] = [anchor for anchor in spot["anchors"] if stays(anchor["label"])]
         if not stays(spot["shape"]["stop"]):
             spot["shape"]["stop"] = ""
+        if grid := spot.get("grid"):
+            grid["headings"] = [{word: own[word] for word in filter(stays, own)} for own in grid["headings"]]
+            if not grid["headings"][grid["at"]]:
+                del spot["grid"]
         for anchor in spot["anchors"]:
             for context in (anchor["context"], *anchor["rivals"]):
                 context["near"] = [near for near in context["near"] if stays(near[0])]

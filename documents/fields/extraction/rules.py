@@ -1,8 +1,9 @@
 """What a rule holds. All of it is JSON; lengths are in points, and wording is folded."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
-Rule = dict[str, Any]  # {"version": 1, "spots": [Spot]}
+Rule = dict[str, Any]  # {"version": 2, "spots": [Spot], "pages": int}. Version 1 lacks what is not required.
+Heading = dict[str, float]  # Its words, and how squarely each stands over the column.
 Side = Literal["before", "after", "offset"]
 
 
@@ -29,6 +30,16 @@ class Anchor(TypedDict):
     decides: bool  # Otherwise it corroborates, or stands in where a doubtful label is absent.
     context: Context
     rivals: list[Context]  # Of the label's other occurrences.
+    last: NotRequired[bool]  # No like occurrence follows, so the last of several may be the one meant.
+    passes: NotRequired[int]  # Cells between the two, where they share a line.
+
+
+class Grid(TypedDict):
+    """The headings over the value's row."""
+
+    headings: list[Heading]
+    at: int
+    key: NotRequired[tuple[int, int]]  # The column that counts the rows, and this row's number.
 
 
 class Shape(TypedDict):
@@ -53,3 +64,4 @@ class Spot(TypedDict):
     anchors: list[Anchor]
     sure: bool  # The label is the template's, so without it there is no value.
     wording: list[str]  # Phrases around it, which are never the value.
+    grid: NotRequired[Grid]

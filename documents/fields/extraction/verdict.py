@@ -1,95 +1,204 @@
-"""Apply a field's rules to a document, and give a value only if the readings agree."""
+"""Weigh a field's rules by the values that people have confirmed, and give a value or ask."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
-from documents.fields.extraction.labels import find_label
-from documents.fields.extraction.layout import Box, Layout, Page, enclose
-from documents.fields.extraction.neighbours import WEAK
-from documents.fields.extraction.rules import Anchor, Rule, Spot
-from documents.fields.extraction.slots import Slot, read_slot
-from documents.fields.extraction.values import parse_value
+from documents.fields.extraction.evidence import FAILED, RIGHT, WRONG, Evidence, Outcomes, Way
+from documents.fields.extraction.layout import Layout, Page
+from documents.fields.extraction.rules import Rule
+from documents.fields.extraction.usual import is_unusual, likeliest_date
+from documents.fields.extraction.ways import MOVED, Found, Reading, read_spot
+
+THRESHOLD = 0.9
 
 _PAGES_BACK, _PAGES_ON = 1, 2
-
-
-@dataclass(frozen=True)
-class Found:
-    """With a flag there is no value; `printed`, `page` and `box` then show the doubtful text, if any."""
-
-    value: str | None = None
-    printed: str = ""
-    confidence: float = 0.0
-    page: int | None = None
-    box: Box | None = None
-    flag: str = ""
-    candidates: tuple["Found", ...] = ()  # What a flagged value may be, likeliest first.
+_MOST_CANDIDATES = 5
+# The chance that a way is wrong when only its lesson speaks for it.
+_LABELLED, _UNLABELLED, _STANDBY, _MISREAD = 0.01, 0.09, 0.25, 0.5
+_LESSON_WORTH = 3  # Confirmations that halve that chance.
 
 
 def pages_needed(rules: Sequence[Rule], page_count: int) -> list[int]:
-    """The pages around the taught ones, and the last, where totals end up."""
-    taught = {min(spot["page"], page_count) for rule in rules for spot in rule["spots"]}
+    """The pages around the taught ones, those as far from the end, and the last, where totals end up."""
+    spots = [(spot["page"], rule.get("pages", 0)) for rule in rules for spot in rule["spots"]]
+    taught = {min(page, page_count) for page, _count in spots}
     near = {page + step for page in taught for step in range(-_PAGES_BACK, _PAGES_ON + 1)}
+    near |= {page_count - (count - page) - back for page, count in spots if page > 1 for back in (0, 1)}
     return sorted(page for page in near | {page_count} if taught and 1 <= page <= page_count)
 
 
-def extract(rules: Sequence[Rule], pages: Mapping[int, Page], type: str, convention: str = "") -> Found:
-    """The newest rule whose labels are present speaks. Older ones settle what it leaves open."""
-    layout = Layout(pages)
-    readings: list[Found] = []
-    for rule in reversed(rules):
-        found = [one for spot in rule["spots"] for one in _read_spot(layout, spot, type, convention)]
-        agreed = [one for one in readings if _meaning(one) in map(_meaning, found)]
-        readings = agreed or readings or found
-        if len({*map(_meaning, readings)}) == 1:
-            break
-    if not readings:
-        return Found(flag="missing")
-    best = max(readings, key=lambda one: one.confidence)
-    if len({*map(_meaning, readings)}) > 1:
-        return replace(best, value=None, confidence=0.0, flag="conflict")
-    return best
+def try_rules(
+    rules: Sequence[Rule], pages: Mapping[int, Page], type: str, convention: str, answer: str
+) -> list[Outcomes]:
+    """How each way of each rule fares on a document whose value is known. "" means that it has none."""
+    meanings: dict[Way, set[str]] = defaultdict(set)
+    for way, reading in _read(rules, pages, type, convention, [answer] if answer else []):
+        meanings[way].add(reading.found.meaning)
+    outcomes: list[dict[str, str]] = [{} for _ in rules]
+    right = Found(answer).meaning
+    for (rule, name), own in meanings.items():
+        if own == {right}:
+            outcomes[rule][name] = RIGHT
+        elif right not in own and any(meaning[0] == "=" for meaning in own):
+            outcomes[rule][name] = WRONG
+        elif answer:
+            outcomes[rule][name] = FAILED
+    return list(outcomes)
 
 
-def _meaning(found: Found) -> str:
-    return f"!{found.flag}" if found.value is None else f"={found.value.casefold()}"
+def extract(
+    rules: Sequence[Rule],
+    pages: Mapping[int, Page],
+    type: str,
+    convention: str = "",
+    evidence: Evidence | None = None,
+    threshold: float = THRESHOLD,
+) -> Found:
+    """Give the value on which all the ways that fit the evidence agree, or else a flag and candidates."""
+    readings = _read(rules, pages, type, convention, evidence.values if evidence else [])
+    if evidence is None:
+        evidence, readings = Evidence(), _common(readings)
+    scored = [(way, reading, _chance(way, reading, readings, evidence)) for way, reading in readings]
+    scored.sort(key=lambda one: (-one[2], -one[0][0]))
+    sound = {way for way, one in readings if way in evidence.sound and one.found.value and not one.standby}
+    fitting = [one for one in scored if _fits(one[0], one[1], readings, evidence)]
+    fitting = [one for one in fitting if not any(_explains(other, one[0], evidence) for other in sound)]
+    heard = [one for one in fitting if not one[1].standby] or [one for one in fitting if one[2] >= threshold]
+    shown = [replace(one.found, confidence=round(chance, 3)) for _way, one, chance in [*heard, *scored]]
+    candidates = _distinct([one for found in shown if found.value for one in found.candidates or [found]])
+
+    def ask(flag: str) -> Found:
+        doubtful = shown[0] if heard or flag != "missing" else Found()
+        return replace(doubtful, value=None, confidence=0.0, flag=flag, candidates=candidates)
+
+    if not heard:
+        refuted = any(one.found.value and not one.standby for _way, one, _chance in scored)
+        return ask("missing" if not refuted else "conflict" if len(candidates) > 1 else "doubtful")
+    if len({one.found.meaning for _way, one, _chance in heard}) > 1:
+        return ask("conflict")
+    best = shown[0]
+    if best.flag or best.value is None:
+        return ask(best.flag)
+    if is_unusual(type, best.value, evidence.values):
+        return ask("unusual")
+    if _lacks_a_twin(rules, [way for way, _one, _chance in heard], readings, evidence):
+        return ask("doubtful")
+    return best if best.confidence >= threshold else ask("doubtful")
 
 
-def _read_spot(layout: Layout, spot: Spot, type: str, convention: str) -> list[Found]:
-    """What the spot's labels point at; nothing if they are absent."""
-    readings: list[tuple[Anchor, Found]] = [
-        (anchor, _judge(read_slot(layout, label, anchor, spot, type), type, convention))
-        for anchor in spot["anchors"]
-        for label in find_label(layout, anchor)
-    ]
-    deciding = [found for anchor, found in readings if anchor["decides"] and anchor["strength"] > WEAK]
-    if not deciding and not spot["sure"]:
-        # Rows may come between a landmark and the value, so one landmark is not enough where there were more.
-        filled = [found for _, found in readings if found.value or found.flag == "ambiguous"]
-        needed = max(min(2, len(spot["anchors"])), len(readings) / 2)
-        deciding = filled if len(filled) >= needed else []
-    return [replace(found, confidence=_confidence(found, readings)) for found in deciding]
+def _read(
+    rules: Sequence[Rule], pages: Mapping[int, Page], type: str, convention: str, confirmed: Sequence[str]
+) -> list[tuple[Way, Reading]]:
+    """Each rule reads only its own pages, so that how it fares does not depend on the others."""
+    layouts: dict[tuple[int, ...], Layout] = {}
+    readings = []
+    for at, rule in enumerate(rules):
+        numbers = tuple(page for page in pages_needed([rule], max(pages, default=0)) if page in pages)
+        if numbers not in layouts:
+            layouts[numbers] = Layout({number: pages[number] for number in numbers})
+        for index, spot in enumerate(rule["spots"]):
+            own = read_spot(layouts[numbers], spot, type, convention)
+            readings += [((at, f"{index}.{reading.way}"), _dated(reading, confirmed)) for reading in own]
+    return readings
 
 
-def _confidence(found: Found, readings: list[tuple[Anchor, Found]]) -> float:
-    """Grows with the number and the strength of the anchors that agree. It is a score, not a probability."""
-    doubt = 1.0
-    for anchor, other in readings:
-        if found.value is not None and other.value == found.value:
-            doubt *= 1 - anchor["strength"]
-    return round(min(1 - doubt, 0.99), 2)
+def _dated(reading: Reading, confirmed: Sequence[str]) -> Reading:
+    """Settle a two-digit year's century."""
+    dates = [one.value for one in reading.found.candidates if one.value]
+    if dates and (date := likeliest_date(dates, confirmed)):
+        return reading._replace(found=replace(reading.found, value=date, flag="", candidates=()))
+    return reading
 
 
-def _judge(slot: Slot, type: str, convention: str) -> Found:
-    if not slot.spans:
-        return Found(flag="missing")
-    found = Found(printed=slot.printed, page=slot.spans[0].line.page, box=enclose(slot.spans))
-    if not slot.fits:
-        return replace(found, flag="invalid")
-    try:
-        return replace(found, value=parse_value(type, slot.printed, convention))
-    except AmbiguousValueError:
-        return replace(found, flag="ambiguous")
-    except InvalidValueError:
-        return replace(found, flag="invalid")
+def _common(readings: list[tuple[Way, Reading]]) -> list[tuple[Way, Reading]]:
+    """Without evidence, what every rule reads stands for it."""
+    by_rule = defaultdict(set)
+    for (rule, _name), reading in readings:
+        by_rule[rule].add(reading.found.meaning)
+    return [
+        one for one in readings if all(one[1].found.meaning in own for own in by_rule.values())
+    ] or readings
+
+
+def _fits(way: Way, reading: Reading, readings: Sequence[tuple[Way, Reading]], evidence: Evidence) -> bool:
+    """Whether a way has a say. One that has failed before has it only with one clear value."""
+    if evidence.where(way, FAILED) | evidence.where(way, WRONG):
+        unclear = any(other == way and one.found.meaning != reading.found.meaning for other, one in readings)
+        if unclear or not reading.found.value:
+            return not evidence.where(way, WRONG) and not any(
+                other in evidence.sound and other != way and one.found.value for other, one in readings
+            )
+    mistakes = _mistakes(way, reading, readings, evidence)
+    outweighed = _rate(len(evidence.where(way, RIGHT)), len(mistakes)) >= THRESHOLD
+    return not mistakes or (outweighed and len(evidence.answers) - 1 not in mistakes)
+
+
+def _lacks_a_twin(
+    rules: Sequence[Rule], heard: Sequence[Way], readings: Sequence[tuple[Way, Reading]], evidence: Evidence
+) -> bool:
+    """Whether one place speaks alone, where another that has fitted every answer as well is gone."""
+
+    def place(way: Way) -> tuple[str, object]:
+        spot = rules[way[0]]["spots"][int(way[1].partition(".")[0])]
+        return spot["anchors"][0]["label"], spot["anchors"][0].get("passes")
+
+    present = {place(way) for way, reading in readings if not reading.standby}
+    right = {at for way in heard for at in evidence.where(way, RIGHT)}
+    sound = (way for way in evidence.sound if not way[1].endswith(MOVED))
+    twins = {place(way) for way in sound if evidence.where(way, RIGHT) >= right}
+    return len({*map(place, heard)}) == 1 and bool(twins - present)
+
+
+def _explains(way: Way, other: Way, evidence: Evidence) -> bool:
+    """Whether a way was right wherever the other was, and elsewhere too, so that the other was only lucky."""
+    return evidence.where(other, RIGHT) < evidence.where(way, RIGHT)
+
+
+def _mistakes(
+    way: Way, reading: Reading, readings: Sequence[tuple[Way, Reading]], evidence: Evidence
+) -> set[int]:
+    """The answers that a way got wrong, less those that cannot be held against it on this document.
+
+    Another way got each of those right. Either it reads the same here, or it is absent here as it was where
+    this way was right, so that "that label if present, else this one" agrees with every answer.
+    """
+    wrong, right = evidence.where(way, WRONG), evidence.where(way, RIGHT)
+    if not wrong:
+        return wrong
+    for other, one in readings:
+        if one.found.meaning == reading.found.meaning and not one.standby:
+            wrong = wrong - evidence.where(other, RIGHT)
+    present = {(rule, name.partition(".")[0]) for (rule, name), _reading in readings}
+    for other in evidence.sound:
+        absent = (other[0], other[1].partition(".")[0]) not in present
+        if absent and right - evidence.where(other, RIGHT) - evidence.where(other, FAILED):
+            wrong = wrong - evidence.where(other, RIGHT)
+    return wrong
+
+
+def _chance(way: Way, reading: Reading, readings: Sequence[tuple[Way, Reading]], evidence: Evidence) -> float:
+    """Estimate the chance that a reading is right."""
+    if not reading.found.value:
+        return 0.0
+    right = len(evidence.where(way, RIGHT))
+    if mistakes := _mistakes(way, reading, readings, evidence):
+        return _rate(right, len(mistakes))
+    if reading.found.flag:
+        return _MISREAD
+    if reading.standby:
+        return 1 - _STANDBY / (1 + right)
+    doubt = _UNLABELLED - (_UNLABELLED - _LABELLED) * reading.support
+    return min(1 - doubt * _LESSON_WORTH / (_LESSON_WORTH + max(0, right - 1)), 0.999)
+
+
+def _rate(right: int, wrong: int) -> float:
+    """Laplace's rule of succession."""
+    return (right + 1) / (right + wrong + 2)
+
+
+def _distinct(readings: Sequence[Found]) -> tuple[Found, ...]:
+    first: dict[str, Found] = {}
+    for found in readings:
+        first.setdefault(found.meaning, replace(found, flag=""))
+    return tuple(first.values())[:_MOST_CANDIDATES]

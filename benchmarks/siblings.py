@@ -14,10 +14,14 @@ from itertools import permutations
 from pathlib import Path
 
 import fields
+import pypdfium2 as pdfium
 
 from documents.fields import extraction
 from documents.fields.extraction.borrowing import Borrower, Example, Sibling, labels_of
-from documents.samples import TEMPLATES
+from documents.fields.extraction.guessing import guess_rules
+from documents.fields.extraction.tables import Column, learn_table, read_table
+from documents.samples import TEMPLATES, make_sample
+from documents.samples.template import Coverages
 
 AURORA = ("aurora/apolice-auto/v1", "aurora/apolice-auto/v2")
 DAY, LINE = r"\d\d/\d\d/\d{4}", r"(\d{5}\.\d{5} \d{5}\.\d{6} \d{5}\.\d{6} \d \d{14})"
@@ -45,6 +49,7 @@ RGHOST = {
 BOLETOS = {f"{bank}--boleto--prawn": PRAWN for bank in ("bradesco", "itau", "sicoob")}
 BOLETOS |= {f"{bank}--boleto--rghost": RGHOST for bank in ("bradesco", "sicoob")}
 fields.CLASSES |= BOLETOS
+COLUMNS = [Column("cobertura", "text"), Column("limite", "money"), Column("premio", "money")]
 OUTCOMES = ("right", "wrong", "asked")
 
 
@@ -105,6 +110,29 @@ def score(teacher, examples, printed_names):
             yield outcome, f"{reader.name}: {teacher.name} > {example.name}: {wanted!r}, {proposed!r}"
 
 
+def coverages(path, example):
+    """The table's rows, from PDFium's plain text."""
+    items = next((block.items for block in TEMPLATES[path].blocks if isinstance(block, Coverages)), ())
+    page = pdfium.PdfDocument(make_sample(path, int(example.name[-8:-4])).data)[0]
+    rows = re.findall(r"(.+) (R\$ \S+) (R\$ \S+)", page.get_textpage().get_text_range())
+    return [row for row in rows if row[0] in items]
+
+
+def score_table(taught, new, examples):
+    """As the product does, the columns' types are tried where the sibling's rule reads nothing."""
+    teacher = examples[taught][0]
+    if not (rows := coverages(taught, teacher)):
+        return
+    rule = learn_table(teacher.pages, COLUMNS, rows[:2], "br")
+    for example in examples[new]:
+        found = read_table([rule], example.pages, COLUMNS, "br").rows
+        found = (
+            found or read_table(guess_rules(example.pages, COLUMNS, "br"), example.pages, COLUMNS, "br").rows
+        )
+        read = [tuple(row.cells[column.name].printed for column in COLUMNS) for row in found]
+        yield "right" if read == coverages(new, example) else "wrong" if read else "asked"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
@@ -125,10 +153,14 @@ def main():
                 counts[outcome] += 1
                 if options.errors and outcome not in ("right", "absent"):
                     print(f"    {outcome} {detail}")
+        samples = [pair for pair in pairs if pair[0] in TEMPLATES]
+        tables = Counter(outcome for pair in samples for outcome in score_table(*pair, examples))
         total = sum(counts[outcome] for outcome in OUTCOMES)
         shares = "  ".join(f"{outcome} {counts[outcome] / total:6.1%}" for outcome in OUTCOMES)
         absent = f"{counts['invented']} of {counts['invented'] + counts['absent']} absent ones proposed"
         print(f"{title:40} {len(pairs):3} pairs {total:5} values  {shares}  {absent}", flush=True)
+        if tables:
+            print(f"{'  coverage tables, whole':40}", *(f" {one} {tables[one]}" for one in OUTCOMES))
 
 
 if __name__ == "__main__":

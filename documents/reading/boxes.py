@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 
+UNSURE = 0.5
+"""The confidence of a word that a person must look at."""
+
+
 class Word(NamedTuple):
     """The box and the font's size are in points, from the top left of the page as it is displayed.
 

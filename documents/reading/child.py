@@ -1,6 +1,7 @@
 """The child process: runs operations under a memory limit until its parent goes away."""
 
 import contextlib
+import importlib
 import os
 import sys
 import threading
@@ -40,11 +41,21 @@ def serve(parent: int) -> None:
         while True:
             request, data = protocol.receive(requests)
             if size_at_start:
+                size_at_start += _load(request["operation"])
                 # The file, PDFium's copy of a stream and a reply of the same size come on top.
                 _set_limit("RLIMIT_AS", size_at_start + MEMORY_HEADROOM_BYTES + 3 * len(data))
             problem, body = _answer(request, data)
             protocol.send(replies, {"problem": problem}, body)
             del request, data, body
+
+
+def _load(operation: str) -> int:
+    """Import the large libraries that an operation needs, and give the memory that they took."""
+    if operation != "scanned_words":
+        return 0
+    before = _address_space() or 0
+    importlib.import_module("documents.reading.scanned")
+    return (_address_space() or 0) - before
 
 
 def _answer(request: dict[str, Any], data: bytes) -> tuple[Problem | None, bytes]:

@@ -77,6 +77,11 @@ def recognise_page(data: bytes, page: int) -> str:
     return _run_ocr("recognise_page", data, number=page).decode()
 
 
+def recognise_words(data: bytes, page: int) -> bytes:
+    """A scanned page's words with their boxes, for `boxes.from_json`. Raises UnreadableError."""
+    return _run_ocr("scanned_words", data, number=page)
+
+
 def _run_ocr(operation: str, data: bytes, **arguments: Any) -> bytes:
     # The child stops Tesseract itself, so it gets longer than Tesseract does.
     seconds = OCR_SECONDS + TIME_LIMIT_SECONDS

@@ -16,6 +16,7 @@ import pypdfium2.raw as raw
 from documents.reading.document import read_document
 from documents.reading.kinds import Kind
 from documents.reading.limits import MAX_PREVIEW_PIXELS, MAX_PREVIEW_SIDE
+from documents.reading.notes import write_notes
 from documents.reading.result import Problem, UnreadableError
 from documents.reading.unpaged import read_unpaged
 
@@ -57,6 +58,7 @@ def render(data: bytes, number: int, width: int) -> bytes:
         if not 1 <= number <= len(document):
             raise UnreadableError(Problem.DAMAGED)
         page = document[number - 1]
+        write_notes(document, page)
         page_width, page_height = page.get_size()
         shape = page_height / page_width
         widest = min(MAX_PREVIEW_SIDE, MAX_PREVIEW_SIDE / shape, math.sqrt(MAX_PREVIEW_PIXELS / shape))

@@ -28,7 +28,7 @@ class Child:
             stdout=subprocess.PIPE,
             # A buffered pipe has a lock, which a fork could inherit in its held state.
             bufsize=0,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), "OPENBLAS_NUM_THREADS": "1"},
             # Ctrl-C is for the parent, which may want to finish the file in hand.
             start_new_session=True,
         )

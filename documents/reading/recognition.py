@@ -65,6 +65,13 @@ class Tesseract:
         options = ("-l", self._languages, "-c", "tessedit_create_tsv=1")
         return parse_words(self._run("-", "-", "--dpi", str(round(dpi)), *options, image=image))
 
+    def words_in(self, language: str, image: Image.Image, dpi: float, *, sparse: bool = False) -> list[Word]:
+        """Dark words in rows, or scattered, by one language's model if that is installed."""
+        model = language if language in self._languages else self._languages
+        options = ("-l", model, "--psm", "11" if sparse else "6", "--dpi", str(round(dpi)))
+        settings = ("-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0")
+        return parse_words(self._run("-", "-", *options, *settings, image=image))
+
     def turns(self, image: Image.Image, dpi: float) -> list[int]:
         """The clockwise turns that may set the page upright."""
         if self._sees_orientation:
@@ -122,7 +129,7 @@ def recognise_page(data: bytes, number: int, allowed: float) -> bytes:
         if page.look is not Look.SCAN and not shows_writing(document, page):
             return b""
         words, dpi = _see(Tesseract(allowed), document, page)
-    return "\n".join(line.text for line in to_lines(words, number, dpi) if _count_sure(words)).encode()
+    return "\n".join(line.text for line in to_lines(words, number, dpi) if count_sure(words)).encode()
 
 
 def _recognise_start(
@@ -134,13 +141,13 @@ def _recognise_start(
     sure = 0
     for page in pages[: limits.MAX_OCR_PAGES]:
         words, dpi = _see(tesseract, document, page)
-        seen = to_lines(words, page.number, dpi) if _count_sure(words) else []
+        seen = to_lines(words, page.number, dpi) if count_sure(words) else []
         kept = without_service_lines(seen)
         if is_service_text(seen) and (not kept or service_share(kept) >= DOUBT_FROM):
             kept = []
         lines += kept
         left_out += [line for line in seen if line not in kept]
-        sure += round(_count_sure(words) * length(kept) / (length(seen) or 1))
+        sure += round(count_sure(words) * length(kept) / (length(seen) or 1))
         if sure >= limits.OCR_ENOUGH_WORDS:
             break
     return lines, left_out, sure
@@ -188,25 +195,30 @@ def to_lines(words: list[Word], page: int, dpi: float) -> list[Line]:
 def _upright_words(tesseract: Tesseract, image: Image.Image, dpi: float) -> list[Word]:
     """Most pages are upright, so only one that reads badly pays for the search."""
     best = tesseract.words(_straightened(image), dpi)
-    if best and not _reads_well(best):
+    if best and not reads_well(best):
         for turn in tesseract.turns(image, dpi):
             turned = tesseract.words(_straightened(image.rotate(-turn, expand=True)), dpi)
-            best = max(best, turned, key=_count_sure)
-            if _reads_well(best):
+            best = max(best, turned, key=count_sure)
+            if reads_well(best):
                 break
     return best
 
 
-def _count_sure(words: list[Word]) -> int:
+def count_sure(words: list[Word]) -> int:
     return sum(word.is_sure for word in words)
 
 
-def _reads_well(words: list[Word]) -> bool:
-    return 2 * _count_sure(words) > sum(bool(_WORD.search(word.text)) for word in words)
+def reads_well(words: list[Word]) -> bool:
+    return 2 * count_sure(words) > sum(bool(_WORD.search(word.text)) for word in words)
 
 
 def _straightened(image: Image.Image) -> Image.Image:
-    """Undo a slight skew: lines are level when the ink changes most sharply from one row to the next."""
+    angle = skew_of(image)
+    return image.rotate(angle, Image.Resampling.BICUBIC, fillcolor=255) if abs(angle) > 0.15 else image
+
+
+def skew_of(image: Image.Image) -> float:
+    """The anticlockwise turn after which the ink changes most sharply from one row to the next."""
     ink = ImageOps.invert(image.reduce(3))
 
     def sharpness(angle: float) -> tuple[int, float]:
@@ -214,8 +226,7 @@ def _straightened(image: Image.Image) -> Image.Image:
         return sum((a - b) ** 2 for a, b in pairwise(rows)), -abs(angle)
 
     rough = max((step / 2 for step in range(-2 * _MOST_SKEW, 2 * _MOST_SKEW + 1)), key=sharpness)
-    angle = max((rough + step / 10 for step in range(-4, 5)), key=sharpness)
-    return image.rotate(angle, Image.Resampling.BICUBIC, fillcolor=255) if abs(angle) > 0.15 else image
+    return max((rough + step / 10 for step in range(-4, 5)), key=sharpness)
 
 
 OPERATIONS: dict[str, Callable[..., bytes]] = {"recognise": recognise, "recognise_page": recognise_page}

@@ -1,38 +1,79 @@
-"""The words of pages and where they are displayed. Runs in the child."""
+"""The words that a person sees on some pages, and where they are displayed. Runs in the child."""
 
 import io
 import json
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from documents.reading.cleaning import clean_text
+from documents.reading.boxes import Word, turn_box
+from documents.reading.glyphs import Glyph, Grid, with_accents, without_copies, words_of
 from documents.reading.limits import MAX_PAGE_CHARACTERS
+from documents.reading.notes import write_notes
 from documents.reading.operations import open_document
-from documents.reading.quality import Box
+from documents.reading.overlays import doubt_overprinted, usual_size, without_watermarks
+from documents.reading.page import Look, read_page, shows_writing
 from documents.reading.result import Problem, UnreadableError
+from documents.reading.visibility import Visibility
 
-_EDGES = ("x0", "top", "x1", "bottom")
-_SPACE = 0.15  # Of the font's size. A fixed gap would join the words of small print.
+_MOST_SLANT = 8  # Degrees. Text at a steeper slant is a watermark or a stamp.
 
 
 def words(data: bytes, numbers: list[int]) -> bytes:
-    """For each page, {"width", "height", "words": [[text, left, top, right, bottom, size]]}."""
+    """For each page, what `boxes.from_json` takes, and "scan": whether only OCR can read it."""
+    with open_document(data) as document:
+        document.init_forms()
+        if not all(1 <= number <= len(document) for number in numbers):
+            raise UnreadableError(Problem.DAMAGED)
+        scans = [_is_scan(document, number) for number in numbers]
+    pages = _typed_pages(data, numbers)
+    return json.dumps([page | {"scan": scan} for page, scan in zip(pages, scans, strict=True)]).encode()
+
+
+def scanned_words(data: bytes, number: int, allowed: float) -> bytes:
+    """A scanned page as `boxes.from_json` takes it: what OCR reads, and any text typed over that."""
+    from documents.reading import scanned  # Its libraries are large, and few children need them.
+
+    (page,) = _typed_pages(data, [number])
+    with open_document(data) as document:
+        document.init_forms()
+        garbage = read_page(document, number - 1, 0).garbage
+        seen = scanned.scanned_words(document, number, allowed, text=garbage)
+    typed = [] if garbage else [Word(*word) for word in page["words"]]
+    seen = [word for word in seen if not any(_covers(other, word) for other in typed)]
+    return json.dumps(page | {"words": [word.to_json() for word in seen + typed]}).encode()
+
+
+def _covers(word: Word, other: Word) -> bool:
+    x, y = (other.left + other.right) / 2, (other.top + other.bottom) / 2
+    return word.left < x < word.right and word.top < y < word.bottom and word.size < 2 * other.size
+
+
+def _is_scan(document: pdfium.PdfDocument, number: int) -> bool:
+    page = read_page(document, number - 1, 0)
+    return page.look is Look.SCAN or (page.look is Look.EITHER and shows_writing(document, page))
+
+
+def _typed_pages(data: bytes, numbers: list[int]) -> list[dict[str, Any]]:
     import pdfplumber
 
-    pages = []
-    with pdfplumber.open(_as_displayed(data, numbers)) as pdf:
-        for page in pdf.pages:
-            pages.append({"width": page.width, "height": page.height, "words": list(_words_on(page))})
+    pages, copy = [], _as_displayed(data, numbers)
+    with pdfplumber.open(io.BytesIO(copy)) as pdf, open_document(copy) as document:
+        for index, page in enumerate(pdf.pages):
+            with closing(document[index]) as drawn:
+                found = [word.to_json() for word in _words_on(page, drawn)]
+            pages.append({"width": page.width, "height": page.height, "words": found})
             page.close()
-    return json.dumps(pages).encode()
+    return pages
 
 
-def _as_displayed(data: bytes, numbers: list[int]) -> io.BytesIO:
-    """A copy of the pages, cut to what a viewer shows and with their form values as text.
+def _as_displayed(data: bytes, numbers: list[int]) -> bytes:
+    """A copy of the pages, cut to what a viewer shows and with their form values and notes as text.
 
     PDFium draws the previews and mends broken files, so pdfplumber is given its view of the page.
     """
@@ -40,45 +81,56 @@ def _as_displayed(data: bytes, numbers: list[int]) -> io.BytesIO:
     with open_document(data) as document, pdfium.PdfDocument.new() as copy:
         document.init_forms()
         for number in numbers:
-            if not 1 <= number <= len(document):
-                raise UnreadableError(Problem.DAMAGED)
             page = document[number - 1]
             boxes.append(page.get_bbox())
+            if raw.FPDFPage_GetAnnotCount(page.raw):
+                page.render(scale=8 / max(page.get_size()))  # It gives boxes and the like their appearance.
+            if write_notes(document, page):
+                page.gen_content()
             raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
         copy.import_pages(document, [number - 1 for number in numbers])
         for page, box in zip(copy, boxes, strict=True):
             page.set_mediabox(*box)
             page.set_cropbox(*box)
         copy.save(output)
-    return output
+    return output.getvalue()
 
 
-def _words_on(page: Any) -> Iterator[list[Any]]:
+def _words_on(page: Any, drawn: pdfium.PdfPage) -> Iterator[Word]:
     """Text is turned upright to be cut into words, and each word is turned back."""
-    from pdfplumber.utils import extract_words
+    by_angle = _glyphs(page, drawn)
+    size = usual_size([glyph for glyphs in by_angle.values() for glyph in glyphs])
+    for angle, glyphs in by_angle.items():
+        glyphs = with_accents(without_watermarks(without_copies(glyphs), size))
+        doubt_overprinted(glyphs)
+        for word in words_of(glyphs):
+            yield word.turned(angle) if angle else word
 
-    left, top = page.bbox[:2]
-    by_turns = defaultdict(list)
-    for char in page.chars[:MAX_PAGE_CHARACTERS]:
+
+def _glyphs(page: Any, drawn: pdfium.PdfPage) -> dict[int, list[Glyph]]:
+    """The characters that show, by the way that they run."""
+    if not (chars := page.chars[:MAX_PAGE_CHARACTERS]):
+        return {}
+    visibility, (left, top) = Visibility(drawn), page.bbox[:2]
+    by_angle, layer = defaultdict(list), set()
+    for char in chars:
         box = (char["x0"] - left, char["top"] - top, char["x1"] - left, char["bottom"] - top)
-        if box[2] > 0 and box[3] > 0 and box[0] < page.width and box[1] < page.height:
-            a, b = char["matrix"][:2]
-            turns = (0 if a >= 0 else 2) if abs(a) >= abs(b) else (1 if b > 0 else 3)
-            box = _turned(box, turns)
-            upright = {"upright": True, "doctop": box[1], "size": box[3] - box[1]}
-            by_turns[turns].append(char | dict(zip(_EDGES, box, strict=True)) | upright)
-    for turns, chars in by_turns.items():
-        for word in extract_words(chars, use_text_flow=True, x_tolerance_ratio=_SPACE, return_chars=True):
-            if text := clean_text(word["text"]):
-                box = _turned((word["x0"], word["top"], word["x1"], word["bottom"]), -turns)
-                yield [text, *(round(value, 1) for value in (*box, word["chars"][0]["size"]))]
+        a, b, _c, _d, x, y = char["matrix"]
+        slant = math.degrees(math.atan2(b, a))
+        angle = round(slant / 90) * 90
+        shown = box[2] > 0 and box[3] > 0 and box[0] < page.width and box[1] < page.height
+        if not shown or not char["text"] or abs(slant - angle) > _MOST_SLANT:
+            continue
+        contrast = 1.0 if char["text"].isspace() else visibility.contrast(char["text"], x, page.height - y)
+        if contrast != 0:
+            glyph = Glyph(char["text"], *(turn_box(box, -angle) if angle else box), contrast or 1.0)
+            by_angle[angle % 360].append(glyph)
+            layer.update(() if contrast else [glyph])
+    for glyphs in by_angle.values() if layer else ():
+        grid = Grid(glyphs)
+        covered = {under for glyph in glyphs if glyph not in layer and not glyph.text.isspace() for under in grid.under(glyph) if glyph.size < 2 * under.size}
+        glyphs[:] = [glyph for glyph in glyphs if glyph not in layer or glyph not in covered]
+    return by_angle
 
 
-def _turned(box: Box, turns: int) -> Box:
-    """Quarter turns clockwise about the origin."""
-    for _ in range(turns % 4):
-        box = (-box[3], box[0], -box[1], box[2])
-    return box
-
-
-OPERATIONS: dict[str, Callable[..., bytes]] = {"words": words}
+OPERATIONS: dict[str, Callable[..., bytes]] = {"words": words, "scanned_words": scanned_words}

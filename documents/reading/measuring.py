@@ -1,0 +1,109 @@
+"""Giving recognised words the boxes and font sizes that they would have as text. Runs in the child."""
+
+import re
+from collections.abc import Iterator
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from core.text import aligned_key
+from documents.reading.agreement import Settled
+from documents.reading.boxes import UNSURE, Word
+from documents.reading.retouching import Pixels
+
+# In ems, of an ordinary sans-serif.
+_CAPITAL, _SMALL_LETTER, _DESCENT, _BEARING = 0.72, 0.53, 0.21, 0.05
+_SAME_SIZE = 0.08
+_DASH = 0.012  # Its ink, in square ems.
+
+
+class _Inked(NamedTuple):
+    word: Settled
+    left: int
+    top: int
+    right: int
+    bottom: int
+    baseline: float
+    size: float  # Zero for punctuation, which does not tell.
+
+
+def measure(settled: list[Settled], image: Image.Image) -> list[Word]:
+    """In pixels. A number beside ink that no reading accounts for is unsure: that may be its sign."""
+    grey = np.asarray(image)
+    runs = list(_runs([inked for word in settled if (inked := _tightened(word, grey))]))
+    unread = grey < 140
+    for word in (word for run in runs for word in run):
+        unread[max(word.top - 2, 0) : word.bottom + 2, max(word.left - 2, 0) : word.right + 2] = False
+    sizes = [median([word.size for word in run if word.size] or [0]) for run in runs]
+    common = _common_sizes([size for size, run in zip(sizes, runs, strict=True) for _word in run if size])
+    words = []
+    for own, run in zip(sizes, runs, strict=True):
+        size = common.get(own) or median(common.values() or [20])
+        baseline = median([word.baseline for word in run if word.size] or [run[0].bottom + size / 4])
+        top, bottom = baseline - (1 - _DESCENT) * size, baseline + _DESCENT * size
+        for word in run:
+            beside = unread[
+                max(round(baseline - 0.6 * size), 0) : max(round(baseline - 0.1 * size), 0),
+                max(round(word.left - 0.7 * size), 0) : round(word.right + 0.7 * size),
+            ]
+            stray = re.search(r"\d", word.word.text) and beside.sum() > _DASH * size**2
+            left, right = word.left - _BEARING * size, word.right + _BEARING * size
+            confidence = 1.0 if word.word.sure and not stray else UNSURE
+            words.append(Word(word.word.text, left, top, right, bottom, size, confidence, recognised=True))
+    return words
+
+
+def _tightened(word: Settled, grey: Pixels) -> _Inked | None:
+    """Tesseract's box is often too large, so the ink in it is measured."""
+    left, top, right, bottom = (max(round(edge), 0) for edge in word.box)
+    piece = grey[top:bottom, left:right]
+    if not piece.size or piece.min() > 200:
+        return None
+    ink = piece < (int(piece.min()) + 255) // 2
+    weights = ink.sum(axis=1)
+    # The heaviest band of rows leaves out accents and bits of the next line.
+    edges = np.flatnonzero(np.diff(weights > 0, prepend=False, append=False)).reshape(-1, 2).tolist()
+    first, last = max(edges, key=lambda band: weights[band[0] : band[1]].sum())
+    columns = np.flatnonzero(ink[first:last].any(axis=0)).tolist()
+    plain = "".join(k.upper() if c.isupper() else k for c, k in zip(word.text, aligned_key(word.text), strict=True))
+    above = _CAPITAL if re.search(r"[A-Z\dbdfhkl/()]", plain) else 0.65 if "t" in plain else _SMALL_LETTER
+    below = _DESCENT if re.search(r"[gjpqyçÇ()\[\]@]", word.text) else 0.13 if re.search("[,;$]", plain) else 0
+    size = (last - first) / (above + below) if re.search(r"[A-Za-z\d]", plain) else 0
+    box = (left + columns[0], top + first, left + columns[-1] + 1, top + last)
+    return _Inked(word, *box, top + last - below * size, size)
+
+
+def _runs(words: list[_Inked]) -> Iterator[list[_Inked]]:
+    """Neighbouring words of one line and about one size."""
+    runs: list[list[_Inked]] = []
+    for word in sorted(words, key=lambda word: word.left):
+        run = next((run for run in reversed(runs) if _follows(run, word)), None)
+        if run:
+            run.append(word)
+        else:
+            runs.append([word])
+    yield from sorted(runs, key=lambda run: (run[0].baseline // 10, run[0].left))
+
+
+def _follows(run: list[_Inked], word: _Inked) -> bool:
+    if word.left - run[-1].right > max(word.size, run[0].size, run[-1].size):
+        return False
+    last = next((one for one in reversed(run) if one.size), run[-1])
+    if last.size and word.size:
+        return abs(last.baseline - word.baseline) < 0.3 * word.size and 0.7 < last.size / word.size < 1.4
+    return last.top - 3 < word.bottom and word.top < last.bottom + 3
+
+
+def _common_sizes(sizes: list[float]) -> dict[float, float]:
+    """A page has few sizes of type, so each estimate becomes the commonest one near it."""
+    common: dict[float, float] = {}
+    left = np.array(sizes)
+    while left.size:
+        distinct = np.unique(left)
+        mode = distinct[np.argmax([(abs(left / size - 1) < _SAME_SIZE / 2).sum() for size in distinct])]
+        near = abs(left / mode - 1) < _SAME_SIZE
+        common |= dict.fromkeys(left[near].tolist(), float(mode))
+        left = left[~near]
+    return common

@@ -1,0 +1,52 @@
+"""Text that lies over other text: watermarks, which are left out, and overprinting, which is doubted."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from documents.reading.glyphs import Glyph, Grid, runs_of
+
+_FAINT_BELOW = 0.55
+
+
+def without_watermarks(glyphs: Sequence[Glyph], page_size: float) -> list[Glyph]:
+    """A watermark is large or faint, and text is printed across it. `page_size` is that of most text."""
+    grid, marks = Grid(glyphs), set()
+    runs = {(_text(run), round(run[0].size), at): run for at, run in enumerate(runs_of(glyphs))}
+    for (text, size, _at), run in runs.items():
+        contrast = max(glyph.contrast for glyph in run)
+        faint, large = contrast < _FAINT_BELOW, run[0].size / page_size
+        if not faint and large < 2.5:
+            continue
+        crossing = sum(
+            other.text.isalnum() and (other.size < 0.6 * glyph.size or other.contrast > contrast + 0.25)
+            for glyph in run
+            for other in grid.under(glyph)
+        )
+        stands_out = faint and large >= 3 and not any(map(str.isdigit, text))
+        if stands_out or crossing >= (1 if faint else 3):
+            marks.add((text, size))
+    return [glyph for key, run in runs.items() if key[:2] not in marks for glyph in run]
+
+
+def doubt_overprinted(glyphs: Sequence[Glyph]) -> None:
+    """Where letters are printed over others, a person cannot tell which are meant either."""
+    grid = Grid(glyphs)
+    for run in runs_of(glyphs):
+        own = set(run)
+        hit = [
+            (glyph, other)
+            for glyph in run
+            if glyph.text.isalnum()
+            for other in grid.under(glyph)
+            if other not in own and other.text.isalnum()
+        ]
+        for glyph, other in hit if len(hit) > 1 or len(run) == 1 else ():
+            glyph.sure = other.sure = False
+
+
+def usual_size(glyphs: Sequence[Glyph]) -> float:
+    return median(glyph.size for glyph in glyphs) if glyphs else 1
+
+
+def _text(run: list[Glyph]) -> str:
+    return "".join(glyph.text for glyph in run).strip()

@@ -103,14 +103,25 @@ def score(examples, options):
             for kind, pages in (("original", typed), ("scan", scanned)):
                 needed = {number: pages[number] for number in extraction.pages_needed(rules, len(pages))}
                 found = extraction.extract(rules, needed, type, convention)
-                outcome = "flagged" if found.flag else "right" if found.value.casefold() == wanted.casefold() else "wrong"
-                yield kind, outcome, f"{name} in {example.file.name}: {wanted!r}, {found.printed!r} {found.flag}"
+                outcome = (
+                    "flagged"
+                    if found.flag
+                    else "right"
+                    if found.value.casefold() == wanted.casefold()
+                    else "wrong"
+                )
+                yield (
+                    kind,
+                    outcome,
+                    f"{name} in {example.file.name}: {wanted!r}, {found.printed!r} {found.flag}",
+                )
 
 
 def report(name, counts):
     total = sum(count for (kind, _outcome), count in counts.items() if kind == "scan")
     shares = (
-        f"{kind}: " + " ".join(f"{one} {counts[kind, one] / max(total, 1):6.1%}" for one in ("right", "flagged", "wrong"))
+        f"{kind}: "
+        + " ".join(f"{one} {counts[kind, one] / max(total, 1):6.1%}" for one in ("right", "flagged", "wrong"))
         for kind in ("scan", "original")
     )
     print(f"{name:46} {total:4}  {'  '.join(shares)}", flush=True)

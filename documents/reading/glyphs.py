@@ -13,14 +13,22 @@ from documents.reading.cleaning import clean_text
 
 # Lengths are in ems.
 _SPACE = 0.15  # A fixed gap would join the words of small print.
+_NARROWEST_SPACE = 0.22
 _SAME_LINE = 3  # Points.
 _SPACED_FROM, _WIDEST_SPACING, _WIDEST_COMB, _WORD_EXCESS = 0.06, 0.85, 1.7, 0.17
 _LONGEST_WORD = 16
 
-ACCENTS = dict(zip("´ˊ`ˋ^ˆ~˜¨¸˚ˇ", "\u0301\u0301\u0300\u0300\u0302\u0302\u0303\u0303\u0308\u0327\u030a\u030c", strict=True))
+ACCENTS = dict(
+    zip(
+        "´ˊ`ˋ^ˆ~˜¨¸˚ˇ",
+        "\u0301\u0301\u0300\u0300\u0302\u0302\u0303\u0303\u0308\u0327\u030a\u030c",
+        strict=True,
+    )
+)
 ACCENTS |= {mark: mark for mark in ACCENTS.values()}
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", strict=True))
 _WHOLE_AMOUNT = re.compile(r"\D{0,4}(?:\d+|\d{1,3}(?:[.,]\d{3})+)")
+_AMOUNT = re.compile(rf"{_WHOLE_AMOUNT.pattern}[.,]\d\d")
 
 
 @dataclass(slots=True, eq=False)
@@ -32,7 +40,8 @@ class Glyph:
     top: float
     right: float
     bottom: float
-    contrast: float = 1.0  # With what lies behind it, from 0 to 1.
+    contrast: float = 1.0  # With what lies behind it, from 0 to 1. At 0 it does not show.
+    in_layer: bool = False  # It does not show, but a scan has it there.
     sure: bool = True
 
     @property
@@ -152,14 +161,11 @@ class _Run:
 
     def __init__(self, glyphs: list[Glyph]) -> None:
         self.glyphs = [glyph for glyph in glyphs if not glyph.text.isspace()]
-        after_space = {b for a, b in pairwise(glyphs) if a.text.isspace() and not _overdrawn(a, b)}
+        after_space = {b for a, b in pairwise(glyphs) if a.text.isspace()}
         # These three have an item for each glyph but the first.
         self.gaps = [(b.left - a.right) / a.size for a, b in pairwise(self.glyphs)]
         self.spaces = [glyph in after_space for glyph in self.glyphs[1:]]
-        self.joins = [
-            not space and (gap <= _SPACE or (gap < 2 * _SPACE and _is_raised(b, a)))
-            for (a, b), gap, space in zip(pairwise(self.glyphs), self.gaps, self.spaces, strict=True)
-        ]
+        self.joins = [not space and gap <= _SPACE for gap, space in zip(self.gaps, self.spaces, strict=True)]
 
     def join_spaced(self, known: set[tuple[float, float]]) -> list[tuple[float, float]]:
         """Join spaced letters into words, and give each size and spacing that was found."""
@@ -193,7 +199,9 @@ class _Run:
         for at, joins in enumerate(tight, first):
             a, b = self.glyphs[at : at + 2]
             # Where words are no further apart than letters, only a capital shows their ends.
-            self.joins[at] = joins and not (unbroken and self.spaces[at] and a.text.islower() and b.text.isupper())
+            self.joins[at] = joins and not (
+                unbroken and self.spaces[at] and a.text.islower() and b.text.isupper()
+            )
             if not self.joins[at] and self.gaps[at] < 3 * spacing + 0.65:
                 a.right = max(a.right, b.left - 0.4 * a.size)  # Otherwise it would part cells.
         glyphs = self.glyphs[first : first + len(tight) + 1]
@@ -203,8 +211,14 @@ class _Run:
 
     def words(self) -> Iterator[Word]:
         ends = [at for at, joins in enumerate([*self.joins, False], 1) if not joins]
+        pieces: list[list[Glyph]] = []
         for start, end in pairwise([0, *ends] if self.glyphs else []):
-            text, glyphs = _spelt(self.glyphs[start:end])
+            piece = self.glyphs[start:end]
+            if pieces and _one_amount(pieces[-1], piece, self.gaps[start - 1], self.spaces[start - 1]):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+        for text, glyphs in map(_spelt, pieces):
             if text:
                 box = (
                     min(glyph.left for glyph in glyphs),
@@ -215,9 +229,16 @@ class _Run:
                 yield Word(text, *box, glyphs[0].size, 1.0 if all(g.sure for g in glyphs) else UNSURE)
 
 
-def _overdrawn(space: Glyph, after: Glyph) -> bool:
-    """Some programs draw a space and then step back over it."""
-    return after.left - space.left < 0.02 * space.size and space.right - space.left > 0.1 * space.size
+def _one_amount(first: list[Glyph], second: list[Glyph], gap: float, space: bool) -> bool:
+    """Whether an amount is parted by less than a space, or from its raised cents."""
+    if gap > 0.4 or not first[-1].text.isdigit():
+        return False
+    start, rest = ("".join(glyph.text for glyph in piece) for piece in (first, second))
+    if not _WHOLE_AMOUNT.fullmatch(start):
+        return False
+    if _is_raised(second[0], first[-1]):
+        return bool(re.fullmatch(r"[.,]?\d\d", rest))
+    return not space and gap < _NARROWEST_SPACE and bool(_AMOUNT.fullmatch(start + rest))
 
 
 def _reads_as_spaced(text: str, spacing: float, typed: bool) -> bool:
@@ -225,11 +246,16 @@ def _reads_as_spaced(text: str, spacing: float, typed: bool) -> bool:
     counted = len(text) > 2 and all(ord(b) - ord(a) == 1 for a, b in pairwise(text))
     if len(text) < (5 if typed and text.isdigit() else 4) or len(set(text)) < 2 or counted:
         return False
-    return any(map(str.isalnum, text)) and (spacing <= _WIDEST_SPACING or bool(re.search(r"\d[/,.]\d|[a-z]{4}", text)))
+    return any(map(str.isalnum, text)) and (
+        spacing <= _WIDEST_SPACING or bool(re.search(r"\d[/,.]\d|[a-z]{4}", text))
+    )
 
 
 def _is_raised(glyph: Glyph, base: Glyph) -> bool:
-    return glyph.size < 0.82 * base.size and base.top - 0.3 * base.size < glyph.top < glyph.bottom < base.bottom - 0.2 * base.size
+    return (
+        glyph.size < 0.82 * base.size
+        and base.top - 0.3 * base.size < glyph.top < glyph.bottom < base.bottom - 0.2 * base.size
+    )
 
 
 def _spelt(glyphs: list[Glyph]) -> tuple[str, list[Glyph]]:
@@ -242,7 +268,12 @@ def _spelt(glyphs: list[Glyph]) -> tuple[str, list[Glyph]]:
         return whole, glyphs
     body, small = (clean_text("".join(glyph.text for glyph in part)) for part in (glyphs[:end], glyphs[end:]))
     raised = glyphs[end].text in _RAISED or _is_raised(glyphs[end], tallest)
-    if small.isdecimal() and small.isascii() and _WHOLE_AMOUNT.fullmatch(body) and (raised or len(small) == 2):
+    if (
+        small.isdecimal()
+        and small.isascii()
+        and _WHOLE_AMOUNT.fullmatch(body)
+        and (raised or len(small) == 2)
+    ):
         return body + "".join(list(_RAISED)[int(digit)] for digit in small), glyphs
     ends_a_value = re.search(r"[^\W\d]{3}[.:]?$|\d[-/.,]\d\d+%?$", body)
     if raised and ends_a_value and re.fullmatch(r"\(?(?:\d\d?|\*+|[a-e])\)?", small):

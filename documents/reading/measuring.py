@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from documents.reading.boxes import UNSURE, Word
 from documents.reading.retouching import Pixels
 
 # In ems, of an ordinary sans-serif.
-_CAPITAL, _SMALL_LETTER, _DESCENT, _BEARING = 0.72, 0.53, 0.21, 0.05
+_CAPITAL, _SMALL_LETTER, _DESCENT, _BEARING, _SPACE = 0.72, 0.53, 0.21, 0.05, 0.27
 _SAME_SIZE = 0.08
 _DASH = 0.012  # Its ink, in square ems.
 
@@ -32,7 +33,8 @@ class _Inked(NamedTuple):
 def measure(settled: list[Settled], image: Image.Image) -> list[Word]:
     """In pixels. A number beside ink that no reading accounts for is unsure: that may be its sign."""
     grey = np.asarray(image)
-    runs = list(_runs([inked for word in settled if (inked := _tightened(word, grey))]))
+    inked = [one for word in settled if (one := _tightened(word, grey))]
+    runs = [_joined(run) for run in _runs([part for word in inked for part in _parted(word, grey)])]
     unread = grey < 140
     for word in (word for run in runs for word in run):
         unread[max(word.top - 2, 0) : word.bottom + 2, max(word.left - 2, 0) : word.right + 2] = False
@@ -67,12 +69,59 @@ def _tightened(word: Settled, grey: Pixels) -> _Inked | None:
     edges = np.flatnonzero(np.diff(weights > 0, prepend=False, append=False)).reshape(-1, 2).tolist()
     first, last = max(edges, key=lambda band: weights[band[0] : band[1]].sum())
     columns = np.flatnonzero(ink[first:last].any(axis=0)).tolist()
-    plain = "".join(k.upper() if c.isupper() else k for c, k in zip(word.text, aligned_key(word.text), strict=True))
+    plain = "".join(
+        k.upper() if c.isupper() else k for c, k in zip(word.text, aligned_key(word.text), strict=True)
+    )
     above = _CAPITAL if re.search(r"[A-Z\dbdfhkl/()]", plain) else 0.65 if "t" in plain else _SMALL_LETTER
-    below = _DESCENT if re.search(r"[gjpqyçÇ()\[\]@]", word.text) else 0.13 if re.search("[,;$]", plain) else 0
+    below = (
+        _DESCENT if re.search(r"[gjpqyçÇ()\[\]@]", word.text) else 0.13 if re.search("[,;$]", plain) else 0
+    )
     size = (last - first) / (above + below) if re.search(r"[A-Za-z\d]", plain) else 0
     box = (left + columns[0], top + first, left + columns[-1] + 1, top + last)
     return _Inked(word, *box, top + last - below * size, size)
+
+
+def _parted(inked: _Inked, grey: Pixels) -> list[_Inked]:
+    """Tesseract often misses the space between groups of digits, and that beside a dash."""
+    text, piece = inked.word.text, grey[inked.top : inked.bottom, inked.left : inked.right]
+    columns = (piece < (int(piece.min()) + 255) // 2).any(axis=0)
+    marks = (
+        np.flatnonzero(np.diff(columns, prepend=False, append=False)).reshape(-1, 2) + inked.left
+    ).tolist()
+    cuts = []  # The first character and the first mark of each further word.
+    if text.lstrip("+-").isdigit() and len(marks) == len(text) > 3:
+        pitches = np.diff(np.mean(marks, axis=1))
+        cuts = [(at, at) for at, pitch in enumerate(pitches, 1) if pitch > 1.3 * np.median(pitches)]
+        cuts = [(at, mark) for at, mark in cuts if (len(text) - at) % 3 == 0]
+    elif len(marks) > 2 and not re.search(r"\d", text):
+        ends = ((text[0], 1, 1), (text[-1], len(text) - 1, len(marks) - 1))
+        cuts = [
+            (at, m)
+            for char, at, m in ends
+            if char == "-" and marks[m][0] - marks[m - 1][1] > _SPACE * inked.size
+        ]
+    return [
+        inked._replace(word=inked.word._replace(text=text[a:b]), left=marks[m][0], right=marks[n - 1][1])
+        for (a, m), (b, n) in pairwise([(0, 0), *cuts, (len(text), len(marks))])
+        if a < b
+    ]
+
+
+def _joined(run: list[_Inked]) -> list[_Inked]:
+    """Words with no room for a space between them are one."""
+    size, words = max(word.size for word in run), run[:1]
+    for word in run[1:]:
+        if (
+            (last := words[-1]).word.sure
+            and word.word.sure
+            and 0 <= word.left - last.right < 0.6 * _SPACE * size
+        ):
+            words[-1] = last._replace(
+                word=last.word._replace(text=last.word.text + word.word.text), right=word.right
+            )
+        else:
+            words.append(word)
+    return words
 
 
 def _runs(words: list[_Inked]) -> Iterator[list[_Inked]]:

@@ -37,7 +37,9 @@ def _objects(document: pdfium.PdfDocument, page: pdfium.PdfPage, note: Any) -> I
     raw.FPDFAnnot_GetRect(note, box)
     (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
     colour = [ctypes.c_uint() for _ in range(4)]
-    if raw.FPDFAnnot_HasKey(note, b"C") and raw.FPDFAnnot_GetColor(note, raw.FPDFANNOT_COLORTYPE_Color, *colour):
+    if raw.FPDFAnnot_HasKey(note, b"C") and raw.FPDFAnnot_GetColor(
+        note, raw.FPDFANNOT_COLORTYPE_Color, *colour
+    ):
         if any(channel.value for channel in colour[:3]):  # An empty colour, which is none, reads as black.
             ground = raw.FPDFPageObj_CreateNewRect(left, bottom, right - left, top - bottom)
             raw.FPDFPageObj_SetFillColor(ground, *(channel.value for channel in colour))

@@ -1,11 +1,37 @@
-"""Text that lies over other text: watermarks, which are left out, and overprinting, which is doubted."""
+"""Text in layers: what is covered and watermarks are left out, and what is overprinted is doubted."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from statistics import median
 
 from documents.reading.glyphs import Glyph, Grid, runs_of
 
 _FAINT_BELOW = 0.55
+
+
+def without_hidden(glyphs: Sequence[Glyph]) -> list[Glyph]:
+    """Text that a cell's edge cuts in mid-word is kept whole, unless something else is printed there."""
+    if all(glyph.contrast and not glyph.in_layer for glyph in glyphs):
+        return list(glyphs)
+    shown = Grid([glyph for glyph in glyphs if glyph.contrast and not glyph.in_layer])
+
+    def replaced(glyph: Glyph) -> bool:
+        return any(other.size < 2 * glyph.size for other in shown.under(glyph))
+
+    kept: list[Glyph] = []
+    for run in runs_of(glyphs):
+        printed = [glyph for glyph in run if not glyph.text.isspace()]
+        dropped = {glyph for glyph in printed if glyph.in_layer and replaced(glyph)}
+        parts = [list(part) for _shows, part in groupby(printed, lambda glyph: bool(glyph.contrast))]
+        for at, part in enumerate(parts):
+            if not part[0].contrast:
+                last = parts[at - 1][-1] if at else None
+                cut = last and last.text.isalnum() and part[0].left - last.right < 0.1 * last.size
+                dropped.update(() if cut and not any(map(replaced, part)) else part)
+        # The tail of a bracket or a comma may show under what covers its line.
+        if not dropped or any(glyph.text.isalnum() for glyph in printed if glyph not in dropped):
+            kept += [glyph for glyph in run if glyph not in dropped]
+    return kept
 
 
 def without_watermarks(glyphs: Sequence[Glyph], page_size: float) -> list[Glyph]:
@@ -38,7 +64,7 @@ def doubt_overprinted(glyphs: Sequence[Glyph]) -> None:
             for glyph in run
             if glyph.text.isalnum()
             for other in grid.under(glyph)
-            if other not in own and other.text.isalnum()
+            if other not in own and other.text.isalnum() and other.text.isdigit() == glyph.text.isdigit()
         ]
         for glyph, other in hit if len(hit) > 1 or len(run) == 1 else ():
             glyph.sure = other.sure = False

@@ -79,7 +79,11 @@ def _read_again(tesseract: Tesseract, image: Image.Image, boxes: list[Box]) -> l
 
 def _seen(words: list[recognition.Word], zoom: float) -> list[Seen]:
     return [
-        Seen(w.text, (w.left / zoom, w.top / zoom, (w.left + w.width) / zoom, (w.top + w.height) / zoom), w.confidence)
+        Seen(
+            w.text,
+            (w.left / zoom, w.top / zoom, (w.left + w.width) / zoom, (w.top + w.height) / zoom),
+            w.confidence,
+        )
         for w in words
     ]
 

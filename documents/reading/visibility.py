@@ -104,7 +104,11 @@ def _layers(page: pdfium.PdfPage, display: pdfium.PdfMatrix) -> list[list[Any]]:
 
 
 def _judged(
-    textpage: pdfium.PdfTextPage, display: pdfium.PdfMatrix, scale: float, change: Image.Image, paper: Image.Image
+    textpage: pdfium.PdfTextPage,
+    display: pdfium.PdfMatrix,
+    scale: float,
+    change: Image.Image,
+    paper: Image.Image,
 ) -> Iterator[_Mark]:
     x, y = ctypes.c_double(), ctypes.c_double()
     for index in range(min(textpage.count_chars(), MAX_PAGE_CHARACTERS)):

@@ -12,11 +12,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from documents.reading.boxes import Word, turn_box
-from documents.reading.glyphs import Glyph, Grid, with_accents, without_copies, words_of
+from documents.reading.glyphs import Glyph, with_accents, without_copies, words_of
 from documents.reading.limits import MAX_PAGE_CHARACTERS
 from documents.reading.notes import write_notes
 from documents.reading.operations import open_document
-from documents.reading.overlays import doubt_overprinted, usual_size, without_watermarks
+from documents.reading.overlays import doubt_overprinted, usual_size, without_hidden, without_watermarks
 from documents.reading.page import Look, read_page, shows_writing
 from documents.reading.result import Problem, UnreadableError
 from documents.reading.visibility import Visibility
@@ -101,18 +101,18 @@ def _words_on(page: Any, drawn: pdfium.PdfPage) -> Iterator[Word]:
     by_angle = _glyphs(page, drawn)
     size = usual_size([glyph for glyphs in by_angle.values() for glyph in glyphs])
     for angle, glyphs in by_angle.items():
-        glyphs = with_accents(without_watermarks(without_copies(glyphs), size))
+        glyphs = with_accents(without_watermarks(without_copies(without_hidden(glyphs)), size))
         doubt_overprinted(glyphs)
         for word in words_of(glyphs):
             yield word.turned(angle) if angle else word
 
 
 def _glyphs(page: Any, drawn: pdfium.PdfPage) -> dict[int, list[Glyph]]:
-    """The characters that show, by the way that they run."""
+    """The characters on the page, by the way that they run."""
     if not (chars := page.chars[:MAX_PAGE_CHARACTERS]):
         return {}
     visibility, (left, top) = Visibility(drawn), page.bbox[:2]
-    by_angle, layer = defaultdict(list), set()
+    by_angle = defaultdict(list)
     for char in chars:
         box = (char["x0"] - left, char["top"] - top, char["x1"] - left, char["bottom"] - top)
         a, b, _c, _d, x, y = char["matrix"]
@@ -122,14 +122,9 @@ def _glyphs(page: Any, drawn: pdfium.PdfPage) -> dict[int, list[Glyph]]:
         if not shown or not char["text"] or abs(slant - angle) > _MOST_SLANT:
             continue
         contrast = 1.0 if char["text"].isspace() else visibility.contrast(char["text"], x, page.height - y)
-        if contrast != 0:
-            glyph = Glyph(char["text"], *(turn_box(box, -angle) if angle else box), contrast or 1.0)
-            by_angle[angle % 360].append(glyph)
-            layer.update(() if contrast else [glyph])
-    for glyphs in by_angle.values() if layer else ():
-        grid = Grid(glyphs)
-        covered = {under for glyph in glyphs if glyph not in layer and not glyph.text.isspace() for under in grid.under(glyph) if glyph.size < 2 * under.size}
-        glyphs[:] = [glyph for glyph in glyphs if glyph not in layer or glyph not in covered]
+        box = turn_box(box, -angle) if angle else box
+        glyph = Glyph(char["text"], *box, 1.0 if contrast is None else contrast, in_layer=contrast is None)
+        by_angle[angle % 360].append(glyph)
     return by_angle
 
 

@@ -7,6 +7,7 @@ from documents.fulltext.indexing import resume_scans
 from documents.jobs import queue_recognition
 from documents.models import Document, Extraction, Status
 from documents.reading.result import NEEDS_OCR, Problem
+from documents.storage.scanned_pages import RETRY_PAGES
 
 UNRECOGNISED = (*NEEDS_OCR, Problem.OCR_UNAVAILABLE, Problem.OCR_FAILED)
 
@@ -18,4 +19,6 @@ def recognise_again(documents: QuerySet[Document]) -> int:
     chosen = list(documents.filter(pk__in=unread).exclude(status=Status.QUEUED).select_for_update())
     for document in chosen:
         queue_recognition(document)
-    return len({document.pk for document in chosen} | resume_scans(documents))
+    queued = {document.pk for document in chosen} | resume_scans(documents)
+    RETRY_PAGES.enqueue_all(queued)
+    return len(queued)

@@ -16,6 +16,7 @@ SURE_FROM = 0.8  # Of a word's confidence.
 
 _CELL_GAP = 0.9  # Of the font's size: wider than the space of a typewriter's font.
 _MARGIN = 0.08
+_DOUBLED = re.compile(r"(?:(\S)\1 ?){3,}")
 
 
 class Word(Protocol):
@@ -174,7 +175,8 @@ class Layout:
     def find(self, phrase: str) -> list[Span]:
         """Where a folded phrase stands, other than inside a longer run of letters."""
         if phrase not in self._found:
-            words = phrase.split()
+            # Earlier releases stored a label that was printed twice, to look bold, with every letter twice.
+            words = [word[::2] for word in phrase.split()] if _DOUBLED.fullmatch(phrase) else phrase.split()
             end = "(?![a-z])" if phrase[-1].isalpha() else ""
             pattern = re.compile("(?<![a-z])" + r"\s?".join(map(re.escape, words)) + end)
             self._found[phrase] = [

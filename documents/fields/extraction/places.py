@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from core.text import aligned_key
 from documents.fields.extraction.amounts import CURRENCY, in_cents
 from documents.fields.extraction.layout import Box, Layout, Line, Page, Span, enclose
+from documents.fields.extraction.surroundings import fuller
 from documents.fields.extraction.values import convention_of, readings, scan
 
 
@@ -89,7 +91,10 @@ def spans_at(layout: Layout, place: Place, type: str) -> list[Span]:
             spans.append(span)
     if type == "text":
         return spans
-    return [value for span in spans for value in scan(span.line, type) if value.meets(span)][:1]
+    values = [value for span in spans for value in scan(span.line, type) if value.meets(span)]
+    # A sign or a mark is part of the value only if the person gave it.
+    given = (more for value in values for more in fuller(value, type) if more.text in place.printed)
+    return list(islice(given, 1)) or values[:1]
 
 
 def _place(spans: Sequence[Span]) -> Place:
@@ -115,6 +120,7 @@ def _value_matches(layout: Layout, wanted: str, type: str) -> Iterator[list[list
     yield [[span] for span in same]
     typed = meanings(wanted)
     yield [[span] for span in spans if typed & meanings(span.text)]
+    yield [[more] for span in spans for more in fuller(span, type) if typed & meanings(more.text)]
 
 
 def _text_matches(layout: Layout, wanted: str) -> Iterator[list[list[Span]]]:

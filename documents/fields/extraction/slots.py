@@ -1,13 +1,18 @@
 """Read what stands where an anchor points."""
 
 import re
-from typing import NamedTuple
+from statistics import median
+from typing import NamedTuple, cast
 
 from core.text import aligned_key
+from documents.fields.extraction.dates import LEAD_IN, in_doubt
 from documents.fields.extraction.layout import Layout, Span
 from documents.fields.extraction.rules import Anchor, Shape, Spot
+from documents.fields.extraction.surroundings import Expected, account_for, with_lead_in
 from documents.fields.extraction.values import scan
 from documents.fields.extraction.wording import is_filler
+
+_MEASURABLE = 40  # Points.
 
 
 class Slot(NamedTuple):
@@ -27,19 +32,47 @@ class Slot(NamedTuple):
 
 
 def read_slot(layout: Layout, label: Span, anchor: Anchor, spot: Spot, type: str) -> Slot:
+    anchor = _scaled(layout, label, anchor) if label.recognised else anchor
     if type == "text":
-        return _read_text(layout, label, anchor, spot)
-    span = _value_in_cell(label, anchor, type) or _at_offset(layout, label, anchor, type)
-    if span:
-        shape = spot["shape"]
-        cut = re.match(r"[-/:]?\d|[a-z]", span.after) and touching(span.after[:1]) != shape["tail"]
-        cut = cut or (
-            re.search(r"\d[-/:]$|[a-z]$", span.before) and touching(span.before[-1]) != shape["lead"]
-        )
-        timed = type == "date" and re.match(r"[t-]\d\d:", span.after)
-        return Slot((span,), bool(timed or not cut))
-    other = _read_text(layout, label, anchor, spot)
-    return Slot(other.spans, False) if other.spans else Slot()
+        slot = _read_text(layout, label, anchor, spot)
+    elif span := _value_in_cell(label, anchor, type) or _at_offset(layout, label, anchor, type):
+        slot = _read_value(span, label, anchor, spot["shape"], type)
+    else:
+        other = _read_text(layout, label, anchor, spot)
+        return Slot(other.spans, False) if other.spans else Slot()
+    return slot if all(span.sure for span in slot.spans) else slot._replace(doubt="misread")
+
+
+def _read_value(span: Span, label: Span, anchor: Anchor, shape: Shape, type: str) -> Slot:
+    beside = cast(list[str] | None, shape.get("beside"))
+    expected = Expected(label, label.left + anchor["left"], label.left + anchor["right"], beside)
+    span, explained = account_for(span, type, expected)
+    cut = re.match(r"[-/:]?\d|[a-z]", span.after) and touching(span.after[:1]) != shape["tail"]
+    cut = cut or (re.search(r"\d[-/:]$|[a-z]$", span.before) and touching(span.before[-1]) != shape["lead"])
+    timed = type == "date" and re.match(r"[t-]\d\d:", span.after)
+    doubt = "unexplained" if not explained else "century" if type == "date" and in_doubt(span.text) else ""
+    return Slot((span,), bool(timed or not cut), doubt)
+
+
+def _scaled(layout: Layout, label: Span, anchor: Anchor) -> Anchor:
+    """The anchor for a scan that was shrunk or enlarged, as the wording around its label shows."""
+    ratios = [
+        (span.left - label.left) / across
+        for phrase, lines, across in anchor["context"]["near"]
+        if abs(across) > _MEASURABLE
+        for span in layout.find(phrase)
+        if abs(span.line.index - label.line.index - lines) <= 1 + abs(lines) / 3
+    ]
+    groups = ([other for other in ratios if abs(other - one) < 0.03] for one in ratios if 0.5 < one < 1.5)
+    if len(agreed := max(groups, key=len, default=[])) < 2:
+        return anchor
+    scale = median(agreed)
+    return {
+        **anchor,
+        "left": anchor["left"] * scale,
+        "right": anchor["right"] * scale,
+        "down": anchor["down"] * scale,
+    }
 
 
 def touching(char: str) -> str:
@@ -51,6 +84,7 @@ def _value_in_cell(label: Span, anchor: Anchor, type: str) -> Span | None:
     if anchor["side"] == "before":
         values = [value for value in values if label.end <= value.start < label.end + len(label.after)]
         gap = line.folded[label.end : values[0].start] if values else ""
+        gap = "" if type == "date" and LEAD_IN.fullmatch(gap.lstrip(":-. ")) else gap
         # Another label in between means that this one's value is absent.
         if len(values) > anchor["skip"] and (is_filler(gap) or not re.search(r"[a-z] ?:", gap)):
             return (
@@ -87,6 +121,7 @@ def _at_offset(layout: Layout, label: Span, anchor: Anchor, type: str, mid_cell:
                 left, right = origin + anchor["left"], origin + anchor["right"]
                 by_left, by_right = span.left - left, span.right - right
                 miss = min(abs(by_left), abs(by_right), abs(by_left + by_right) / 2)
+                miss = min(miss, abs(with_lead_in(span, type).left - left))
                 shared = min(span.right, right) - max(span.left, left)
                 inside = shared > 0.6 * min(right - left, span.right - span.left) and miss < 2 * span.size
                 if (miss < 0.6 * span.size or inside) and miss + drop < least:

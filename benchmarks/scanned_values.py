@@ -1,11 +1,11 @@
 """Values read from scans by rules that a born-digital document taught.
 
-    python -m benchmarks.scanned_values LAYOUTS FIELDS CACHE [--each N] [--errors] [--only PATTERN] [--from-scan]
+    python -m benchmarks.scanned_values LAYOUTS FIELDS CACHE [--each N] [--errors] [--from-scan]
 
-LAYOUTS is the folder of benchmarks/fields.py, and FIELDS has a sub-folder of PDFs for each class and truth.jsonl.
-The document of a class with most values teaches. A seeded sample of the others is rasterised as benchmarks/scans.py
-does it, up to the last of the first two pages that holds a value. Values that are on neither page are left out.
-The same values are also read from the originals. What OCR gives is kept in the folder CACHE.
+LAYOUTS is the folder of benchmarks/fields.py. FIELDS has a sub-folder of PDFs for each class, and
+truth.jsonl. The document of a class with most values teaches. A seeded sample of the others is rasterised as
+in benchmarks/scans.py, up to the last of the first two pages that holds a value. Values that are on neither
+page are left out. The same values are also read from the originals. OCR's words are kept in the folder CACHE.
 """
 
 import argparse

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from core.text import aligned_key
@@ -87,9 +88,7 @@ def _best_cut(alike: list[list[Seen]]) -> list[Seen]:
 
     def spaced(words: list[Seen]) -> bool:
         _left, top, _right, bottom = _around(words)
-        return all(
-            b.box[0] - a.box[2] > 0.27 * (bottom - top) for a, b in zip(words, words[1:], strict=False)
-        )
+        return all(b.box[0] - a.box[2] > 0.27 * (bottom - top) for a, b in pairwise(words))
 
     return max(alike, key=lambda words: len(words) if spaced(words) else -len(words))
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-
 UNSURE = 0.5
 """The confidence of a word that a person must look at."""
 

@@ -12,6 +12,7 @@ from documents.reading.cleaning import clean_text
 from documents.reading.limits import MAX_PAGE_ANNOTATIONS
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_BACKGROUND = raw.FPDFANNOT_COLORTYPE_Color
 _MOST_LINES, _LONGEST_LINE = 50, 500
 _PADDING = 2  # Points.
 
@@ -37,14 +38,12 @@ def _objects(document: pdfium.PdfDocument, page: pdfium.PdfPage, note: Any) -> I
     raw.FPDFAnnot_GetRect(note, box)
     (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
     colour = [ctypes.c_uint() for _ in range(4)]
-    if raw.FPDFAnnot_HasKey(note, b"C") and raw.FPDFAnnot_GetColor(
-        note, raw.FPDFANNOT_COLORTYPE_Color, *colour
-    ):
-        if any(channel.value for channel in colour[:3]):  # An empty colour, which is none, reads as black.
-            ground = raw.FPDFPageObj_CreateNewRect(left, bottom, right - left, top - bottom)
-            raw.FPDFPageObj_SetFillColor(ground, *(channel.value for channel in colour))
-            raw.FPDFPath_SetDrawMode(ground, raw.FPDF_FILLMODE_WINDING, False)
-            yield ground
+    coloured = raw.FPDFAnnot_HasKey(note, b"C") and raw.FPDFAnnot_GetColor(note, _BACKGROUND, *colour)
+    if coloured and any(channel.value for channel in colour[:3]):  # An empty colour reads as black.
+        ground = raw.FPDFPageObj_CreateNewRect(left, bottom, right - left, top - bottom)
+        raw.FPDFPageObj_SetFillColor(ground, *(channel.value for channel in colour))
+        raw.FPDFPath_SetDrawMode(ground, raw.FPDF_FILLMODE_WINDING, False)
+        yield ground
     stated = re.search(r"(\d+(?:\.\d+)?) ?(?:Tf|pt)", f"{_string(note, b'DA')} {_string(note, b'DS')}")
     size = min(float(stated[1]) if stated else 0, 72) or 11
     corner = {

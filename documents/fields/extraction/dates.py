@@ -36,8 +36,11 @@ DATE = re.compile(
     rf"|{_DAY}{_JOIN}{_MONTH}{_JOIN}{_YEAR}|(?<![a-z]){_MONTH}{_JOIN}{_DAY}(?!\d){_JOIN}{_YEAR})(?!\d)",
     re.ASCII,
 )
-_HOUR = r"(?:\d\d?(?:(?:[:h]\d\d){1,2}(?:min|m)?)?(?: \([a-z ]+\))? ?(?:h|hs|hr|hrs|horas?)?\.?|zero hora|meia.noite)"
-_WEEKDAY = r"(?:(?:segunda|terca|quarta|quinta|sexta)(?:.feira)?|sabado|domingo|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+_HOUR = (
+    r"(?:\d\d?(?:(?:[:h]\d\d){1,2}(?:min|m)?)?(?: \([a-z ]+\))? ?(?:h|hs|hr|hrs|horas?)?\.?"
+    r"|(?:zero|vinte e quatro) horas?|meia.noite)"
+)
+_WEEKDAY = r"(?:(?:segunda|terca|quarta|quinta|sexta)(?:.feira)?|sabado|domingo|[a-z]{3,6}day)"
 LEAD_IN = re.compile(
     rf"(?:(?:a partir )?(?:d?[ao]s?|de|desde(?: as?)?|ate(?: [ao]s?)?|em|no|on|the) )?"
     rf"(?:{_HOUR} (?:de|do dia|do|on) |{_WEEKDAY},? |dia )?",

@@ -115,7 +115,7 @@ def _belongs(one: Neighbour, value: Span, expected: Expected) -> bool:
         case "minus" | "times":
             return True
         case "dash before":
-            return in_box and not in_cell or (after_label and in_cell and expected.label.text.endswith(":"))
+            return (in_box and not in_cell) or (after_label and in_cell and expected.label.text.endswith(":"))
         case "dash after":
             return in_cell or (in_box and one.gap < _NEAR)
         case "mark":

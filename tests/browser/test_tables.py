@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from playwright.sync_api import expect
 
@@ -32,10 +30,6 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
         file.write_bytes(data)
     installation.run("learn", str(tmp_path / "sorted"))
     card, keys = page.locator("#tables"), page.keyboard
-
-    def shot(name):
-        if folder := os.environ.get("TRIAGEM_SCREENSHOTS"):
-            page.screenshot(path=f"{folder}/tables-{name}.png")
 
     def visit(name):
         page.goto("/documents/")
@@ -70,7 +64,6 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
     card.get_by_label("Column type").last.select_option("date")
     card.get_by_role("button", name="Save the table").click()
     expect(page.locator("#table-refusal")).to_contain_text("“Prêmio” needs a valid value")
-    shot("marked")
     card.get_by_label("Column type").last.select_option("money")
     card.get_by_label("Table name").press("Enter")
     expect(card.get_by_text("4 rows")).to_be_visible()
@@ -87,7 +80,6 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
     cell(0, "Prêmio").fill("muito")
     keys.press("Enter")
     expect(card.get_by_role("alert")).to_contain_text("needs a valid value")
-    shot("refused")
     cell(0, "Prêmio").fill("1234,5")
     keys.press("Enter")
     expect(cell(0, "Prêmio")).to_have_value("1.234,50")
@@ -103,7 +95,6 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
     keys.press("ArrowDown")
     keys.press("Alt+Delete")
     expect(card.get_by_text("The row was removed")).to_be_visible()
-    shot("edited")
     page.reload()
     assert texts("Prêmio") == ["1.234,50", "212,40", "45,00", "28,15"]
 
@@ -126,4 +117,3 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
     keys.press("ArrowDown")
     expect(cell(0, "Apólice")).to_have_value("AP-2100")
     expect(page.locator(".leaf").nth(3).locator(".row-box")).to_be_in_viewport()
-    shot("long")

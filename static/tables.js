@@ -26,7 +26,6 @@
   }
 
   function widen(wide) {
-    sessionStorage.wideTables = wide ? "yes" : "";
     document.querySelector(".desk").classList.toggle("stacked", wide);
     card.querySelector("[data-do=widen]").ariaPressed = wide;
   }
@@ -187,7 +186,8 @@
   });
   const actions = {
     widen(_, button) {
-      widen(button.ariaPressed !== "true");
+      sessionStorage.wideTables = button.ariaPressed === "true" ? "" : "yes";
+      widen(Boolean(sessionStorage.wideTables));
       card.scrollIntoView({ block: "start" });
     },
     add: (grid) => inTurn(async () => {
@@ -243,7 +243,9 @@
     unsaved(card)[0]?.focus();
     return !unsaved(card).length;
   };
-  widen(Boolean(sessionStorage.wideTables && card.querySelector(".grid")));
+  // Until the person chooses a view, a table that is far too wide for the panel chooses it.
+  const frames = [...card.querySelectorAll(".grid .table-wrap")];
+  widen(frames.some((frame) => sessionStorage.wideTables ?? frame.scrollWidth > 1.3 * frame.clientWidth));
   if (sessionStorage.taughtTable === location.pathname) card.scrollIntoView({ block: "start" });
   else if (!document.querySelector("#values .open")) card.querySelector(".grid:has(.badge)")?.scrollIntoView({ block: "nearest" });
   delete sessionStorage.taughtTable;

@@ -43,7 +43,7 @@ def written_cell(type: str, cell: Cell, convention: str) -> str:
     """A cell as people write it, which reads back as the same value. A doubtful one shows what is printed."""
     if not cell.value:
         return cell.printed
-    if type == Type.DATE:
+    if type == Type.DATE and cell.printed != cell.value:  # One printed as 2025-12-31 stays so.
         year, month, day = cell.value.split("-")
         return f"{month}/{day}/{year}" if convention == Convention.EN else f"{day}/{month}/{year}"
     if type in (Type.MONEY, Type.NUMBER):

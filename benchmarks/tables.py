@@ -10,7 +10,7 @@ An extra row is one that resembles no true row. A silent table has either fault 
 
 import argparse
 import json
-from collections import Counter, defaultdict, namedtuple
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
@@ -18,10 +18,8 @@ import pypdfium2 as pdfium
 
 from documents.fields.extraction import NoAnchorError
 from documents.fields.extraction.tables import Column, RowsNotFoundError, learn_table, read_table
+from documents.reading.boxes import from_json
 from documents.reading.words import words
-
-Word = namedtuple("Word", "text left top right bottom size")
-Page = namedtuple("Page", "width height words")
 
 # Not looked at while the method was developed.
 SET_ASIDE = {
@@ -43,10 +41,7 @@ def read_pages(file, cache):
         if kept:
             kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_bytes(content)
-    return {
-        number: Page(page["width"], page["height"], [Word(*word[:6]) for word in page["words"]])
-        for number, page in enumerate(json.loads(content), 1)
-    }
+    return {number: from_json(page) for number, page in enumerate(json.loads(content), 1)}
 
 
 def in_order(truth, found, alike):

@@ -132,12 +132,10 @@ class Entry:
 
     @property
     def overruns(self) -> bool:
-        """Whether a cell runs on over a lane that should have its own."""
-        return any(
-            lane.expected and not self.lines(n + 1) and self.cells[n][-1].right > (lane.left + lane.right) / 2
-            for n in self.cells
-            for lane in self.lanes[n + 1 : n + 2]
-        )
+        """Whether a cell runs over a lane that should have its own."""
+        empty = [lane for n, lane in enumerate(self.lanes) if lane.expected and not self.lines(n)]
+        spans = [(tokens[0].left, tokens[-1].right) for tokens in self.cells.values()]
+        return any(left < (lane.left + lane.right) / 2 < right for lane in empty for left, right in spans)
 
     def lines(self, lane: int) -> list[list[Token]]:
         """A cell's lines from the top."""

@@ -40,6 +40,7 @@ class Header:
     band: range
     blocks: list[Block]
     score: float
+    matched: int  # Of the taught headings.
     sure: bool  # Every taught column is under its own heading.
     tokens: list[Token]
     title: list[Token]
@@ -71,7 +72,8 @@ class HeaderFinder:
                 if found:
                     # Of equals, the band that parts from its neighbours most clearly, and then the thinner.
                     rank = [
-                        (round(one.score, 2), _is_whole(strips, one.band), -len(one.band)) for one in found
+                        (round(one.score, 2), one.matched, _is_whole(strips, one.band), -len(one.band))
+                        for one in found
                     ]
                     headers.append(found[rank.index(max(rank))])
         return headers
@@ -105,6 +107,7 @@ class HeaderFinder:
             band,
             [lay_lanes(self.rule, block, matched) for block in blocks],
             score,
+            len(matched),
             sure,
             [t for s in blocks[0] for t in s.tokens],
             title,
@@ -143,7 +146,7 @@ def lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int])
 
     laid = []
     for lane in rule["lanes"]:
-        if (own := lane["heading"]) is None:
+        if (own := lane["heading"]) is None or not matched:
             laid.append((moved(lane, None), lane["twin"]))
         elif own in matched:
             laid.append((moved(lane, own), lane["twin"]))

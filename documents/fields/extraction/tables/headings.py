@@ -129,6 +129,15 @@ def pair_up(taught: Sequence[Sequence[str]], found: Sequence[Sequence[str]]) -> 
         return scores[i][j] ** 2 - 0.001 * abs(i - j) if free and scores[i][j] >= 0.45 else 0.0
 
     pairs = sure | dict(_in_order(len(taught), len(found), gain))
+    for i, row in enumerate(scores):
+        j = row.index(max(row)) if row else 0
+        if (
+            row
+            and i not in pairs
+            and j not in pairs.values()
+            and row[j] >= max(0.6, *(other[j] for other in scores))
+        ):
+            pairs[i] = j
     return {i: (j, scores[i][j]) for i, j in pairs.items()}
 
 

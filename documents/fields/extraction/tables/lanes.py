@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from documents.fields.extraction.tables.tokens import VALUES, WIDE, Strip, Token
+from documents.fields.extraction.tables.tokens import NARROW, VALUES, WIDE, Strip, Token
 
 Cut = dict[int, list[Token]]  # By lane.
 
@@ -76,14 +76,15 @@ def cut(strip: Strip, lanes: Sequence[Lane]) -> Cut:
     return cells
 
 
-def refit(lanes: Sequence[Lane], cuts: Sequence[Cut]) -> list[Lane]:
-    """The lanes as these rows fill them."""
+def refit(lanes: Sequence[Lane], cuts: Sequence[Cut], moved: bool = False) -> list[Lane]:
+    """The lanes as these rows fill them. Unless they have `moved`, a cell in another's place is ignored."""
     fitted = []
     for n, lane in enumerate(lanes):
         cells = [cells[n] for cells in cuts if n in cells]
-        cells = [
-            cell for cell in cells if lane.share(cell[0]) or not any(one.share(cell[0]) for one in lanes)
-        ]
+        if not moved:
+            cells = [
+                cell for cell in cells if lane.share(cell[0]) or not any(one.share(cell[0]) for one in lanes)
+            ]
         if cells := [cell for cell in cells if cell[0].gap > WIDE] or cells:
             lefts, rights = [cell[0].left for cell in cells], [cell[-1].right for cell in cells]
             lane = replace(lane, left=median(lefts), right=median(rights), low=min(lefts), high=max(rights))
@@ -101,10 +102,15 @@ def _entering(strip: Strip, at: int, lane: Lane, share: float) -> float:
     flush = abs(token.left - lane.left) < 0.3 * size or (
         bool(token.kind) and abs(right - lane.right) < 0.3 * size
     )
-    seam = flush or (_parts_values(strip, at) and share > 0)
+    labelled = bool(at) and strip.tokens[at - 1].text.endswith(":")
+    seam = flush or ((labelled or _parts_values(strip, at)) and share > 0)
     cost += min(max(1 - token.gap / 0.3, 0), 1) * (0.5 if seam else 2) - 0.2 * flush
     cost += 1.5 * token.continues - 0.3 * lane.expected
-    if lane.kind in VALUES and token.text != "-":
+    if token.text == "-":
+        # Before an amount it is a minus sign, unless it stands well inside another lane.
+        signed = [one for one in strip.tokens[at + 1 : at + 2] if one.kind == "amount" and one.gap < NARROW]
+        cost += 2 * any(share < 1 and lane.share(one) < 0.5 for one in signed)
+    elif lane.kind in VALUES:
         cost += -0.8 if token.kind == lane.kind else 1.0
     elif not lane.kind:
         cost -= 0.9 * share * bool(token.kind)

@@ -17,11 +17,11 @@ from documents.fields.extraction.tables.headings import (
     stack_up,
     words_of,
 )
-from documents.fields.extraction.tables.locating import Located, Near, locate_rows
+from documents.fields.extraction.tables.locating import Located, Match, Near, locate_rows
 from documents.fields.extraction.tables.overhead import find_band, seams_over
-from documents.fields.extraction.tables.results import Column
+from documents.fields.extraction.tables.rehearsal import rehearse
+from documents.fields.extraction.tables.results import Column, RowsNotFoundError
 from documents.fields.extraction.tables.rules import HIDDEN, Heading, LaneRule, TableRule, Tier, count_worded
-from documents.fields.extraction.tables.scanning import scan
 from documents.fields.extraction.tables.tokens import (
     WIDE,
     Strip,
@@ -89,6 +89,7 @@ def learn_table(
     extents = [(draft.left, draft.right, _kind(draft)) for draft in drafts]
     band = find_band(page, page.index(first), extents)
     stacks = _own_block(stack_up(band, seams_over(band, extents), set()), drafts)
+    _refuse_mixed_rows(strips, columns, located, mains, stacks)
     _put_under(stacks, drafts)
     _place_empty(columns, stacks, drafts, tiers)
     _settle_twins(stacks, drafts)
@@ -122,12 +123,18 @@ def learn_table(
             if strips[mains[0]].page == strips[mains[-1]].page
         ),
         "rises": _rises(located, mains),
+        "totals": False,
+        "doubtful": False,
         "rivals": [],
         "titles": [],
     }
     if not headings and len(drafts) < 2:
         raise NoAnchorError("Nothing tells these rows from the rest of the text.")
-    _note_rivals(rule, by_page, strips[mains[0]], public)
+    lesson = [
+        {columns[c].name: [piece.tokens for piece in match.pieces] for c, match in row.items()}
+        for row in located
+    ]
+    rehearse(rule, by_page, lesson, public.allows)
     return rule
 
 
@@ -163,6 +170,43 @@ def _rises(located: list[Located], mains: list[int]) -> bool | None:
     return None
 
 
+def _refuse_mixed_rows(
+    strips: Sequence[Strip],
+    columns: Sequence[Column],
+    located: list[Located],
+    mains: list[int],
+    stacks: Sequence[Stack],
+) -> None:
+    """A cell on a line like the main one is another row's, unless the headings have a line for each."""
+    stacked = bool(stacks) and all(len({token.span.line for token in stack.tokens}) > 1 for stack in stacks)
+    for number, (row, main) in enumerate(zip(located, mains, strict=True), 1):
+        own = strips[main].cells()
+        for c, match in row.items():
+            if _is_beside(strips, match, main):
+                continue
+            alike = sum(
+                any(
+                    kind_of(text_of(one)) == kind_of(text_of(cell))
+                    and one[0].left < cell[-1].right
+                    and cell[0].left < one[-1].right
+                    for one in strips[match.at].cells()
+                )
+                for cell in own
+            )
+            elsewhere = any(
+                c in other and _is_beside(strips, other[c], at)
+                for other, at in zip(located, mains, strict=True)
+            )
+            if elsewhere or (alike > 0.7 * len(own) and not stacked):
+                raise RowsNotFoundError(number, columns[c].name)
+
+
+def _is_beside(strips: Sequence[Strip], match: Match, main: int) -> bool:
+    """Whether a cell is on the main line or wraps around it, rather than on another line of the record."""
+    downs = [(strips[piece.at].y - strips[main].y) / strips[main].size for piece in match.pieces]
+    return min(downs) - 0.8 < 0 < max(downs) + 0.8
+
+
 def _draft_tiers(
     strips: Sequence[Strip], columns: Sequence[Column], located: list[Located], mains: list[int]
 ) -> dict[float, list[_Draft]]:
@@ -179,11 +223,10 @@ def _draft_tiers(
     }
     for n, (row, main) in enumerate(zip(located, mains, strict=True)):
         for c, match in row.items():
-            downs = [strips[piece.at].y - strips[main].y for piece in match.pieces]
-            beside = min(downs) - strips[main].size * 0.8 < 0 < max(downs) + strips[main].size * 0.8
+            beside = _is_beside(strips, match, main)
             if c not in named:
                 named[c] = _Draft(match.left, match.right, column=columns[c])
-                tier = tiers.setdefault(0.0 if beside else round(downs[0], 1), [])
+                tier = tiers.setdefault(0.0 if beside else round(strips[match.at].y - strips[main].y, 1), [])
                 tier.append(named[c])
             if not beside:
                 lines[n, match.at] = next(tier for tier in tiers.values() if named[c] in tier)
@@ -334,24 +377,3 @@ def _lane(draft: _Draft, rows: int, public: _Public, headed: bool) -> LaneRule:
         "wraps": draft.wraps,
         "twin": draft.twin,
     }
-
-
-def _note_rivals(rule: TableRule, pages: dict[int, list[Strip]], taught: Strip, public: _Public) -> None:
-    """Remember the document's other tables that could be taken for this one."""
-    found = scan(rule, pages)
-    known = {word for heading in rule["headings"] for word in heading["words"]}
-    own = next((record.header for record in found.records if taught in record.strips), None)
-    for tokens in found.others:
-        if (
-            (words := words_of(filter(public.allows, tokens)))
-            and words not in rule["rivals"]
-            and not known.issuperset(words)
-        ):
-            rule["rivals"].append(words)
-    for record in found.records if own else ():
-        if record.header is own:
-            break
-        if record.header and record.strips[0].page >= taught.page - 1:
-            title = words_of(filter(public.allows, record.header.title))
-            if title and title not in rule["titles"] and likeness(title, words_of(own.title)) < 0.7:
-                rule["titles"].append(title)

@@ -53,6 +53,8 @@ def locate_rows(
     strips: Sequence[Strip], columns: Sequence[Column], rows: Sequence[Sequence[str]], near: Near | None
 ) -> list[Located]:
     """The places at which each row's cells are closest together, whole, and under the row before."""
+    if not rows:
+        raise RowsNotFoundError(1)
     ways: list[tuple[float, list[Located]]] = [(0.0, [])]
     for number, row in enumerate(rows, 1):
         matches = {}
@@ -100,10 +102,8 @@ def _assemble(
             step = match.at - min(other.at for other in above.values())
             return min(0.05 * step, 3) if step >= 0 else 4
         if near:
-            top, bottom = sorted((near[1][1], near[1][3]))
-            aside = max(
-                min(near[1][0], near[1][2]) - match.right, match.left - max(near[1][0], near[1][2]), 0
-            )
+            left, top, right, bottom = strip.levelled(near[1])
+            aside = max(left - match.right, match.left - right, 0)
             off = max(top - strip.y, strip.y - bottom, 0) + min(aside, 20)
             return 50 if strip.page != near[0] else off / strip.size + 0.001 * abs(strip.y - top)
         return 0.5 * match.at / len(strips)
@@ -140,14 +140,15 @@ def _matches(strips: Sequence[Strip], printed: str, type: str) -> Iterator[Match
     wanted = "".join(aligned_key(printed).split())
     meant = _meanings(type, printed) if type != "text" else set()
     digits = "".join(filter(str.isdigit, wanted)).strip("0")[:1]
+    failed: set[tuple[int, int, int]] = set()
     for at, strip in enumerate(strips):
         for start, token in enumerate(strip.tokens):
-            if wanted.startswith(token.text) and (pieces := _follow(strips, at, start, wanted)):
+            if wanted.startswith(token.text) and (pieces := _follow(strips, at, start, wanted, failed)):
                 tokens = pieces[0].tokens
                 if type != "text":
                     tokens = _whole_value(strip, start, start + len(tokens))
                 yield Match([Piece(at, tokens), *pieces[1:]], _raggedness(strip, tokens))
-            elif meant and not token.continues and (token.kind or type == "cpf_cnpj"):
+            elif meant and not token.continues and (token.kind or type not in ("date", "money", "number")):
                 tokens = _whole_value(strip, start, start + 1)
                 text = span_of(tokens).text
                 if digits in text and meant & _meanings(type, text):
@@ -174,8 +175,12 @@ def _raggedness(strip: Strip, tokens: list[Token]) -> float:
     return 0.6 * sum(token.gap < WIDE for token in (tokens[0], *after))
 
 
-def _follow(strips: Sequence[Strip], at: int, start: int, wanted: str) -> list[Piece]:
-    """The text from this token on, along its line and then in the lines below."""
+def _follow(
+    strips: Sequence[Strip], at: int, start: int, wanted: str, failed: set[tuple[int, int, int]]
+) -> list[Piece]:
+    """The text from this token on, along its line and then in the lines below. No way is tried twice."""
+    if (at, start, len(wanted)) in failed:
+        return []
     tokens, ends, rest = strips[at].tokens, [], wanted
     for end in range(start, len(tokens)):
         if not rest.startswith(tokens[end].text):
@@ -191,7 +196,8 @@ def _follow(strips: Sequence[Strip], at: int, start: int, wanted: str) -> list[P
                 break
             for first, token in enumerate(strips[below].tokens):
                 if token.left < tokens[end - 1].right and rest.startswith(token.text):
-                    more = _follow(strips, below, first, rest)
+                    more = _follow(strips, below, first, rest, failed)
                     if more and more[0].tokens[-1].right > tokens[start].left:
                         return [piece, *more]
+    failed.add((at, start, len(wanted)))
     return []

@@ -23,8 +23,9 @@ _CLICK = 12  # Points: a box narrower than this means the whole line.
 
 def marked_rows(pages: Mapping[int, Page], page: int, box: Sequence[float]) -> list[list[Place]]:
     """The one or two rows under a box, equally long. An empty cell is a Place with nothing printed."""
-    (left, right), (top, bottom) = sorted((box[0], box[2])), sorted((box[1], box[3]))
-    strips = read_strips({page: pages[page]})[page] if page in pages else []
+    if page not in pages or not (strips := read_strips({page: pages[page]})[page]):
+        return []
+    left, top, right, bottom = strips[0].levelled(box)
     if right - left >= _CLICK:
         strips = [part for strip in strips if (part := _between(strip, left, right)).tokens]
     marked = [strip for strip in strips if top <= strip.y <= bottom]
@@ -48,27 +49,20 @@ def headings_over(pages: Mapping[int, Page], rows: Sequence[Sequence[Place]]) ->
     """A name (the heading as printed, or "") and a type for each cell of the marked rows."""
     if not rows or not rows[0]:
         return []
-    columns = [[place for place in cells if place.printed] or [cells[0]] for cells in zip(*rows, strict=True)]
-    extents = [
-        (
-            min(one.box[0] for one in cells),
-            max(one.box[2] for one in cells),
-            kind_of(aligned_key(cells[0].printed)),
-        )
-        for cells in columns
-    ]
-    page, top = rows[0][0].page, min(place.box[1] for place in rows[0])
+    page = rows[0][0].page
     strips = read_strips({page: pages[page]})[page]
+    columns = [[place for place in cells if place.printed] or [cells[0]] for cells in zip(*rows, strict=True)]
+    extents = []
+    for cells in columns:
+        lefts, _, rights, _ = zip(*(strips[0].levelled(place.box) for place in cells), strict=True)
+        extents.append((min(lefts), max(rights), kind_of(aligned_key(cells[0].printed))))
+    top = min(strips[0].levelled(place.box)[1] for place in rows[0])
     band = find_band(strips, next((at for at, strip in enumerate(strips) if strip.y > top), 0), extents)
     stacks = stack_up(band, seams_over(band, extents), set())
-    pairs = dict(pair_by_place([(left, right, 1.0) for left, right, _ in extents], stacks))
-    names = [
-        " ".join(t.span.text for t in stacks[pairs[n]].tokens) if n in pairs else ""
-        for n in range(len(columns))
-    ]
+    pairs = pair_by_place([(left, right, 1.0) for left, right, _ in extents], stacks)
+    names = {n: " ".join(token.span.text for token in stacks[j].tokens) for n, j in pairs}
     return [
-        Column(name, _type([one.printed for one in cells]))
-        for name, cells in zip(names, columns, strict=True)
+        Column(names.get(n, ""), _type([one.printed for one in cells])) for n, cells in enumerate(columns)
     ]
 
 
@@ -132,8 +126,9 @@ def _place(row: Entry, lane: int) -> Place:
     page = row.strips[0].page
     if spans := [span_of(tokens) for tokens in row.lines(lane)]:
         return Place(page, enclose(spans), " ".join(span.text for span in spans))
-    _, top, _, bottom = enclose([span_of(row.strips[0].tokens)])
-    return Place(page, (round(row.lanes[lane].low, 1), top, round(row.lanes[lane].high, 1), bottom), "")
+    line = span_of(row.strips[0].tokens)
+    _, top, _, bottom = line.box
+    return Place(page, line.line.turn.displayed((row.lanes[lane].low, top, row.lanes[lane].high, bottom)), "")
 
 
 def _type(cells: Sequence[str]) -> str:

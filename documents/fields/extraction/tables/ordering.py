@@ -1,24 +1,20 @@
 """The reading order of blocks side by side."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from documents.fields.extraction.tables.scanning import Record
-
-_Key = Callable[[Record], tuple[float, ...]]
 
 
 def in_reading_order(records: Sequence[Record], across: bool) -> list[Record]:
     """Down each block of each page, unless the lesson or the rows' own numbers show another order."""
     if not any(record.block for record in records):
         return list(records)
-    keys: list[_Key] = [
-        lambda record: (record.part, record.block),
-        lambda record: (record.part, round(record.strips[0].y), record.block),
-        lambda record: (record.block, record.part),
-    ]
-    orders = [sorted(records, key=key) for key in (keys[1:2] if across else keys)]
+    down = sorted(records, key=lambda record: (record.part, record.block))
+    through = sorted(records, key=lambda record: (record.block, record.part))
+    along = sorted(records, key=lambda record: (record.part, record.strips[0].line.index, record.block))
+    orders = [along, down, through] if across else [down, along, through]
     return next(filter(_counts_up, orders), orders[0])
 
 

@@ -9,17 +9,18 @@ HIDDEN = "*"
 
 TableRule = dict[str, Any]
 """
-version   1
-page      where it was taught
-size      of the rows' font
-headings  [Heading], from left to right; none if the table has none
-lanes     [LaneRule], the cells of a row's main line
-tiers     [Tier], the other lines of a record
-across    whether blocks side by side are read across
-rises     whether cells are set at the bottom of their row; None if the lesson does not show
+version      1
+page         where it was taught
+headings     [Heading], from left to right; none if the table has none
+lanes        [LaneRule], the cells of a row's main line
+tiers        [Tier], the other lines of a record
+across       whether blocks side by side are read across
+rises        whether cells are set at the bottom of their row; None if the lesson does not show
 interleaved  whether lines with values of their own stand between the rows
-rivals    the headings of the teaching document's other tables, each as a list of words
-titles    the titles of earlier tables with the same headings, each as a list of words
+totals       whether lines that read like totals are rows
+doubtful     whether it misreads its own lesson, so that none of its readings is trusted
+rivals       the headings of the teaching document's other tables, each as a list of words
+titles       the titles of earlier tables with the same headings, each as a list of words
 """
 
 

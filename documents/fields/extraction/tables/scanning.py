@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from dataclasses import dataclass, field
+from itertools import count, pairwise
 
 from documents.fields.extraction.tables.entries import Entry
+from documents.fields.extraction.tables.fitting import continue_blocks, fit_blocks
 from documents.fields.extraction.tables.headers import Block, Header, HeaderFinder, lay_lanes
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
-from documents.fields.extraction.tables.lanes import cut, refit
-from documents.fields.extraction.tables.records import gather, merge_halves
+from documents.fields.extraction.tables.records import gather
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.selecting import Selector
-from documents.fields.extraction.tables.tokens import Strip, Token, kind_of, text_of
+from documents.fields.extraction.tables.tokens import Strip, Token, text_of
 
 _PAGE_NUMBER = re.compile(r"\b(?:pag(?:ina|e)?|folha|fl|seite)\W{0,3}\d|\bcontinua|\bcontinued\b")
 
@@ -21,15 +21,20 @@ _PAGE_NUMBER = re.compile(r"\b(?:pag(?:ina|e)?|folha|fl|seite)\W{0,3}\d|\bcontin
 @dataclass(frozen=True)
 class Record:
     entry: Entry
-    header: Header | None
-    part: int  # Counts the stretches of rows under one header on one page.
-    block: int
-    twins: list[tuple[str, int]]
-    tiered: set[str]  # The columns that are on a record's other lines.
+    header: Header | None = None
+    part: int = 0  # Counts the stretches of rows under one header on one page.
+    block: int = 0
+    shape: Block | None = None
 
     @property
     def strips(self) -> list[Strip]:
         return self.entry.strips
+
+    def lines(self) -> dict[str, list[list[Token]]]:
+        """The lines of each cell, for the columns that the page has."""
+        entry, tiers = self.entry, self.shape.tiers if self.shape else []
+        tiered = {lane.name: entry.others.get(lane.name, []) for _, lanes in tiers for lane in lanes}
+        return tiered | {lane.name: entry.lines(n) for n, lane in enumerate(entry.lanes)}
 
 
 @dataclass
@@ -42,50 +47,35 @@ class Scan:
 def scan(rule: TableRule, pages: Mapping[int, list[Strip]]) -> Scan:
     found = Scan()
     headers = _own_headers(rule, pages, found)
+    headless = not any(headers.values())
+    # Without its headings, a table can only be where it was taught.
+    blocks = [lay_lanes(rule, [], {})] if headless else []
+    found.doubtful |= headless and bool(rule["headings"])
     furniture = _furniture(pages)
-    blocks = [] if any(headers.values()) else [lay_lanes(rule, [], {})]
-    if blocks and rule["headings"]:
-        # Without its headings, the table can only be where it was taught.
-        blocks, found.doubtful = (
-            [lay_lanes({**rule, "lanes": [one | {"heading": None} for one in rule["lanes"]]}, [], {})],
-            True,
-        )
     selectors: dict[int, Selector] = defaultdict(lambda: Selector(rule, furniture))
-    header, headless, part = None, bool(blocks), 0
+    header, parts = None, count()
     for number, strips in pages.items():
         for opening, lines in _stretches(strips, headers[number]):
-            part += 1
             if opening:
-                header = opening
-                blocks = [] if _has_other_title(rule, opening) else opening.blocks
+                header, blocks = opening, [] if _has_other_title(rule, opening) else opening.blocks
             if not blocks:
                 continue
+            part, before = next(parts), len(found.records)
             ceiling = strips[opening.band.stop - 1].y if opening else None
-            fitted, cuts = _cut_up(
-                lines, blocks, settled=not opening and not headless, seek=not opening and not found.doubtful
-            )
-            before = len(found.records)
-            for n, (block, entries) in enumerate(zip(fitted, cuts, strict=True)):
-                entries = [one for one in entries if not _is_furniture(one, furniture) or one.misfits]
-                rows = selectors[n].select(
-                    gather(entries, block.tiers, ceiling, rule["rises"]), bool(opening), headless
-                )
-                found.records += [
-                    Record(
-                        row,
-                        header,
-                        part,
-                        n,
-                        block.twins,
-                        {lane.name for _, tier in block.tiers for lane in tier},
-                    )
-                    for row in rows
-                ]
+            if opening or (headless and not found.records):
+                fitted = fit_blocks(lines, blocks, anywhere=headless and not rule["headings"])
+            else:
+                fitted = continue_blocks(lines, blocks)
+            for n, (block, entries) in enumerate(fitted):
+                entries = [entry for entry in entries if not _is_page_number(entry, furniture)]
+                entries = gather(entries, block.tiers, ceiling, rule["rises"])
+                rows = selectors[n].select(entries, bool(opening), headless)
+                found.records += [Record(row, header, part, n, block) for row in rows]
             if len(found.records) > before:
-                blocks = fitted
+                blocks = [block for block, _ in fitted]
                 found.doubtful |= bool(header and not header.sure)
-            elif not opening and not headless and not headers[number]:
-                blocks = []
+            elif not headers[number] and (found.records or not headless):
+                blocks = []  # A page without rows ends the table, until its headings come again.
     found.doubtful |= any(selector.doubtful for selector in selectors.values())
     found.others += [tokens for selector in selectors.values() for tokens in selector.others]
     return found
@@ -104,6 +94,7 @@ def _own_headers(rule: TableRule, pages: Mapping[int, list[Strip]], found: Scan)
     ]
     kept = set(map(id, own))
     found.others += [header.tokens for header in every if id(header) not in kept]
+    found.doubtful = any(header.score > 0.7 for header in every if id(header) not in kept)
     return {number: [header for header in page if id(header) in kept] for number, page in headers.items()}
 
 
@@ -139,80 +130,7 @@ def _furniture(pages: Mapping[int, list[Strip]]) -> set[Strip]:
     return furniture
 
 
-def _is_furniture(entry: Entry, furniture: set[Strip]) -> bool:
-    """Rows and their wrapped lines can also repeat at one height, so only page numbers are sure."""
+def _is_page_number(entry: Entry, furniture: set[Strip]) -> bool:
+    """Rows and their wrapped lines can also repeat at one height, so of the furniture only this is sure."""
     strip = entry.strips[0]
     return strip in furniture and bool(_PAGE_NUMBER.search(text_of(strip.tokens))) and entry.fullness < 1
-
-
-def _cut_up(
-    strips: Sequence[Strip], blocks: Sequence[Block], settled: bool, seek: bool
-) -> tuple[list[Block], list[list[Entry]]]:
-    """Cut the lines, fit the lanes to the first run of rows, and cut again."""
-    entries = _entries(strips, blocks)
-    if settled and any(
-        one.may_be_row and _is_seed(one) and one.neatness > 0.9 for block in entries for one in block
-    ):
-        return list(blocks), entries
-    fitted = []
-    for block, lines in zip(blocks, entries, strict=True):
-        seeds = _seeds(lines) if not settled else []
-        lanes = refit(block.lanes, [seed.cells for seed in seeds])
-        fitted.append(replace(block, lanes=lanes))
-    if seek and not any(_seeds(lines) and not settled for lines in entries):
-        fitted = _reseat(strips, blocks) or fitted
-    return fitted, _entries(strips, fitted)
-
-
-def _entries(strips: Sequence[Strip], blocks: Sequence[Block]) -> list[list[Entry]]:
-    lanes = [lane for block in blocks for lane in block.lanes]
-    starts = list(accumulate((len(block.lanes) for block in blocks), initial=0))
-    entries: list[list[Entry]] = [[] for _ in blocks]
-    for strip in strips:
-        cells = cut(strip, lanes)
-        for n, (start, end) in enumerate(pairwise(starts)):
-            if own := {lane - start: tokens for lane, tokens in cells.items() if start <= lane < end}:
-                tokens = [token for cell in own.values() for token in cell]
-                part = strip if len(blocks) == 1 else replace(strip, tokens=tokens)
-                entries[n].append(Entry([part], blocks[n].lanes, own))
-    return [merge_halves(lines) for lines in entries]
-
-
-def _is_seed(entry: Entry) -> bool:
-    typed = any(lane.kind not in ("text", "") for lane in entry.lanes)
-    parted = sum(tokens[0].gap > 0.1 for tokens in entry.cells.values()) >= 0.5 * len(entry.cells)
-    return entry.fullness >= 0.7 and not entry.misfits and parted and bool(entry.evidence or not typed)
-
-
-def _seeds(entries: Sequence[Entry]) -> list[Entry]:
-    """The first run of lines that are plainly rows."""
-    seeds: list[Entry] = []
-    for entry in entries:
-        if seeds and (
-            entry.top - seeds[-1].bottom > 9 * entry.size
-            or (entry.misfits and not entry.evidence and len(entry.strips[0].groups()) > 1)
-        ):
-            break
-        near = sum(
-            entry.lanes[n].distance(cell[0].left, cell[-1].right) < 3 * entry.size
-            for n, cell in entry.cells.items()
-        )
-        if _is_seed(entry) and near >= 0.7 * len(entry.cells):
-            seeds.append(entry)
-    return [seed for seed in seeds if seed.fullness == 1] or seeds
-
-
-def _reseat(strips: Sequence[Strip], blocks: Sequence[Block]) -> list[Block]:
-    """The lanes where a page without headings has them, if some lines fill them all, one cell to each."""
-    lanes = [lane for block in blocks for lane in block.lanes]
-    filled = [n for n, lane in enumerate(lanes) if lane.expected or lane.kind]
-    if sum(lanes[n].kind not in ("text", "") for n in filled) < 2 or len(filled) < 3:
-        return []
-    cuts = []
-    for groups in (strip.groups() for strip in strips):
-        if len(groups) == len(filled) and all(
-            lanes[n].accepts(kind_of(text_of(group))) for n, group in zip(filled, groups, strict=True)
-        ):
-            cuts.append(dict(zip(filled, groups, strict=True)))
-    moved = iter(refit(lanes, cuts))
-    return [replace(block, lanes=[next(moved) for _ in block.lanes]) for block in blocks] if cuts else []

@@ -6,7 +6,8 @@ from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, text_of
-from documents.fields.extraction.tables.totals import Sums, is_total, says_carried, says_summary, says_total
+from documents.fields.extraction.tables.totals import Sums, judge, says_carried, says_summary, says_total
+from documents.fields.extraction.tables.wrapping import spills_over
 
 
 class Selector:
@@ -30,6 +31,8 @@ class Selector:
         rows: list[Entry] = []
         for run in _runs(entries):
             if not run[0].may_be_row:
+                if not rows and self._goes_on_in(run[0], entries):
+                    continue
                 self._pass_line(run[0], inside=headed or bool(rows))
                 continue
             if self._last or not headless:
@@ -39,10 +42,23 @@ class Selector:
             else:
                 self._pass(run)
                 plain = [
-                    entry for entry in run if _is_plain(entry) and not is_total(entry, self._sums, True, True)
+                    entry
+                    for entry in run
+                    if _is_plain(entry) and not judge(entry, self._sums, True, True).total
                 ]
                 self.doubtful |= bool(plain) and not self._closed and not headless
         return rows
+
+    def _goes_on_in(self, line: Entry, entries: Sequence[Entry]) -> bool:
+        """Give the last row a line just above the next page's first row, if the page's end cut it off."""
+        row, at = self._last, entries.index(line)
+        below = next((entry for entry in entries[at + 1 : at + 4] if entry.may_be_row), None)
+        if not row or not below or self._totalled or row.strips[0].page != line.strips[0].page - 1:
+            return False
+        cut_off = _follows(line, below, 0) and line.strips[0] not in self.furniture and spills_over(row, line)
+        if cut_off:
+            row.take(line)
+        return cut_off
 
     def _pass(self, entries: Sequence[Entry]) -> None:
         self._passed += [entry for entry in entries if entry.strips[0] not in self.furniture]
@@ -105,7 +121,9 @@ class Selector:
     def _rows_of(self, run: list[Entry]) -> Iterator[Entry]:
         last_strong = max((at for at, entry in enumerate(run) if _is_strong(entry)), default=-1)
         for at, entry in enumerate(run):
-            if is_total(entry, self._sums, self._totalled, last=at == len(run) - 1):
+            total, sure = judge(entry, self._sums, self._totalled, last=at == len(run) - 1)
+            self.doubtful |= not sure and not self.rule["totals"]
+            if total and not self.rule["totals"]:
                 self._pass([entry])
                 if not any(map(says_carried, entry.texts.values())):
                     self._totalled = True

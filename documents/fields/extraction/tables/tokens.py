@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from documents.fields.extraction.amounts import CURRENCY, MONEY, NUMBER
 from documents.fields.extraction.dates import DATE
-from documents.fields.extraction.layout import Layout, Line, Page, Span
+from documents.fields.extraction.layout import Box, Layout, Line, Page, Span
 from documents.fields.extraction.wording import is_filler
 
 VALUES = ("date", "amount")
@@ -24,7 +24,7 @@ _LEADER = re.compile(r"[._=*-]{4,}|(?:\. ){3,}\.?|[|¦│]")
 # Cells that touch are printed as one word.
 _SEAM = re.compile(
     r"(?<=[A-Za-z)])(?=\d\d/\d\d/\d\d|R\$)|(?<=\d\d/\d\d/\d{4})(?=[^\W_])"
-    r"|(?<=[A-Za-z]{2})(?=\d[\d.]{0,14},\d\d\b)|(?<=[a-z]{3})(?=[A-Z][a-z]{2})"
+    r"|(?<=[A-Za-z]{2})(?=\d[\d.]{0,14},\d\d\b)|(?<=[A-Za-z]{3})(?=[A-Z][a-z]{2})"
 )
 _SIGN = re.compile(CURRENCY)
 _SPACE = 0.3  # Of the font's size, where a page has too few spaces to tell.
@@ -48,6 +48,7 @@ class Strip:
     tokens: list[Token]
     y: float
     size: float
+    wobble: float = 0.0  # How far its words usually are from its height, as on a scan.
 
     @property
     def page(self) -> int:
@@ -55,11 +56,13 @@ class Strip:
 
     @property
     def is_prose(self) -> bool:
-        return (
-            len(self.tokens) > 11
-            and sum(token.gap > NARROW for token in self.tokens) < 3
-            and sum(token.span.text.islower() for token in self.tokens) > 7
-        )
+        lower = sum(token.span.text.islower() for token in self.tokens)
+        return lower > 8 and sum(token.gap > WIDE for token in self.tokens) < 3
+
+    def levelled(self, box: Sequence[float]) -> Box:
+        """A box that was dragged on the displayed page, from any corner, in this line's own terms."""
+        (left, right), (top, bottom) = sorted((box[0], box[2])), sorted((box[1], box[3]))
+        return self.line.turn.levelled((left, top, right, bottom))
 
     def groups(self, wide: float = WIDE) -> list[list[Token]]:
         """The tokens, parted at wide gaps."""
@@ -135,21 +138,28 @@ def _space_width(lines: Sequence[Line]) -> float:
 
 def _strip(line: Line, space: float) -> Strip:
     text = _LEADER.sub(lambda match: "\t" * len(match[0]), line.folded)
-    spans = list(_words(line, text))
+    if not (spans := list(_words(line, text))):
+        return Strip(line, [], 0, 1)
+    size = median(span.size for span in spans)
+    spans = [span for span in spans if span.size < 2.2 * size]  # Larger letters are a watermark's.
     values = _values(text, spans)
     tokens: list[Token] = []
     for at, span in enumerate(spans):
         left, word = span.left, text[span.start : span.end]
-        gap = (left - tokens[-1].right) / span.size - space if tokens else 9.0
+        gap = (left - tokens[-1].right) / size - space if tokens else 9.0
+        before = tokens[-1].text if tokens else ""
         kind, continues = values.get(at, ("", False))
-        continues &= gap < NARROW or bool(_SIGN.fullmatch(word) and tokens and tokens[-1].text != "-")
-        if kind == "amount" and tokens and _SIGN.fullmatch(tokens[-1].text) and not tokens[-1].continues:
+        continues &= gap < NARROW or bool(_SIGN.fullmatch(word))
+        if kind == "amount" and "-" in (word, before):
+            # Only its place tells a minus sign from the dash of an empty cell.
+            kind, continues = "" if word == "-" else kind, False
+        elif kind == "amount" and _SIGN.fullmatch(before) and not tokens[-1].continues:
             # Accountants set the currency sign at the far side of the cell.
             tokens[-1], continues = tokens[-1]._replace(kind=kind), True
         tokens.append(Token(span, word, left, span.right, gap, kind, continues))
-    if not spans:
-        return Strip(line, [], 0, 1)
-    return Strip(line, tokens, median(span.middle for span in spans), median(span.size for span in spans))
+    middles = [span.middle for span in spans]
+    y = median(middles)
+    return Strip(line, tokens, y, size, median(abs(middle - y) for middle in middles))
 
 
 def _words(line: Line, text: str) -> Iterator[Span]:

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from documents.fields.extraction.tables.entries import Entry
 
 _TOTAL = re.compile(
-    r"\W*(?:(?:sub|grand|page|net|gross)\W?)?(?:tota(?:l|is|ls|les?)|soma|somatorio|sum|summe|gesamt\w*)\b"
+    r"\W*(?:(?:sub|grand|page|net|gross)\W?)?"
+    r"(?:tota(?:l|is|ls|les?)|soma|somatorio|sum|summe)\b"
     r"|\W*(?:(?:valor|premio|comissao|saldo|importe|montante|custo)s?(?: \w+)? tota(?:l|is))\b"
 )
 _OF_WHAT = re.compile(r"\W*$|\W*(?:geral|d[aeo]s?|for|of|a|\d+)\b")
+_ALWAYS = re.compile(r"\W*(?:sub\W?tota|premio (?:liquido|bruto|total))")
 _CARRIED = re.compile(
-    r"\b(?:a transportar|transportad[oa]|saldo (?:anterior|final|atual)|(?:carried|brought|balance) f(?:orwar|w)d"
+    r"\b(?:a transportar|(?:valor|saldo) transportado|saldo (?:anterior|final|atual)"
+    r"|(?:carried|brought|balance) f(?:orwar|w)d"
     r"|ubertrag)\b|^\W*(?:de )?transporte(?: d[ae] (?:pag|folha).*)?\W*$"
 )
 _SUMMARY = re.compile(
@@ -29,7 +33,11 @@ def says_total(folded: str) -> bool:
 def _is_only_total(folded: str) -> bool:
     """Whether a cell can be nothing but a total, unlike the company "Total Seguros"."""
     match = _TOTAL.match(folded)
-    return says_carried(folded) or bool(match and _OF_WHAT.match(folded, match.end()))
+    return (
+        says_carried(folded)
+        or bool(_ALWAYS.match(folded))
+        or bool(match and _OF_WHAT.match(folded, match.end()))
+    )
 
 
 def says_carried(folded: str) -> bool:
@@ -66,27 +74,38 @@ class Sums:
         return 0
 
 
-def is_total(entry: Entry, sums: Sums, totalled: bool, last: bool) -> bool:
+class Judgement(NamedTuple):
+    total: bool
+    sure: bool = True
+
+
+def judge(entry: Entry, sums: Sums, totalled: bool, last: bool) -> Judgement:
     """Whether a line sums up others. It may come after a total (`totalled`), or end a run of lines (`last`)."""
     texts = [text for n, text in entry.texts.items() if entry.kinds.get(n) in ("text", "code")]
     keys = sum(
         entry.lanes[n].kind in ("code", "date") and not says_total(entry.texts[n]) for n in entry.fitting
     )
     if keys:
-        return keys == 1 and entry.fullness < 1 and any(map(_is_only_total, texts[:2]))
+        return Judgement(keys == 1 and entry.fullness < 1 and any(map(_is_only_total, texts[:2])))
     if any(map(_is_only_total, texts)):
-        return True
+        return Judgement(True)
     summed = sums.rows_summed(entry.amounts)
     sparse = entry.fullness < 1 and len(texts) <= 1
     if not texts:
-        return sparse and (summed > 0 or any(lane.expected and lane.kind != "amount" for lane in entry.lanes))
+        labelled = any(lane.expected and lane.kind != "amount" for lane in entry.lanes)
+        return Judgement(
+            sparse and (summed > 0 or labelled), sure=summed > 0 or last or not (sparse and labelled)
+        )
     if says_total(texts[0]) and (summed or len(texts) == 1):
-        return True
+        return Judgement(True, sure=bool(summed) or sparse or last or totalled)
     if says_summary(texts[0]) and (summed or totalled or sparse):
-        return True
-    # A few amounts can equal their neighbours' sum by chance, so wording or a missing cell must agree.
-    hinted = any("total" in text for text in texts) and summed > 1
-    return hinted or summed > (1 if sparse or last else 2) or (summed > 0 and sparse and entry.lacks_key)
+        return Judgement(True)
+    if summed > 1 and (sparse or any("total" in text for text in texts)):
+        return Judgement(True, sure=last or entry.lacks_key or not sparse)
+    # An amount can equal the sum of those above it by chance.
+    if summed > 1:
+        return Judgement(summed > 2 and last, sure=False)
+    return Judgement(summed > 0 and sparse and entry.lacks_key)
 
 
 def _digits(text: str) -> int:

@@ -1,16 +1,17 @@
 """Apply a table's rules to a document, and say whether the rows can be trusted."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from heapq import merge
 
+from documents.fields.extraction.dates import in_doubt
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
 from documents.fields.extraction.layout import Page, enclose
 from documents.fields.extraction.tables.ordering import in_reading_order
 from documents.fields.extraction.tables.results import Column, FoundRow, FoundTable
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.scanning import Record, scan
+from documents.fields.extraction.tables.strays import find_strays
 from documents.fields.extraction.tables.tokens import Strip, Token, kind_of, read_strips, span_of, text_of
 from documents.fields.extraction.values import parse_value
 from documents.fields.extraction.verdict import Found
@@ -37,30 +38,32 @@ def _read(
 ) -> FoundTable:
     found = scan(rule, pages)
     records = in_reading_order(found.records, rule["across"])
+    strays, astray = find_strays(rule, records, pages)
+    records = list(merge(records, strays, key=lambda record: (record.strips[0].page, record.strips[0].y)))
     rows = [_row(record, columns, convention) for record in records]
     rows = [row for row in rows if any(cell.printed for cell in row.cells.values())]
     if not rows:
         return FoundTable(flag="missing")
     flags = {cell.flag for row in rows for cell in row.cells.values()}
-    if found.doubtful or flags & {"missing", "conflict"} or _keys_elsewhere(records, pages):
+    if found.doubtful or astray or rule["doubtful"] or flags & {"missing", "conflict"}:
         return FoundTable(rows, "doubtful")
     return FoundTable(rows, "invalid" if flags - {""} else "")
 
 
 def _row(record: Record, columns: Sequence[Column], convention: str) -> FoundRow:
-    entry = record.entry
-    lanes = {lane.name: n for n, lane in enumerate(entry.lanes) if lane.name}
-    cells = {}
-    for name, type in columns:
-        if name in lanes:
-            cells[name] = _cell(entry.lines(lanes[name]), type, convention)
-        elif name in record.tiered:
-            cells[name] = _cell(entry.others.get(name, []), type, convention)
-        else:
-            cells[name] = Found(flag="missing")
-    for name, twin in record.twins:
-        if name in cells and name in lanes and entry.texts.get(twin) != entry.texts.get(lanes[name]):
-            cells[name] = replace(cells[name], value=None, confidence=0.0, flag="conflict")
+    entry, lines = record.entry, record.lines()
+    cells = {
+        name: _cell(lines[name], type, convention) if name in lines else Found(flag="missing")
+        for name, type in columns
+    }
+    for name, twin in record.shape.twins if record.shape else ():
+        if name in cells and name in lines and entry.lines(twin) != lines[name]:
+            other = _cell(entry.lines(twin), dict(columns)[name], convention)
+            if other.value != cells[name].value:
+                candidates = tuple(one for one in (cells[name], other) if one.value)
+                cells[name] = replace(
+                    cells[name], value=None, confidence=0.0, flag="conflict", candidates=candidates
+                )
     page = entry.strips[0].page
     return FoundRow(
         cells, page, enclose([span_of(strip.tokens) for strip in entry.strips if strip.page == page])
@@ -78,30 +81,13 @@ def _cell(lines: Sequence[list[Token]], type: str, convention: str) -> Found:
         type != "text" or not printed.strip("-–— ")
     ):
         return found
+    if not all(span.sure for span in spans):
+        return replace(found, flag="doubtful")
+    if type == "date" and in_doubt(printed):
+        return replace(found, flag="ambiguous")
     try:
         return replace(found, value=parse_value(type, printed, convention), confidence=_CONFIDENCE)
     except AmbiguousValueError:
         return replace(found, flag="ambiguous")
     except InvalidValueError:
         return replace(found, flag="invalid")
-
-
-def _keys_elsewhere(records: Sequence[Record], pages: dict[int, list[Strip]]) -> bool:
-    """Whether the rows are told apart by a long code, and other such codes open cells outside them."""
-
-    def shape(text: str) -> str:
-        return re.sub(r"\d", "9", text)
-
-    read = {token.text for record in records for strip in record.strips for token in strip.tokens}
-    keys = [
-        next(
-            (text for n, text in entry.texts.items() if entry.lanes[n].name and entry.kinds.get(n) == "code"),
-            "",
-        )
-        for entry in (record.entry for record in records)
-    ]
-    usual, count = Counter(map(shape, set(keys))).most_common(1)[0]
-    if count < max(3, 0.8 * len(records)) or usual.count("9") < 5:
-        return False
-    openers = {group[0].text for strips in pages.values() for strip in strips for group in strip.groups()}
-    return sum(shape(text) == usual for text in openers - read) > 1

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
+from statistics import median
 
 from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.tokens import is_note
@@ -11,6 +12,7 @@ from documents.fields.extraction.tables.totals import says_total
 
 _UNFINISHED = re.compile(r"(?:[,/&-]| (?:d[aeo]s?|e|ou|a|por|para|com|em|of|and|or))$")
 # Shares of the font's size.
+_HALF = 0.8  # Closer lines are beside one another, as figures are beside text that is centred on them.
 _LEADING = 1.75  # The most between two lines of one cell.
 _NOISE = 0.11  # Gaps that differ by less are equal.
 
@@ -19,57 +21,94 @@ def join_wrapped(
     entries: Sequence[Entry], barred: set[Entry], ceiling: float | None, rises: bool | None
 ) -> set[Entry]:
     """Let rows take their wrapped lines, and return those. `rises` is whether cells wrap upwards, if known."""
-    gaps = [lower.top - upper.bottom for upper, lower in pairwise(entries)]
-    gaps = [
-        inf if ceiling is None or not entries else entries[0].top - ceiling,
-        *gaps,
-        inf,
-    ]  # Above each line.
-    marks = [at for at, entry in enumerate(entries) if entry.may_be_row and entry not in barred]
-    apart = _row_gap(gaps, [at for at in marks if entries[at].evidence > 1 or entries[at].fullness == 1])
-    marks = [at for at in marks if not _hangs_on(entries, gaps, at, apart)]
-    widths = _widths([entries[at] for at in marks])
-    taught, rises = rises is not None, _rises(entries, marks) if rises is None else rises
-    # Where some lines are closer than rows are, a line at the rows' distance has not wrapped.
-    padded = any(
-        0.8 * one.size < gap < apart - _NOISE * one.size
-        for one, gap in zip(entries[1:], gaps[1:], strict=False)
-        if apart > 1.35 * one.size
-    )
-    taken: set[Entry] = set()
-    stops = {entries[at] for at in marks} | barred
-    for step in (-1, 1) if rises else (1, -1):
-        for mark in marks:
-            row, at = entries[mark], mark + step
-            while 0 <= at < len(entries) and (line := entries[at]) not in stops and line not in taken:
-                gap, beyond = (gaps[at], gaps[at + 1])[::step]
-                noise = _NOISE * row.size
-                if (
-                    gap > _LEADING * row.size
-                    or abs(line.size - row.size) > 0.25 * row.size
-                    or not _may_wrap(line)
+    return _Wrapper(entries, barred, ceiling, rises).join() if entries else set()
+
+
+def spills_over(row: Entry, line: Entry) -> bool:
+    """Whether a line at the top of a page goes on from the last row of the page before."""
+    if len(row.lanes) != len(line.lanes) or line.neatness < 1 or line.amounts or not _may_wrap(line):
+        return False
+    texts = all(row.kinds.get(n) == "text" for n in line.cells)
+    return texts and (_reads_on(row, line) or min(line.cells) > min(row.cells))
+
+
+class _Wrapper:
+    def __init__(
+        self, entries: Sequence[Entry], barred: set[Entry], ceiling: float | None, rises: bool | None
+    ) -> None:
+        self.entries, self.barred = entries, barred
+        between = (lower.top - upper.bottom for upper, lower in pairwise(entries))
+        self.gaps = [inf if ceiling is None else entries[0].top - ceiling, *between, inf]  # Above each line.
+        marks = [at for at, entry in enumerate(entries) if entry.may_be_row and entry not in barred]
+        rows = [entries[at] for at in marks] or entries
+        self.size, wobble = median(row.size for row in rows), median(row.strips[0].wobble for row in rows)
+        self.exact = wobble < 0.01 * self.size
+        self.noise = max(_NOISE * self.size, 3 * wobble)
+        self.apart = _row_gap(
+            self.gaps, [at for at in marks if entries[at].evidence > 1 or entries[at].fullness == 1]
+        )
+        self.marks = [at for at in marks if not self._hangs_on(at)]
+        self.widths = _widths([entries[at] for at in self.marks])
+        self.taught, self.rises = rises is not None, _rises(entries, self.marks) if rises is None else rises
+        # Where some lines are closer than rows are, a line at the rows' distance has not wrapped.
+        closer = any(_HALF * self.size < gap < self.apart - self.noise for gap in self.gaps[1:])
+        self.padded = closer and self.apart > 1.35 * self.size
+
+    def join(self) -> set[Entry]:
+        taken: set[Entry] = set()
+        stops = {self.entries[at] for at in self.marks} | self.barred
+        for step in (-1, 1) if self.rises else (1, -1):
+            for mark in self.marks:
+                row, at = self.entries[mark], mark + step
+                while (
+                    0 <= at < len(self.entries)
+                    and (line := self.entries[at]) not in stops
+                    and line not in taken
                 ):
-                    break
-                if gap > beyond + noise and beyond > 0.8 * row.size:
-                    break
-                if gap > 0.8 * row.size and _is_title(line, row, gap < apart - noise):
-                    break
-                upper, lower = (entries[at - step], line)[::step]
-                above = step < 0 and gap > 0.8 * row.size and line.cells.keys() <= row.cells.keys()
-                if above and upper.cells.keys() & lower.cells.keys() and not _goes_on(upper, lower, widths):
-                    break
-                if gap > max(apart - noise, 0.8 * row.size):
-                    closer = not apart and gap < min(beyond - noise, 1.4 * row.size)
-                    if ((step < 0) != rises and not closer) or not _goes_on(upper, lower, widths):
+                    if not self._wraps(row, at, step):
                         break
-                    if not _reads_on(upper, lower) and min(line.cells) == min(row.cells):
-                        if padded:
-                            break
-                        row.doubtful |= not taught and gap > 1.3 * row.size
-                row.take(line)
-                taken.add(line)
-                at += step
-    return taken
+                    row.take(line)
+                    taken.add(line)
+                    at += step
+        return taken
+
+    def _wraps(self, row: Entry, at: int, step: int) -> bool:
+        """Whether the line `at` is part of a row that lies above it (`step` 1) or below it (-1)."""
+        line = self.entries[at]
+        gap, beyond = (self.gaps[at], self.gaps[at + 1])[::step]
+        upper, lower = (self.entries[at - step], line)[::step]
+        if gap > _LEADING * self.size or abs(line.size - row.size) > 0.35 * row.size or not _may_wrap(line):
+            return False
+        if gap <= _HALF * self.size:
+            return True
+        tight, reads_on = gap < self.apart - self.noise, _reads_on(upper, lower)
+        margin = max(self.noise * (2 if reads_on else 1), (self.apart - beyond) / 2 if tight else 0)
+        if gap > beyond + margin and beyond > _HALF * self.size:
+            return False
+        if _is_title(line, row, tight) or (self.exact and not tight and line.size > 1.08 * row.size):
+            return False
+        goes_on = _goes_on(upper, lower, self.widths)
+        if tight:
+            return goes_on or step > 0 or not upper.cells.keys() & lower.cells.keys()
+        closer = not self.apart and gap < min(beyond - self.noise, 1.4 * self.size)
+        if not goes_on or ((step < 0) != self.rises and not closer):
+            return False
+        if not reads_on and min(line.cells) == min(row.cells):
+            # It could as well be a section's heading.
+            row.doubtful |= not self.padded and not self.taught and gap > 1.3 * self.size
+            return not self.padded
+        return True
+
+    def _hangs_on(self, at: int) -> bool:
+        """Whether a line that could be a row is close to a fuller one: several cells can wrap at once."""
+        line = self.entries[at]
+        for other, gap in ((at - 1, self.gaps[at]), (at + 1, self.gaps[at + 1])):
+            if 0 <= other < len(self.entries) and gap < min(self.apart - self.noise, _LEADING * self.size):
+                rival = self.entries[other]
+                poorer = (line.evidence, line.fullness) < (rival.evidence, rival.fullness)
+                if (poorer or (not line.evidence and line.fullness < 1)) and _may_wrap(line):
+                    return True
+        return False
 
 
 def _row_gap(gaps: Sequence[float], marks: Sequence[int]) -> float:
@@ -77,17 +116,6 @@ def _row_gap(gaps: Sequence[float], marks: Sequence[int]) -> float:
     plain = sorted(gaps[end] for start, end in pairwise(marks) if end == start + 1)
     widest = plain or sorted(max(gaps[start + 1 : end + 1]) for start, end in pairwise(marks))
     return widest[(len(widest) - 1) // 2] if widest else 0.0
-
-
-def _hangs_on(entries: Sequence[Entry], gaps: Sequence[float], at: int, apart: float) -> bool:
-    """Whether a line that could be a row is rather close to a fuller one: several cells can wrap at once."""
-    line = entries[at]
-    for other, gap in ((at - 1, gaps[at]), (at + 1, gaps[at + 1])):
-        if 0 <= other < len(entries) and gap < min(apart - _NOISE * line.size, _LEADING * line.size):
-            fuller = (line.evidence, line.fullness) < (entries[other].evidence, entries[other].fullness)
-            if (fuller or not line.evidence and line.fullness < 1) and _may_wrap(line):
-                return True
-    return False
 
 
 def _rises(entries: Sequence[Entry], marks: Sequence[int]) -> bool:
@@ -158,7 +186,8 @@ def _reads_on(upper: Entry, lower: Entry) -> bool:
 
 def _is_title(line: Entry, row: Entry, tight: bool) -> bool:
     """Whether a line is set otherwise than the row's own text, as headings are."""
-    if len(line.cells) > 2 and line.misfits & row.fitting and not tight:
+    over_values = len(line.misfits & row.fitting)
+    if len(line.cells) > 1 and over_values and (line.top < row.top or over_values > 1 or not tight):
         return True
     if len(line.cells) > 1 or (n := min(line.cells)) not in row.cells:
         return False
@@ -166,4 +195,4 @@ def _is_title(line: Entry, row: Entry, tight: bool) -> bool:
         return line.kinds.get(n) == "text" and n == min(row.cells)
     own, text = (" ".join(token.span.text for token in one.cells[n]) for one in (row, line))
     shouts = text.isupper() and not own.isupper() and sum(map(str.isalpha, text)) > 4
-    return not tight and (shouts or line.size > 1.08 * row.size)
+    return shouts and not tight

@@ -132,7 +132,7 @@ def make_template(seed):
         blocks=blocks,
         tiered=tiered,
         capitals=rng.random() < 0.25,
-        jitter=rng.choice((0, 0, 0, 0.4)),
+        jitter=rng.choice((0, 0, 0, 0.6)),
         neighbour=rng.random() < 0.6,
     )
 
@@ -216,7 +216,7 @@ class _Sheet:
             width = self._measure(word)
             left, right, down = (self.rng.uniform(-jitter, jitter) for _ in range(3))
             self.pages[-1].words.append(
-                Word(word, x + left, y + down, x + width + right, y + size + down, size)
+                Word(word, x + left, y + down, x + width + right, y + size + down, size * (1 + left / 5))
             )
             x += width + self._measure(" ")
 

@@ -157,6 +157,11 @@ class Result(models.Model):
         return str(self.pk)
 
     @property
+    def mark(self) -> str:
+        """What a page sends back, so that an approval covers only the figures that it showed."""
+        return f"check-{self.formula_id}-{self.figures[:16]}"
+
+    @property
     def shown(self) -> dict[str, str]:
         amounts = {"sum": self.sum, "total": self.total, "difference": self.difference.lstrip("-")}
         return {

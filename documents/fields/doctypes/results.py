@@ -43,7 +43,7 @@ def failures() -> QuerySet[Result]:
 
 
 def failure_marks(document: Document) -> list[str]:
-    return [f"check {row.formula_id} {row.figures}" for row in failures().filter(document=document)]
+    return [row.mark for row in failures().filter(document=document)]
 
 
 def accept_failures(document: Document, by: User) -> None:

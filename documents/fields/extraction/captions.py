@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from documents.fields.extraction.layout import Layout, Span
 from documents.fields.extraction.likeness import is_vague
+from documents.fields.extraction.surroundings import fuller
 from documents.fields.extraction.values import scan
 from documents.fields.extraction.wording import is_filler
 
@@ -24,7 +25,9 @@ def possible_values(layout: Layout, type: str) -> Iterator[Span]:
             if type == "text":
                 yield from dict.fromkeys(_texts(span))
             elif not re.search(r"\d[-/:.]?$|[a-z]$", span.before) and not re.match(r"[-/:]?\w", span.after):
-                yield span
+                # With its sign or its instalments. A dash that stands apart before it may be punctuation.
+                wider = (one for one in fuller(span, type) if _is_one_piece(one))
+                yield next(wider, span)
 
 
 def captions(layout: Layout, value: Span) -> Iterator[Caption]:
@@ -60,6 +63,10 @@ def is_label(layout: Layout, cell: Span) -> bool:
     """Whether the text is set as the caption of a larger one under it."""
     under = _near(layout, cell, 1)
     return _is_wording(cell) and under is not None and under.size > cell.size + _SMALLER
+
+
+def _is_one_piece(span: Span) -> bool:
+    return not re.search(r"\t|^- ", span.line.folded[span.start : span.end])
 
 
 def _texts(cell: Span) -> Iterator[Span]:

@@ -1,5 +1,6 @@
 """Cards for the pages of `documents`, which may not import this app."""
 
+from collections import Counter
 from typing import Any
 
 from django import template
@@ -16,8 +17,17 @@ register = template.Library()
 
 
 @register.simple_tag
-def document_checks(document: Document, viewer: User) -> list[Result]:
-    return list(visible(viewer, Result.objects).filter(document=document).select_related("formula"))
+def document_checks(document: Document, viewer: User) -> dict[str, Any]:
+    results = visible(viewer, Result.objects).filter(document=document).select_related("formula")
+    others = [row for row in results if row.status != Result.Status.FAILED]
+    counts = Counter(row.status for row in others)
+    return {
+        "failed": [row for row in results if row not in others],
+        "others": others,
+        "counts": [
+            (status, label, counts[status]) for status, label in Result.Status.choices if counts[status]
+        ],
+    }
 
 
 @register.simple_tag

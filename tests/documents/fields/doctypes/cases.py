@@ -1,5 +1,9 @@
 """Small invoices, and the steps that tests of document types share."""
 
+import re
+
+from django.urls import reverse
+
 from core.jobs import drain
 from core.tokens import issue_token
 from documents.fields.doctypes.placing import Placing
@@ -61,3 +65,14 @@ def caller(client, user):
         return answer
 
     return call
+
+
+def seen_on(client, document):
+    return re.findall(
+        r'name="seen" value="([^"]+)"', client.get(reverse("document", args=[document.pk])).text
+    )
+
+
+def approve(client, document, seen):
+    client.post(reverse("values-approve", args=[document.pk]), {"seen": seen})
+    drain("read")

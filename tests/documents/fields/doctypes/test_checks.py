@@ -1,5 +1,5 @@
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from core.jobs import drain
@@ -10,7 +10,7 @@ from documents.fields.doctypes.results import public_checks
 from documents.fields.tables.models import Grid
 from documents.models import Document
 from documents.review import correct_class
-from tests.documents.fields.doctypes.cases import V1, caller, filed, give, type_of
+from tests.documents.fields.doctypes.cases import V1, approve, caller, filed, give, seen_on, type_of
 from tests.documents.fields.tables import statements
 from tests.factories import upload_bytes
 
@@ -42,12 +42,6 @@ def waiting():
     return {row.document for row in values.DOUBTS["checks"]()}
 
 
-def approve(document, user):
-    with transaction.atomic():
-        for hook in values.APPROVING:
-            hook(document, user)
-
-
 def test_a_sum_is_exact_to_its_tolerance_and_an_unknown_figure_fails_nothing(check, client, staff):
     rounded, off, exempt = bill(total="107,39"), bill(total="107,40"), bill(tax="")
     assert [*outcome(rounded), *outcome(off), *outcome(exempt)] == [
@@ -63,14 +57,18 @@ def test_a_sum_is_exact_to_its_tolerance_and_an_unknown_figure_fails_nothing(che
     assert (outcome(off), waiting()) == ([], set())
 
 
-def test_an_approval_holds_until_a_figure_changes(check, staff):
+def test_an_approval_holds_until_a_figure_changes(check, client, staff):
     document = bill(total="110,00")
-    approve(document, staff)
-    values.index_values(document)
-    assert (outcome(document), waiting()) == ([("accepted", "-2.62")], set())
+    client.force_login(staff)
+    stale = seen_on(client, document)
+    give(document, "total", "money", "111,00")
+    approve(client, document, stale)
+    assert waiting() == {document}
+    approve(client, document, seen_on(client, document))
+    assert (outcome(document), waiting()) == ([("accepted", "-3.62")], set())
     give(document, "iof", "money", "9,00")
-    assert outcome(document) == [("failed", "-1.00")]
-    give(document, "iof", "money", "10,00")
+    assert outcome(document) == [("failed", "-2.00")]
+    give(document, "iof", "money", "11,00")
     assert outcome(document) == [("passed", "0.00")]
 
 

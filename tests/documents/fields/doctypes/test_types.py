@@ -20,10 +20,12 @@ from tests.documents.fields.doctypes.cases import (
     OTHER,
     V1,
     V2,
+    approve,
     caller,
     fields_in,
     filed,
     give,
+    seen_on,
     shown,
     taught,
     type_of,
@@ -69,6 +71,14 @@ def test_siblings_are_proposed_a_field_and_other_types_are_not(client, staff):
         "Not yet taught in this template: contrato, ramo"
         in client.get(f"/classes/{later.template_class_id}/").text
     )
+
+
+def test_one_approval_teaches_the_new_template(client, staff):
+    taught()
+    second, third = filed(V2, "Nº do contrato: B-200"), filed(V2, "Nº do contrato: C-300")
+    client.force_login(staff)
+    approve(client, second, seen_on(client, second))
+    assert (shown(second), shown(third)) == ({"contrato": "B-200"}, {"contrato": "C-300"})
 
 
 def test_a_siblings_lesson_is_tried_on_the_documents_that_wait():

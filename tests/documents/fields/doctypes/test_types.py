@@ -11,7 +11,7 @@ from documents.fields.doctypes.placing import type_name
 from documents.fields.editing import remove_field
 from documents.fields.models import Field
 from documents.fields.teaching import mark_absent
-from documents.review import undo_decision
+from documents.review import correct_class, undo_decision
 from documents.taxonomy.dividing import divide_class
 from documents.taxonomy.editing import merge_class, move_class, rename_class
 from models_registry.classes import ensure_class
@@ -31,6 +31,7 @@ from tests.documents.fields.doctypes.cases import (
     type_of,
 )
 from tests.documents.fields.tables import statements
+from tests.factories import upload_bytes
 
 pytestmark = pytest.mark.django_db
 upgrade = import_module("documents.fields.doctypes.migrations.0002_todays_names")
@@ -81,6 +82,7 @@ def test_one_approval_teaches_the_new_template(client, staff):
     assert (shown(second), shown(third)) == ({"contrato": "B-200"}, {"contrato": "C-300"})
 
 
+@pytest.mark.long
 def test_a_siblings_lesson_is_tried_on_the_documents_that_wait():
     taught()
     second, third = filed(V2, "Referência: 77"), filed(OTHER, "Referência: 88")
@@ -101,6 +103,7 @@ def test_only_a_required_field_is_asked():
     assert shown(document) == {"contrato": "missing"}
 
 
+@pytest.mark.long
 def test_a_field_added_to_the_type_is_looked_for_by_its_name():
     give(document := filed(V1, "Contrato: A-100", "Dt. vencto: 23/04/2025"))
     editing.save_member(type_of(V1), "vencimento", "date", required=True, by=None)
@@ -121,6 +124,7 @@ def test_a_removed_field_comes_back_only_when_asked_for(client, staff):
     assert shown(second)["contrato"] == "proposed B-200"
 
 
+@pytest.mark.long
 def test_removing_a_field_where_it_was_taught_takes_back_its_loans_but_no_answer(staff):
     taught()
     second, third = filed(V2, "Contrato: B-200"), filed(V2, "Nada consta")
@@ -131,6 +135,7 @@ def test_removing_a_field_where_it_was_taught_takes_back_its_loans_but_no_answer
     assert not Field.objects.exists() and not DocumentType.objects.exists()
 
 
+@pytest.mark.long
 def test_a_field_removed_from_the_type_stays_where_it_was_taught(staff):
     first, second = taught(), filed(V2, "Contrato: B-200")
     editing.remove_member(Member.objects.get(), by=staff)
@@ -151,6 +156,7 @@ def test_each_insurer_keeps_its_own_type_for_a_name():
     assert fields_in(V2) == {"contrato": "text"}
 
 
+@pytest.mark.long
 def test_a_renamed_template_keeps_its_type_and_a_moved_one_takes_that_of_its_place(staff):
     taught()
     rename_class(ensure_class("acme/fatura"), "Cobrança", by=staff)
@@ -161,6 +167,7 @@ def test_a_renamed_template_keeps_its_type_and_a_moved_one_takes_that_of_its_pla
     assert (shown(stray), DocumentType.objects.get().name) == ({"contrato": "proposed C-300"}, "fatura")
 
 
+@pytest.mark.long
 def test_a_merge_carries_what_was_taught_and_not_what_was_lent(staff):
     taught()
     lent = filed(V2, "Contrato: 200")
@@ -174,6 +181,7 @@ def test_a_merge_carries_what_was_taught_and_not_what_was_lent(staff):
     assert fields_in("gama/carta") == {}
 
 
+@pytest.mark.long
 def test_a_division_hands_down_the_type_and_what_was_removed(staff):
     give(taught("acme/fatura"), "ramo", "text", "seguro")
     document = filed("beta/fatura", "Contrato: B-200")
@@ -193,6 +201,7 @@ def test_a_mistyped_template_still_goes_when_its_decision_is_undone(staff):
     assert not TemplateClass.objects.filter(path__startswith="bteta").exists()
 
 
+@pytest.mark.long
 def test_a_chosen_type_holds_for_new_versions_until_it_is_undone(client, staff):
     call, _ = caller(client, staff), taught()
     old = filed("beta/cobranca/v1", "Contrato: B-200")
@@ -206,6 +215,7 @@ def test_a_chosen_type_holds_for_new_versions_until_it_is_undone(client, staff):
     assert shown(old) == shown(new) == {}
 
 
+@pytest.mark.long
 def test_a_template_without_a_type_neither_lends_nor_borrows(staff):
     first, second = taught(), filed(V2, "Contrato: B-200")
     editing.choose_type(first.template_class, None, by=staff)
@@ -216,7 +226,15 @@ def test_a_template_without_a_type_neither_lends_nor_borrows(staff):
 def test_a_siblings_table_is_proposed():
     statements.give(statements.statement(1, "acme/extrato/v1"))
     document = statements.statement(2, "beta/extrato/v1")
-    assert statements.flags(document) == {"comissoes": "proposed"}
+    pdf = statements.table_pdf(
+        "Repasses", ("Contrato", "Produto", "Pago em", "Seu ganho"), statements.lines(3)
+    )
+    correct_class(reworded := upload_bytes(pdf), "gama/extrato/v1", by=None)
+    drain("read")
+    assert statements.flags(document) == statements.flags(reworded) == {"comissoes": "proposed"}
+    assert [cell.printed for cell in reworded.grids.get().column("comissao")] == [
+        row[3] for row in statements.lines(3)
+    ]
     assert [column["name"] for column in Member.objects.get().columns] == [
         c["name"] for c in statements.COLUMNS
     ]

@@ -59,15 +59,16 @@ def describe_grid(layout: Layout, value: Span, type: str, phrases: Sequence[Phra
         if headings[key] and (number := serial(row[key])) is not None and _counts(layout, row[key], number):
             grid["key"] = (key, number)
             break
+    if at and re.search(r"\d", row[0].text) and max(line.index for line in block) + 1 == value.line.index:
+        grid["first"] = True
     return grid
 
 
 def headed_cell(layout: Layout, line: Line, grid: Grid, type: str, at: int | None = None) -> Span | bool:
     """The line's cell under the taught heading. False if it has none, and True if the headings are gone."""
-    row, known = columns(line, type), {word for heading in grid["headings"] for word in heading}
+    row = columns(line, type)
     for block in _blocks(layout, row, across_pages=True):
-        words = {word for line in block for word in _WORD.findall(line.folded)}
-        if len(words & known) >= len(known) / 2:
+        if _heads(block, grid):
             found = _align(grid["headings"], _headings(block, row), grid["at"] if at is None else at)
             return False if found is None else row[found]
     return True
@@ -81,6 +82,24 @@ def keyed_rows(layout: Layout, grid: Grid, type: str) -> Iterator[Line]:
             cell = headed_cell(layout, line, grid, type, at)
             if isinstance(cell, Span) and serial(cell) == number:
                 yield line
+
+
+def first_row(layout: Layout, grid: Grid, type: str, page: int) -> Line | None:
+    """The first line with figures right under the taught headings, by choice on the taught page."""
+    own = set(grid["headings"][grid["at"]])
+    for index, line in sorted(enumerate(layout.lines), key=lambda one: one[1].page != page):
+        if own.isdisjoint(_WORD.findall(line.folded)):
+            continue
+        for below in layout.lines[index + 1 : index + 1 + _HEADING_LINES]:
+            block = next(_blocks(layout, columns(below, type)), [])
+            if line in block and _FIGURE.search(below.text) and _heads(block, grid):
+                return below
+    return None
+
+
+def _heads(block: Sequence[Line], grid: Grid) -> bool:
+    known = {word for heading in grid["headings"] for word in heading}
+    return len(known & {word for line in block for word in _WORD.findall(line.folded)}) >= len(known) / 2
 
 
 def _counts(layout: Layout, cell: Span, number: int) -> bool:

@@ -41,7 +41,9 @@ def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: s
     spots = [spot for _, spot in learnt]
     if not spots:
         raise NoAnchorError("No fixed wording tells where this value is.")
-    labelled = [s for s in spots if s["anchors"][0]["strength"] > WEAK or "key" in s.get("grid", {})]
+    labelled = [
+        s for s in spots if s["anchors"][0]["strength"] > WEAK or {"key", "first"} & {*s.get("grid", ())}
+    ]
     named = [spot for spot in labelled if _key_words(name) in _names(spot)]
     in_body = [spot for spot in labelled if spot in body]
     return {"version": 2, "spots": (name and named) or in_body or labelled or spots, "pages": max(pages)}

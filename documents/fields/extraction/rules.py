@@ -40,6 +40,7 @@ class Grid(TypedDict):
     headings: list[Heading]
     at: int
     key: NotRequired[tuple[int, int]]  # The column that counts the rows, and this row's number.
+    first: NotRequired[bool]  # The row is the first, and a record: it starts with a code or a date.
 
 
 class Shape(TypedDict):

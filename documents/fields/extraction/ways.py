@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from documents.fields.extraction.dates import centuries
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
-from documents.fields.extraction.grids import columns, headed_cell, keyed_rows
+from documents.fields.extraction.grids import columns, first_row, headed_cell, keyed_rows
 from documents.fields.extraction.labels import find_label, last_like
 from documents.fields.extraction.layout import Box, Layout, Line, Span, enclose
 from documents.fields.extraction.neighbours import WEAK
@@ -15,7 +15,7 @@ from documents.fields.extraction.slots import Slot, read_slot
 from documents.fields.extraction.values import parse_value, scan
 
 MOVED = "moved"  # Ends the name of a way when it stands by.
-_KEY_STRENGTH = 0.8
+_ROW_STRENGTH = 0.8
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,9 @@ def read_spot(layout: Layout, spot: Spot, type: str, convention: str) -> list[Re
         labels = [(str(at), label) for label in find_label(layout, anchor)]
         decides = anchor["decides"] and anchor["strength"] > WEAK
         if decides and anchor.get("last") and (last := last_like(layout, anchor)):
-            labels.append((f"{at}last", last))
+            # On one page, the surroundings have told the two apart.
+            elsewhere = all(label == last or label.line.page < last.line.page for _way, label in labels)
+            labels += [(f"{at}last", last)] * elsewhere
         for way, label in labels:
             slot, standby = _follow(layout, label, anchor, spot, type)
             reading = Reading(way + MOVED * standby, _judge(slot, type, convention), 0, standby)
@@ -60,14 +62,15 @@ def read_spot(layout: Layout, spot: Spot, type: str, convention: str) -> list[Re
                 every.append((anchor, reading))
             if decides and (way.isdigit() or reading.found.value):
                 deciding.append(reading)
-    keyed = "key" in spot.get("grid", {})
-    for slot in _keyed(layout, spot, type) if keyed else ():
-        deciding.append(Reading("key", _judge(slot, type, convention), _KEY_STRENGTH))
+    for way, line in _rows(layout, spot, type):
+        cell = headed_cell(layout, line, spot["grid"], type)
+        slot = _read_cell(layout, cell, spot, type) if isinstance(cell, Span) else Slot()
+        deciding.append(Reading(way, _judge(slot, type, convention), _ROW_STRENGTH))
     if not deciding:
         # Rows may come between a landmark and the value, so one landmark is not enough where there were more.
         filled = [one for _, one in every if one.found.value or one.found.flag == "ambiguous"]
         if len(filled) >= max(min(2, len(spot["anchors"])), len(every) / 2):
-            standby = spot["sure"] or keyed or all(one.standby for one in filled)
+            standby = spot["sure"] or "key" in spot.get("grid", {}) or all(one.standby for one in filled)
             filled = [one for one in filled if standby or not one.standby]
             deciding = [Reading("landmarks" + MOVED * standby, one.found, 0, standby) for one in filled]
     return [one._replace(support=_support(one, every)) for one in deciding]
@@ -99,11 +102,14 @@ def _is_alone(slot: Slot, label: Span, type: str) -> bool:
     return all(value.meets(slot.spans[0]) for value in others)
 
 
-def _keyed(layout: Layout, spot: Spot, type: str) -> Iterator[Slot]:
-    rows: list[Line] = list(keyed_rows(layout, spot["grid"], type))
-    for line in [line for line in rows if line.page == spot["page"]] or rows:
-        cell = headed_cell(layout, line, spot["grid"], type)
-        yield _read_cell(layout, cell, spot, type) if isinstance(cell, Span) else Slot()
+def _rows(layout: Layout, spot: Spot, type: str) -> Iterator[tuple[str, Line]]:
+    """The rows of a grid that are known by their number or their place, rather than by a label."""
+    if (grid := spot.get("grid")) and "key" in grid:
+        rows = list(keyed_rows(layout, grid, type))
+        for line in [line for line in rows if line.page == spot["page"]] or rows:
+            yield "key", line
+    elif grid and grid.get("first") and (first := first_row(layout, grid, type, spot["page"])):
+        yield "first", first
 
 
 def _read_cell(layout: Layout, cell: Span, spot: Spot, type: str) -> Slot:

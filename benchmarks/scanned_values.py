@@ -93,6 +93,7 @@ def score(examples, options):
     if options.from_scan:
         pages = rasterised(teacher.file, max(first_pages(teacher, pages).values(), default=1), options.cache)
     taught = teach(pages, teacher.truth)
+    rest = [example for example in rest if example.truth.keys() & taught]
     random.Random(0).shuffle(rest)
     for example in rest[: options.each]:
         typed = original(example.file, options.cache)

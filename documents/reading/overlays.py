@@ -19,6 +19,7 @@ def without_hidden(glyphs: Sequence[Glyph]) -> list[Glyph]:
         return any(other.size < 2 * glyph.size for other in shown.under(glyph))
 
     kept: list[Glyph] = []
+    patched: set[Glyph] = set()
     for run in runs_of(glyphs):
         printed = [glyph for glyph in run if not glyph.text.isspace()]
         dropped = {glyph for glyph in printed if glyph.in_layer and replaced(glyph)}
@@ -28,6 +29,10 @@ def without_hidden(glyphs: Sequence[Glyph]) -> list[Glyph]:
                 last = parts[at - 1][-1] if at else None
                 cut = last and last.text.isalnum() and part[0].left - last.right < 0.1 * last.size
                 dropped.update(() if cut and not any(map(replaced, part)) else part)
+        if dropped:  # A hidden letter seems to show where the same letter is printed in its place.
+            later = [g for g in printed if any(o.text == g.text and o not in patched for o in shown.under(g))]
+            patched.update(printed)
+            dropped.update(later)
         # The tail of a bracket or a comma may show under what covers its line.
         if not dropped or any(glyph.text.isalnum() for glyph in printed if glyph not in dropped):
             kept += [glyph for glyph in run if glyph not in dropped]
@@ -39,7 +44,7 @@ def without_watermarks(glyphs: Sequence[Glyph], page_size: float) -> list[Glyph]
     grid, marks = Grid(glyphs), set()
     runs = {(_text(run), round(run[0].size), at): run for at, run in enumerate(runs_of(glyphs))}
     for (text, size, _at), run in runs.items():
-        contrast = max(glyph.contrast for glyph in run)
+        contrast = max((glyph.contrast for glyph in run if not glyph.text.isspace()), default=1)
         faint, large = contrast < _FAINT_BELOW, run[0].size / page_size
         if not faint and large < 2.5:
             continue

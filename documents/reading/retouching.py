@@ -1,5 +1,6 @@
 """Making a scan easier to recognise: dark ink on white, without rules or boxes. Runs in the child."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import ndimage
 Pixels = NDArray[Any]
 
 _NOISE, _INK_FROM = 0.1, 0.25  # Of full ink.
+_CONTRAST = 40  # Of 255.
 # In inches.
 _WIDEST_STROKE, _TALLEST_LETTER, _SHORTEST_RULE = 0.3, 0.4, 0.15
 _BAND_STROKE, _LOWEST_BAND = 0.08, 0.09
@@ -32,6 +34,7 @@ def retouched(image: Image.Image, dpi: float) -> Image.Image:
 
 def _upright_rules(solid: Pixels, level: Pixels, dpi: float) -> Pixels:
     """A short one is told from a large "1" by its meeting a level rule."""
+    solid = solid | (level & ndimage.grey_closing(solid, (7, 1)))  # Where it crosses a level rule.
     runs = ndimage.grey_opening(solid, (_odd(_SHORTEST_RULE * dpi), 1))
     labels, _count = ndimage.label(runs, np.ones((3, 3)))
     heights = np.array([0, *(rows.stop - rows.start for rows, _columns in ndimage.find_objects(labels))])
@@ -41,28 +44,35 @@ def _upright_rules(solid: Pixels, level: Pixels, dpi: float) -> Pixels:
     return rules
 
 
-def _bands(dark: Pixels, dpi: float) -> list[tuple[tuple[slice, slice], Pixels]]:
+def _bands(dark: Pixels, dpi: float) -> Iterator[tuple[tuple[slice, slice], Pixels]]:
     """The dark areas that could hold a word, with the letters in them filled in."""
     labels, _count = ndimage.label(dark)
     widths = np.array([0, *(columns.stop - columns.start for _rows, columns in ndimage.find_objects(labels))])
     wide = (widths > _WIDEST_STROKE * dpi)[labels]
     closed = ndimage.grey_closing(wide, _odd(_BAND_STROKE * dpi))
-    # Heavy letters leave holes in a band. Unlike a table's cells, those are dark in good part.
+    # Heavy letters leave holes in a band. Unlike a table's cells, those are short or have band in them.
     holes, _count = ndimage.label(~closed)
     for label, area in enumerate(ndimage.find_objects(holes), 1):
-        if holes[area].shape[0] < _TALLEST_LETTER * dpi and dark[area].mean() > 0.2:
+        height, width = holes[area].shape
+        if height < _TALLEST_LETTER * dpi and (width < 1.5 * height or wide[area].mean() > 0.2):
             closed[area] |= holes[area] == label
     size = (_odd(_LOWEST_BAND * dpi), _odd(_WIDEST_STROKE * dpi))
     labels, _count = ndimage.label(ndimage.grey_opening(closed, size))
-    found = [(area, labels[area] == label) for label, area in enumerate(ndimage.find_objects(labels), 1)]
-    return [(area, inside) for area, inside in found if dark[area][inside].mean() > 0.6]
+    for label, area in enumerate(ndimage.find_objects(labels), 1):
+        inside = labels[area] == label
+        # A crammed cell under a band closes up too, but its rows are mostly light.
+        shares = (dark[area] & inside).sum(axis=1) / inside.sum(axis=1)
+        inside &= ndimage.grey_opening(ndimage.median_filter(shares, 5) > 0.5, size[0])[:, None]
+        if inside.any() and dark[area][inside].mean() > 0.6:
+            yield area, inside
 
 
 def _reverse_band(ink: Pixels, smooth: Pixels, grey: Pixels, inside: Pixels) -> None:
     """Change `ink` where the band's letters are lighter than it is."""
-    darkest, shade, lightest = np.percentile(smooth[inside], (1, 50, 99))
-    if lightest - shade > max(shade - darkest, 30) or shade < 60:
-        core = ndimage.minimum_filter(inside, 5, mode="constant")
+    shade = float(np.median(smooth[inside]))
+    lighter, darker = smooth > shade + _CONTRAST, (smooth < shade - _CONTRAST) & (ink > _INK_FROM)
+    core = ndimage.minimum_filter(inside, 5, mode="constant")
+    if (lighter & core).sum() >= (darker & core).sum():
         ink[inside] = 0
         ink[core] = 1.2 * (grey[core] - shade) / (255 - shade) - 0.2
 

@@ -64,9 +64,14 @@ def _scaled(layout: Layout, label: Span, anchor: Anchor) -> Anchor:
         if abs(span.line.index - label.line.index - lines) <= 1 + abs(lines) / 3
     ]
     groups = ([other for other in ratios if abs(other - one) < 0.03] for one in ratios if 0.5 < one < 1.5)
-    if len(agreed := max(groups, key=len, default=[])) < 2:
-        return anchor
-    scale = median(agreed)
+    agreed = max(groups, key=len, default=[])
+    scale = median(agreed) if len(agreed) > 1 else 1.0
+    # Labels in one column give no measure. Then the cell next to the label does, if the example was that.
+    following = [cell for cell in label.line.cells if cell.start > label.end]
+    adjacent = len(following) == 1 and anchor.get("passes") == 0 and anchor["left"] > 0
+    if adjacent and anchor["context"]["near"] and not ratios:
+        stretch = (following[0].left - label.left) / anchor["left"]
+        scale = stretch if 0.7 < stretch < 1.3 else scale
     return {
         **anchor,
         "left": anchor["left"] * scale,

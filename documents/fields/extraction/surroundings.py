@@ -19,6 +19,7 @@ _BEFORE = {
     "dash before": r"(?<![^\t :])-[\t ]$",
     "range": rf"\d ?(?:[-/+]|a|ate|ou|e|to|or) (?:{CURRENCY} ?)?$",
     "number before": r"\d[.,]? $",
+    "piece before": rf"(?:{CURRENCY} ?\d{{1,3}}|\d[.,])\t$",
     "word before": r"[a-z]\.? $|[<>~±≈] ?$",
 }
 _AFTER = {
@@ -27,6 +28,7 @@ _AFTER = {
     "dash after": rf"[\t ]-{_END}",
     "range": rf" ?(?:[-/+=]|a|ate|ou|e|to|or) ?(?:{CURRENCY} ?)?\d",
     "number after": r" ?[.,'’]? ?\d",
+    "piece after": r"\t[.,]?\d",
     # A currency, the amount in words and the next label change nothing.
     "word after": r" (?!(?:de )?reais|real\b|euros?\b|dol|[^\t\d:]{1,40}:)(?:\+ ?)?[a-z]",
 }
@@ -121,7 +123,8 @@ def _belongs(one: Neighbour, value: Span, expected: Expected) -> bool:
         case "mark":
             return known and (in_cell or in_box or one.gap < _NEAR)
         case "brackets":
-            return (after_label and known) or not one.span.before
+            unit = re.fullmatch(rf" ?{CURRENCY} ?", value.line.folded[expected.label.end : one.span.start])
+            return (known and bool(after_label or unit)) or not one.span.before
         case "number before" | "number after":
             return one.gap < _SPACE and _is_broken(one, value)
     return False
@@ -154,6 +157,10 @@ def _troubles(one: Neighbour, value: Span, expected: Expected) -> bool:
                 and _is_broken(one, value)
                 and not re.match(CURRENCY, value.text.lower())
             )
+        case "piece before":
+            return known and one.gap < _NEAR and not re.match(CURRENCY, value.text.lower())
+        case "piece after":
+            return one.gap < _NEAR and not has_cents and "cents" in (expected.beside or ())
         case "word before":
             return known and in_box and one.gap < _SPACE
         case "word after":

@@ -16,8 +16,20 @@ LABELS = {
     "start": ("Início de vigência:", "date"),
     "premium": ("Saldo do prêmio:", "money"),
 }
-TAUGHT = dict(zip(LABELS, ("4471-20931", "Marina Teixeira Prado", "23/08/1981", "17/02/2025", "R$ 2.480,35"), strict=True))
-PRINTED = dict(zip(LABELS, ("5582-11740", "Célia Villa Conceição", "19/05/1977", "15/03/2026", "R$ 1.731,00"), strict=True))
+TAUGHT = dict(
+    zip(
+        LABELS,
+        ("4471-20931", "Marina Teixeira Prado", "23/08/1981", "17/02/2025", "R$ 2.480,35"),
+        strict=True,
+    )
+)
+PRINTED = dict(
+    zip(
+        LABELS,
+        ("5582-11740", "Célia Villa Conceição", "19/05/1977", "15/03/2026", "R$ 1.731,00"),
+        strict=True,
+    )
+)
 RIGHT = PRINTED | {"birth": "1977-05-19", "start": "2026-03-15", "premium": "1731.00"}
 FONT, SIZE = "Helvetica", 11
 _TURNS = {0: (0, 0), 90: (842, 0), 180: (595, 842), 270: (0, 595)}
@@ -32,7 +44,9 @@ def plain(canvas, x, y, text, size=SIZE):
     canvas.drawString(x, y, text)
 
 
-def policy(values=PRINTED, *, value=plain, label=plain, under=None, over=None, turn=0, rotate=0, inline=False):
+def policy(
+    values=PRINTED, *, value=plain, label=plain, under=None, over=None, turn=0, rotate=0, inline=False
+):
     """`value` and `label` draw the texts. With `inline`, each value follows its label after a space."""
     output = io.BytesIO()
     canvas = Canvas(output, pagesize=(842, 595) if turn % 180 else (595, 842), invariant=True)
@@ -63,7 +77,9 @@ def _layer(canvas, draw):
 
 def bold(offsets, by="letter"):
     def draw(canvas, x, y, text):
-        for piece in {"letter": list(text), "word": [f"{word} " for word in text.split()], "line": [text]}[by]:
+        for piece in {"letter": list(text), "word": [f"{word} " for word in text.split()], "line": [text]}[
+            by
+        ]:
             for across, up in ((0, 0), *offsets):
                 plain(canvas, x + across, y + up, piece)
             x += width(piece)
@@ -93,7 +109,9 @@ def placed(spacing):
 
 
 def spaced(between_words):
-    return lambda canvas, x, y, text: plain(canvas, x, y, (" " * between_words).join(map(" ".join, text.split())))
+    return lambda canvas, x, y, text: plain(
+        canvas, x, y, (" " * between_words).join(map(" ".join, text.split()))
+    )
 
 
 def loose_accents(when, rise=0):
@@ -143,7 +161,9 @@ def with_unseen(hide):
 
     def draw(canvas, x, y, text):
         plain(canvas, x, y, text)
-        _layer(canvas, lambda canvas: (hide(canvas), plain(canvas, x, y, "R$ 9.999,99 ou 01/01/2001 no total")))
+        _layer(
+            canvas, lambda canvas: (hide(canvas), plain(canvas, x, y, "R$ 9.999,99 ou 01/01/2001 no total"))
+        )
 
     return draw
 

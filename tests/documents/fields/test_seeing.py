@@ -81,7 +81,9 @@ PAGES = {
     "whited out": {"value": replaced(box(WHITE))},
     "under a colour": {"value": replaced(box((1, 0.9, 0.5)), shift=2)},
     "under a picture": {"value": replaced(awkward.picture)},
-    "white text": {"under": lambda c: (c.setFillGray(1), plain(c, 330, 600, "mil"), plain(c, 370, 690, "Neto"))},
+    "white text": {
+        "under": lambda c: (c.setFillGray(1), plain(c, 330, 600, "mil"), plain(c, 370, 690, "Neto"))
+    },
     "invisible text": {"value": with_unseen(lambda canvas: canvas._code.append("3 Tr"))},
     "transparent text": {"value": with_unseen(lambda canvas: canvas.setFillAlpha(0))},
     "clipped text": {"value": with_unseen(awkward.clip_away)},
@@ -109,7 +111,9 @@ def test_an_awkward_page_gives_what_a_person_sees(kind):
     assert read(policy(**PAGES[kind])) == RIGHT
 
 
-@pytest.mark.parametrize("kind", ["bold by letter", "tracked", "accents before", "drawn at 90", "shown at 180"])
+@pytest.mark.parametrize(
+    "kind", ["bold by letter", "tracked", "accents before", "drawn at 90", "shown at 180"]
+)
 def test_an_awkward_page_can_teach(kind):
     pages = pages_of(policy(**PAGES[kind]))
     assert read(policy(), {name: rule(pages, name, typed) for name, typed in PRINTED.items()}) == RIGHT
@@ -137,7 +141,9 @@ def test_a_name_that_its_cell_cuts_is_read_whole():
 
 def test_search_gets_words_with_their_loose_accents():
     for when in ("before", "after", "last"):
-        assert "Célia Villa Conceição" in json.loads(page_texts(policy(value=loose_accents(when)), 1, 1))[0][1]
+        assert (
+            "Célia Villa Conceição" in json.loads(page_texts(policy(value=loose_accents(when)), 1, 1))[0][1]
+        )
 
 
 AMOUNTS = [
@@ -166,7 +172,10 @@ AMOUNTS = [
     (pieces(("R$ 731,20", 0), ("(2)", 1, 7, 4)), "731.20"),
     (pieces(("R$ 731", 0), ("1", 0, 7, 4)), None),
     (pieces(("R$ 1", 0), ("1.731,20", 12)), None),
-    *[(printed, None) for printed in ("R$ 100,00 a R$ 200,00", "100,00 - 200,00", "de 100 até 200", "100/200")],
+    *[
+        (printed, None)
+        for printed in ("R$ 100,00 a R$ 200,00", "100,00 - 200,00", "de 100 até 200", "100/200")
+    ],
     *[(printed, None) for printed in ("R$ 731,20 + IOF", "R$ 250 milh.", "até R$ 731,20", "1 + 11 x 206,70")],
     *[(printed, None) for printed in ("R$ 2 milhões e 500 mil", "-731,20 C", "R$ 206,70 x 12", "1 1.731,20")],
 ]

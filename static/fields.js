@@ -226,15 +226,21 @@
     if (approving) return;
     approving = true;
     // Whatever appears while the last answers are saved has not been seen, so it stops this approval:
-    // a value that the rules fill in, or a warning.
+    // a value that the rules fill in, a warning, or a sum that fails.
     const unseen = rows().find((row) => row.matches(".open:not(.saving, .edited)"))?.dataset.name;
     const pending = rows().filter((row) => row.matches(".saving, .edited")).map((row) => row.dataset.name);
+    const failing = () => [...document.querySelectorAll("#checks .warning")].map((one) => one.textContent);
+    const known = failing();
     const warned = (row) => pending.includes(row.dataset.name) && row.querySelector(".warned");
     await line;
     for (const row of rows().filter((one) => unsaved(one) && !input(one).hasAttribute("aria-invalid"))) save(row);
     await line;
     const blocking = rows().find((row) => edited(row) || row.matches(".open") || row.dataset.name === unseen || warned(row));
-    if (!blocking && (await window.tablesSaved?.()) !== false) return approval.submit();
+    const rowsSaved = !blocking && (await window.tablesSaved?.()) !== false;
+    await line;
+    const surprise = failing().some((text) => !known.includes(text));
+    if (rowsSaved && !surprise) return approval.submit();
+    if (surprise) byId("checks").scrollIntoView({ block: "nearest" });
     approving = false;
     byId("unanswered").hidden = !blocking?.matches(".open");
     if (blocking) enter(blocking);

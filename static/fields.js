@@ -280,7 +280,7 @@
     adapt();
   }
 
-  const first = named(new URLSearchParams(location.search).get("field")) ?? (approval && list.querySelector(".open:has(.badge)"));
+  const first = named(card.dataset.asked) ?? (approval && list.querySelector(".open:has(.badge)"));
   if (first) enter(first);
   else if (approval) card.focus({ preventScroll: true });
   show(false);

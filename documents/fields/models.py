@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
+from documents.fields.writing import as_written, shares_of
 from documents.models import Document
 from models_registry.models import TemplateClass
 
@@ -146,6 +147,14 @@ class Value(models.Model):
         if self.type == Type.DATE:
             return datetime.date.fromisoformat(self.value)
         return Decimal(self.value) if self.type in (Type.MONEY, Type.NUMBER) else self.value
+
+    @property
+    def shown(self) -> str:
+        return as_written(self.type, self.value, printed=self.printed)
+
+    @property
+    def shares(self) -> str:
+        return shares_of(self.box, self.page_size)
 
 
 class Lesson(models.Model):

@@ -1,6 +1,7 @@
-"""Values as people in Brazil write them, whatever the page's spelling and the interface's language."""
+"""Values and their boxes as the pages give them: as in Brazil, whatever the interface's language."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from documents.fields.extraction.values import written
@@ -21,3 +22,10 @@ def as_written(type: str, value: str, convention: str = "", printed: str = "") -
     digits = f"{Decimal(value).copy_abs():,f}".translate(str.maketrans(",.", ".,"))
     in_reais = "R$" in printed or not (convention == "en" or _FOREIGN.search(printed))
     return "-" * value.startswith("-") + "R$ " * in_reais + digits
+
+
+def shares_of(box: Sequence[float] | None, page_size: Sequence[float]) -> str:
+    """A box in fractions of its page."""
+    if not box:
+        return ""
+    return " ".join(f"{edge / size:.4f}" for edge, size in zip(box, [*page_size] * 2, strict=True))

@@ -11,7 +11,7 @@ from django.utils.text import capfirst
 from documents.fields.jobs import fields_of
 from documents.fields.models import Field, Value
 from documents.fields.values import SEEN, values_of
-from documents.fields.writing import as_written
+from documents.fields.writing import as_written, shares_of
 from documents.models import Document
 
 MOST_CANDIDATES = 9  # One for each digit.
@@ -33,10 +33,8 @@ class Reading:
     @property
     def place(self) -> str:
         """The page's number, and then the box in fractions of the page."""
-        if not (box := self.columns["box"]):
-            return ""
-        shares = (edge / size for edge, size in zip(box, self.columns["page_size"] * 2, strict=True))
-        return " ".join([str(self.columns["page"]), *(f"{share:.4f}" for share in shares)])
+        shares = shares_of(self.columns["box"], self.columns["page_size"])
+        return shares and f"{self.columns['page']} {shares}"
 
     @property
     def mark(self) -> str:

@@ -23,10 +23,10 @@ from documents.fields.desk.queue import claim_next, entries, is_doubted, queued_
 from documents.fields.desk.screen import rows_of
 from documents.fields.desk.showing import screen_of
 from documents.fields.models import Lesson, oversight
+from documents.fields.pages import selection_in
 from documents.fields.teaching import stale
 from documents.fields.undoing import undo_lesson
 from documents.fields.values import flagged_values
-from documents.fields.views import selection_in
 from documents.models import Document
 from documents.readers.models import Act
 from documents.readers.recording import record_read

@@ -5,10 +5,25 @@ from typing import Any
 from django import template
 
 from core.models import User
+from documents.fields.jobs import fields_of
+from documents.fields.models import Type
+from documents.fields.naming import shared_fields
 from documents.fields.reports import RECENT, field_health, fields_within
+from documents.models import Document
 from models_registry.models import TemplateClass
 
 register = template.Library()
+
+
+@register.simple_tag
+def document_fields(document: Document, asked: str = "") -> dict[str, Any]:
+    """The names and types to offer for a new field. `asked` names the field that a link came for."""
+    own, node = fields_of(document), document.template_class
+    return {
+        "asked": next((field for field in own if field.name == asked), None),
+        "known": {field.name: field for field in [*shared_fields(node), *own]}.values() if node else [],
+        "types": Type.choices,
+    }
 
 
 @register.simple_tag

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from core.errors import RefusedError
-from core.jobs import KINDS, claim_next, drain
+from core.jobs import drain
 from core.models import AuditEntry, Job
 from core.tokens import issue_token
 from documents.fields import jobs, reports
@@ -150,8 +150,7 @@ def test_an_answer_given_during_extraction_is_kept(monkeypatch):
         return rows
 
     monkeypatch.setattr(jobs, "_read", interrupted)
-    claim = claim_next("read")
-    KINDS[claim.job.kind].run(claim)
+    drain("read")
     assert values(second) == {"contrato": "C-300"}
 
 

@@ -13,9 +13,7 @@ from documents.fields.desk import sampling
 from documents.fields.desk.queue import queued_documents
 from documents.fields.desk.screen import label_of
 from documents.fields.desk.showing import screen_of
-from documents.fields.jobs import fields_of
-from documents.fields.models import Field, Type
-from documents.fields.naming import shared_fields
+from documents.fields.models import Field
 from documents.fields.writing import as_written
 from documents.listing import Tally, tally
 from documents.models import Document
@@ -29,13 +27,6 @@ register.filter("share", show_share)
 @register.simple_tag
 def values_screen(request: Request, document: Document) -> dict[str, Any]:
     return screen_of(request, document)
-
-
-@register.simple_tag
-def field_choices(document: Document) -> dict[str, Any]:
-    """The names and types to offer for a new field."""
-    known = [*shared_fields(document.template_class), *fields_of(document)] if document.template_class else []
-    return {"known": {field.name: field for field in known}.values(), "types": Type.choices}
 
 
 @register.simple_tag

@@ -67,7 +67,7 @@ def test_a_lesson_that_only_fills_flagged_values_does_not_interrupt(clerk, recei
 def test_a_lesson_is_weighed_again_if_the_field_has_learned_since(clerk, receipts):
     clerk.save(receipts[0], "107,38")
     lesson = Lesson.objects.last()
-    give(receipt(4, net="Quantia devida: 400,00", total=""), "400,00")
+    give(receipt(4, net="Prêmio líquido: R$ 4.400,00"), "4.400,00")
     assert "worked out again" in clerk.settle(lesson, "teach")
     assert (read(receipts[1]), Lesson.objects.get(pk=lesson.pk).state) == (["200.00"], "asking")
 

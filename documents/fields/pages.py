@@ -1,3 +1,5 @@
+"""Selecting text on a page, and what is done with fields on their template's page."""
+
 import uuid
 
 from django.contrib import messages

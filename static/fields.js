@@ -201,6 +201,8 @@
       if (!repeat && candidates[key - 1]) answer(row, candidates[key - 1]);
     } else if (key === "Delete" && row.elements.absent && (candidates.length || !input(row).value)) {
       if (!repeat) answer(row, row.elements.absent);
+    } else if (key === "Tab" && !event.shiftKey && approval && target === input(rows().at(-1)) && !document.querySelector("#tables table")) {
+      approval.querySelector("button").focus();
     } else if (key === "Escape") {
       row.reset();
       for (const hidden of row.querySelectorAll("[name=page], [name=box]")) hidden.value = "";

@@ -1,5 +1,6 @@
 """The documents whose values wait for a person, oldest first."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from django.utils.translation import gettext as _
 from core.models import User
 from documents.access import documents_for
 from documents.fields.desk.models import SpotCheck
+from documents.fields.desk.screen import label_of
 from documents.fields.jobs import follow_document
 from documents.fields.models import Value
 from documents.fields.values import DOUBTS
@@ -21,7 +23,7 @@ from documents.reviewing.queue import CLAIM_LASTS
 
 class Entry(NamedTuple):
     document: Document
-    problems: list[tuple[str, str]]  # What is in doubt, and why. With none, it is a spot check.
+    problems: dict[str, list[str]]  # The names of what is in doubt, by reason. With none, it is a spot check.
 
 
 def queued_documents(viewer: User) -> QuerySet[Document]:
@@ -37,11 +39,12 @@ def is_doubted(document: Document) -> bool:
 
 
 def entries(documents: Sequence[Document]) -> list[Entry]:
-    problems = defaultdict(list)
+    problems: dict[uuid.UUID, dict[str, list[str]]] = defaultdict(dict)
     for rows in (Value.objects.filter(flag__gt="").order_by("field"), *_doubts()):
         for row in rows.filter(document__in=documents):
             problem = getattr(row, "problem", "") or _("Needs review")
-            problems[row.document_id].append((getattr(row, "name", ""), problem))
+            names = problems[row.document_id].setdefault(str(problem), [])
+            names += [label_of(row.name)] if hasattr(row, "name") else []
     return [Entry(document, problems[document.pk]) for document in documents]
 
 

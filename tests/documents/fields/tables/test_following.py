@@ -11,9 +11,9 @@ from openpyxl import load_workbook
 from core import exports
 from core.jobs import drain
 from documents.deletion.erasing import erase_documents
-from documents.fields.tables import correcting
+from documents.fields.tables import correcting, forgetting
 from documents.fields.tables.models import Grid, Table, TableRule
-from documents.hooks import Way
+from documents.hooks import REDACTED_STORES, Way
 from documents.listing import find_documents
 from documents.models import Document
 from documents.readers.models import Act, Read
@@ -130,3 +130,13 @@ def test_another_units_rows_are_not_shown_counted_exported_or_removed(staff):
     ] == [False, True]
     client.post(f"/tables/{table.pk}/remove/")
     assert Table.objects.exists()
+
+
+def test_a_rule_loses_a_word_that_redaction_now_masks(monkeypatch):
+    give(statement(1, headings=("Apólice", "Ramo Zanzibar", "Vencimento", "Comissão")))
+    rule = TableRule.objects.get()
+    assert "zanzibar" in json.dumps(rule.content)
+    monkeypatch.setattr(forgetting, "redact_text", lambda text: text.replace("Zanzibar", "[NOME]"))
+    REDACTED_STORES["table_rules"].redo(rule.pk)
+    assert "zanzibar" not in json.dumps(TableRule.objects.get().content)
+    assert column(statement(2))[0] == "2100.50"

@@ -43,9 +43,9 @@ def _public_rows(grid: Grid) -> Iterator[dict[str, str | None]]:
 def searchable_cells(document: Document) -> Iterator[str]:
     """What the pages' own text lacks: normal forms, and whatever a person may have typed."""
     for grid in Grid.objects.filter(document=document):
+        edited = grid.origin == Origin.CORRECTED
         for column in grid.columns:
-            for value, printed, _flag in grid.column(column["name"]):
-                if value and grid.origin == Origin.CORRECTED:
-                    yield from (printed, value)
-                elif value and column["type"] != Type.TEXT:
-                    yield value
+            if edited or column["type"] != Type.TEXT:
+                cells = [cell for cell in grid.column(column["name"]) if cell.value]
+                yield from (cell.value for cell in cells)
+                yield from (cell.printed for cell in cells if edited)

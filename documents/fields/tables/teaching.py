@@ -245,7 +245,7 @@ def _learn_from_approved(claim: Claim) -> None:
     with claim.completing():
         here = Document.objects.select_for_update().filter(pk=grid.document_id).first()
         table = (
-            Table.objects.select_for_update().filter(pk=grid.table_id, revision=grid.table.revision).first()
+            Table.objects.select_for_update().filter(pk=grid.table.pk, revision=grid.table.revision).first()
         )
         if here and table and here.template_class_id == table.template_class_id:
             table.convention, table.assumed = spelling

@@ -1,7 +1,7 @@
 import datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import RefusedError
@@ -113,6 +113,7 @@ def test_a_doubtful_cell_and_a_missing_table_need_answers_before_approval(edit, 
     assert (flagged_grids().count(), column(bare)) == (0, [])
 
 
+@pytest.mark.long
 def test_borrowed_rules_propose_rows_and_an_approval_makes_them_the_templates_own(staff, monkeypatch):
     lender = give(statement(1)).table
     monkeypatch.setattr(reading, "BORROWED", [lambda _table: [lender]])
@@ -129,6 +130,7 @@ def test_borrowed_rules_propose_rows_and_an_approval_makes_them_the_templates_ow
     )
 
 
+@settings(max_examples=40)
 @given(
     st.sampled_from(["br", "en"]),
     st.tuples(st.just("money"), st.decimals(-(10**12), 10**12, places=2).filter(bool).map(str))

@@ -27,6 +27,7 @@ from tests.units.branches import Branch, signed_in
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.long
 def test_tables_follow_a_rename_a_merge_and_a_division(staff):
     first, there = statement(1), statement(2, "zeta/extrato")
     give(first)
@@ -132,6 +133,7 @@ def test_another_units_rows_are_not_shown_counted_exported_or_removed(staff):
     assert Table.objects.exists()
 
 
+@pytest.mark.long
 def test_a_rule_loses_a_word_that_redaction_now_masks(monkeypatch):
     give(statement(1, headings=("Apólice", "Ramo Zanzibar", "Vencimento", "Comissão")))
     rule = TableRule.objects.get()

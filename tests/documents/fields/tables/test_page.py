@@ -34,6 +34,7 @@ def test_marking_again_offers_the_tables_own_names_and_dropping_a_column_needs_a
     assert (len(Table.objects.get().columns), len(column(document))) == (2, 3)
 
 
+@pytest.mark.long
 def test_a_reader_sees_a_window_of_rows_and_cannot_edit(client, archivist, monkeypatch):
     monkeypatch.setattr(showing, "WINDOW", 2)
     give(document := statement(1))

@@ -85,6 +85,7 @@ def test_a_failing_reader_is_not_called_not_found(post, monkeypatch):
         assert (answer.status_code, answer.json()["reason"]) == expected
 
 
+@pytest.mark.long
 def test_a_long_document_gets_its_rows_in_a_job_and_a_longer_one_is_flagged(post, monkeypatch):
     monkeypatch.setattr(teaching, "SEARCHED_PAGES", 1)
     monkeypatch.setattr(reading, "MOST_PAGES", 2)
@@ -121,6 +122,7 @@ def test_a_list_costs_no_query_a_document_and_ends_early_on_many_rows(client, he
     ]
 
 
+@pytest.mark.long
 def test_teaching_again_replaces_the_columns():
     first, second = statement(1), statement(2)
     give(first, picked=(0, 3))
@@ -128,6 +130,7 @@ def test_teaching_again_replaces_the_columns():
     assert (column(first, "vencimento")[0], TableRule.objects.get().source) == ("2025-04-13", second)
 
 
+@pytest.mark.long
 def test_a_template_without_tables_gets_no_job():
     give(statement(1))
     correct_class(statement(2, "acme/other"), "acme/third", by=None)

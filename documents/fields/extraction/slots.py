@@ -203,13 +203,18 @@ def _continuation(layout: Layout, spans: list[Span], label: Span, spot: Spot) ->
     cell = layout.under(last)
     if not cell or last.after or _is_wording(cell, spot) or ":" in cell.text or cell.meets(label):
         return None
-    if abs(cell.size - last.size) > 0.3:
+    if abs(cell.size - last.size) > (last.size / 6 if last.recognised else 0.3):
+        return None
+    others = [other for other in last.line.cells if not other.meets(last)]
+    under = [c for c in cell.line.cells if c != cell and any(c.overlaps(o.left, o.right) for o in others)]
+    # A table's next row fills its other columns too. So may cells that wrap, but not with figures.
+    if len(under) > 1 and (not shape["wraps"] or any(re.search(r"\d[.,/]\d", c.text) for c in under)):
         return None
     if shape["wraps"]:
         return cell
     # Text in the label's column starts a new row, and a single word does not wrap.
     new_row = any(c.overlaps(label.left, label.right) for c in cell.line.cells if c != cell)
-    aligned = abs(cell.left - spans[0].left) < 1
+    aligned = abs(cell.left - spans[0].left) < (2 if last.recognised else 1)
     return cell if aligned and " " in last.text and not new_row and not shape["covered"] else None
 
 

@@ -89,4 +89,10 @@ def scan(line: Line, type: str) -> list[Span]:
     """What is spelt like a value of the type, valid or not. For text, the cells."""
     if type == "text":
         return line.cells
-    return [Span(line, *match.span()) for match in _PATTERNS[type].finditer(line.folded)]
+    pattern = _PATTERNS[type]
+    spans = [Span(line, *match.span()) for match in pattern.finditer(line.folded)]
+    if spans and type in ("boleto", "nfe_key"):
+        # A number before the code can pass for its first group, so the check digits tell where it starts.
+        matches = filter(None, (pattern.match(line.folded, at) for at in range(len(line.folded))))
+        return [Span(line, *match.span()) for match in matches if readings(type, match[0])] or spans
+    return spans

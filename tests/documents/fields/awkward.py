@@ -176,7 +176,7 @@ def clip_away(canvas):
 
 def annotate(canvas, subtype, x, y, **entries):
     class Note(pdfdoc.Annotation):
-        def Dict(self):  # noqa: N802
+        def Dict(self):
             rectangle = pdfdoc.PDFArray([x - 2, y - 4, x + 160, y + 11])
             return pdfdoc.PDFDictionary({"Subtype": f"/{subtype}", "Rect": rectangle, **entries})
 

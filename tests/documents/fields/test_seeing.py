@@ -1,6 +1,8 @@
 """Values are read as a person sees them, or else flagged."""
 
+import copy
 import json
+import re
 from functools import cache
 
 import pytest
@@ -181,11 +183,11 @@ AMOUNTS = [
 ]
 
 
+@pytest.mark.parametrize("inline", [False, pytest.param(True, marks=pytest.mark.long)])
 @pytest.mark.parametrize(("printed", "value"), AMOUNTS)
-def test_an_amount_is_read_with_all_of_its_cell_or_flagged(printed, value):
-    for inline in (False, True):
-        taught = {"premium": rules(inline)["premium"]}
-        assert read(policy(PRINTED | {"premium": printed}, inline=inline), taught) == {"premium": value}
+def test_an_amount_is_read_with_all_of_its_cell_or_flagged(printed, value, inline):
+    taught = {"premium": rules(inline)["premium"]}
+    assert read(policy(PRINTED | {"premium": printed}, inline=inline), taught) == {"premium": value}
 
 
 @pytest.mark.parametrize(
@@ -226,3 +228,29 @@ def test_a_date_is_read_from_its_wording_or_flagged(printed, value):
     for inline in (False, True):
         taught = {"start": rules(inline)["start"]}
         assert read(policy(PRINTED | {"start": printed}, inline=inline), taught) == {"start": value}
+
+
+def test_a_text_in_a_row_does_not_run_into_the_next_row():
+    def table(*rows):
+        cells = [
+            (x, 400 - 13 * y, text)
+            for y, row in enumerate(rows)
+            for x, text in zip((56, 200, 350), row, strict=True)
+        ]
+        return pages_of(policy(over=lambda canvas: [plain(canvas, *cell) for cell in cells]))
+
+    headings = ("Proposta", "Corretor", "Comissão")
+    lesson = table(headings, ("1001", "Ana Lima", "10,00"))
+    taught = extraction.learn(lesson, extraction.locate(lesson, "Ana Lima", "text"), "text")
+    longer = table(headings, ("1002", "Rui Dias", "12,00"), ("1003", "Eva Reis", "14,00"))
+    assert extraction.extract([taught], longer, "text").value == "Rui Dias"
+
+
+def test_a_rule_of_an_earlier_release_still_reads_and_asks_about_a_debit():
+    earlier = copy.deepcopy(rules()["premium"])
+    (spot,) = earlier["spots"]
+    del spot["shape"]["beside"]
+    for anchor in spot["anchors"]:  # As a label in false bold was stored.
+        anchor["label"] = re.sub(r"\S", r"\g<0>\g<0>", anchor["label"])
+    assert read(policy(label=bold([(0.3, 0)])), {"premium": earlier}) == {"premium": "1731.00"}
+    assert read(policy(PRINTED | {"premium": "731,20 D"}), {"premium": earlier}) == {"premium": None}

@@ -1,7 +1,9 @@
 import pytest
 
 from documents.fields.extraction import InvalidValueError, parse_value
-from documents.fields.extraction.values import written
+from documents.fields.extraction.layout import Layout
+from documents.fields.extraction.values import scan, written
+from documents.reading.boxes import PageWords, Word
 
 BANK = "00190.50095 40144.816069 06809.350314 3 37370000000100"
 BILL = "83640000001-1 33120138000-2 81288462711-6 08013618155-1"
@@ -45,3 +47,16 @@ def test_a_changed_digit_is_noticed(type, printed):
 def test_a_code_of_another_form_is_invalid(type, printed):
     with pytest.raises(InvalidValueError):
         parse_value(type, printed)
+
+
+@pytest.mark.parametrize(
+    ("type", "printed"),
+    [("boleto", BANK), ("boleto", BILL), ("nfe_key", KEY), ("plate", "BRA2E19"), ("cep", "01310-100")],
+)
+def test_a_code_is_found_among_other_text_even_with_its_groups_far_apart(type, printed):
+    words = [
+        Word(text, 150 * at, 0, 150 * at + 60, 10, 10)
+        for at, text in enumerate(f"001-9 {printed} R$".split())
+    ]
+    (line,) = Layout({1: PageWords(2000, 100, tuple(words))}).lines
+    assert [span.text for span in scan(line, type)] == [printed]

@@ -12,9 +12,11 @@ from documents.fields.extraction import (
     convention_of,
     parse_value,
 )
+from documents.fields.extraction.dates import centuries
 from documents.fields.extraction.values import TYPES
 
 seeded = settings(derandomize=True, max_examples=50, deadline=None, database=None)
+PIECES = "12 1.234 ,56 x de mil mi R$ ( ) - * D ²⁰ março vinte e dias h"
 
 
 @pytest.mark.parametrize(
@@ -117,3 +119,30 @@ def test_a_normal_form_is_its_own_normal_form(type, printed):
     except (InvalidValueError, AmbiguousValueError):
         return
     assert parse_value(type, value, "en") == value
+
+
+@seeded
+@given(st.integers(0, 10**7), st.sampled_from([("mil", 3), ("milhões", 6), ("mi", 6), ("bi", 9)]))
+def test_a_word_for_thousands_multiplies_exactly(tenths, scale):
+    printed = f"R$ {tenths // 10},{tenths % 10} {scale[0]}"
+    assert parse_value("money", printed) == f"{tenths * 10 ** (scale[1] - 1)}.00"
+
+
+@seeded
+@given(st.integers(-89, 10))
+def test_a_two_digit_year_is_sure_unless_it_may_be_an_old_birth(ahead):
+    year = datetime.date.today().year + ahead
+    expected = [year] if ahead >= -58 else [year, year + 100]
+    assert centuries(f"14/07/{year % 100:02}", "br") == [f"{one}-07-14" for one in expected]
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(PIECES.split()), max_size=8),
+    st.sampled_from(["", " "]),
+)
+def test_any_jumble_of_pieces_is_read_or_refused(parts, between):
+    for type in ("money", "number", "date"):
+        with contextlib.suppress(InvalidValueError):
+            value = parse_value(type, between.join(parts), "br")
+            assert parse_value(type, value, "en") == value

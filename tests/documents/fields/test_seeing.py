@@ -61,6 +61,11 @@ def read(data, taught=None):
     return {name: one.value for name, one in found.items()}
 
 
+def mostly_long(cases):
+    """One case in three runs in `make test`."""
+    return [pytest.param(*case, marks=[pytest.mark.long] if at % 3 else []) for at, case in enumerate(cases)]
+
+
 def everywhere(draw):
     return {"value": draw, "label": draw}
 
@@ -108,7 +113,7 @@ PAGES = {
 }
 
 
-@pytest.mark.parametrize("kind", PAGES)
+@pytest.mark.parametrize("kind", mostly_long([kind] for kind in PAGES))
 def test_an_awkward_page_gives_what_a_person_sees(kind):
     assert read(policy(**PAGES[kind])) == RIGHT
 
@@ -184,7 +189,7 @@ AMOUNTS = [
 
 
 @pytest.mark.parametrize("inline", [False, pytest.param(True, marks=pytest.mark.long)])
-@pytest.mark.parametrize(("printed", "value"), AMOUNTS)
+@pytest.mark.parametrize(("printed", "value"), mostly_long(AMOUNTS))
 def test_an_amount_is_read_with_all_of_its_cell_or_flagged(printed, value, inline):
     taught = {"premium": rules(inline)["premium"]}
     assert read(policy(PRINTED | {"premium": printed}, inline=inline), taught) == {"premium": value}

@@ -65,8 +65,8 @@ class HeaderFinder:
                 whole = band_around(strips, at)
                 bands = [
                     range(start, stop)
-                    for start in range(at, max(whole.start, floor) - 1, -1)
-                    for stop in range(at + 1, whole.stop + 1)
+                    for start in range(max(whole.start, floor), at + 2)
+                    for stop in range(max(at, start) + 1, whole.stop + 1)
                 ]
                 found = [header for band in bands if (header := self._header(strips, band))]
                 if found:

@@ -127,7 +127,12 @@ def _staying(strip: Strip, at: int, lane: Lane, trespass: float) -> float:
     inside = lane.share(token) == 1 and lane.kind not in VALUES
     cost = 0.7 * trespass + apart * (0.8 if inside else 2.5)
     cost += apart * 0.3 * min(lane.distance(token.left, token.right) / strip.size, 12)
-    if lane.kind in VALUES and lane.kind in (token.kind, strip.tokens[at - 1].kind):
+    before = strip.tokens[at - 1]
+    if (
+        lane.kind in VALUES
+        and lane.kind in (token.kind, before.kind)
+        and "-" not in (token.text, before.text)
+    ):
         cost += 1.5
     return cost + 1.5 * trespass * _parts_values(strip, at)
 

@@ -84,7 +84,7 @@ def learn_table(
     taught = {piece.at for row in located for match in row.values() for piece in match.pieces}
     tiers = _draft_tiers(strips, columns, located, mains)
     drafts = tiers.pop(0.0)
-    first = strips[min(match.at for match in located[0].values())]
+    first = strips[min(mains[0], *(match.at for match in located[0].values()))]
     page = by_page[first.page]
     extents = [(draft.left, draft.right, _kind(draft)) for draft in drafts]
     band = find_band(page, page.index(first), extents)

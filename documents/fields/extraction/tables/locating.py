@@ -43,7 +43,7 @@ class Match(NamedTuple):
         return any(span_of(a.tokens).meets(span_of(b.tokens)) for a in self.pieces for b in other.pieces)
 
     def under(self, other: "Match") -> bool:
-        return self.left < other.right and other.left < self.right
+        return self.left <= other.right and other.left <= self.right
 
 
 Located = dict[int, Match]  # By column.

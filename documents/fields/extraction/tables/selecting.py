@@ -68,7 +68,8 @@ class Selector:
         self._pass([entry])
         text = text_of(entry.strips[0].tokens)
         self._totalled |= says_total(text) and not says_carried(text)
-        if inside and len(self._passed) <= 2 and not self._totalled and not self._closed:
+        near = inside and len(self._passed) <= 2 and not any(_heads(line, entry) for line in self._passed)
+        if near and not self._totalled and not self._closed:
             self.doubtful |= (
                 entry.evidence > 1 and entry.fullness >= 0.7 and len(entry.strips[0].groups()) > 2
             )

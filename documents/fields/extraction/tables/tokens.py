@@ -128,11 +128,15 @@ def _turned(line: Line) -> bool:
 
 
 def _space_width(lines: Sequence[Line]) -> float:
-    gaps = []
+    """As a share of the font's size. In a typewriter's font it is as wide as any letter."""
+    gaps, letters = [], []
     for line in lines:
-        for match in re.finditer(r"(?<=[a-z]) (?=[a-z])", line.folded):
+        for match in re.finditer(r"(?<=[a-z]) (?=[a-z])|(?<![^ \t])[a-z]", line.folded):
             at = match.start()
-            gaps.append((line.across(at, 1) - line.across(at, 0)) / max(line.words[at].size, 1))
+            width = (line.across(at, 1) - line.across(at, 0)) / max(line.words[at].size, 1)
+            (gaps if match[0] == " " else letters).append(width)
+    if len(letters) > 2 and max(letters) - min(letters) < 0.02:
+        return letters[0]
     return max(sorted(gaps)[len(gaps) // 3], 0.2) if len(gaps) > 2 else _SPACE
 
 

@@ -7,7 +7,7 @@ from math import inf
 from statistics import median
 
 from documents.fields.extraction.tables.entries import Entry
-from documents.fields.extraction.tables.tokens import is_note
+from documents.fields.extraction.tables.tokens import VALUES, is_note
 from documents.fields.extraction.tables.totals import says_total
 
 _UNFINISHED = re.compile(r"(?:[,/&-]| (?:d[aeo]s?|e|ou|a|por|para|com|em|of|and|or))$")
@@ -87,7 +87,11 @@ class _Wrapper:
             return False
         if _is_title(line, row, tight) or (self.exact and not tight and line.size > 1.08 * row.size):
             return False
-        goes_on = _goes_on(upper, lower, self.widths)
+        # A section's heading stands in one of the first lanes, or else further off.
+        inward = min(line.cells) - min(row.cells) + (gap < 1.3 * self.size)
+        goes_on = _goes_on(upper, lower, self.widths) or (
+            inward > 1 and all(row.kinds.get(n) == "text" for n in line.cells)
+        )
         if tight:
             return goes_on or step > 0 or not upper.cells.keys() & lower.cells.keys()
         closer = not self.apart and gap < min(beyond - self.noise, 1.4 * self.size)
@@ -160,18 +164,12 @@ def _widths(rows: Sequence[Entry]) -> dict[int, float]:
 
 
 def _goes_on(upper: Entry, lower: Entry, widths: dict[int, float]) -> bool:
-    """Whether the lower line's text may have wrapped from the upper's."""
+    """Whether the lower line's text may have wrapped from the upper's: it did not fit, or has no capital."""
     for n in upper.cells.keys() & lower.cells.keys():
         first, above = lower.cells[n][0], upper.cells[n]
-        if upper.lanes[n].kind in ("date", "amount") and n in upper.fitting:
-            continue
-        needed = above[-1].right - above[0].left + 0.3 * lower.size + first.right - first.left
-        # A section's heading stands in the first lane, and has a capital.
-        if (
-            first.span.text[0].islower()
-            or needed > widths.get(n, 0)
-            or n > min(upper.cells | lower.cells) + 1
-        ):
+        needed = above[-1].right - above[0].left + 0.5 * lower.size + first.right - first.left
+        complete = upper.lanes[n].kind in VALUES and n in upper.fitting
+        if not complete and (first.span.text[0].islower() or needed > widths.get(n, 0)):
             return True
     return False
 

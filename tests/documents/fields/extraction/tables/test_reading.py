@@ -264,3 +264,16 @@ def test_the_newest_rule_that_fits_wins(coverages):
     swapped = Lesson(HEAD + GLASS, "name limit:money premium:money", "Vidros|80,00|2.000,00")
     table = read_table([coverages.rule, swapped.rule], draw(HEAD + GLASS), coverages.columns, "br")
     assert table.rows[0].cells["limit"].value == "80.00"
+
+
+def test_a_row_that_equals_the_sum_by_chance_is_kept_with_a_doubt():
+    text = "Proteção      Preço\nRoubo         10,00\nVidros        20,00\nReboque       30,00"
+    lesson = Lesson(text, "name price:money", "Roubo|10,00", "Vidros|20,00")
+    assert lesson.read(text) == ["Roubo|10.00", "Vidros|20.00", "Reboque|30.00", "doubtful"]
+
+
+def test_a_grid_of_sums_under_the_table_is_no_row(coverages):
+    grid = (
+        "\nValor líquido               Imposto     A pagar\n980,50                        72,36    1.052,86"
+    )
+    assert coverages.read(HEAD + GLASS + THEFT + grid) == ROWS[:2]

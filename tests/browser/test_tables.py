@@ -1,4 +1,5 @@
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.documents.fields.tables.statements import HEADINGS, STEP, TOP, lines, table_pdf
@@ -30,6 +31,11 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
         file.write_bytes(data)
     installation.run("learn", str(tmp_path / "sorted"))
     card, keys = page.locator("#tables"), page.keyboard
+
+    def barriers():
+        return [
+            (one["id"], one["nodes"][0]["html"]) for one in Axe().run(page, "#tables").response["violations"]
+        ]
 
     def visit(name):
         page.goto("/documents/")
@@ -64,6 +70,7 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
     card.get_by_label("Column type").last.select_option("date")
     card.get_by_role("button", name="Save the table").click()
     expect(page.locator("#table-refusal")).to_contain_text("“Prêmio” needs a valid value")
+    assert barriers() == []
     card.get_by_label("Column type").last.select_option("money")
     card.get_by_label("Table name").press("Enter")
     expect(card.get_by_text("4 rows")).to_be_visible()
@@ -95,6 +102,7 @@ def test_a_reviewer_teaches_two_tables_by_marking_and_edits_rows(admin_page, ins
     keys.press("ArrowDown")
     keys.press("Alt+Delete")
     expect(card.get_by_text("The row was removed")).to_be_visible()
+    assert barriers() == []
     page.reload()
     assert texts("Prêmio") == ["1.234,50", "212,40", "45,00", "28,15"]
 

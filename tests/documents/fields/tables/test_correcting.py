@@ -1,7 +1,7 @@
 import datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import RefusedError
@@ -130,7 +130,6 @@ def test_borrowed_rules_propose_rows_and_an_approval_makes_them_the_templates_ow
     )
 
 
-@settings(max_examples=40)
 @given(
     st.sampled_from(["br", "en"]),
     st.tuples(st.just("money"), st.decimals(-(10**12), 10**12, places=2).filter(bool).map(str))

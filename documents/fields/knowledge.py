@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
 from documents.fields import extraction
-from documents.fields.models import Field, Origin, Value, threshold
+from documents.fields.models import Field, Origin, Rule, Value, threshold
 from documents.reading import UnreadableError
 from documents.storage.positions import PageWords, pages_words, why_unread
 
@@ -52,7 +53,7 @@ def reader_of(field: Field, answer: Value | None = None, rule: extraction.Rule |
     stored = field.rules.exclude(source=answer.document_id) if answer else field.rules.all()
     newest = list(stored.order_by("-pk")[:NEWEST_RULES])[::-1]
     kept = [*(known for known in stored[:OLDEST_RULES] if known not in newest), *newest]
-    rules = [*(known.content for known in kept), *([rule] if rule else [])]
+    rules = [*(_current(field, known) for known in kept), *([rule] if rule else [])]
     if not rules:
         return Reader(field, [], extraction.Evidence(), 1)
     given = field.values.exclude(origin=Origin.RULE).filter(teaches=True, type=field.type)
@@ -72,6 +73,27 @@ def reader_of(field: Field, answer: Value | None = None, rule: extraction.Rule |
 def own_or_borrowed(field: Field) -> Reads:
     own = reader_of(field)
     return own if own.rules else next(filter(None, (lend(field) for lend in BORROWED)), own)
+
+
+def _current(field: Field, rule: Rule) -> extraction.Rule:
+    """A rule's content. One of the first format knew no headings, and is learned again from its lesson."""
+    content: extraction.Rule = rule.content
+    lessons = field.values.filter(document=rule.source_id, page__isnull=False).exclude(origin=Origin.RULE)
+    if content["version"] > 1 or not (row := lessons.first()):
+        return content
+    numbers = {spot["page"] for spot in content["spots"]}
+    with suppress(UnreadableError, FileNotFoundError, extraction.NoAnchorError):
+        last = row.document.page_count
+        pages = pages_words(row.document, sorted({*numbers, *(max(1, n - 1) for n in numbers), last}))
+        places = [p for p in extraction.locate(pages, row.printed, field.type) if p.page in numbers]
+        learned = extraction.learn(pages, places, field.type, field.name)
+        # The person may have selected one of several places.
+        labels = [spot["anchors"][0]["label"] for spot in content["spots"]]
+        spots = [spot for spot in learned["spots"] if spot["anchors"][0]["label"] in labels]
+        if len(spots) == len(labels):
+            content = {**learned, "spots": [{k: v for k, v in s.items() if k != "spare"} for s in spots]}
+            Rule.objects.filter(pk=rule.pk, source=rule.source_id).update(content=content)
+    return content
 
 
 def _try(

@@ -16,6 +16,7 @@ _FIGURE = re.compile(r"\d[.,/]\d\d|\d{5}")  # An amount, a date or a code, but n
 _SERIAL = re.compile(r"(\d{1,3})[ao°.]?(?: ?(?:/|de|of) ?\d{1,3})?")
 _LINES_UP = 150
 _HEADING_LINES = 3
+_HEADED = 0.6  # Of a row's columns. With fewer, the line above is only more of a form.
 _ALIKE = 0.4
 _UNHEADED = 0.35  # A column without words may be any other, but is never taken for the taught one.
 _MARGIN = 0.15
@@ -52,7 +53,7 @@ def describe_grid(layout: Layout, value: Span, type: str, phrases: Sequence[Phra
     public = {word for phrase in phrases for word in _WORD.findall(phrase.text)} | {"%"}
     block = next(_blocks(layout, row), [])
     headings = [{w: weight for w, weight in own.items() if w in public} for own in _headings(block, row)]
-    if not headings[at]:
+    if not headings[at] or sum(map(bool, headings[1:])) < _HEADED * (len(row) - 1):
         return None
     grid: Grid = {"headings": headings, "at": at}
     for key in reversed(range(at)):

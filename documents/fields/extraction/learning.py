@@ -16,7 +16,10 @@ from documents.fields.extraction.values import scan
 from documents.fields.extraction.ways import cells_between, read_spot
 from documents.fields.extraction.wording import Phrase, is_filler, list_phrases
 
+_MAX_FOUND = 100
 _MAX_PLACES = 12
+_MAX_SPARE = 4
+_LONG_COLUMN = 4
 _MAX_ANCHORS = 5
 _MAX_RIVALS = 6
 _MAX_WORDING = 14
@@ -30,10 +33,9 @@ def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: s
     Of several places, those whose label is the field's `name` are taken to be the ones meant.
     """
     layout = Layout(pages)
-    values = [spans for place in places[:_MAX_PLACES] if (spans := spans_at(layout, place, type))]
+    values = [spans for place in places[:_MAX_FOUND] if (spans := spans_at(layout, place, type))]
     hidden = [span for spans in values for span in spans]
-    # A running header or footer repeats one place on every page.
-    values = [v for at, v in enumerate(values) if all(v[0].box != other[0].box for other in values[:at])]
+    values = _unrepeated(values)[:_MAX_PLACES]
     phrases = list_phrases(layout, hidden)
     learnt = [(spans[0], spot) for spans in values if (spot := _learn_spot(layout, spans, type, phrases))]
     # A footer's stamp of the day of printing equals the date meant only by chance.
@@ -46,7 +48,32 @@ def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: s
     ]
     named = [spot for spot in labelled if _key_words(name) in _names(spot)]
     in_body = [spot for spot in labelled if spot in body]
-    return {"version": 2, "spots": (name and named) or in_body or labelled or spots, "pages": max(pages)}
+    meant = _best_headed((name and named) or in_body or labelled or spots, _key_words(name))
+    spare: list[Spot] = [{**spot, "spare": True} for spot in spots if spot not in meant]
+    return {"version": 2, "spots": meant + spare[:_MAX_SPARE], "pages": max(pages)}
+
+
+def _unrepeated(values: list[list[Span]]) -> list[list[Span]]:
+    """Leave out the copies in a running header or footer, and the middle ones of a long column."""
+    values = [v for at, v in enumerate(values) if all(v[0].box != other[0].box for other in values[:at])]
+    kept = []
+    for value in values:
+        column = [other for other in values if abs(other[0].left - value[0].left) < 1]
+        if len(column) <= _LONG_COLUMN or value in (column[0], column[1], column[-1]):
+            kept.append(value)
+    return kept
+
+
+def _best_headed(spots: list[Spot], name: set[str]) -> list[Spot]:
+    """Of equal cells in one row, those whose heading has most of the field's name."""
+
+    def shared(spot: Spot) -> int:
+        return len(_names(spot)[1] & name)
+
+    def same_row(spot: Spot) -> list[Spot]:
+        return [other for other in spots if "grid" in other and _names(other)[0] == _names(spot)[0]]
+
+    return [s for s in spots if "grid" not in s or shared(s) == max(map(shared, same_row(s)))]
 
 
 def _names(spot: Spot) -> list[set[str]]:
@@ -127,6 +154,7 @@ def _anchors(
         anchor["rivals"] = [
             describe(span, phrases) for span in rivals[:_MAX_RIVALS] if span.line.page in known
         ]
+        anchor["first"] = bool(rivals) and occurrences(layout, anchor)[0].meets(label)
         anchor["last"] = bool((last := last_like(layout, anchor)) and last.meets(label))
         if label.line is line:
             anchor["passes"] = cells_between(label, value, type)

@@ -47,7 +47,8 @@ def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]
     if direct:
         strength = 0.95 if phrase.colon else 0.85 if same_cell else 0.7
     else:
-        strength = 0.75 if same_cell else 0.62 if amount else 0.4
+        next_cell = gap.count("\t") == 1 and is_filler(gap.partition("\t")[0])  # As the end of a period is.
+        strength = 0.75 if same_cell else 0.62 if amount or next_cell else 0.4
     yield Label(phrase, strength, strength > WEAK and (phrase.colon or amount))
 
 

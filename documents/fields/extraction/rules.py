@@ -30,6 +30,7 @@ class Anchor(TypedDict):
     decides: bool  # Otherwise it corroborates, or stands in where a doubtful label is absent.
     context: Context
     rivals: list[Context]  # Of the label's other occurrences.
+    first: NotRequired[bool]  # Others follow it, so the first may be the one meant, whatever is around it.
     last: NotRequired[bool]  # No like occurrence follows, so the last of several may be the one meant.
     passes: NotRequired[int]  # Cells between the two, where they share a line.
 
@@ -66,3 +67,4 @@ class Spot(TypedDict):
     sure: bool  # The label is the template's, so without it there is no value.
     wording: list[str]  # Phrases around it, which are never the value.
     grid: NotRequired[Grid]
+    spare: NotRequired[bool]  # The lesson had better places for the value, so this one only stands by.

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 from documents.fields.extraction.evidence import FAILED, RIGHT, WRONG, Evidence, Outcomes, Way
 from documents.fields.extraction.layout import Layout, Page
-from documents.fields.extraction.rules import Rule
+from documents.fields.extraction.rules import Rule, Spot
 from documents.fields.extraction.usual import is_unusual, likeliest_date
 from documents.fields.extraction.ways import MOVED, Found, Reading, read_spot
 
@@ -139,13 +140,15 @@ def _lacks_a_twin(
 ) -> bool:
     """Whether one place speaks alone, where another that has fitted every answer as well is gone."""
 
+    def spot(way: Way) -> Spot:
+        return cast(Spot, rules[way[0]]["spots"][int(way[1].partition(".")[0])])
+
     def place(way: Way) -> tuple[str, object]:
-        spot = rules[way[0]]["spots"][int(way[1].partition(".")[0])]
-        return spot["anchors"][0]["label"], spot["anchors"][0].get("passes")
+        return spot(way)["anchors"][0]["label"], spot(way)["anchors"][0].get("passes")
 
     present = {place(way) for way, reading in readings if not reading.standby}
     right = {at for way in heard for at in evidence.where(way, RIGHT)}
-    sound = (way for way in evidence.sound if not way[1].endswith(MOVED))
+    sound = (way for way in evidence.sound if not way[1].endswith(MOVED) and not spot(way).get("spare"))
     twins = {place(way) for way in sound if evidence.where(way, RIGHT) >= right}
     return len({*map(place, heard)}) == 1 and bool(twins - present)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from documents.fields.extraction.dates import centuries
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
 from documents.fields.extraction.grids import columns, first_row, headed_cell, keyed_rows
-from documents.fields.extraction.labels import find_label, last_like
+from documents.fields.extraction.labels import find_label, last_like, occurrences
 from documents.fields.extraction.layout import Box, Layout, Line, Span, enclose
 from documents.fields.extraction.neighbours import WEAK
 from documents.fields.extraction.rules import Anchor, Spot
@@ -49,18 +49,14 @@ def read_spot(layout: Layout, spot: Spot, type: str, convention: str) -> list[Re
     for at, anchor in enumerate(spot["anchors"]):
         if deciding and anchor["strength"] <= WEAK:
             break
-        labels = [(str(at), label) for label in find_label(layout, anchor)]
         decides = anchor["decides"] and anchor["strength"] > WEAK
-        if decides and anchor.get("last") and (last := last_like(layout, anchor)):
-            # On one page, the surroundings have told the two apart.
-            elsewhere = all(label == last or label.line.page < last.line.page for _way, label in labels)
-            labels += [(f"{at}last", last)] * elsewhere
-        for way, label in labels:
+        for order, label in _labels(layout, anchor, decides):
             slot, standby = _follow(layout, label, anchor, spot, type)
-            reading = Reading(way + MOVED * standby, _judge(slot, type, convention), 0, standby)
-            if way.isdigit():
+            standby = standby or order == "lone"
+            reading = Reading(f"{at}{order}" + MOVED * standby, _judge(slot, type, convention), 0, standby)
+            if not order:
                 every.append((anchor, reading))
-            if decides and (way.isdigit() or reading.found.value):
+            if decides and (not order or reading.found.value):
                 deciding.append(reading)
     for way, line in _rows(layout, spot, type):
         cell = headed_cell(layout, line, spot["grid"], type)
@@ -73,12 +69,26 @@ def read_spot(layout: Layout, spot: Spot, type: str, convention: str) -> list[Re
             standby = spot["sure"] or "key" in spot.get("grid", {}) or all(one.standby for one in filled)
             filled = [one for one in filled if standby or not one.standby]
             deciding = [Reading("landmarks" + MOVED * standby, one.found, 0, standby) for one in filled]
-    return [one._replace(support=_support(one, every)) for one in deciding]
+    spare = spot.get("spare", False)
+    return [one._replace(support=_support(one, every), standby=one.standby or spare) for one in deciding]
 
 
 def cells_between(label: Span, value: Span, type: str) -> int:
     start, end = min(label.end, value.end), max(label.start, value.start)
     return sum(start <= cell.start and cell.end <= end for cell in columns(label.line, type))
+
+
+def _labels(layout: Layout, anchor: Anchor, by_order: bool) -> Iterator[tuple[str, Span]]:
+    """The label's occurrences that may be the taught one: by their surroundings (""), and by their order."""
+    found = find_label(layout, anchor)
+    first = occurrences(layout, anchor)[:1] if by_order and anchor.get("first") else []
+    found = first if first and first[0] in found else found
+    yield from (("", label) for label in found)
+    yield from (("first" if found else "lone", label) for label in first)
+    last = last_like(layout, anchor) if by_order and anchor.get("last") else None
+    # On one page, the surroundings have told the last from the others.
+    if last and all(label == last or label.line.page < last.line.page for label in found):
+        yield "last", last
 
 
 def _follow(layout: Layout, label: Span, anchor: Anchor, spot: Spot, type: str) -> tuple[Slot, bool]:
@@ -87,7 +97,9 @@ def _follow(layout: Layout, label: Span, anchor: Anchor, spot: Spot, type: str) 
     beside = "passes" in anchor and anchor["side"] == "offset"
     line = label.line if beside else slot.spans[0].line if slot.spans and anchor["strength"] <= WEAK else None
     passes = cells_between(label, slot.spans[0], type) if beside and slot.spans else None
-    if grid and line and not (passes == anchor.get("passes") == 0 and _is_alone(slot, label, type)):
+    captioned = anchor["label"].endswith(":") or type == "text"
+    plain = passes == anchor.get("passes") == 0 and (captioned or _is_alone(slot, label, type))
+    if grid and line and not plain:
         cell = headed_cell(layout, line, grid, type)
         if isinstance(cell, Span) and not cell.meets(label):
             return (slot if any(map(cell.meets, slot.spans)) else _read_cell(layout, cell, spot, type)), False

@@ -11,6 +11,7 @@ An extra row is one that resembles no true row. A silent table has either fault 
 import argparse
 import json
 from collections import Counter, defaultdict
+from decimal import Decimal
 from pathlib import Path
 from statistics import mean
 
@@ -93,6 +94,11 @@ def measure(teacher, columns, typed, others, convention, errors):
     return counts
 
 
+def normal(cell):
+    """Some sources give an amount without its cents."""
+    return f"{Decimal(cell['value']):.2f}" if cell["type"] == "money" else cell["value"]
+
+
 def real_classes(args):
     classes = defaultdict(list)
     for line in (args.dir / "truth.jsonl").read_text().splitlines():
@@ -110,7 +116,7 @@ def real_classes(args):
             (
                 document["file"],
                 read_pages(args.dir / document["file"], args.cache),
-                [{key: cell["value"] for key, cell in row.items()} for row in document["tables"][table]],
+                [{key: normal(cell) for key, cell in row.items()} for row in document["tables"][table]],
             )
             for document in rest
         )
@@ -136,7 +142,8 @@ def generated_classes(args):
 
 def report(name, counts):
     print(
-        f"{name:<50} {counts['rows']:>6} rows  {counts['whole'] / counts['rows']:>6.1%} whole  {counts['extra']:>3} extra"
+        f"{name:<50} {counts['rows']:>6} rows  {counts['whole'] / counts['rows']:>6.1%} whole"
+        f"  {counts['extra']:>3} extra"
         f"  {counts['tables']:>4} tables  {counts['flagged']:>3} flagged  {counts['silent']:>3} silent"
     )
 

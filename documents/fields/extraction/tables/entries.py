@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from documents.fields.extraction.tables.lanes import Cut, Lane
-from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, kind_of, text_of
+from documents.fields.extraction.tables.tokens import NARROW, VALUES, Strip, Token, kind_of, text_of
 
 # What stands in a row where an amount would.
 _INSTEAD = re.compile(
@@ -107,10 +107,10 @@ class Entry:
         if len(self.cells) < 2 or (2 * parted <= len(self.cells) and (self.misfits or self.fullness < 0.75)):
             return False
         valued = any(self.lanes[n].kind in VALUES for n in self.fitting | self.excused)
-        if not valued and any(lane.expected and lane.kind in VALUES for lane in self.lanes):
-            # A number and a name can be a row that has no amounts, but not if they are set as a heading is.
-            if self.neatness < 1 or any(text.endswith(":") for text in self.texts.values()):
-                return False
+        # A number and a name can be a row that has no amounts, but not if they are set as a heading is.
+        titled = self.neatness < 1 or self.fullness < 0.35 or any(":" in text for text in self.texts.values())
+        if titled and not valued and any(lane.expected and lane.kind in VALUES for lane in self.lanes):
+            return False
         if any(lane.expected and (lane.kind in ("code", *VALUES) or lane.label) for lane in self.lanes):
             return bool(self.evidence) or any(self.lanes[n].kind in ("code", *VALUES) for n in self.excused)
         return True
@@ -127,12 +127,18 @@ class Entry:
         return (
             bool(keys)
             and not keys & (self.fitting | self.excused)
-            and self.fullness < (0.7 if words < 2 else 0.5)
+            and self.fullness < (0.7 if words < 2 else 0.55)
         )
 
     @property
     def overruns(self) -> bool:
-        """Whether a cell runs over a lane that should have its own."""
+        """Whether a cell runs over a lane that should have its own, or has taken in another's amount."""
+        for n, tokens in self.cells.items():
+            apart = (
+                one for one in tokens[1:] if one.kind == "amount" and one.gap > NARROW and not one.continues
+            )
+            if self.lanes[n].name and self.lanes[n].kind == "code" and any(apart):
+                return True
         empty = [lane for n, lane in enumerate(self.lanes) if lane.expected and not self.lines(n)]
         spans = [(tokens[0].left, tokens[-1].right) for tokens in self.cells.values()]
         return any(left < (lane.left + lane.right) / 2 < right for lane in empty for left, right in spans)

@@ -1,7 +1,7 @@
 """Find a rule's headings on a page, and lay the lanes under them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from statistics import median
@@ -105,7 +105,7 @@ class HeaderFinder:
         title = strips[band.start - 1].tokens if band.start else []
         return Header(
             band,
-            [lay_lanes(self.rule, block, matched) for block in blocks],
+            [_lay_lanes(self.rule, block, matched) for block in blocks],
             score,
             len(matched),
             sure,
@@ -120,7 +120,13 @@ def _is_whole(strips: Sequence[Strip], band: range) -> bool:
     return all(lower.y - upper.y > 0.85 * upper.size for edge in edges for upper, lower in pairwise(edge))
 
 
-def lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int]) -> Block:
+def lay_bare(rule: TableRule) -> list[Block]:
+    """The blocks where they were taught."""
+    block = _lay_lanes(rule, [], {})
+    return [replace(block, lanes=[lane.shifted(by) for lane in block.lanes]) for by in rule["shifts"]]
+
+
+def _lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int]) -> Block:
     """The rule's lanes, each moved as its heading has, and a nameless lane under every new heading."""
     headings: list[Heading] = rule["headings"]
 

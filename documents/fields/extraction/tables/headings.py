@@ -68,7 +68,7 @@ def stack_up(band: Sequence[Strip], seams: Pairs, within: Pairs) -> list[Stack]:
     """The headings from left to right. Neighbouring words part at `seams`, and hold together `within`."""
     stacks: list[Stack] = []
     lines = [_pieces(strip, seams, within) for strip in band]
-    for pieces in sorted(lines[::-1], key=len, reverse=True):
+    for pieces in sorted(lines, key=len)[::-1]:
         earlier = list(stacks)
         for piece in pieces:
             left, right = piece[0].left, piece[-1].right

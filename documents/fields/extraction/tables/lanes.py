@@ -98,7 +98,11 @@ def _entering(strip: Strip, at: int, lane: Lane, share: float) -> float:
     while end + 1 < len(strip.tokens) and strip.tokens[end + 1].continues:
         end += 1
     right = strip.tokens[end].right
-    cost = 0.3 * min(lane.distance(token.left, right) / size, 12) + 0.4 * (1 - share)
+    left = token.left
+    if end > at and strip.tokens[at + 1].gap > WIDE:
+        # A currency sign far from its figures goes where they do.
+        left, share = strip.tokens[at + 1].left, lane.share(strip.tokens[at + 1])
+    cost = 0.3 * min(lane.distance(left, right) / size, 12) + 0.4 * (1 - share)
     flush = abs(token.left - lane.left) < 0.3 * size or (
         bool(token.kind) and abs(right - lane.right) < 0.3 * size
     )

@@ -76,11 +76,12 @@ def locate_rows(
 
 def _stray(matches: dict[int, list[Match]], columns: Sequence[Column]) -> str:
     """The column whose cell is not on the line that has most of the others."""
-    lines = defaultdict(set)
+    lines: dict[int, set[int]] = defaultdict(set)
     for n, found in matches.items():
         for match in found:
             lines[match.at].add(n)
-    absent = matches.keys() - max(lines.values(), key=len, default=set())
+    fullest: set[int] = max(lines.values(), key=len) if lines else set()
+    absent = matches.keys() - fullest
     return columns[min(absent)].name if absent else ""
 
 

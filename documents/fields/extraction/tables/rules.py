@@ -14,6 +14,7 @@ page         where it was taught
 headings     [Heading], from left to right; none if the table has none
 lanes        [LaneRule], the cells of a row's main line
 tiers        [Tier], the other lines of a record
+shifts       how far right each block of a table without headings stands
 across       whether blocks side by side are read across
 rises        whether cells are set at the bottom of their row; None if the lesson does not show
 interleaved  whether lines with values of their own stand between the rows

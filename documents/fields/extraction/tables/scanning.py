@@ -8,7 +8,7 @@ from itertools import count, pairwise
 
 from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.fitting import continue_blocks, fit_blocks
-from documents.fields.extraction.tables.headers import Block, Header, HeaderFinder, lay_lanes
+from documents.fields.extraction.tables.headers import Block, Header, HeaderFinder, lay_bare
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
 from documents.fields.extraction.tables.records import gather
 from documents.fields.extraction.tables.rules import TableRule
@@ -49,7 +49,7 @@ def scan(rule: TableRule, pages: Mapping[int, list[Strip]]) -> Scan:
     headers = _own_headers(rule, pages, found)
     headless = not any(headers.values())
     # Without its headings, a table can only be where it was taught.
-    blocks = [lay_lanes(rule, [], {})] if headless else []
+    blocks = lay_bare(rule) if headless else []
     found.doubtful |= headless and bool(rule["headings"])
     furniture = _furniture(pages)
     selectors: dict[int, Selector] = defaultdict(lambda: Selector(rule, furniture))

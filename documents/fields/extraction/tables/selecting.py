@@ -25,7 +25,7 @@ class Selector:
         self._patterns: set[frozenset[int]] = set()
 
     def select(self, entries: Sequence[Entry], headed: bool, headless: bool) -> list[Entry]:
-        """The rows among the lines under headings, or from a page's top. A `headless` table has none at all."""
+        """The rows among the lines under headings, or from a page's top. A `headless` table has none."""
         if headed:
             self._closed, self._totalled, self._passed = False, False, []
         rows: list[Entry] = []
@@ -104,7 +104,7 @@ class Selector:
         if not strong and self._totalled:
             return self._is_usual(run[0]) and len(passed) == 2 and not passed[1].may_be_row
         if not strong:
-            close = len(passed) <= 2 and _follows(self._last, run[0], len(passed))
+            close = len(passed) <= 2 and not run[0].lacks_key and _follows(self._last, run[0], len(passed))
             return close or (self._is_usual(run[0]) and len(passed) <= 4)
         if any(map(_is_distinctive, run)):
             return len(passed) <= 12 or any(map(_is_plain, run[:2]))

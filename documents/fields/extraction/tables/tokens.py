@@ -129,7 +129,8 @@ def _turned(line: Line) -> bool:
 
 def _space_width(lines: Sequence[Line]) -> float:
     """As a share of the font's size. In a typewriter's font it is as wide as any letter."""
-    gaps, letters = [], []
+    gaps: list[float] = []
+    letters: list[float] = []
     for line in lines:
         for match in re.finditer(r"(?<=[a-z]) (?=[a-z])|(?<![^ \t])[a-z]", line.folded):
             at = match.start()
@@ -153,7 +154,8 @@ def _strip(line: Line, space: float) -> Strip:
         gap = (left - tokens[-1].right) / size - space if tokens else 9.0
         before = tokens[-1].text if tokens else ""
         kind, continues = values.get(at, ("", False))
-        continues &= gap < NARROW or bool(_SIGN.fullmatch(word))
+        # A dollar sign leads its amount, however close it stands to the one before.
+        continues &= not word.endswith("$") and (gap < NARROW or bool(_SIGN.fullmatch(word)))
         if kind == "amount" and "-" in (word, before):
             # Only its place tells a minus sign from the dash of an empty cell.
             kind, continues = "" if word == "-" else kind, False

@@ -69,7 +69,11 @@ class Sums:
         """The number of rows that most of these amounts are the sums of, or 0."""
         values = {lane: value for lane, text in amounts.items() if (value := _digits(text))}
         for sums, count in zip(self._sums, self._counts, strict=True):
-            if values and 2 * sum(sums.get(lane) == value for lane, value in values.items()) > len(values):
+            # Large sums of rounded figures may be a little off.
+            equal = [
+                abs(sums.get(n, 0) - one) <= min(count / 2, abs(one) / 10**5) for n, one in values.items()
+            ]
+            if 2 * sum(equal) > len(equal):
                 return count
         return 0
 
@@ -80,7 +84,7 @@ class Judgement(NamedTuple):
 
 
 def judge(entry: Entry, sums: Sums, totalled: bool, last: bool) -> Judgement:
-    """Whether a line sums up others. It may come after a total (`totalled`), or end a run of lines (`last`)."""
+    """Whether a line sums up others. It may follow a total (`totalled`), or be the `last` of a run."""
     texts = [text for n, text in entry.texts.items() if entry.kinds.get(n) in ("text", "code")]
     keys = sum(
         entry.lanes[n].kind in ("code", "date") and not says_total(entry.texts[n]) for n in entry.fitting
@@ -97,7 +101,9 @@ def judge(entry: Entry, sums: Sums, totalled: bool, last: bool) -> Judgement:
             sparse and (summed > 0 or labelled), sure=summed > 0 or last or not (sparse and labelled)
         )
     if says_total(texts[0]) and (summed or len(texts) == 1):
-        return Judgement(True, sure=bool(summed) or sparse or last or totalled)
+        # Between rows, with every cell filled and no sum to bear it out, the word may be part of a name.
+        sure = bool(summed) or sparse or last or totalled
+        return Judgement(sure, sure)
     if says_summary(texts[0]) and (summed or totalled or sparse):
         return Judgement(True)
     if summed > 1 and (sparse or any("total" in text for text in texts)):

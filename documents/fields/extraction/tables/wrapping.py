@@ -1,4 +1,4 @@
-"""Give the wrapped lines of cells to their rows, whether cells are set at the top, the middle or the bottom."""
+"""Give the wrapped lines of cells to their rows, wherever in its row a cell is set."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _NOISE = 0.11  # Gaps that differ by less are equal.
 def join_wrapped(
     entries: Sequence[Entry], barred: set[Entry], ceiling: float | None, rises: bool | None
 ) -> set[Entry]:
-    """Let rows take their wrapped lines, and return those. `rises` is whether cells wrap upwards, if known."""
+    """Let rows take their wrapped lines, and return those. `rises`: whether cells wrap upwards."""
     return _Wrapper(entries, barred, ceiling, rises).join() if entries else set()
 
 
@@ -139,10 +139,8 @@ def _may_wrap(entry: Entry) -> bool:
     for n, tokens in entry.cells.items():
         lane, after = entry.lanes[n], entry.lanes[n + 1 : n + 2]
         left, right = tokens[0].left, tokens[-1].right
-        if (
-            (is_note(tokens) and lane.wraps != "notes")
-            or after
-            and right > max(after[0].low + entry.size, lane.high)
+        if (is_note(tokens) and lane.wraps != "notes") or (
+            after and right > max(after[0].low + entry.size, lane.high)
         ):
             return False
         astray = (

@@ -1,4 +1,4 @@
-"""Seeded Brazilian tables of coverages, instalments and commissions, as words on pages with their true rows."""
+"""Seeded Brazilian tables of coverages, instalments and commissions, with their true rows."""
 
 import datetime
 import random
@@ -15,14 +15,32 @@ Page = namedtuple("Page", "width height words")
 Document = namedtuple("Document", "pages printed values")
 Spec = namedtuple("Spec", "name type heading source")
 
-COVERAGES = (
-    "Colisão, incêndio e roubo|Danos materiais a terceiros|Danos corporais|Danos morais|Vidros|Perda total"
-    "|Assistência 24 horas|Carro reserva por 15 dias|Acidentes pessoais de passageiros com morte ou invalidez"
-    "|Vendaval, furacão, ciclone, tornado, granizo e queda de aeronaves|Danos elétricos|Transporte de bagagem"
-    "|Responsabilidade civil familiar|Invalidez permanente total ou parcial por acidente|Perda de aluguel"
-).split("|")
-GIVEN = "Ana|João Pedro|Maria Aparecida|Luís|Beatriz|Sebastião|Transportes|Comercial".split("|")
-FAMILY = "Lima|da Silva Nogueira|Albuquerque de Vasconcelos Filho|Reis|dos Santos|Horizonte Ltda".split("|")
+COVERAGES = [
+    "Colisão, incêndio e roubo",
+    "Danos materiais a terceiros",
+    "Danos corporais",
+    "Danos morais",
+    "Vidros",
+    "Perda total",
+    "Assistência 24 horas",
+    "Carro reserva por 15 dias",
+    "Acidentes pessoais de passageiros com morte ou invalidez",
+    "Vendaval, furacão, ciclone, tornado, granizo e queda de aeronaves",
+    "Danos elétricos",
+    "Transporte de bagagem",
+    "Responsabilidade civil familiar",
+    "Invalidez permanente total ou parcial por acidente",
+    "Perda de aluguel",
+]
+GIVEN = ["Ana", "João Pedro", "Maria Aparecida", "Luís", "Beatriz", "Sebastião", "Transportes", "Comercial"]
+FAMILY = [
+    "Lima",
+    "da Silva Nogueira",
+    "Albuquerque de Vasconcelos Filho",
+    "Reis",
+    "dos Santos",
+    "Horizonte Ltda",
+]
 PROSE = (
     "O pagamento do prêmio de R$ 1.200,00 até 10/03/2026 é condição para a cobertura, conforme as condições "
     "gerais. O registro deste plano não implica incentivo ou recomendação à sua comercialização. Em caso de "

@@ -19,6 +19,8 @@ from documents.reading.boxes import PageWords, Word, from_json
 from documents.reading.words import words
 from tests.documents.fields.extraction.tables.generator import COVERAGES, PROSE, make_document, make_template
 
+SCRAPS = "Total Valor Data de - R$ 1,00 2.000,50 7 01/02/2026 A-1 Obs: Página ..... | ² (3,00) ٣ % é"
+
 
 def values(table):
     return [{name: cell.value for name, cell in row.cells.items()} for row in table.rows]
@@ -64,13 +66,12 @@ def test_a_pdf_with_wrapped_cells_is_read_over_its_pages(valign):
 )
 def test_scattered_words_are_marked_taught_and_read_without_a_crash(seed):
     rng = random.Random(seed)
-    texts = (
-        "Total Valor Data de - R$ 1,00 2.000,50 7 01/02/2026 A-1 Obs: Página ..... | ² (3,00) ٣ % é".split()
-    )
 
     def word():
         left, top, size = 25 * rng.randrange(10), 6 * rng.randrange(24), rng.choice((0, 8, 9, 9, 9, 30))
-        return Word(rng.choice(texts), left, top, left + rng.choice((0, 12, 22, 40)), top + size, size)
+        return Word(
+            rng.choice(SCRAPS.split()), left, top, left + rng.choice((0, 12, 22, 40)), top + size, size
+        )
 
     pages = {
         number: PageWords(595, 842, tuple(word() for _ in range(rng.randrange(90)))) for number in (1, 2)

@@ -128,7 +128,7 @@ def test_the_dash_of_an_empty_cell_is_no_minus_sign():
     [
         "Cobertura      Limite    Franquia     Prêmio\nVidros       2.000,00      150,00      80,00",
         "Cobertura     Prêmio       Limite\nVidros         80,00     2.000,00",
-        "Cobertura      Limite   Prêmio anterior    Prêmio\nVidros       2.000,00             70,00     80,00",
+        "Cobertura    Limite   Prêmio anterior   Prêmio\nVidros     2.000,00             70,00    80,00",
         "COBERTURAS   LIMITE (R$)   PRÊMIO (R$)\nVidros          2.000,00         80,00",
         "Cobertura     Limite   Prêmio\nVidros....R$ 2.000,00 R$ 80,00",
     ],
@@ -277,3 +277,31 @@ def test_a_grid_of_sums_under_the_table_is_no_row(coverages):
         "\nValor líquido               Imposto     A pagar\n980,50                        72,36    1.052,86"
     )
     assert coverages.read(HEAD + GLASS + THEFT + grid) == ROWS[:2]
+
+
+def test_a_name_that_opens_like_a_total_is_kept_with_a_doubt(coverages):
+    named = "Total Proteção            10.000,00        5,00\n"
+    assert coverages.read(HEAD + GLASS + named + THEFT) == [
+        ROWS[0],
+        "Total Proteção|10000.00|5.00",
+        ROWS[1],
+        "doubtful",
+    ]
+
+
+def test_a_currency_sign_far_from_its_figures_goes_with_them():
+    head = "Ramo         Apólices          Prêmio\n"
+    lesson = Lesson(
+        head + "Auto               12 R$       900,00", "line count:number premium:money", "Auto|12|900,00"
+    )
+    assert lesson.read(
+        head + "Vida                7 R$        50,00\nOutros                R$         8,00"
+    ) == [
+        "Vida|7|50.00",
+        "Outros||8.00",
+    ]
+
+
+def test_blocks_may_have_no_headings():
+    text = side_by_side((FIRST, THIRD), (SECOND, ""))
+    assert Lesson(text, "n due:date amount:money", "1|15/01/2026|100,00").read(text) == PAID

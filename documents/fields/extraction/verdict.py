@@ -150,7 +150,7 @@ def _lacks_a_twin(
     right = {at for way in heard for at in evidence.where(way, RIGHT)}
     sound = (way for way in evidence.sound if not way[1].endswith(MOVED) and not spot(way).get("spare"))
     twins = {place(way) for way in sound if evidence.where(way, RIGHT) >= right}
-    return len({*map(place, heard)}) == 1 and bool(twins - present)
+    return len({*map(place, heard)}) == 1 and bool(right and twins - present)
 
 
 def _explains(way: Way, other: Way, evidence: Evidence) -> bool:

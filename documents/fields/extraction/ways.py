@@ -83,12 +83,14 @@ def _labels(layout: Layout, anchor: Anchor, by_order: bool) -> Iterator[tuple[st
     found = find_label(layout, anchor)
     first = occurrences(layout, anchor)[:1] if by_order and anchor.get("first") else []
     found = first if first and first[0] in found else found
-    yield from (("", label) for label in found)
-    yield from (("first" if found else "lone", label) for label in first)
     last = last_like(layout, anchor) if by_order and anchor.get("last") else None
     # On one page, the surroundings have told the last from the others.
     if last and all(label == last or label.line.page < last.line.page for label in found):
         yield "last", last
+        if any(rival["page"] < anchor["context"]["page"] for rival in anchor["rivals"]):
+            found = [last]  # The lesson passed over earlier pages, so its own page's number means nothing.
+    yield from (("", label) for label in found)
+    yield from (("first" if found else "lone", label) for label in first)
 
 
 def _follow(layout: Layout, label: Span, anchor: Anchor, spot: Spot, type: str) -> tuple[Slot, bool]:

@@ -87,11 +87,11 @@ def test_one_of_two_places_that_fitted_is_not_trusted_alone():
     assert outcome(desk([(SUMS(5, 5), "5,00")], "Líquido: 8,00")) == ("doubtful", {"8.00"})
 
 
-def test_a_total_on_every_page_is_asked_until_the_last_page_is_proved():
+def test_a_total_on_every_page_is_asked_once_and_then_taken_from_the_last():
     page = "Coberturas do contrato\nTotal: {},00".format
     lessons = [(page(5), "5,00")]
     assert outcome(desk(lessons, page(1), page(3))) == ("conflict", {"1.00", "3.00"})
-    lessons += [([page(1), page(3)], "3,00"), ([page(1), page(2), page(6)], "6,00")]
+    lessons.append(([page(1), page(3)], "3,00"))
     assert outcome(desk(lessons, page(2), page(4), page(7), page(9))) == "9.00"
 
 

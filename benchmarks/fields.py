@@ -19,11 +19,10 @@ from pathlib import Path
 import pypdfium2 as pdfium
 
 from documents.fields import extraction
+from documents.reading.boxes import from_json
 from documents.reading.words import words
 from documents.samples import TEMPLATES, make_sample
 
-Word = namedtuple("Word", "text left top right bottom size")
-Page = namedtuple("Page", "width height words")
 Example = namedtuple("Example", "name pages truth")  # Truth: {field: (type, as typed, normal form)}.
 
 DOCUMENTS, PAGES, SAMPLES = 12, 4, 3
@@ -96,10 +95,7 @@ def read_pages(data, kept):
         if kept:
             kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_bytes(content)
-    return {
-        number: Page(page["width"], page["height"], [Word(*word) for word in page["words"]])
-        for number, page in enumerate(json.loads(content), 1)
-    }
+    return {number: from_json(page) for number, page in enumerate(json.loads(content), 1)}
 
 
 def real_examples(folder, cache):

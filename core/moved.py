@@ -16,6 +16,7 @@ MOVED: dict[str, str | tuple[str, ...]] = {
     "documents.downloads": "documents.storage.downloads",
     "documents.evidence": "documents.reviewing.evidence",
     "documents.fields.upkeep": "documents.fields.editing",
+    "documents.fields.views": ("documents.fields.pages", "documents.fields.desk.views"),
     "documents.files": "documents.storage.files",
     "documents.folders": "documents.inflow.folders",
     "documents.highlights": "documents.reviewing.highlights",

@@ -47,7 +47,7 @@ OPEN_TO = {
         "terms",
         "classes",
         *("class", "selection-export", "upload-plan", "upload-zip", "upload-zip-run", "highlights", "tile"),
-        "field-export",
+        *("field-export", "table-export", "table-rows"),
         "api:get_document",
         *("bin", "bin-restore", "document-bin", "selection-bin"),
         *("api:list_documents", "api:list_classes", "api:get_class"),
@@ -101,7 +101,8 @@ OPEN_TO = {
         *("conflicts", "conflict", "conflict-settle", "conflict-undo"),
         *("api:list_conflicts", "api:get_conflict", "api:answer_conflict", "api:reopen_conflict"),
         "api:create_class",
-        "api:teach_field",
+        *("table-teach", "table-columns", "table-edit", "table-remove", "table-rule-remove"),
+        *("api:teach_field", "api:teach_table"),
         "api:review_document",
     },
 }

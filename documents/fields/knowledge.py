@@ -92,7 +92,8 @@ def _current(field: Field, rule: Rule) -> extraction.Rule:
         spots = [spot for spot in learned["spots"] if spot["anchors"][0]["label"] in labels]
         if len(spots) == len(labels):
             content = {**learned, "spots": [{k: v for k, v in s.items() if k != "spare"} for s in spots]}
-            Rule.objects.filter(pk=rule.pk, source=rule.source_id).update(content=content)
+    content = {**content, "version": 2}  # Whatever came of it, it is not tried again.
+    Rule.objects.filter(pk=rule.pk, source=rule.source_id).update(content=content)
     return content
 
 

@@ -29,6 +29,7 @@ RELEASED = {
     "documents.downloads": "original_response",
     "documents.evidence": "explain_suggestion",
     "documents.fields.upkeep": "remove_rule",
+    "documents.fields.views": "teach",
     "documents.files": "unlocked_name",
     "documents.folders": "teach_later",
     "documents.highlights": "redacted_words",

@@ -20,6 +20,7 @@ from documents.inflow.jobs import receive_zip
 from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.samples import text_pdf
+from tests.documents.fields.tables.statements import type_table
 from tests.documents.reading.samples import pages
 
 POLICY, OTHER = "acme/apolice", "acme/aviso"
@@ -83,6 +84,7 @@ class Branch:
         for _ in range(2):
             example = self.learn(self.pdf(), POLICY)
         teach_field(example, "referencia", "text", f"{self.word}value{self.made}", by=self.user)
+        type_table(example, "itens", f"{self.word}cell", self.user)
 
     def contradict_itself(self, topic):
         wording = [

@@ -32,6 +32,7 @@ OPEN_ROUTES = [route for route in ROUTES if route.roles and route.roles != set(A
 VOLATILE = re.compile(rb'(name="(csrfmiddlewaretoken|shown_at)" value|hx-headers)=("[^"]*"|\'[^\']*\')')
 # Templates are shared, so these change every unit's documents.
 ON_TEMPLATES = ("class-rename", "class-move", "class-merge", "class-archive", "field-rule-remove")
+ON_TEMPLATES += ("table-rule-remove",)
 FOR_EVERY_UNIT = {
     *("schedule-import", "schedule-move", "schedule-count", "rule-new"),
     *("class-rule-withdraw", "field-uses", "disposal-organisation"),

@@ -19,7 +19,7 @@ from tests.test_routes import ROUTES
 GATES = {"visible", "visible_conflicts"}
 MANAGERS = {"objects", "with_binned", "_base_manager", "_default_manager"}
 # They point at a document, and belong to every unit or to none.
-SHARED = {"fields.Rule", "documents.WebhookDelivery"}
+SHARED = {"fields.Rule", "tables.TableRule", "documents.WebhookDelivery"}
 OF_ONE_DOCUMENT = {"values_of"}
 
 

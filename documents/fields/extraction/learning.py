@@ -12,6 +12,7 @@ from documents.fields.extraction.neighbours import WEAK, rank_labels
 from documents.fields.extraction.places import Place, spans_at
 from documents.fields.extraction.rules import Anchor, Rule, Shape, Side, Spot
 from documents.fields.extraction.slots import read_slot, touching
+from documents.fields.extraction.surroundings import kinds_beside
 from documents.fields.extraction.values import scan
 from documents.fields.extraction.ways import cells_between, read_spot
 from documents.fields.extraction.wording import Phrase, is_filler, list_phrases
@@ -204,4 +205,5 @@ def _shape(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) 
         "stop": stop,
         "wraps": len(spans) > 1,
         "covered": layout.under(last) is not None,
+        "beside": kinds_beside(spans[0], type),
     }

@@ -56,6 +56,7 @@ class Shape(TypedDict):
     stop: str  # What ends a text before its cell does.
     wraps: bool
     covered: bool  # Another cell lies right under it.
+    beside: NotRequired[list[str]]  # The kinds of thing next to it that are not part of it, such as "mark".
 
 
 class Spot(TypedDict):

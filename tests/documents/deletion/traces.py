@@ -27,6 +27,7 @@ from documents.retention.custody.events import record_event
 from documents.retention.decisions import confirm_retention
 from documents.retention.models import Edition, Rule
 from documents.review import correct_class
+from tests.documents.fields.tables.statements import type_table
 from tests.support import program
 
 CLASS = "acme/recibo"
@@ -40,6 +41,7 @@ WORDS = {
     "external_id": "jaspuvelto",
     "added_term": "yorbequilo",
     "field_value": "fruxandelo",
+    "table_cell": "brunxavelo",
     "reason": "glavortume",
 }
 
@@ -105,6 +107,7 @@ def plant(admin):
     for route, *page in (("document",), ("thumbnail",), ("page", 1), ("highlights", 1)):
         assert client.get(reverse(route, args=[document.pk, *page])).status_code == 200
     assert teach_field(document, "categoria", "text", WORDS["field_value"], by=admin).learned
+    type_table(document, "itens", WORDS["table_cell"], admin)
     run_jobs()
     rule = Rule.objects.create(
         edition=Edition.objects.create(name="Traces"),

@@ -8,7 +8,6 @@ from copy import deepcopy
 from django.db import transaction
 
 from classifier_site.api import api
-from core.jobs import drain
 from documents.fields.teaching import teach_field
 from documents.readers.models import Read
 from documents.readers.routes import ACTS
@@ -16,6 +15,7 @@ from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
 from documents.review import correct_class
 from documents.samples import text_pdf
+from tests.documents.fields.tables.statements import type_table
 from tests.documents.retention.dossiers.cases import LONG_AGO
 from tests.documents.retention.records import END, give_rule, make_rule
 from tests.factories import upload_bytes
@@ -38,7 +38,7 @@ NOT_READS = {
     "bundle-undo": "file names",
     "dossier": "a list of file names and periods",
 }
-EXPORTS = {"selection-export", "field-export", "due-export", "dossiers-export"}
+EXPORTS = {"selection-export", "field-export", "table-export", "due-export", "dossiers-export"}
 
 
 def addresses(route, document):
@@ -46,7 +46,8 @@ def addresses(route, document):
     url = url.replace("/classes/999", f"/classes/{document.template_class_id}")
     formats = ("csv", "zip") if url.endswith(".999") else ("",)
     urls = [re.sub(r"(?<=\.)999$", format, url).replace("/999/", "/1/") for format in formats]
-    return [one + "?view=all" * (route.name == "due-export") for one in urls]
+    query = {"due-export": "?view=all", "table-export": "?name=itens", "table-rows": "?name=itens"}
+    return [one + query.get(route.name, "") for one in urls]
 
 
 def body_of(response):
@@ -62,7 +63,7 @@ def test_whatever_gives_out_content_is_recorded_and_nothing_else(browser, bearer
     correct_class(document, "exemplo/certificado", by=None)
     document.refresh_from_db()
     teach_field(document, "contrato", "text", VALUE, by=None)
-    drain("read")
+    type_table(document, "itens", VALUE, None)
     give_rule(document, make_rule(destination="permanent"))
     set_dossier(document, "77", by=None)
     record_event([document.pk], LONG_AGO, END, by=None)

@@ -49,6 +49,7 @@ from models_registry.classes import ensure_class
 from models_registry.models import TemplateClass, TrainingText
 from models_registry.text.model import TextModel
 from models_registry.text.settings import Settings
+from tests.documents.fields.tables.statements import type_table
 from tests.documents.reading.samples import pages
 from tests.documents.retention.modelling.conftest import FILLERS, WordModel
 from tests.security.parsers import zipped
@@ -200,6 +201,7 @@ def _templates(by, rule):
     correct_class(first, path, by=by, redact=[line("pdftext")])
     teach_field(first, line("field"), "text", line("value"), by=by)
     teach_field(first, "emitido", "date", "04/02/2001", by=by, convention="br")
+    type_table(first, line("table"), line("cell"), by)
     use_fields(first.template_class, event_field="emitido", event_name=hostile("fieldevent"), by=by)
     approve_class_rule(first.template_class, rule, by=by)
     notice = [f"Aviso {n} de vistoria marcada pelo perito, na oficina indicada abaixo." for n in "abcdefgh"]

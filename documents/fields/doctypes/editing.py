@@ -155,11 +155,13 @@ def save_check(
     """The rows of `column`, plus the fields in `add`, less those in `subtract`, must give `total`."""
     require_every_unit(by)
     members = list(_locked(document_type).members.filter(removed=False))
-    others = list(document_type.checks.exclude(pk=replacing and replacing.pk))
+    others = [other for other in document_type.checks.all() if other != replacing]
     if len(others) >= MOST_CHECKS or len(add) + len(subtract) > MOST_TERMS:
         message = _("A document type has at most %(checks)d checks, each of at most %(fields)d fields.")
         raise RefusedError("too_many", message % {"checks": MOST_CHECKS, "fields": MOST_TERMS})
-    check = Check(pk=replacing and replacing.pk, document_type=document_type, tolerance=_tolerance(tolerance))
+    check = Check(
+        pk=replacing.pk if replacing else None, document_type=document_type, tolerance=_tolerance(tolerance)
+    )
     check.total = _amount(members, total)
     check.add, check.subtract = ([_amount(members, name) for name in names] for names in (add, subtract))
     if table or column:

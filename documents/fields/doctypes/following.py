@@ -44,7 +44,7 @@ def follow_values(document: Document) -> None:
     typing = Typing.objects.filter(template_class=node).first() if node else None
     if node and is_out_of_step(node, typing):
         EQUIP.enqueue(node.pk)
-    _apply(document, typing and typing.document_type_id)
+    _apply(document, typing)
 
 
 def follow_table(table: Table) -> None:
@@ -113,8 +113,9 @@ def _release_emptied(documents: Sequence[Document]) -> None:
             row.delete()
 
 
-def _apply(document: Document, document_type: int | None, *, asking_again: bool = False) -> None:
+def _apply(document: Document, typing: Typing | None, *, asking_again: bool = False) -> None:
     """Excuse missing optional members, and work out the checks."""
+    document_type = typing.document_type_id if typing else None
     members = Member.objects.filter(document_type=document_type, required=False, removed=False)
     optional = {member.identity for member in members} if document_type else set()
     if optional or asking_again:
@@ -151,7 +152,7 @@ def _revisit(claim: Claim) -> None:
         batch = list((documents.filter(pk__gt=after) if after else documents).select_for_update()[:BATCH])
         typing = Typing.objects.filter(template_class=int(class_id)).first()
         for document in batch:
-            _apply(document, typing and typing.document_type_id, asking_again=True)
+            _apply(document, typing, asking_again=True)
         if len(batch) == BATCH:
             REVISIT.enqueue(f"{class_id}:{batch[-1].pk}")
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from core.access import EVERYONE, REVIEWERS, Request, allow
+from core.access import EVERYONE, REVIEWERS, Request, View, allow
 from core.errors import ConflictError, RefusedError
 from core.web import showing_refusal
 from documents.access import visible
@@ -28,7 +28,7 @@ from models_registry.classes import class_by_id
 Row = TypeVar("Row", bound=Model)
 
 
-def changes_type(act: Callable[[Request, DocumentType], str]) -> Callable[..., HttpResponse]:
+def changes_type(act: Callable[[Request, DocumentType], str]) -> View:
     """Make a view of an act that returns its message. A refused form stays as it was filled in."""
 
     @wraps(act)

@@ -50,6 +50,7 @@ def test_a_lesson_shows_what_it_would_change_waits_and_can_be_undone(clerk, rece
     assert "already been undone" in clerk.settle(lesson, "undo")
 
 
+@pytest.mark.long
 def test_a_declined_lesson_changes_its_own_document_only(clerk, receipts):
     clerk.save(receipts[0], "107,38")
     clerk.settle(Lesson.objects.last(), "alone")
@@ -64,6 +65,7 @@ def test_a_lesson_that_only_fills_flagged_values_does_not_interrupt(clerk, recei
     assert (read(receipts[1], changed[1]), Lesson.objects.last().state) == (["200.00", "500.00"], "taught")
 
 
+@pytest.mark.long
 def test_a_lesson_is_weighed_again_if_the_field_has_learned_since(clerk, receipts):
     clerk.save(receipts[0], "107,38")
     lesson = Lesson.objects.last()
@@ -72,6 +74,7 @@ def test_a_lesson_is_weighed_again_if_the_field_has_learned_since(clerk, receipt
     assert (read(receipts[1]), Lesson.objects.get(pk=lesson.pk).state) == (["200.00"], "asking")
 
 
+@pytest.mark.long
 def test_a_lesson_that_cannot_be_weighed_is_left_to_the_person(clerk, receipts, monkeypatch):
     monkeypatch.setattr(weighing, "reader_of", None)
     monkeypatch.setattr("core.jobs.RETRY_DELAY", timedelta())
@@ -120,6 +123,7 @@ def test_a_newer_decision_stands_in_the_way_of_an_undo(clerk, receipts):
         undo_lesson(third, by=None)
 
 
+@pytest.mark.long
 def test_undoing_keeps_a_rule_that_another_lesson_taught_too_and_the_last_undo_nothing(db):
     first, second, third = (receipt(n) for n in (1, 2, 3))
     lessons = [give(first, "100,00"), give(second, "200,00")]

@@ -17,6 +17,7 @@ def test_the_share_drawn_is_the_share_asked_for():
     assert sum(lot < 0.1 for lot in lots) == pytest.approx(500, abs=60)
 
 
+@pytest.mark.long
 def test_spot_checks_give_an_error_rate(clerk, admin):
     set_oversight(0.9, 1, by=None)
     first, right, wrong, dropped = (receipt(n) for n in (1, 2, 3, 4))

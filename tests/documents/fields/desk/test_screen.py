@@ -77,6 +77,7 @@ def test_a_bad_value_is_refused_and_one_off_the_page_stays_with_its_document(cle
     assert read(*receipts) == ["100.00", "9.99", "300.00"]
 
 
+@pytest.mark.long
 def test_a_colleagues_unseen_answer_is_not_replaced_in_silence(clerk, receipts):
     (seen,) = clerk.marks(receipts[1])
     give(receipts[1], "207,38", alone=True)
@@ -117,6 +118,7 @@ def test_other_doubts_queue_a_document_and_may_refuse_its_approval(clerk, receip
     assert Value.objects.get(document=receipts[2]).origin == Origin.RULE
 
 
+@pytest.mark.long
 def test_a_picked_candidate_teaches_its_own_place(clerk, receipts):
     twice = receipt(4, "Quantia devida: 400,00", net="Tarifa: 9,00", total="")
     other = receipt(5, "Quantia devida: 500,00", net="Tarifa: 9,00", total="")
@@ -139,6 +141,7 @@ def test_one_approval_teaches_what_was_proposed(clerk, receipts):
     assert Value.objects.get(document=receipts[1]).origin == Origin.CONFIRMED
 
 
+@pytest.mark.long
 def test_colleagues_get_different_documents_and_a_skip_goes_round(clerk, receipts):
     Value.objects.update(flag="missing")
     colleague = Clerk(Client(), User.objects.create_user("rui", role=Role.STAFF))

@@ -48,8 +48,16 @@ def _email_field() -> forms.EmailField:
     )
 
 
+class _UnitsField(forms.ModelMultipleChoiceField):
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError:  # SQLite refuses to compare a number of over 64 bits.
+            raise forms.ValidationError(self.error_messages["invalid_list"], code="invalid_list") from None
+
+
 def _units_field() -> forms.ModelMultipleChoiceField:
-    return forms.ModelMultipleChoiceField(
+    return _UnitsField(
         Unit.objects.all(),
         label=_("Units"),
         required=False,

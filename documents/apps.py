@@ -23,6 +23,11 @@ JOBS = (
     "jobs",
     *(f"{part}.jobs" for part in PARTS),
     "fields.jobs",
+    "fields.desk.oversight",
+    "fields.desk.weighing",
+    "fields.doctypes.following",
+    "fields.tables.jobs",
+    "fields.tables.teaching",
     "retention.jobs",
     "retention.disposal.execution",
     "retention.dossiers.deciding",
@@ -50,10 +55,19 @@ def register_listeners() -> None:
     from documents.conflicts.jobs import follow_parties
     from documents.conflicts.opening import examine_decision
     from documents.disputes.standing import mark_held_for
-    from documents.fields import editing, forgetting, values
+    from documents.fields import editing, forgetting, knowledge, reports, values
     from documents.fields import jobs as field_jobs
+    from documents.fields.desk import sampling
+    from documents.fields.doctypes import following as doctypes
+    from documents.fields.doctypes import lending
+    from documents.fields.doctypes import results as checks
     from documents.fields.models import Rule
     from documents.fields.redacting import redact_rule
+    from documents.fields.tables import correcting, exports, grids, reading, teaching
+    from documents.fields.tables import editing as table_editing
+    from documents.fields.tables import forgetting as table_forgetting
+    from documents.fields.tables import jobs as table_jobs
+    from documents.fields.tables.models import TableRule
     from documents.groups.jobs import regroup
     from documents.jobs import keep_sketches
     from documents.readers.seals import tend_reads
@@ -83,11 +97,30 @@ def register_listeners() -> None:
         follow_parties,
         regroup,
         recognise_if_classed,
+        table_jobs.follow_documents,
+        doctypes.follow_documents,
     ]
-    positions.AFTER_RECOGNITION[:] = [field_jobs.follow_recognition]
+    positions.AFTER_RECOGNITION[:] = [field_jobs.follow_recognition, table_jobs.follow_recognition]
     hooks.AFTER_TEACHING[:] = [examine_decision]
-    values.AFTER_VALUES[:] = [field_uses.follow_values, announce_values]
-    hooks.RESULT_PARTS["fields"] = values.public_values
+
+    # Spot checks are drawn last, once the type has taken the flags off optional fields.
+    values.AFTER_VALUES[:] = [
+        field_uses.follow_values,
+        announce_values,
+        doctypes.follow_values,
+        sampling.follow_values,
+    ]
+    values.DOUBTS.update(tables=grids.flagged_grids, checks=checks.failures)
+    values.SEEN[:] = [grids.seen_marks, checks.failure_marks]
+    values.APPROVING[:] = [correcting.approve_tables, checks.accept_failures]
+    values.SEARCHABLE[:] = [grids.searchable_cells]
+    reports.SHEETS[:] = [exports.table_sheets]
+    knowledge.BORROWED[:] = [lending.borrowed_reader]
+    reading.BORROWED[:] = [lending.borrowed_tables]
+    teaching.AFTER_LESSON[:] = [doctypes.follow_table]
+    hooks.RESULT_PARTS.update(
+        fields=values.public_values, tables=grids.public_tables, checks=checks.public_checks
+    )
 
     hooks.AFTER_INDEXING[:] = [standing.follow_documents]
     hooks.AFTER_REDATING[:] = [staff_acts.follow_date]
@@ -96,8 +129,15 @@ def register_listeners() -> None:
     hooks.AFTER_SPLIT[:] = [splits.hand_down]
     hooks.BEFORE_REJOINING[:] = [splits.take_back]
 
-    hooks.AFTER_REASSIGNMENT[:] = [standing.follow_classes, field_uses.follow_merge, editing.follow_class]
-    hooks.AFTER_TREE_CHANGE[:] = [standing.follow_classes, staff_acts.follow_tree]
+    # A template gets its type before fields and tables are carried over.
+    hooks.AFTER_REASSIGNMENT[:] = [
+        doctypes.follow_class,
+        standing.follow_classes,
+        field_uses.follow_merge,
+        editing.follow_class,
+        table_editing.follow_class,
+    ]
+    hooks.AFTER_TREE_CHANGE[:] = [standing.follow_classes, staff_acts.follow_tree, doctypes.follow_tree]
 
     # Standing holds come first, so that the others find what those take in.
     hooks.MAY_DELETE[:] = [standing.may_delete, splits.may_delete, mixed.may_delete, guard.may_delete]
@@ -108,14 +148,14 @@ def register_listeners() -> None:
         forgetting.hand_rules_over,
         mark_held_for,
         drop_emptied_units,
+        table_forgetting.hand_rules_over,
     ]
 
     hooks.REDACTED_STORES.update(
         texts=hooks.Store(outdated_texts, redacting.redact_training_text),
         words=hooks.Store(redacting.records_with_words, redacting.redact_words),
         field_rules=hooks.Store(Rule.objects.all, redact_rule),
+        table_rules=hooks.Store(TableRule.objects.all, table_forgetting.redact_rule),
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]
     CHORES[:] = [tend_reads]
-    for part in ("tables", "doctypes", "desk"):
-        import_module(f"documents.fields.{part}.listeners").register()

@@ -54,6 +54,7 @@ OPEN_TO = {
         *("api:get_file", "api:get_split"),
         "api:get_retention",
         "api:upload_document",
+        *("doctypes", "doctype", "api:list_document_types", "api:get_document_type"),
     },
     (ARCHIVIST, ADMIN): {
         *("retention", "record", "record-rule-search", "retention-undo", "records"),
@@ -93,6 +94,10 @@ OPEN_TO = {
         "class-search",
         "confirm-example",
         *("class-rename", "class-move", "class-merge", "class-archive", "class-propose", "class-divide"),
+        *("doctype-add", "doctype-change", "doctype-member", "doctype-check", "doctype-choose"),
+        *("api:create_document_type", "api:rename_document_type", "api:remove_document_type"),
+        *("api:set_member", "api:remove_member", "api:add_check", "api:change_check", "api:remove_check"),
+        "api:choose_document_type",
         *("bundles", "bundle-split", "bundle-dismiss", "bundle-page"),
         *("bundle-undo", "api:split_document", "api:rejoin_document"),
         *("selection-confirm", "selection-template", "selection-unit", "selection-unlock"),

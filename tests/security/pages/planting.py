@@ -18,6 +18,7 @@ from core.tokens import issue_token
 from documents.bin import bin_documents
 from documents.bundles.splitting import split_bundle
 from documents.disputes.standing import open_conflicts
+from documents.fields.doctypes.editing import choose_type, save_check, save_member, save_type
 from documents.fields.teaching import teach_field
 from documents.inflow.folders import learn_document
 from documents.inflow.jobs import zip_runs
@@ -204,6 +205,12 @@ def _templates(by, rule):
     type_table(first, line("table"), line("cell"), by)
     use_fields(first.template_class, event_field="emitido", event_name=hostile("fieldevent"), by=by)
     approve_class_rule(first.template_class, rule, by=by)
+    document_type = save_type(line("doctype"), by=by)
+    choose_type(first.template_class, document_type, by=by)
+    total, part = (
+        save_member(document_type, line(name), "money", required=False, by=by) for name in ("total", "part")
+    )
+    save_check(document_type, total.name, add=[part.name], by=by)
     notice = [f"Aviso {n} de vistoria marcada pelo perito, na oficina indicada abaixo." for n in "abcdefgh"]
     for number, label in ((7, path), (8, path), (8, f"{line('class')}/other")):
         learn_document(pdf(number, notice), label, Details(), by=by)

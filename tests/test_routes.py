@@ -103,6 +103,7 @@ OPEN_TO = {
         *("selection-confirm", "selection-template", "selection-unit", "selection-unlock"),
         *("group", "decide-group", "undo-group", "upcoming", "recognise"),
         *("field-queue", "field-select", "field-teach", "field-remove", "field-rule-remove"),
+        *("values", "values-next", "values-approve", "lesson", "api:undo_lesson"),
         *("conflicts", "conflict", "conflict-settle", "conflict-undo"),
         *("api:list_conflicts", "api:get_conflict", "api:answer_conflict", "api:reopen_conflict"),
         "api:create_class",

@@ -14,6 +14,7 @@ import random
 import re
 import zlib
 from collections import Counter, defaultdict, namedtuple
+from decimal import Decimal
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -60,6 +61,11 @@ def first_pages(example, pages):
     return {name: found[0].page for name, found in places.items() if found and found[0].page <= SCANNED_PAGES}
 
 
+def normal(truth):
+    """The sources write some sums of money without cents."""
+    return f"{Decimal(truth['value']):.2f}" if truth["type"] == "money" else truth["value"]
+
+
 def classes(options):
     """Yields each class's folder of origin, name and examples."""
     for name in filter(options.only.search, fields.CLASSES):
@@ -67,7 +73,7 @@ def classes(options):
         yield "Layouts", name, [Example(options.layouts / name / one.name, one.truth) for one in examples]
     rows = defaultdict(list)
     for row in map(json.loads, (options.fields / "truth.jsonl").read_text().splitlines()):
-        truth = {name: (one["type"], one["printed"], one["value"]) for name, one in row["fields"].items()}
+        truth = {name: (one["type"], one["printed"], normal(one)) for name, one in row["fields"].items()}
         rows[row["file"].partition("/")[0]].append(Example(options.fields / row["file"], truth))
     for name in filter(options.only.search, rows):
         yield "Fields, set aside" if SET_ASIDE.search(name) else "Fields", name, rows[name]

@@ -88,7 +88,10 @@ def _best_cut(alike: list[list[Seen]]) -> list[Seen]:
 
     def spaced(words: list[Seen]) -> bool:
         _left, top, _right, bottom = _around(words)
-        return all(b.box[0] - a.box[2] > 0.27 * (bottom - top) for a, b in pairwise(words))
+        return all(
+            b.box[0] - a.box[2] > (0.45 if (a.text[-1] + b.text[0]).isdigit() else 0.27) * (bottom - top)
+            for a, b in pairwise(words)
+        )
 
     return max(alike, key=lambda words: len(words) if spaced(words) else -len(words))
 

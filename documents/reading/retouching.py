@@ -28,7 +28,7 @@ def retouched(image: Image.Image, dpi: float) -> Image.Image:
     level = paper < 0.7 * white
     ink[_upright_rules(ink > _INK_FROM, level, dpi)] = 0
     for area, inside in _bands(smooth < 0.72 * white, dpi):
-        _reverse_band(ink[area], smooth[area], grey[area], inside)
+        _reverse_band(ink[area], smooth[area], grey[area], inside, white)
     return Image.fromarray((255 * (1 - ((ink - _NOISE) / (0.9 - _NOISE)).clip(0, 1))).astype(np.uint8))
 
 
@@ -62,15 +62,17 @@ def _bands(dark: Pixels, dpi: float) -> Iterator[tuple[tuple[slice, slice], Pixe
         inside = labels[area] == label
         # A crammed cell under a band closes up too, but its rows are mostly light.
         shares = (dark[area] & inside).sum(axis=1) / inside.sum(axis=1)
-        inside &= ndimage.grey_opening(ndimage.median_filter(shares, 5) > 0.5, size[0])[:, None]
+        inside &= ndimage.grey_opening((ndimage.median_filter(shares, 5) > 0.5) & (shares > 0.25), size[0])[
+            :, None
+        ]
         if inside.any() and dark[area][inside].mean() > 0.6:
             yield area, inside
 
 
-def _reverse_band(ink: Pixels, smooth: Pixels, grey: Pixels, inside: Pixels) -> None:
+def _reverse_band(ink: Pixels, smooth: Pixels, grey: Pixels, inside: Pixels, white: float) -> None:
     """Change `ink` where the band's letters are lighter than it is."""
     shade = float(np.median(smooth[inside]))
-    lighter, darker = smooth > shade + _CONTRAST, (smooth < shade - _CONTRAST) & (ink > _INK_FROM)
+    lighter, darker = smooth > 0.35 * shade + 0.65 * white, (smooth < shade - _CONTRAST) & (ink > _INK_FROM)
     core = ndimage.minimum_filter(inside, 5, mode="constant")
     if (lighter & core).sum() >= (darker & core).sum():
         ink[inside] = 0

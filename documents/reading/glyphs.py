@@ -169,7 +169,7 @@ class _Run:
 
     def join_spaced(self, known: set[tuple[float, float]]) -> list[tuple[float, float]]:
         """Join spaced letters into words, and give each size and spacing that was found."""
-        found = []
+        found: list[tuple[float, float]] = []
         for first, last in self._loose():
             glyphs, gaps = self.glyphs[first : last + 1], self.gaps[first:last]
             spacing = median_low(gaps)

@@ -16,6 +16,8 @@ from documents.reading.retouching import Pixels
 
 # In ems, of an ordinary sans-serif.
 _CAPITAL, _SMALL_LETTER, _DESCENT, _BEARING, _SPACE = 0.72, 0.53, 0.21, 0.05, 0.27
+_PITCH = 0.6  # Of a typewriter's letters.
+_ENOUGH_WORDS = 10
 _SAME_SIZE = 0.08
 _DASH = 0.012  # Its ink, in square ems.
 
@@ -34,7 +36,8 @@ def measure(settled: list[Settled], image: Image.Image) -> list[Word]:
     """In pixels. A number beside ink that no reading accounts for is unsure: that may be its sign."""
     grey = np.asarray(image)
     inked = [one for word in settled if (one := _tightened(word, grey))]
-    runs = [_joined(run) for run in _runs([part for word in inked for part in _parted(word, grey)])]
+    inked = _as_typewritten([part for word in inked for part in _parted(word, grey)])
+    runs = [_joined(run) for run in _runs(inked)]
     unread = grey < 140
     for word in (word for run in runs for word in run):
         unread[max(word.top - 2, 0) : word.bottom + 2, max(word.left - 2, 0) : word.right + 2] = False
@@ -105,6 +108,25 @@ def _parted(inked: _Inked, grey: Pixels) -> list[_Inked]:
         for (a, m), (b, n) in pairwise([(0, 0), *cuts, (len(text), len(marks))])
         if a < b
     ]
+
+
+def _as_typewritten(words: list[_Inked]) -> list[_Inked]:
+    """A typewriter's letters are low and its spaces wide, so its size is taken from their pitch."""
+    plain = [word for word in words if len(word.word.text) > 3 and word.word.text.isalpha()]
+    pitches = np.array([(word.right - word.left) / (len(word.word.text) - 0.2) for word in plain])
+    pitch = float(np.median(pitches)) if len(plain) >= _ENOUGH_WORDS else 0
+    if not pitch or (abs(pitches / pitch - 1) < 0.04).mean() < 0.65:
+        return words
+
+    def fitted(word: _Inked) -> _Inked:
+        spare = len(word.word.text) * pitch - (word.right - word.left)
+        if not -0.4 * pitch < spare < 1.2 * pitch:
+            return word
+        margin = max(round(spare / 2 - _BEARING * pitch / _PITCH), 0)
+        size = pitch / _PITCH if word.size else 0
+        return word._replace(left=word.left - margin, right=word.right + margin, size=size)
+
+    return list(map(fitted, words))
 
 
 def _joined(run: list[_Inked]) -> list[_Inked]:

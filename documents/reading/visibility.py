@@ -128,7 +128,8 @@ def _judged(
             darkest, lightest = _extremes(paper.crop(_clamped(_inner(around, scale, 0, 0), *paper.size)))
             on_ink = lightest - darkest > _INK_FROM
             contrast = 1.0 if _cannot_be_judged(textpage, index, box) else 0.0
-        yield _Mark(text, *display.on_point(x.value, y.value), contrast, on_ink)
+        across, down = display.on_point(x.value, y.value)
+        yield _Mark(text, across, down, contrast, on_ink)
 
 
 def _cannot_be_judged(textpage: pdfium.PdfTextPage, index: int, box: tuple[float, ...]) -> bool:

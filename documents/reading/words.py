@@ -122,8 +122,8 @@ def _glyphs(page: Any, drawn: pdfium.PdfPage) -> dict[int, list[Glyph]]:
         if not shown or not char["text"] or abs(slant - angle) > _MOST_SLANT:
             continue
         contrast = 1.0 if char["text"].isspace() else visibility.contrast(char["text"], x, page.height - y)
-        box = turn_box(box, -angle) if angle else box
-        glyph = Glyph(char["text"], *box, 1.0 if contrast is None else contrast, in_layer=contrast is None)
+        x0, y0, x1, y1 = turn_box(box, -angle) if angle else box
+        glyph = Glyph(char["text"], x0, y0, x1, y1, 1.0 if contrast is None else contrast, contrast is None)
         by_angle[angle % 360].append(glyph)
     return by_angle
 

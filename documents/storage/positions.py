@@ -22,6 +22,7 @@ __all__ = ["AFTER_RECOGNITION", "PageWords", "Word", "page_words", "pages_words"
 VERSION = 2
 """In the name of a page's file. Raise it when the reader gives other words, and pages are read again."""
 
+_PAGES_A_CALL = 8  # So that dense pages stay within the reader's time limit.
 _LOOK_EVERY = 0.25  # Seconds.
 
 
@@ -56,10 +57,12 @@ def pages_words(document: Document, pages: Iterable[int], *, wait: float = 0) ->
 
 
 def _typed(document: Document, pages: Iterable[int]) -> dict[int, dict[str, Any]]:
-    """The pages' own text. Those not yet kept are read by a child process, in one call."""
+    """The pages' own text. Those not yet kept are read by a child process."""
     folder = derived_folder(document)
     names = {page: f"{folder}/words-v{VERSION}-{page}.json" for page in pages}
-    if missing := [page for page, name in names.items() if not default_storage.exists(name)]:
+    absent = [page for page, name in names.items() if not default_storage.exists(name)]
+    for start in range(0, len(absent), _PAGES_A_CALL):
+        missing = absent[start : start + _PAGES_A_CALL]
         with reader_turn():
             found = json.loads(run_on_pdf("words", readable_bytes(document), numbers=missing))
         for page, content in zip(missing, found, strict=True):

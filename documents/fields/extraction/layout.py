@@ -221,7 +221,7 @@ def _turn(page: Page, words: Sequence[boxes.Word]) -> Turn:
     for word in words:
         inside = margin < word.right and word.left < page.width - margin
         inside = inside and margin < word.bottom and word.top < page.height - margin
-        votes[word.angle] += len(word.text) if inside else 0.01  # A note along an edge only breaks a tie.
+        votes[word.angle] += 100 * len(word.text) if inside else 1  # A note along an edge only breaks a tie.
     degrees = votes.most_common(1)[0][0]
     x, y = page.width / 2, page.height / 2
     return Turn(degrees, *{1: (y, y), 3: (x, x)}.get(round(degrees / 90), (x, y)))

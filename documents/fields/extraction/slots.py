@@ -2,13 +2,13 @@
 
 import re
 from statistics import median
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from core.text import aligned_key
 from documents.fields.extraction.dates import LEAD_IN, in_doubt
 from documents.fields.extraction.layout import Layout, Span
 from documents.fields.extraction.rules import Anchor, Shape, Spot
-from documents.fields.extraction.surroundings import Expected, account_for, with_lead_in
+from documents.fields.extraction.surroundings import Expected, account_for, may_be_misread, with_lead_in
 from documents.fields.extraction.values import scan
 from documents.fields.extraction.wording import is_filler
 
@@ -35,6 +35,12 @@ def read_slot(layout: Layout, label: Span, anchor: Anchor, spot: Spot, type: str
     anchor = _scaled(layout, label, anchor) if label.recognised else anchor
     if type == "text":
         slot = _read_text(layout, label, anchor, spot)
+        if (
+            slot.spans
+            and slot.spans[0].recognised
+            and may_be_misread(slot.spans[-1], spot["shape"].get("beside"))
+        ):
+            return slot._replace(doubt="misread")
     elif span := _value_in_cell(label, anchor, type) or _at_offset(layout, label, anchor, type):
         slot = _read_value(span, label, anchor, spot["shape"], type)
     else:
@@ -44,8 +50,7 @@ def read_slot(layout: Layout, label: Span, anchor: Anchor, spot: Spot, type: str
 
 
 def _read_value(span: Span, label: Span, anchor: Anchor, shape: Shape, type: str) -> Slot:
-    beside = cast(list[str] | None, shape.get("beside"))
-    expected = Expected(label, label.left + anchor["left"], label.left + anchor["right"], beside)
+    expected = Expected(label, label.left + anchor["left"], label.left + anchor["right"], shape.get("beside"))
     span, explained = account_for(span, type, expected)
     cut = re.match(r"[-/:]?\d|[a-z]", span.after) and touching(span.after[:1]) != shape["tail"]
     cut = cut or (re.search(r"\d[-/:]$|[a-z]$", span.before) and touching(span.before[-1]) != shape["lead"])

@@ -10,7 +10,7 @@ from documents.fields.extraction.layout import Span
 from documents.fields.extraction.values import readings, scan
 
 # In ems.
-_SPACE, _NEAR, _FAR = 0.65, 2.2, 8
+_SPACE, _WIDE_SPACE, _NEAR, _FAR = 0.65, 1.1, 2.2, 8
 
 _END = r"(?![^\t])"
 _BEFORE = {
@@ -52,8 +52,22 @@ class Expected(NamedTuple):
 
 def kinds_beside(value: Span, type: str) -> list[str]:
     """The kinds of thing beside a taught value, which the person left out of it. It tells nothing of them."""
+    if type == "text":
+        return _code_kind(value.text)
     cents = type == "money" and re.search(r"[.,]\d\d(?![\d.,])", value.text)
     return sorted({one.kind for one in _neighbours(value, type)} | ({"cents"} if cents else set()))
+
+
+def may_be_misread(text: Span, beside: Collection[str] | None) -> bool:
+    """Whether OCR may have taken a code's first letter for a digit, or a wide space for the cell's end."""
+    following = next((cell for cell in text.line.cells if cell.start == text.end + 1), None)
+    cut = following and following.left - text.right < _WIDE_SPACE * text.size and ":" not in following.text
+    return bool(cut or (beside and _code_kind(text.text) not in ([], list(beside))))
+
+
+def _code_kind(text: str) -> list[str]:
+    is_code = " " not in text and any(map(str.isdigit, text))
+    return ["letter first" if text[0].isalpha() else "digit first"] if is_code else []
 
 
 def fuller(value: Span, type: str) -> list[Span]:

@@ -1,6 +1,7 @@
 """Values are read as a person sees them, or else flagged."""
 
 import copy
+import dataclasses
 import json
 import re
 from functools import cache
@@ -259,3 +260,13 @@ def test_a_rule_of_an_earlier_release_still_reads_and_asks_about_a_debit():
         anchor["label"] = re.sub(r"\S", r"\g<0>\g<0>", anchor["label"])
     assert read(policy(label=bold([(0.3, 0)])), {"premium": earlier}) == {"premium": "1731.00"}
     assert read(policy(PRINTED | {"premium": "731,20 D"}), {"premium": earlier}) == {"premium": None}
+
+
+def test_a_recognised_code_that_lost_its_first_letter_is_flagged():
+    def as_recognised(number):
+        page = pages_of(policy(PRINTED | {"number": number}))[1]
+        return {1: dataclasses.replace(page, words=[word._replace(recognised=True) for word in page.words])}
+
+    taught = rule(pages_of(policy(TAUGHT | {"number": "L230417"})), "number", "L230417")
+    assert extraction.extract([taught], as_recognised("L240001"), "text").value == "L240001"
+    assert extraction.extract([taught], as_recognised("1240001"), "text").flag == "doubtful"

@@ -1,11 +1,13 @@
 """Values from scans, with the real Tesseract on small pages."""
 
 import io
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
 
 from core.errors import RefusedError
 from core.jobs import drain
@@ -104,6 +106,30 @@ def test_a_scan_can_teach(monkeypatch):
     teach_all(scan, PRINTED)
     settle()
     assert values(typed) == {name: parse_value(LABELS[name][1], text, "br") for name, text in TAUGHT.items()}
+
+
+@pytest.mark.long
+def test_a_request_that_waits_gets_the_words_as_soon_as_a_worker_has_read_them(monkeypatch):
+    program("tesseract")
+    document = upload_bytes(scanned(policy()))
+    worker = SimpleNamespace(sleep=lambda _seconds: drain("ocr", 1))
+    monkeypatch.setattr("documents.storage.positions.time", worker)
+    page = pages_words(document, [1], wait=300)[1]
+    assert not page.unread
+    assert "5582-11740" in [word.text for word in page.words]
+
+
+def test_a_scan_that_came_with_its_words_needs_no_recognition():
+    picture = ImageReader(io.BytesIO(render_page(policy(), 1, 600)))
+
+    def layered(canvas, x, y, text):
+        canvas.setFont("Helvetica", 11)
+        canvas.drawString(x, y, text, mode=3)
+
+    data = policy(value=layered, label=layered, over=lambda canvas: canvas.drawImage(picture, 0, 0, 595, 842))
+    page = pages_words(upload_bytes(data), [1])[1]
+    assert not page.unread
+    assert " ".join(word.text for word in page.words).count("Segurado: Célia Villa Conceição") == 1
 
 
 @pytest.mark.long

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 
 from documents.fields.extraction.tables.lanes import Cut, Lane
 from documents.fields.extraction.tables.tokens import NARROW, VALUES, Strip, Token, kind_of, text_of
@@ -99,7 +100,9 @@ class Entry:
 
     @cached_property
     def may_be_row(self) -> bool:
-        if self.neatness < 0.55:
+        if self.neatness < 0.55 or any(
+            text.endswith(":") for n, text in self.texts.items() if self.lanes[n].name
+        ):
             return False
         if len(self.lanes) == 1:
             return bool(self.fitting)
@@ -134,10 +137,9 @@ class Entry:
     def overruns(self) -> bool:
         """Whether a cell runs over a lane that should have its own, or has taken in another's amount."""
         for n, tokens in self.cells.items():
-            apart = (
-                one for one in tokens[1:] if one.kind == "amount" and one.gap > NARROW and not one.continues
-            )
-            if self.lanes[n].name and self.lanes[n].kind == "code" and any(apart):
+            apart = (one for one in tokens[1:] if one.kind == "amount" and not one.continues)
+            least = {"code": NARROW, "text": 2}.get(self.lanes[n].kind, inf)
+            if self.lanes[n].name and any(one.gap > least for one in apart):
                 return True
         empty = [lane for n, lane in enumerate(self.lanes) if lane.expected and not self.lines(n)]
         spans = [(tokens[0].left, tokens[-1].right) for tokens in self.cells.values()]

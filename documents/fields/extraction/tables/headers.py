@@ -188,7 +188,7 @@ def _by_place(
             matched[i] = best
     # A heading that is still recognised elsewhere shows that the columns did move.
     moved = any(
-        score >= _SURE and matched.get(i, j) != j and words[matched[i]] != words[j]
+        matched.get(i, j) != j and score > likeness(headings[i]["words"], words[matched[i]])
         for i, (j, score) in pairs.items()
     )
     return {} if moved else {i: j for i, (j, _) in pairs.items() if j not in matched.values()} | matched

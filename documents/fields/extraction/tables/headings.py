@@ -14,6 +14,7 @@ from documents.fields.extraction.tables.tokens import NARROW, VALUES, WIDE, Stri
 Pairs = set[tuple[str, str]]  # Of neighbouring words.
 
 _MAX_LINES = 5
+_FURTHEST = 220  # Points between a cell and its heading.
 _LINKS = {"de", "da", "do", "das", "dos", "of", "the", "em", "in"}
 # A heading may name the period, which changes from one document to the next.
 _MONTHS = re.compile(
@@ -42,7 +43,9 @@ def words_of(tokens: Iterable[Token]) -> list[str]:
 def holds_values(strip: Strip) -> bool:
     """Whether a line has a date or an amount that could hardly be a heading."""
     return any(
-        token.kind in VALUES and re.search(r"\d[.,/-]\d", token.text) and token.gap > 0.2
+        token.kind in VALUES
+        and re.search(r"\d[.,/-]\d", token.text)
+        and (token.gap > NARROW or token.continues)
         for token in strip.tokens
     )
 
@@ -150,7 +153,9 @@ def pair_by_place(
         (left, right, claim), stack = cells[i], stacks[j]
         overlap = min(right, stack.right) - max(left, stack.left)
         narrower = max(min(right - left, stack.right - stack.left), 1)
-        return claim * (2 + overlap / narrower if overlap > 0 else 1 / (1 - overlap / 40) - 0.15)
+        # Figures set right can be nearer the next heading than their own, so more pairs beat nearer ones.
+        apart = 0.6 + 0.4 / (1 - min(overlap, 0) / 40) if overlap > -_FURTHEST else 0
+        return claim * (2 + overlap / narrower if overlap > 0 else apart)
 
     return _in_order(len(cells), len(stacks), gain)
 

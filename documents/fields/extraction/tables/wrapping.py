@@ -82,13 +82,16 @@ class _Wrapper:
         if gap <= _HALF * self.size:
             return True
         tight, reads_on = gap < self.apart - self.noise, _reads_on(upper, lower)
-        margin = max(self.noise * (2 if reads_on else 1), (self.apart - beyond) / 2 if tight else 0)
+        # A section's heading stands in one of the first lanes, or else further off.
+        inward = min(line.cells) - min(row.cells) + (gap < 1.3 * self.size + self.noise * (not self.exact))
+        margin = max(
+            self.noise * (2 if reads_on or (inward > 1 and not self.exact) else 1),
+            (self.apart - beyond) / 2 if tight else 0,
+        )
         if gap > beyond + margin and beyond > _HALF * self.size:
             return False
         if _is_title(line, row, tight) or (self.exact and not tight and line.size > 1.08 * row.size):
             return False
-        # A section's heading stands in one of the first lanes, or else further off.
-        inward = min(line.cells) - min(row.cells) + (gap < 1.3 * self.size)
         goes_on = _goes_on(upper, lower, self.widths) or (
             inward > 1 and all(row.kinds.get(n) == "text" for n in line.cells)
         )
@@ -106,6 +109,8 @@ class _Wrapper:
     def _hangs_on(self, at: int) -> bool:
         """Whether a line that could be a row is close to a fuller one: several cells can wrap at once."""
         line = self.entries[at]
+        if line.evidence > 2 and line.fullness > 0.7:
+            return False
         for other, gap in ((at - 1, self.gaps[at]), (at + 1, self.gaps[at + 1])):
             if 0 <= other < len(self.entries) and gap < min(self.apart - self.noise, _LEADING * self.size):
                 rival = self.entries[other]

@@ -104,6 +104,7 @@ class Template:
     capitals: bool
     jitter: float
     neighbour: bool
+    slack: float  # By which columns are wider than their content.
 
     def __repr__(self):
         shown = ((field.name, getattr(self, field.name)) for field in fields(self)[4:])
@@ -152,6 +153,7 @@ def make_template(seed):
         capitals=rng.random() < 0.25,
         jitter=rng.choice((0, 0, 0, 0.6)),
         neighbour=rng.random() < 0.6,
+        slack=rng.choice((0, 0, 20, 45)),
     )
 
 
@@ -211,7 +213,7 @@ class _Sheet:
         self.template, self.specs, self.rows, self.rng = template, specs, rows, rng
         self.pages, self.y, self.leading = [], 0, 1.2 * template.size
         self.left = _LEFT + (rng.uniform(-15, 25) if template.drifts and template.headings != "none" else 0)
-        self.widths = [self._width(spec) for spec in specs]
+        self.widths = [self._width(spec) + template.slack for spec in specs]
         self.span = sum(self.widths) + template.gutter * len(specs) + 20
 
     def _measure(self, text):

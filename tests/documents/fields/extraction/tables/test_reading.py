@@ -305,3 +305,23 @@ def test_a_currency_sign_far_from_its_figures_goes_with_them():
 def test_blocks_may_have_no_headings():
     text = side_by_side((FIRST, THIRD), (SECOND, ""))
     assert Lesson(text, "n due:date amount:money", "1|15/01/2026|100,00").read(text) == PAID
+
+
+def test_an_inserted_heading_that_touches_its_neighbour_moves_nothing(coverages):
+    text = "Cobertura    Limite máximo Desconto     Prêmio\nVidros       R$ 2.000,00   R$ 7,00      R$ 80,00"
+    assert coverages.read(text) == [ROWS[0], "doubtful"]
+
+
+def test_a_label_and_its_answer_are_no_row_of_a_table_without_headings():
+    lesson = Lesson(GLASS + THEFT, "name premium:money", "Vidros|80,00")
+    label = "Proposta:                      1234       57384\n\n"
+    assert lesson.read(label + GLASS + THEFT) == ["Vidros|80.00", "Roubo|900.50"]
+
+
+def test_figures_set_right_belong_to_headings_set_left():
+    head = "Ramo      Reserva          Pago             Recuperado\n"
+    row = "Auto                  9,00             {}             0,00"
+    lesson = Lesson(
+        head + row.format("0,00"), "line reserva:money pago:money recuperado:money", "Auto|9,00|0,00|0,00"
+    )
+    assert lesson.read(head + row.format("5,00")) == ["Auto|9.00|5.00|0.00"]

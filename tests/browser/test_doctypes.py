@@ -1,3 +1,5 @@
+from uuid import UUID
+
 import pytest
 from playwright.sync_api import expect
 
@@ -14,11 +16,9 @@ def installation(tmp_path):
 def test_a_second_layout_is_confirmed_once_and_a_failing_sum_is_accepted(admin_page, installation):
     page = admin_page
 
-    def open_first(template):
-        page.goto("/document-types/")
-        page.get_by_role("link", name=template.split(" / ")[1]).click()
-        page.get_by_role("link", name=template).click()
-        page.locator("main a[href^='/documents/']:has(img)").first.click()
+    def open_first(rows):
+        pk = installation.query(f"SELECT document_id FROM {rows}")[0][0]
+        page.goto(f"/documents/{UUID(str(pk))}/")
 
     def count(rows):
         return installation.query(f"SELECT count(*) FROM {rows}")[0][0]
@@ -28,7 +28,7 @@ def test_a_second_layout_is_confirmed_once_and_a_failing_sum_is_accepted(admin_p
             page.get_by_role("button", name="Approve and go on").click()
 
     assert count("fields_value WHERE flag = 'proposed'") > 4
-    open_first("Boreal Imaginária Seguradora / Boleto")
+    open_first("fields_value WHERE flag = 'proposed'")
     approve()
     eventually(lambda: not count("fields_value WHERE flag = 'proposed'"))
 
@@ -45,7 +45,7 @@ def test_a_second_layout_is_confirmed_once_and_a_failing_sum_is_accepted(admin_p
         form.get_by_role("button", name="Add the check").click()
     eventually(lambda: count("doctypes_result WHERE status = 'failed'"))
 
-    open_first("Aurora Fictícia Seguros / Apólice auto")
+    open_first("doctypes_result WHERE status = 'failed'")
     expect(page.locator("#checks")).to_contain_text("A sum is off by")
     approve()
     assert count("doctypes_result WHERE status = 'accepted'") == 1

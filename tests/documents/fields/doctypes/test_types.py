@@ -111,6 +111,7 @@ def test_a_field_added_to_the_type_is_looked_for_by_its_name():
     assert shown(document)["vencimento"] == "proposed 2025-04-23"
 
 
+@pytest.mark.long
 def test_a_removed_field_comes_back_only_when_asked_for(client, staff):
     first, second = taught(), filed(V2, "Contrato: B-200")
     remove_field(field_of(V2), by=staff)
@@ -143,6 +144,7 @@ def test_a_field_removed_from_the_type_stays_where_it_was_taught(staff):
     assert (list(shown(first)), list(shown(second))) == (["contrato", "ramo"], ["ramo"])
 
 
+@pytest.mark.long
 def test_each_insurer_keeps_its_own_type_for_a_name():
     taught()
     theirs, waiting = filed(OTHER, "Contrato: 200"), filed("beta/fatura/v2", "Nº contrato: 300")
@@ -223,6 +225,7 @@ def test_a_template_without_a_type_neither_lends_nor_borrows(staff):
     assert (shown(first), shown(second)) == ({"contrato": "A-100"}, {})
 
 
+@pytest.mark.long
 def test_a_siblings_table_is_proposed():
     statements.give(statements.statement(1, "acme/extrato/v1"))
     document = statements.statement(2, "beta/extrato/v1")

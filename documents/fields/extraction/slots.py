@@ -68,15 +68,17 @@ def _scaled(layout: Layout, label: Span, anchor: Anchor) -> Anchor:
         for span in layout.find(phrase)
         if abs(span.line.index - label.line.index - lines) <= 1 + abs(lines) / 3
     ]
-    groups = ([other for other in ratios if abs(other - one) < 0.03] for one in ratios if 0.5 < one < 1.5)
-    agreed = max(groups, key=len, default=[])
-    scale = median(agreed) if len(agreed) > 1 else 1.0
-    # Labels in one column give no measure. Then the cell next to the label does, if the example was that.
+    # Labels in one column give little measure. The cell next to the label does, if the example was that.
     following = [cell for cell in label.line.cells if cell.start > label.end]
     adjacent = len(following) == 1 and anchor.get("passes") == 0 and anchor["left"] > 0
-    if adjacent and anchor["context"]["near"] and not ratios:
-        stretch = (following[0].left - label.left) / anchor["left"]
-        scale = stretch if 0.7 < stretch < 1.3 else scale
+    stretch = (following[0].left - label.left) / anchor["left"] if adjacent else 0
+    groups = ([other for other in ratios if abs(other - one) < 0.03] for one in ratios if 0.5 < one < 1.5)
+    if len(agreed := max(groups, key=len, default=[])) > 1:
+        scale = median(agreed)
+    elif anchor["context"]["near"] and 0.7 < stretch < 1.3 and all(abs(r - stretch) < 0.05 for r in agreed):
+        scale = stretch
+    else:
+        return anchor
     return {
         **anchor,
         "left": anchor["left"] * scale,

@@ -35,13 +35,13 @@ def list_phrases(layout: Layout, values: Sequence[Span]) -> list[Phrase]:
     """Runs of words free of personal data, digits and the value, on its page and the one before."""
     phrases: list[Phrase] = []
     for page in sorted({value.line.page - back for value in values for back in (0, 1)}):
-        for line, tokens in _public_tokens(layout.on_page(page), values):
+        for line, tokens in public_tokens(layout.on_page(page), values):
             for run in _runs(line, tokens):
                 phrases += _judge(run)
     return [phrase for phrase in phrases if sum(map(str.isalpha, phrase.text)) > 1]
 
 
-def _public_tokens(lines: Sequence[Line], values: Sequence[Span]) -> Iterator[tuple[Line, list[Span]]]:
+def public_tokens(lines: Sequence[Line], values: Sequence[Span]) -> Iterator[tuple[Line, list[Span]]]:
     text = "\n".join(line.text for line in lines)
     masked = {at for span in find_spans(text.replace("\t", " ")) for at in range(span.start, span.end)}
     taught = {aligned_key(value.text) for value in values}

@@ -35,7 +35,7 @@ from documents.fields.extraction.tables.tokens import (
     span_of,
     text_of,
 )
-from documents.fields.extraction.wording import _public_tokens
+from documents.fields.extraction.wording import public_tokens
 
 
 def learn_table(
@@ -129,7 +129,7 @@ class _Public:
         line = token.span.line
         if line.page not in self._spans:
             lines = Layout({line.page: self._pages[line.page]}).lines
-            self._spans[line.page] = {one.index: spans for one, spans in _public_tokens(lines, self._values)}
+            self._spans[line.page] = {one.index: spans for one, spans in public_tokens(lines, self._values)}
         spans = self._spans[line.page][line.index]
         return any(span.start <= token.span.start and token.span.end <= span.end for span in spans)
 

@@ -12,6 +12,7 @@ from core.api import ApiRequest, Error, Token
 from documents.access import document_for
 from documents.api import DocumentOut, shown_document
 from documents.fields import teaching, undoing
+from documents.fields.answers import typed_answer
 
 router = Router(tags=["fields"], auth=Token(REVIEWERS), by_alias=True)
 
@@ -41,16 +42,16 @@ class TaughtOut(DocumentOut):
 def teach_field(request: ApiRequest, id: str, given: FieldIn) -> dict[str, Any]:
     """Teach or correct a field. The other documents of the class get their values in the background."""
     document = document_for(request.auth, id)
-    lesson = teaching.teach_field(
+    answer = typed_answer(
         document,
         given.name,
         given.type,
         given.value,
-        by=request.auth,
         convention=given.convention or "",
         alone=given.this_document_only,
         unattended=True,
     )
+    lesson = teaching.store_answer(answer, by=request.auth)
     field, notices = lesson.field, []
     if not lesson.learned and not given.this_document_only:
         notices.append(_("The value was saved, but no rule could be learned from it."))

@@ -1,7 +1,7 @@
 """Storing people's answers, and making rules of them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -10,9 +10,10 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.errors import ConflictError
 from core.models import User
+from documents.fields import models
 from documents.fields.answers import Answer, absent_answer, class_of, typed_answer
 from documents.fields.jobs import extract_again, reconsider
-from documents.fields.models import Field, Lesson, Origin, Value
+from documents.fields.models import Field, Origin, Value
 from documents.fields.naming import field_named
 from documents.fields.searching import Selection, selected_place
 from documents.fields.values import index_values
@@ -29,6 +30,11 @@ RESTORED = (
     *("type", "value", "printed", "confidence", "page", "box", "page_size"),
     *("flag", "origin", "found", "candidates", "teaches"),
 )
+
+
+class Lesson(NamedTuple):
+    field: Field
+    learned: bool
 
 
 def teach_field(
@@ -54,16 +60,17 @@ def teach_field(
         alone=alone,
         unattended=unattended,
     )
-    return store_answer(answer, by=by)
+    stored = store_answer(answer, by=by)
+    return Lesson(stored.field, stored.learned)
 
 
-def mark_absent(document: Document, name: str, *, by: User | None, alone: bool = False) -> Lesson:
+def mark_absent(document: Document, name: str, *, by: User | None, alone: bool = False) -> models.Lesson:
     """Say that the document does not have this value."""
     return store_answer(absent_answer(document, name, alone=alone), by=by)
 
 
 @transaction.atomic
-def store_answer(answer: Answer, *, by: User | None, held: bool = False) -> Lesson:
+def store_answer(answer: Answer, *, by: User | None, held: bool = False) -> models.Lesson:
     """Make it the document's value. One that is `held` teaches nothing until `apply_lesson`."""
     document, node = answer.document, answer.field.template_class
     lock_for_lesson(document, node.pk)
@@ -79,10 +86,10 @@ def store_answer(answer: Answer, *, by: User | None, held: bool = False) -> Less
     columns |= {"origin": _origin(before["value"], columns["value"]), "candidates": [], "teaches": False}
     Value.objects.update_or_create(document=document, name=field.name, defaults=columns)
 
-    earlier = Lesson.objects.filter(document=document, field=field, standing=True)
-    earlier.filter(state__in=Lesson.WAITING).update(state=Lesson.State.ALONE)
+    earlier = models.Lesson.objects.filter(document=document, field=field, standing=True)
+    earlier.filter(state__in=models.Lesson.WAITING).update(state=models.Lesson.State.ALONE)
     earlier.update(standing=False)
-    lesson = Lesson.objects.create(
+    lesson = models.Lesson.objects.create(
         document=document, field=field, by=by, rule=answer.rule, spelling=answer.spelling, before=before
     )
     if not answer.teaches:
@@ -98,7 +105,7 @@ def store_answer(answer: Answer, *, by: User | None, held: bool = False) -> Less
     return lesson
 
 
-def apply_lesson(lesson: Lesson) -> None:
+def apply_lesson(lesson: models.Lesson) -> None:
     """Let the answer teach, in place of what its document taught before. Call after `lock_for_lesson`."""
     field = lesson.field = Field.objects.select_for_update().get(pk=lesson.field_id)
     known = lesson.before["field"]
@@ -110,14 +117,14 @@ def apply_lesson(lesson: Lesson) -> None:
     lesson.before["rules"] = list(field.rules.filter(source=lesson.document_id).values("pk", "content"))
     changed |= replace_rules(field, lesson.document, [{"content": lesson.rule}] if lesson.rule else [])
     field.values.filter(document=lesson.document_id).update(teaches=True)
-    lesson.state = Lesson.State.TAUGHT
+    lesson.state = models.Lesson.State.TAUGHT
     lesson.save()
     (extract_again if changed else reconsider)(field)
 
 
-def keep_alone(lesson: Lesson) -> None:
+def keep_alone(lesson: models.Lesson) -> None:
     """Leave the answer to its document. The rules stay as they are, also one that the document taught."""
-    lesson.state, lesson.rule, lesson.spelling = Lesson.State.ALONE, None, None
+    lesson.state, lesson.rule, lesson.spelling = models.Lesson.State.ALONE, None, None
     lesson.save()
     if is_evidence(lesson.before["value"]):
         reconsider(Field.objects.select_for_update().get(pk=lesson.field_id))
@@ -131,7 +138,7 @@ def is_evidence(value: Mapping[str, Any] | None) -> bool:
 def replace_rules(field: Field, source: Document, rules: Sequence[Mapping[str, Any]]) -> bool:
     """Make these, given by their columns, the rules that come from a document. True if the field's change."""
     changed, wanted = False, [rule["content"] for rule in rules]
-    taught = field.lessons.filter(standing=True, state=Lesson.State.TAUGHT).exclude(document=source)
+    taught = field.lessons.filter(standing=True, state=models.Lesson.State.TAUGHT).exclude(document=source)
     for old in field.rules.filter(source=source):
         if old.content in wanted:
             continue

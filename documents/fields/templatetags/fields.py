@@ -3,13 +3,15 @@
 from typing import Any
 
 from django import template
+from django.utils.functional import SimpleLazyObject
 
 from core.models import User
 from documents.fields.jobs import fields_of
-from documents.fields.models import Type
+from documents.fields.models import Convention, Type
 from documents.fields.naming import shared_fields
 from documents.fields.reports import RECENT, field_health, fields_within
-from documents.models import Document
+from documents.fields.values import values_of
+from documents.models import CLASSIFIED, Document
 from models_registry.models import TemplateClass
 
 register = template.Library()
@@ -18,11 +20,16 @@ register = template.Library()
 @register.simple_tag
 def document_fields(document: Document, asked: str = "") -> dict[str, Any]:
     """The names and types to offer for a new field. `asked` names the field that a link came for."""
-    own, node = fields_of(document), document.template_class
+    own, node, values = fields_of(document), document.template_class, values_of(document)
     return {
         "asked": next((field for field in own if field.name == asked), None),
         "known": {field.name: field for field in [*shared_fields(node), *own]}.values() if node else [],
         "types": Type.choices,
+        "conventions": Convention.choices,
+        # For cards written against earlier releases. They cost nothing unless they are used.
+        "values": values,
+        "waiting": SimpleLazyObject(lambda: [f for f in own if all(row.name != f.name for row in values)]),
+        "teachable": node is not None and document.status in CLASSIFIED,
     }
 
 

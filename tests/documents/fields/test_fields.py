@@ -131,7 +131,8 @@ def test_reclassifying_extracts_again_and_keeps_a_correction(staff):
     first, second = slip("A-100"), slip("B-200")
     give(first)
     give(first, "total", "money", "1.234,56")
-    assert not give(second, "total", "money", "9,99").learned
+    field, learned = give(second, "total", "money", "9,99")
+    assert (field.name, learned) == ("total", False)
     decision = correct_class(second, "other/slip", by=staff)
     assert values(second) == {"total": "9.99"}
     undo_decision(decision, by=staff)

@@ -3,8 +3,9 @@
 import re
 
 from core.jobs import drain
+from documents.fields.answers import typed_answer
 from documents.fields.models import Value
-from documents.fields.teaching import teach_field
+from documents.fields.teaching import store_answer
 from documents.fields.values import position, public_values
 from documents.models import Document
 from documents.review import correct_class
@@ -29,7 +30,7 @@ def receipt(n, *more, path="acme/recibo", unit="", **printed):
 
 
 def give(document, printed, name="premio", type="money", **options):
-    lesson = teach_field(document, name, type, printed, by=None, **options)
+    lesson = store_answer(typed_answer(document, name, type, printed, **options), by=None)
     drain("read")
     return lesson
 

@@ -18,7 +18,9 @@ from core.tokens import issue_token
 from documents.bin import bin_documents
 from documents.bundles.splitting import split_bundle
 from documents.disputes.standing import open_conflicts
+from documents.fields.desk.models import Change
 from documents.fields.doctypes.editing import choose_type, save_check, save_member, save_type
+from documents.fields.models import Lesson
 from documents.fields.teaching import teach_field
 from documents.inflow.folders import learn_document
 from documents.inflow.jobs import zip_runs
@@ -122,6 +124,7 @@ def unlinked_pages():
     kept = Document.objects.get(custody__dossier_number__contains="zqdossier").pk
     joined = Document.objects.filter(custody__dossier_number__contains="zqprocess").earliest("pk").pk
     whole = Document.objects.get(split__isnull=False).pk
+    lesson = _asking_lesson()
     taught, other = TemplateClass.objects.exclude(parent=None).values_list("pk", flat=True)
     return [
         *(reverse("documents", query={"q": word}) for word in ("zqpdftext", "zqhtml")),
@@ -131,6 +134,7 @@ def unlinked_pages():
         *(reverse(name, args=[kept]) for name in ("document", "custody", "record")),
         *(reverse(name, args=[joined]) for name in ("custody", "record", "dossier", "api:get_dossier")),
         *(reverse(name, args=[whole]) for name in ("bundle-undo", "api:get_split")),
+        reverse("lesson", args=[lesson.document_id, lesson.pk]),
         reverse("hold", args=[Hold.objects.latest("pk").pk]),
         *(reverse("class-divide", args=[run.options["class"], run.pk]) for run in DIVISION.runs()),
         *(
@@ -139,6 +143,15 @@ def unlinked_pages():
         ),
         *(reverse("upload-zip-run", args=[run.pk]) for run in zip_runs()),
     ]
+
+
+def _asking_lesson():
+    """A lesson that waits for confirmation, since it would change another document's value."""
+    lesson = Lesson.objects.earliest("pk")
+    Lesson.objects.filter(pk=lesson.pk).update(state=Lesson.State.ASKING)
+    row = lesson.field.values.filter(origin="rule", flag="").earliest("pk")
+    Change.objects.get_or_create(lesson=lesson, document=row.document, old=row.value, new=line("value"))
+    return lesson
 
 
 def _model(by):

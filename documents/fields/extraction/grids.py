@@ -204,6 +204,8 @@ def _align(taught: Sequence[Heading], found: Sequence[Heading], at: int) -> int 
     scores: dict[int | None, float] = {
         to: before[to] + alike[at][to] - _MARGIN + after[to + 1] for to in range(len(found))
     }
+    if len(found) == len(taught):
+        scores[at] += _MARGIN  # Probably nothing has moved.
     scores[None] = max(map(sum, zip(before, after, strict=True)))
     first, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     sure = first is not None and alike[at][first] >= _ALIKE and scores[first] - scores[second] >= _MARGIN

@@ -139,7 +139,8 @@ def main():
             totals[group, "loop"] += loop
     for group in sorted({group for group, _ in totals}, key=lambda group: (group not in classes, group)):
         lesson, loop = totals[group, "lesson"], totals[group, "loop"]
-        print(f"{group:46} {loop.total():4}  one lesson: {shares(lesson)}  desk loop: {shares(loop)}")
+        first = f"one lesson: {shares(lesson)}  " if lesson else ""
+        print(f"{group:46} {loop.total():4}  {first}desk loop: {shares(loop)}")
     for edge, counts in sorted(bands.items()):
         print(f"Confidence from {edge}: {counts['right']} right of {counts.total()}")
     print(f"The true value was among the candidates of {offered[True]} of {offered.total()} questions")

@@ -11,7 +11,7 @@ from documents.fields.extraction.layout import Layout, Page, Span
 from documents.fields.extraction.neighbours import WEAK, rank_labels
 from documents.fields.extraction.places import Place, spans_at
 from documents.fields.extraction.rules import Anchor, Rule, Shape, Side, Spot
-from documents.fields.extraction.slots import read_slot, touching
+from documents.fields.extraction.slots import is_flanked, read_slot, touching
 from documents.fields.extraction.surroundings import kinds_beside
 from documents.fields.extraction.values import scan
 from documents.fields.extraction.ways import cells_between, read_spot
@@ -37,7 +37,7 @@ def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: s
     values = [spans for place in places[:_MAX_FOUND] if (spans := spans_at(layout, place, type))]
     hidden = [span for spans in values for span in spans]
     values = _unrepeated(values)[:_MAX_PLACES]
-    phrases = list_phrases(layout, hidden)
+    phrases = list_phrases(layout, hidden, _key_words(name))
     learnt = [(spans[0], spot) for spans in values if (spot := _learn_spot(layout, spans, type, phrases))]
     # A footer's stamp of the day of printing equals the date meant only by chance.
     body = [spot for value, spot in learnt if value.middle < _FOOTER * pages[value.line.page].height]
@@ -204,6 +204,7 @@ def _shape(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) 
         "opens": not spans[0].before,
         "stop": stop,
         "wraps": len(spans) > 1,
+        "flanked": any(is_flanked(spans[0], span) for span in spans[1:]),
         "covered": layout.under(last) is not None,
         "beside": kinds_beside(spans[0], type),
     }

@@ -55,6 +55,7 @@ class Shape(TypedDict):
     opens: bool
     stop: str  # What ends a text before its cell does.
     wraps: bool
+    flanked: NotRequired[bool]  # Its label wraps too. Otherwise text under the label starts a new row.
     covered: bool  # Another cell lies right under it.
     beside: NotRequired[list[str]]  # The kinds of thing next to it that are not part of it, such as "mark".
 

@@ -218,11 +218,18 @@ def _continuation(layout: Layout, spans: list[Span], label: Span, spot: Spot) ->
     if len(under) > 1 and (not shape["wraps"] or any(re.search(r"\d[.,/]\d", c.text) for c in under)):
         return None
     if shape["wraps"]:
-        return cell
+        return cell if shape.get("flanked", True) or not is_flanked(spans[0], cell) else None
     # Text in the label's column starts a new row, and a single word does not wrap.
     new_row = any(c.overlaps(label.left, label.right) for c in cell.line.cells if c != cell)
     aligned = abs(cell.left - spans[0].left) < (2 if last.recognised else 1)
     return cell if aligned and " " in last.text and not new_row and not shape["covered"] else None
+
+
+def is_flanked(first: Span, further: Span) -> bool:
+    """Whether a further line of a text has something under the cell that precedes its first."""
+    before = [cell for cell in first.line.cells if cell.end <= first.start][-1:]
+    others = [cell for cell in further.line.cells if not cell.meets(further)]
+    return any(cell.overlaps(label.left, label.right) for label in before for cell in others)
 
 
 def _cut(layout: Layout, span: Span, spot: Spot) -> tuple[Span | None, bool]:

@@ -1,7 +1,7 @@
 """The phrases of a teaching document that a rule may store."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from core.text import aligned_key
@@ -31,17 +31,22 @@ def is_filler(folded: str) -> bool:
     return not re.search(r"[^\W_]", re.sub(CURRENCY, "", folded))
 
 
-def list_phrases(layout: Layout, values: Sequence[Span]) -> list[Phrase]:
-    """Runs of words free of personal data, digits and the value, on its page and the one before."""
+def list_phrases(layout: Layout, values: Sequence[Span], named: Set[str] = frozenset()) -> list[Phrase]:
+    """Runs of words free of personal data, digits and the value, on its page and the one before.
+
+    The words by which the field is `named` are no person's, though redaction may join them to a name.
+    """
     phrases: list[Phrase] = []
     for page in sorted({value.line.page - back for value in values for back in (0, 1)}):
-        for line, tokens in public_tokens(layout.on_page(page), values):
+        for line, tokens in public_tokens(layout.on_page(page), values, named):
             for run in _runs(line, tokens):
                 phrases += _judge(run)
     return [phrase for phrase in phrases if sum(map(str.isalpha, phrase.text)) > 1]
 
 
-def public_tokens(lines: Sequence[Line], values: Sequence[Span]) -> Iterator[tuple[Line, list[Span]]]:
+def public_tokens(
+    lines: Sequence[Line], values: Sequence[Span], named: Set[str] = frozenset()
+) -> Iterator[tuple[Line, list[Span]]]:
     text = "\n".join(line.text for line in lines)
     masked = {at for span in find_spans(text.replace("\t", " ")) for at in range(span.start, span.end)}
     taught = {aligned_key(value.text) for value in values}
@@ -56,7 +61,7 @@ def public_tokens(lines: Sequence[Line], values: Sequence[Span]) -> Iterator[tup
             Span(line, *match.span())
             for match in _TOKEN.finditer(rest)
             if not any(map(str.isdigit, match[0]))
-            and masked.isdisjoint(range(offset + match.start(), offset + match.end()))
+            and (match[0] in named or masked.isdisjoint(range(offset + match.start(), offset + match.end())))
         ]
         yield line, tokens
         offset += len(line.text) + 1

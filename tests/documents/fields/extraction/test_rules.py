@@ -95,6 +95,20 @@ CASES = {
         "Objeto: Casa de\n        madeira\nUso: Lazer",
         "Casa de madeira",
     ),
+    "taught wrapped, then a new row": (
+        "Objeto    Casa de\n          madeira\nUso       lazer",
+        "Casa de madeira",
+        "text",
+        "Objeto    Casa térrea\nUso       aluguel",
+        "Casa térrea",
+    ),
+    "wrapped beside a wrapped label": (
+        "Objeto do    Casa de\nseguro       madeira",
+        "Casa de madeira",
+        "text",
+        "Objeto do    Loja de\nseguro       tecidos",
+        "Loja de tecidos",
+    ),
     "empty before a label": (COLUMNS, "4471", "text", COLUMNS.replace("4471", "    "), "missing"),
     "empty before a close label": ("Taxa: 1,00 Juros: 2,00", "1,00", "money", "Taxa: Juros: 2,00", "missing"),
     "empty under a label": (GRID, "4471", "text", HEAD + "               13/01/2024      90,00", "missing"),
@@ -191,3 +205,9 @@ def test_a_footers_copy_of_the_value_is_ignored():
     text = "Data: {}" + "\n" * 58 + "Impresso em: {}"
     rule = teach(text.format("13/01/2024", "13/01/2024"), "13/01/2024", "date")
     assert read(rule, "date", text.format("14/01/2024", "20/01/2024")) == "2024-01-14"
+
+
+def test_a_label_that_redaction_joins_to_a_name_anchors_the_field_named_after_it():
+    text = "Invoice Month    May\nAdvertiser       Todd Example"
+    rule = teach(text, "Todd Example", "text", name="advertiser")
+    assert rule["spots"][0]["anchors"][0]["label"] == "advertiser"

@@ -9,7 +9,7 @@ def decode_text(data: bytes) -> str | None:
     import chardet  # Slow to import, and most commands never need it.
 
     encoding = chardet.detect(
-        data[:1].lower() + data[1:],  # It would take "BMG Seguros…" for a bitmap.
+        data[:1].lower() + memoryview(data)[1:],  # It would take "BMG Seguros…" for a bitmap.
         max_bytes=len(data) + 1,
         include_encodings=ENCODINGS,
         compat_names=False,

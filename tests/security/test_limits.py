@@ -27,7 +27,7 @@ from tests.support import Installation
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
-MEMORY_CAP = 290 * MB
+MEMORY_CAP = 270 * MB
 UPLOAD_MB, ZIP_MB = 40, 45
 
 

@@ -1,12 +1,10 @@
 """A rule holds wording from the document that taught it, and must not keep an erased one's own words."""
 
-import re
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
-from core.text import aligned_key
-from documents.fields.extraction.narrowing import narrow
+from documents.fields.extraction.narrowing import narrow, words_in
 from documents.fields.jobs import classified_documents
 from documents.fields.models import Rule
 from documents.models import Document, Passage
@@ -23,13 +21,14 @@ def hand_rules_over(erased: Sequence[Document]) -> None:
         others = classified_documents(rule.field.template_class_id).exclude(pk__in=ids)
         served = Exists(rule.field.values.filter(document=OuterRef("pk"), flag="").exclude(value=""))
         heir = others.annotate(served=served).order_by("-served", "-uploaded_at").first()
-        if heir and (content := narrow(rule.content, _words(heir))):
+        if heir and (content := narrow(rule.content, words_in(text_of(heir)))):
             Rule.objects.filter(pk=rule.pk).update(content=content, source=heir)
         else:
             rule.delete()
 
 
-def _words(document: Document) -> set[str]:
+def text_of(document: Document, **pages: object) -> str:
+    """The text that a document was matched on, and that of its indexed pages or of some of them."""
+    passages = Passage.objects.filter(entry__document=document, **pages).order_by("page")
     reading = stored_reading(document)
-    pages = Passage.objects.filter(entry__document=document).values_list("text", flat=True)
-    return set(re.findall(r"[^\W\d_]+", aligned_key("\n".join([reading.text if reading else "", *pages]))))
+    return "\n".join([reading.text if reading else "", *passages.values_list("text", flat=True)])

@@ -78,8 +78,10 @@ def own_or_borrowed(field: Field) -> Reads:
 def _current(field: Field, rule: Rule) -> extraction.Rule:
     """A rule's content. One of the first format knew no headings, and is learned again from its lesson."""
     content: extraction.Rule = rule.content
+    if content["version"] > 1:
+        return content
     lessons = field.values.filter(document=rule.source_id, page__isnull=False).exclude(origin=Origin.RULE)
-    if content["version"] > 1 or not (row := lessons.first()):
+    if not (row := lessons.first()):
         return content
     numbers = {spot["page"] for spot in content["spots"]}
     with suppress(UnreadableError, FileNotFoundError, extraction.NoAnchorError):

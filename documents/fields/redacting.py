@@ -1,10 +1,8 @@
 """Taking out of a rule the wording that an earlier version's redaction missed."""
 
 import json
-import re
 
-from core.text import aligned_key
-from documents.fields.extraction.narrowing import narrow
+from documents.fields.extraction.narrowing import narrow, words_in
 from documents.fields.models import Rule
 from documents.models import Passage
 from documents.privacy import redact_text
@@ -23,12 +21,8 @@ def redact_rule(pk: int) -> None:
     text = "\n".join(passages.values_list("text", flat=True))
     if not text and (reading := stored_reading(rule.source)):
         text = reading.text
-    masked = _words(text) - _words(redact_text(text))
-    content = narrow(rule.content, _words(json.dumps(rule.content, ensure_ascii=False)) - masked)
+    masked = words_in(text) - words_in(redact_text(text))
+    content = narrow(rule.content, words_in(json.dumps(rule.content, ensure_ascii=False)) - masked)
     if content and content != rule.content:
         # An erasure may have narrowed it meanwhile, and given it another source.
         Rule.objects.filter(pk=pk, source=rule.source).update(content=content)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", aligned_key(text)))

@@ -3,7 +3,13 @@
 import copy
 import re
 
+from core.text import aligned_key
 from documents.fields.extraction.rules import Rule
+
+
+def words_in(text: str) -> set[str]:
+    """A text's folded words, as `narrow` takes them."""
+    return set(re.findall(r"[^\W\d_]+", aligned_key(text)))
 
 
 def narrow(rule: Rule, allowed: set[str]) -> Rule | None:

@@ -1,18 +1,17 @@
 """A rule holds wording from the document that taught it, and must keep none that is that document's own."""
 
 import json
-import re
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
-from core.text import aligned_key
+from documents.fields.extraction.narrowing import words_in
 from documents.fields.extraction.tables import narrow_table
+from documents.fields.forgetting import text_of
 from documents.fields.jobs import classified_documents
 from documents.fields.tables.models import TableRule
-from documents.models import Document, Passage
+from documents.models import Document
 from documents.privacy import redact_text
-from documents.teaching import stored_reading
 
 
 def hand_rules_over(erased: Sequence[Document]) -> None:
@@ -25,7 +24,7 @@ def hand_rules_over(erased: Sequence[Document]) -> None:
         others = classified_documents(rule.table.template_class_id).exclude(pk__in=ids)
         served = Exists(rule.table.grids.filter(document=OuterRef("pk"), flag="", row_count__gt=0))
         heir = others.annotate(served=served).order_by("-served", "-uploaded_at").first()
-        if heir and (content := narrow_table(rule.content, _words(_text(heir)))):
+        if heir and (content := narrow_table(rule.content, words_in(text_of(heir)))):
             TableRule.objects.filter(pk=rule.pk).update(content=content, source=heir)
         else:
             rule.delete()
@@ -38,19 +37,9 @@ def redact_rule(pk: int) -> None:
     """
     if (rule := TableRule.objects.filter(pk=pk).first()) is None or rule.source is None:
         return
-    text = _text(rule.source, page__in=[rule.content["page"] - 1, rule.content["page"]])
-    masked = _words(text) - _words(redact_text(text))
-    content = narrow_table(rule.content, _words(json.dumps(rule.content, ensure_ascii=False)) - masked)
+    text = text_of(rule.source, page__in=[rule.content["page"] - 1, rule.content["page"]])
+    masked = words_in(text) - words_in(redact_text(text))
+    content = narrow_table(rule.content, words_in(json.dumps(rule.content, ensure_ascii=False)) - masked)
     if content and content != rule.content:
         # An erasure may have narrowed it meanwhile, and given it another source.
         TableRule.objects.filter(pk=pk, source=rule.source).update(content=content)
-
-
-def _text(document: Document, **pages: object) -> str:
-    passages = Passage.objects.filter(entry__document=document, **pages).order_by("page")
-    reading = stored_reading(document)
-    return "\n".join([reading.text if reading else "", *passages.values_list("text", flat=True)])
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", aligned_key(text)))

@@ -94,21 +94,22 @@ class JobKind:
     def __post_init__(self) -> None:
         KINDS[self.name] = self
 
-    def enqueue(self, subject: object = "") -> None:
+    def enqueue(self, subject: object = "", *, priority: int | None = None) -> None:
         """Add the job, unless the same is already waiting. Call inside the transaction that needs it."""
-        self.enqueue_all([subject])
+        self.enqueue_all([subject], priority=priority)
 
-    def enqueue_all(self, subjects: Iterable[object]) -> None:
+    def enqueue_all(self, subjects: Iterable[object], *, priority: int | None = None) -> None:
+        priority = self.priority if priority is None else priority
         if not (wanted := dict.fromkeys(map(str, subjects))):
             return
         same = Job.objects.filter(kind=self.name, subject__in=wanted)
         waiting = same.filter(state=Job.State.WAITING)
         # The UPDATE locks a waiting row, so no worker starts on it before this transaction's data is visible.
-        if (count := waiting.update(priority=self.priority)) < len(wanted) or len(wanted) > 1:
+        if (count := waiting.update(priority=priority)) < len(wanted) or len(wanted) > 1:
             known = set(waiting.values_list("subject", flat=True)) if count else set()
             same.filter(state=Job.State.FAILED).delete()
             Job.objects.bulk_create(
-                Job(kind=self.name, subject=subject, queue=self.queue, priority=self.priority)
+                Job(kind=self.name, subject=subject, queue=self.queue, priority=priority)
                 for subject in wanted
                 if subject not in known
             )

@@ -34,6 +34,7 @@ JOBS = (
     "retention.history.jobs",
     "retention.modelling.comparison",
     "retention.modelling.jobs",
+    "retention.modelling.loop",
     "retention.schedule.previews",
 )
 
@@ -77,7 +78,7 @@ def register_listeners() -> None:
     from documents.retention.disposal.batches import follow_erasure
     from documents.retention.dossiers import mixed
     from documents.retention.history.imports import forget_file_names
-    from documents.retention.jobs import follow_records, refresh_suggestions
+    from documents.retention.jobs import follow_records, refresh_suggestions, resume_suggestions
     from documents.retention.modelling.jobs import replace_outdated_model
     from documents.retention.protection import staff_acts
     from documents.scans.jobs import recognise_if_classed
@@ -158,4 +159,4 @@ def register_listeners() -> None:
         table_rules=hooks.Store(TableRule.objects.all, table_forgetting.redact_rule),
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]
-    CHORES[:] = [tend_reads]
+    CHORES[:] = [tend_reads, resume_suggestions]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from core.redacted import RedactedText, require_redacted
 from models_registry import base
@@ -19,15 +20,30 @@ class ImportedText(NamedTuple):
     date: datetime.date | None
 
 
-def keep_text(document_id: uuid.UUID, text: RedactedText, label: int, date: datetime.date | None) -> None:
-    """Keep a document's text under a person's label, in place of any earlier one and on its side."""
+def keep_text(
+    document_id: uuid.UUID,
+    text: RedactedText,
+    label: int,
+    date: datetime.date | None,
+    decided_at: datetime.datetime | None = None,
+) -> None:
+    """Keep a document's text under a person's label, in place of any earlier one and on its side.
+
+    The newest decision wins, so a text that is kept again must bring the time of its own.
+    """
     require_redacted(text, RedactedText)
     earlier = TrainingText.objects.filter(document_id=document_id).first()
     side = side_of(earlier) if earlier else None
     forget_text(document_id)
     if any(map(str.isalpha, text)):
         TrainingText.objects.create(
-            key=document_id.hex, document_id=document_id, label=label, text=text, date=date, held_out=side
+            key=document_id.hex,
+            document_id=document_id,
+            label=label,
+            text=text,
+            date=date,
+            held_out=side,
+            created_at=decided_at or timezone.now(),
         )
 
 

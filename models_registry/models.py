@@ -174,6 +174,8 @@ class ModelVersion(models.Model):
 
     state = models.CharField(max_length=9, choices=State, default=State.WAITING)
     automatic = models.BooleanField(default=False)
+    after_a_fall = models.BooleanField(default=False, db_default=False)  # In archivists' agreement.
+    restarts = models.PositiveSmallIntegerField(default=0, db_default=0)
     started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     settings = models.JSONField()  # The seed is among them.
     fingerprint = models.CharField(max_length=64, blank=True)  # Of the labelled texts that it learned from.

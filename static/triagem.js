@@ -27,4 +27,12 @@ document.addEventListener("change", ({ target }) => {
   if (name) for (const box of document.getElementsByName(name)) box.checked = target.checked;
 });
 
+// What arrives late never replaces a part of a form in which the person has begun to choose.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!("unlessChosen" in detail.target.dataset)) return;
+  const form = detail.target.closest("form");
+  const ticked = form.querySelector("[name=choice]:checked, [name=seen]:checked");
+  if (ticked || form.querySelector("[type=search]")?.value.trim()) detail.shouldSwap = false;
+});
+
 document.querySelector(".sidebar details:has([aria-current])")?.setAttribute("open", "");

@@ -52,12 +52,13 @@ OPEN_TO = {
         *("bin", "bin-restore", "document-bin", "selection-bin"),
         *("api:list_documents", "api:list_classes", "api:get_class"),
         *("api:get_file", "api:get_split"),
-        "api:get_retention",
+        *("api:get_retention", "record-card"),
         "api:upload_document",
         *("doctypes", "doctype", "api:list_document_types", "api:get_document_type"),
     },
     (ARCHIVIST, ADMIN): {
         *("retention", "record", "record-rule-search", "retention-undo", "records"),
+        *("record-suggestion", "record-groups", "record-group", "record-group-next"),
         *("class-rules", "class-rule-withdraw"),
         *(
             "due",

@@ -14,6 +14,7 @@ from documents.readers.recording import record_read
 _NAMES = {
     Act.OPENED: (
         *("document", "record", "custody", "terms", "change-terms"),
+        *("record-suggestion", "record-card"),
         *("field-select", "values", "table-rows", "table-columns", "table-edit"),
     ),
     Act.PICTURED: ("page", "tile", "highlights", "bundle-page"),

@@ -30,6 +30,9 @@ from documents.retention.dossiers.addressing import of_one_issuer
 from documents.retention.dossiers.effects import effect_of
 from documents.retention.models import Rule
 from documents.retention.records_api import RecordOut, shown_record
+from documents.retention.schedule.api import RuleOut
+from documents.retention.schedule.rules import usable_rules
+from documents.retention.suggestions.awaiting import await_suggestion
 
 MOST_EVENTS = 1000
 
@@ -44,6 +47,7 @@ class EventOut(Schema):
 
 class RetentionOut(RecordOut):
     events: list[EventOut] = Field(description="Its own and its dossier's.")
+    alternatives: list[RuleOut] = Field(description="The next best suggestions, best first.")
 
 
 class ConfirmationIn(Schema):
@@ -88,7 +92,10 @@ ANSWERS = {200: RetentionOut, codes_4xx: Error}
 
 @router.get("/documents/{id}/retention", response=ANSWERS, auth=Token(EVERYONE))
 def get_retention(request: ApiRequest, id: str) -> dict[str, Any]:
-    return shown_retention(document_for(request.auth, id), request.auth)
+    """Just after a correction, this waits up to two seconds for the suggestion to follow it."""
+    document = document_for(request.auth, id)
+    awaited = not hasattr(document, "record") or await_suggestion(document.record)
+    return shown_retention(document, request.auth) | {"awaited": awaited}
 
 
 @router.post("/documents/{id}/retention", response=ANSWERS)
@@ -142,7 +149,10 @@ def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, 
 def shown_retention(document: Document, viewer: User | None = None) -> dict[str, Any]:
     members = visible(viewer, with_dossiers([document.pk]))
     events = visible(viewer, Event.objects).filter(document__in=members)
+    ranked = document.record.evidence.get("alternatives", []) if hasattr(document, "record") else []
+    rules = usable_rules().in_bulk([pk for pk, _chance in ranked])
     return {
+        "alternatives": [rules[pk] for pk, _chance in ranked if pk in rules],
         **shown_record(document, bool(held_among([document.pk]))),
         "events": list(events.exclude(state=Event.State.WITHDRAWN)),
     }

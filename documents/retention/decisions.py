@@ -19,9 +19,9 @@ from documents.models import CLASSIFIED, Document
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import catch_up, lock_custody, reschedule, terms_of
 from documents.retention.custody.sharing import require_own_dossiers
-from documents.retention.jobs import SUGGEST, refresh_suggestions
+from documents.retention.jobs import SUGGEST, hurry_suggestions
 from documents.retention.modelling.jobs import train_if_due
-from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
+from documents.retention.models import ClassRule, LeftOut, News, Record, RetentionDecision, Rule
 from documents.retention.ordering import covers, may_be_shorter
 from documents.retention.protection.effects import shortens
 from documents.retention.protection.history import documents_of, note
@@ -47,7 +47,6 @@ APPROVED = Action("class_rule_approved", gettext_lazy("Approved a rule for a tem
 WITHDRAWN = Action("class_rule_withdrawn", gettext_lazy("Withdrew a template's rule"))
 
 REASON_NEEDED = "reason_needed"
-REFRESHED_AFTER_A_DECISION = 200
 UNDONE_RULE = {"undone": True}
 """Marks a former rule that an archivist took back as a slip, so that the next decision needs no reason."""
 
@@ -59,6 +58,8 @@ class Seen:
     record_id: uuid.UUID
     version: int
     suggested_id: int | None
+    doubted: bool = False  # The page said that the suggestion was only a guess.
+    unseen: bool = False  # Only a sample of its group was on the page.
 
 
 def confirm_retention(record: Record, rule: Rule, *, by: User | None, reason: str = "") -> uuid.UUID:
@@ -73,9 +74,14 @@ def confirm_retention(record: Record, rule: Rule, *, by: User | None, reason: st
 def confirm_records(
     seen: Sequence[Seen], rule: Rule | None, *, by: User | None, reason: str = ""
 ) -> uuid.UUID:
-    """Give each record `rule`, or with None the suggestion that was seen: all or none. Returns the batch."""
+    """Give each record `rule`, or with None the suggestion that was seen: all or none. Returns the batch.
+
+    A suggestion that is only a guess is never confirmed in that way: its record is left out.
+    """
     reason = cleaned_reason(reason, required=False)
     lock_custody()
+    if rule is None:
+        seen = _without_guesses(seen, by)
     rules = Rule.objects.in_bulk({one.suggested_id for one in seen if one.suggested_id})
     batch, ids = uuid.uuid4(), {one.record_id for one in seen}
     ruled = set(Record.objects.filter(pk__in=ids).exclude(rule=None).values_list("pk", flat=True))
@@ -85,12 +91,11 @@ def confirm_records(
         if record is None or record.document.binned_at:
             raise ConflictError("stale_version", _("Someone else has decided meanwhile. Look again."))
         suggested = rules.get(one.suggested_id or 0)
-        _decide(record, _usable(rule or suggested), suggested, reason, by, batch)
+        _decide(record, _usable(rule or suggested), suggested, reason, by, batch, one.unseen)
     if shortens(before, terms_of(before)):
         raise RefusedError(REASON_NEEDED, _("A record could then be eliminated sooner. Give a reason."))
     reschedule(ids)
-    # Until there is a model, each decision is a similar record for those next in the queue.
-    refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION, by=by)
+    hurry_suggestions()
     train_if_due()
     return batch
 
@@ -109,8 +114,12 @@ def undo_retention(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUI
     for approval in ClassRule.objects.filter(batch=batch):
         _withdraw(approval, by, Act.UNDONE)
     records = [_undo(decision, by) for decision in undone]
+    left_out = visible(by, LeftOut.objects, "record__document").filter(batch=batch)
+    if not standing.filter(batch=batch).exists():
+        Record.objects.filter(pk__in=left_out.values("record")).update(suggested_at=None)
+        left_out.delete()
     catch_up()
-    refresh_suggestions(keep_models=True, limit=REFRESHED_AFTER_A_DECISION, by=by)
+    hurry_suggestions()
     return records
 
 
@@ -184,8 +193,24 @@ def _withdraw(approval: ClassRule, by: User | None, act: Act, reason: str = "", 
     return count
 
 
+def _without_guesses(seen: Sequence[Seen], by: User | None) -> list[Seen]:
+    records = visible(by, Record.objects).filter(pk__in=[one.record_id for one in seen])
+    doubted = {(one.pk, one.suggested_id) for one in records if one.is_guess or one.behind}
+    kept = [one for one in seen if not one.doubted and (one.record_id, one.suggested_id) not in doubted]
+    if seen and not kept:
+        message = _("These suggestions are only guesses, so none was confirmed. Choose a rule for them.")
+        raise RefusedError("only_guesses", message)
+    return kept
+
+
 def _decide(
-    record: Record, rule: Rule, suggested: Rule | None, reason: str, by: User | None, batch: uuid.UUID
+    record: Record,
+    rule: Rule,
+    suggested: Rule | None,
+    reason: str,
+    by: User | None,
+    batch: uuid.UUID,
+    unseen: bool,
 ) -> None:
     document = documents_of([record.pk])
     asked = list(asked_of(document, Cause.TEMPLATE, Cause.FORMER).select_related("rule"))
@@ -197,6 +222,7 @@ def _decide(
         if other and may_be_shorter(rule, other):
             message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
             raise RefusedError(REASON_NEEDED, message % {"rule": rule, "other": other})
+    agreed = rule == suggested and record.rule in (None, rule) and not record.is_guess
     record.decisions.update(standing=False)
     record.decisions.create(
         rule=rule,
@@ -205,6 +231,8 @@ def _decide(
         reason=reason,
         by=by,
         batch=batch,
+        unseen=unseen,
+        news=News.NONE if unseen else News.AGREEMENT if agreed else News.CORRECTION,
         before={
             "rule_id": record.rule_id,
             "by_class_rule": record.by_class_rule,
@@ -222,7 +250,8 @@ def _decide(
 
 def _undo(decision: RetentionDecision, by: User | None) -> Record:
     record, document, before = decision.record, documents_of([decision.record_id]), decision.before
-    record.decisions.filter(pk=decision.pk).update(standing=False, undone_at=timezone.now())
+    news = News.NONE if decision.unseen else News.CORRECTION
+    record.decisions.filter(pk=decision.pk).update(standing=False, undone_at=timezone.now(), news=news)
     # A rule of an edition that has been retired since is not brought back.
     rule = usable_rules().filter(pk=before["rule_id"]).first()
     set_rule(document, record.rule, rule, Act.UNDONE, by=by)

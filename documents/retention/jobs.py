@@ -1,45 +1,53 @@
-"""Suggestions are made in the background, behind classification."""
+"""Suggestions are made in the background: behind classification, unless an archivist is waiting."""
 
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from core.models import User
+from core.web import valid_ids
 from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.scheduling import lock_custody
-from documents.retention.records import redacted_texts, update_records, waiting_records
-from documents.retention.suggesting import suggest_for_texts
+from documents.retention.models import News, Record, RetentionDecision
+from documents.retention.records import update_records, waiting_records
+from documents.retention.suggestions.state import unsuggested
 
-BATCH = 50
+NEXT = "next"
+URGENT, URGENT_BATCH = 5, 5
 
 
 def _suggest(claim: Claim) -> None:
-    records = list(waiting_records().filter(suggested_at=None).order_by("created_at")[:BATCH])
-    suggestions = suggest_for_texts(redacted_texts(records)) if records else []
+    """The subject is empty, NEXT, or the record that someone has open.
+
+    One job runs at a time, so a decision that comes during a batch is followed after that batch is stored.
+    """
+    # Imported here to keep SciPy out of the web process.
+    from documents.retention.suggestions.following import follow_decisions
+    from documents.retention.suggestions.making import BATCH, suggest_next
+
+    follow_decisions()
+    suggest_next(claim, valid_ids([claim.subject]), URGENT_BATCH if claim.subject else BATCH)
     with claim.completing():
-        lock_custody()
-        for record, found in zip(records, suggestions, strict=True):
-            waiting_records().filter(pk=record.pk).update(
-                suggested=found.rule,
-                source=found.source,
-                confidence=found.confidence,
-                evidence={
-                    "alternatives": found.alternatives,
-                    "words": found.words,
-                    "model": found.model_id,
-                    "cautious": found.cautious,
-                },
-                suggested_at=timezone.now(),
-            )
-        if len(records) == BATCH:
-            SUGGEST.enqueue()
+        resume_suggestions()
 
 
 SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2, one_at_a_time=True)
+
+
+@transaction.atomic(savepoint=False)
+def resume_suggestions() -> None:
+    """Queue the job if anything is left for it, also after an upgrade or a job that failed."""
+    if unsuggested().exists() or RetentionDecision.objects.filter(news__gt=News.NONE).exists():
+        SUGGEST.enqueue()
+
+
+@transaction.atomic(savepoint=False)
+def hurry_suggestions(record: Record | None = None) -> None:
+    """Follow the newest decisions, and suggest for this record or the next ones, ahead of any reading."""
+    SUGGEST.enqueue(record.pk if record else NEXT, priority=URGENT)
 
 
 @transaction.atomic

@@ -1,4 +1,7 @@
-"""Ranking rules by the likeness of a text to other texts, for the time before a model exists."""
+"""Ranking labels by the likeness of a text to other texts. Kept for programs that were written against it.
+
+Suggestions use `models_registry.text.memory`.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -111,6 +111,7 @@ class ClassRule(models.Model):
 class Source(models.TextChoices):
     MODEL = "model", _("The trained model")
     SIMILAR = "similar", _("Similar confirmed records")
+    TEMPLATE = "template", _("Decisions on documents of the same template")
     SCOPE_NOTES = "scope_notes", _("The schedule's own wording")
     FALLBACK = "fallback", _("Nothing fitted, so the longest usual period")
 
@@ -132,15 +133,43 @@ class Record(models.Model):
     suggested = models.ForeignKey(Rule, models.SET_NULL, null=True, related_name="+")
     source = models.CharField(max_length=12, choices=Source, blank=True)
     confidence = models.FloatField(null=True)  # None where the source gives no probability.
-    # {"alternatives": [[rule id, confidence or None]], "words": [...], "model": id, "cautious": bool}
+    # {"alternatives": [[rule id, confidence or None]], "words": [...], "model": id, "cautious": bool,
+    #  "agreeing": [further sources], "template": id}
     evidence = models.JSONField(default=dict)
     suggested_at = models.DateTimeField(null=True)
+    unfamiliar = models.BooleanField(default=False, db_default=False)  # Its text is unlike anything decided.
+    # A correction on a record like it is newer than its suggestion.
+    behind = models.BooleanField(default=False, db_default=False)
+    group = models.CharField(max_length=33, blank=True, db_default="")  # Shared by alike waiting records.
+    closeness = models.FloatField(null=True)  # To its group, from 0 to 1. None until it has been placed.
 
     class Meta:
-        indexes = [models.Index(fields=["rule", "created_at"])]
+        indexes = [models.Index(fields=["rule", "created_at"]), models.Index(fields=["rule", "group"])]
 
     def __str__(self) -> str:
         return str(self.pk)
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether nothing that was decided supports its suggestion."""
+        return self.unfamiliar or self.source == Source.FALLBACK
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether it has no suggestion yet, or one that a correction is likely to overturn."""
+        return not self.rule_id and (self.behind or (not self.source and self.closeness is None))
+
+    @property
+    def agreeing_sources(self) -> list[str]:
+        return [str(Source(source).label) for source in self.evidence.get("agreeing", ())]
+
+
+class News(models.IntegerChoices):
+    """What a decision has yet to tell the waiting records like it."""
+
+    NONE = 0
+    AGREEMENT = 1
+    CORRECTION = 2  # Also an undo, and the first decision on a kind of text.
 
 
 class RetentionDecision(models.Model):
@@ -155,9 +184,23 @@ class RetentionDecision(models.Model):
     standing = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     undone_at = models.DateTimeField(null=True)
+    # It came with a group, and its record was not in the sample. It teaches nothing.
+    unseen = models.BooleanField(default=False, db_default=False)
+    news = models.PositiveSmallIntegerField(choices=News, default=News.NONE, db_default=0, db_index=True)
 
     def __str__(self) -> str:
         return f"{self.record_id}: {self.rule_id}"
+
+
+class LeftOut(models.Model):
+    """An archivist gave a group this rule, and left this record out of it."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="left_out")
+    rule = models.ForeignKey(Rule, models.CASCADE, related_name="+")
+    batch = models.UUIDField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.record_id}: not {self.rule_id}"
 
 
 class Tally(models.Model):

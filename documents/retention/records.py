@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from core.redacted import RedactedText, Summary
-from documents.models import Document, Extraction
+from documents.models import CLASSIFIED, Document, Extraction
 from documents.privacy import summarise
 from documents.retention.custody.scheduling import catch_up, lock_custody
 from documents.retention.models import Record, Source
@@ -39,10 +39,8 @@ def update_records(documents: Sequence[Document]) -> list[Record]:
     Record.objects.bulk_create([Record(document_id=pk) for pk in ids], ignore_conflicts=True)
     if follow_templates(documents_of(ids)):
         catch_up()
-    # Any other suggestion follows from the text, which scoring again does not change.
-    guessed = Record.objects.filter(pk__in=ids, source__in=("", Source.FALLBACK))
-    guessed.exclude(suggested_at=None).update(suggested_at=None)
     stored = Record.objects.in_bulk(ids)
+    _outdate([stored[document.pk] for document in documents], documents)
     for document in documents:
         record = stored[document.pk]
         record.document = document
@@ -53,10 +51,27 @@ def update_records(documents: Sequence[Document]) -> list[Record]:
     return [stored[pk] for pk in ids]
 
 
+def _outdate(records: Sequence[Record], documents: Sequence[Document]) -> None:
+    """A suggestion follows from the template and the text, which changes only for a file that had none."""
+    outdated = []
+    for record, document in zip(records, documents, strict=True):
+        moved = record.evidence.get("template") != template_of(document)
+        if record.suggested_at and not record.rule_id and (moved or record.source in ("", Source.FALLBACK)):
+            record.suggested_at, record.behind = None, record.behind or record.source == Source.TEMPLATE
+            outdated.append(record)
+    Record.objects.bulk_update(outdated, ["suggested_at", "behind"], batch_size=200)
+
+
+def template_of(document: Document) -> int | None:
+    return document.template_class_id if document.status in CLASSIFIED else None
+
+
 def learn_from(record: Record) -> None:
     document = record.document
-    if record.rule_id and (text := own_text(document)) is not None:
-        keep_text(document.pk, text, record.rule_id, document.date)
+    if not record.rule_id or record.decisions.filter(standing=True, unseen=True).exists():
+        return
+    if (text := own_text(document)) is not None:
+        keep_text(document.pk, text, record.rule_id, document.date, record.confirmed_at)
 
 
 def own_text(document: Document) -> RedactedText | None:

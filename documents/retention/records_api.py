@@ -30,6 +30,9 @@ class RecordOut(Schema):
     rule: RuleOut | None = Field(description="Null until a person confirms one.")
     suggested: RuleOut | None
     confidence: float | None
+    source: str | None = Field(description="model, similar, template, scope_notes or fallback.")
+    unfamiliar: bool = Field(description="Its text is unlike anything decided, so `suggested` is a guess.")
+    awaited: bool = Field(description="Its suggestion is on its way, or is being renewed after a correction.")
     state: str = Field(
         description="dated, or why there is no date: no_rule, dossier, incomplete, event, proposal."
     )
@@ -77,6 +80,9 @@ def shown_record(document: Document, held: bool) -> dict[str, Any]:
         "file": document.filename,
         "external_id": document.external_id,
         **{name: getattr(record, name, None) for name in ("version", "rule", "suggested", "confidence")},
+        "source": getattr(record, "source", None) or None,
+        "unfamiliar": record is not None and not record.rule_id and record.is_guess,
+        "awaited": record is None or record.is_awaited,
         **{name: getattr(term, name) for name in ("state", "phase", "next_date")},
         "kept_until": term.ends_on,
         "destination": term.destination or None,

@@ -1,27 +1,25 @@
-"""Suggesting a rule for a text, from the best source there is."""
+"""One suggestion for a text, from all that is known. Only workers and commands import it: SciPy is large."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
 
-from django.db.models import Count
+import numpy as np
 
-from documents.retention.likeness import Lookalikes, Ranking
-from documents.retention.modelling.serving import advise
+from documents.retention.modelling.labels import order_of
+from documents.retention.modelling.serving import LEAST_ALTERNATIVE, WORDS
 from documents.retention.models import Rule, Source
 from documents.retention.ordering import length_of
-from documents.retention.schedule.rules import usable_rules
-from models_registry.models import TrainingText
+from documents.retention.suggestions.knowledge import Knowledge, current_knowledge
+from models_registry.text.opinions import Opinion
+from models_registry.text.vectors import vectorise
 
-NEWEST_TEXTS = 3000
-NEIGHBOURS = 10
-SIMILAR_FROM = 0.2
 ALTERNATIVES = 4
+USUAL_RULES = 20
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`confidence` is a probability from the model, and a share of the votes from similar records."""
+    """`confidence` is a probability. The schedule's wording gives none."""
 
     rule: Rule | None  # None only when the schedule has no usable rule.
     source: str = ""
@@ -30,80 +28,74 @@ class Suggestion:
     words: list[str] = field(default_factory=list)
     model_id: int | None = None
     cautious: bool = False
+    unfamiliar: bool = False  # The text is unlike anything decided.
+    agreeing: Sequence[str] = ()  # The other sources that would give the same rule.
 
 
 def suggest_for_texts(
-    texts: Sequence[str], *, cautious: bool | None = None, explain: bool = True
+    texts: Sequence[str],
+    *,
+    cautious: bool | None = None,
+    explain: bool = True,
+    templates: Sequence[int | None] = (),
+    known: Knowledge | None = None,
 ) -> list[Suggestion]:
-    """One suggestion for each redacted text."""
-    first_day = _FirstDay()
-    suggestions = []
-    for text, advice in zip(
-        texts, advise(texts, cautious=cautious, explain=explain) or [None] * len(texts), strict=True
-    ):
-        if advice and (rule := first_day.rules.get(advice.rule_id)):
-            details = (
-                list(advice.alternatives)[:ALTERNATIVES],
-                advice.words,
-                advice.model_id,
-                advice.cautious,
-            )
-            suggestions.append(Suggestion(rule, Source.MODEL, advice.confidence, *details))
-        else:
-            suggestions.append(first_day.suggest(text))
-    return suggestions
+    """One suggestion for each redacted text. `templates` has the template of each text's document."""
+    known = known or current_knowledge()
+    if not (known.rules and texts):
+        return [Suggestion(None, unfamiliar=True) for _text in texts]
+    beliefs = known.live.beliefs(texts, known.rules) if known.live else [None] * len(texts)
+    precedents = known.precedents(templates)
+    opinions = known.adviser.opinions(texts, beliefs, [precedents[template] for template in templates])
+    cautious = known.cautious if cautious is None else cautious
+    choices = known.adviser.choices(opinions, order_of(known.rules)[0], cautious)
+    found = [_suggestion(known, *pair) for pair in zip(opinions, choices, strict=True)]
+    if not explain:
+        return found
+    return [replace(one, words=words_for(known, text, one)) for text, one in zip(texts, found, strict=True)]
 
 
-class _FirstDay:
-    """Similar confirmed records, then the schedule's own wording, then a safe period."""
-
-    def __init__(self) -> None:
-        self.rules = {rule.pk: rule for rule in usable_rules()}
-
-    def suggest(self, text: str) -> Suggestion:
-        similar = self.records.rank(text, NEIGHBOURS)
-        worded = self.scope_notes.rank(text, ALTERNATIVES + 1)
-        if similar and (similar.likeness >= SIMILAR_FROM or not worded):
-            # One vote out of one is no certainty: how alike the nearest record is bounds the share.
-            votes = [(label, share * similar.likeness**0.5) for label, share in similar.labels]
-            return self._from(Source.SIMILAR, [*votes, *_unscored(worded)], similar.words)
-        if worded:
-            return self._from(Source.SCOPE_NOTES, [*_unscored(worded), *_unscored(similar)], worded.words)
-        return Suggestion(self.safest, Source.FALLBACK if self.safest else "")
-
-    @cached_property
-    def records(self) -> Lookalikes:
-        newest = TrainingText.objects.filter(label__in=usable_rules().values("pk")).order_by("-pk")
-        return _lookalikes(tuple(newest.values_list("label", "text")[:NEWEST_TEXTS]))
-
-    @cached_property
-    def scope_notes(self) -> Lookalikes:
-        """A bare period such as "5 anos" describes no subject, so it is left out."""
-        described = (rule for rule in self.rules.values() if rule.scope_note or rule.subject != rule.code)
-        return _lookalikes(tuple((r.pk, f"{r.subject} {r.full_path} {r.scope_note}") for r in described))
-
-    @cached_property
-    def safest(self) -> Rule | None:
-        """The longest of the rules most used, or of the first edition's while none is."""
-        counts = TrainingText.objects.values("label").annotate(uses=Count("pk")).order_by("-uses")[:20]
-        used = [self.rules[row["label"]] for row in counts if row["label"] in self.rules]
-        first = min((rule.edition_id for rule in self.rules.values()), default=None)
-        return max(
-            used or [r for r in self.rules.values() if r.edition_id == first], key=length_of, default=None
-        )
-
-    def _from(self, source: Source, ranked: list[tuple[int, float | None]], words: list[str]) -> Suggestion:
-        distinct: dict[int, float | None] = {}
-        for label, share in ranked:
-            distinct.setdefault(label, share)
-        (best, confidence), *others = distinct.items()
-        return Suggestion(self.rules[best], source, confidence, others[:ALTERNATIVES], words)
+def words_for(known: Knowledge, text: str, found: Suggestion) -> list[str]:
+    """The text's words that weighed most with the suggestion's source."""
+    if found.rule is None or found.source == Source.FALLBACK:
+        return []
+    if found.source == Source.MODEL and known.live:
+        return known.live.weighty_words(text, found.rule)
+    label = known.places[found.rule.pk]
+    if found.source == Source.SCOPE_NOTES:
+        return known.adviser.wording.matching_words(text, label, WORDS)
+    return known.adviser.memory.shared_words(text, vectorise([text]), label, WORDS)
 
 
-@lru_cache(maxsize=2)
-def _lookalikes(labelled: tuple[tuple[int, str], ...]) -> Lookalikes:
-    return Lookalikes(labelled)
+def _suggestion(known: Knowledge, opinion: Opinion, chosen: int) -> Suggestion:
+    chances = opinion.probabilities
+    if not chances.any():
+        return Suggestion(_safest(known), Source.FALLBACK, unfamiliar=True)
+    source, *agreeing = opinion.sources(chosen)
+    worded, cautious = source == Source.SCOPE_NOTES, bool(chances[chosen] < chances.max())
+    others = [
+        at for at in np.argsort(-chances, kind="stable")[: ALTERNATIVES + 1] if at != chosen and chances[at]
+    ]
+    alternatives = [
+        (known.rules[at].pk, None if worded else float(chances[at]))
+        for at in others[:ALTERNATIVES]
+        if worded or opinion.unfamiliar or chances[at] >= LEAST_ALTERNATIVE
+    ]
+    return Suggestion(
+        known.rules[chosen],
+        Source(source),
+        None if worded else min(float(chances[chosen]), 1.0),
+        alternatives,
+        model_id=known.live.version.pk if known.live and Source.MODEL in (source, *agreeing) else None,
+        cautious=cautious,
+        unfamiliar=opinion.unfamiliar,
+        agreeing=[] if cautious else agreeing,
+    )
 
 
-def _unscored(ranking: Ranking | None) -> list[tuple[int, float | None]]:
-    return [(label, None) for label, _ in ranking.labels] if ranking else []
+def _safest(known: Knowledge) -> Rule:
+    """The longest of the rules most used, or of the first edition's while none is."""
+    counts = known.adviser.memory.counts
+    used = [known.rules[at] for at in np.argsort(-counts, kind="stable")[:USUAL_RULES] if counts[at]]
+    first = min(rule.edition_id for rule in known.rules)
+    return max(used or [rule for rule in known.rules if rule.edition_id == first], key=length_of)

@@ -6,6 +6,7 @@ urlpatterns = [
     path("", include("documents.retention.schedule.urls")),
     path("", include("documents.retention.history.urls")),
     path("", include("documents.retention.modelling.urls")),
+    path("groups/", include("documents.retention.groups.urls")),
     path("dossiers/", include("documents.retention.dossiers.urls")),
     path("disposal/", include("documents.retention.disposal.urls")),
 ]

@@ -14,13 +14,13 @@ def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
             page.keyboard.press(key)
 
     page.goto("/retention/records/")
-    for _ in range(300):
-        if page.get_by_role("cell", name="own wording").count() == 3:
-            break
-        page.wait_for_timeout(200)
-        page.reload()
+    expect(page.get_by_role("cell", name="own wording")).to_have_count(3)
     page.goto("/retention/queue/")
     first = page.url
+    expect(page.get_by_text("Unlike anything decided")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("No rule is marked")
+    page.keyboard.press("1")
     press("Enter")
     expect(page.locator(".decided")).to_contain_text("is kept under")
     press("u")
@@ -36,7 +36,10 @@ def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
     press("Enter")
     expect(page.locator(".decided")).to_contain_text("kept under 2 anos")
 
+    expect(page.locator("#suggested :checked + span")).to_contain_text("2 anos")
+
     page.get_by_role("link", name="2 waiting").click()
+    expect(page.get_by_role("cell", name="Similar confirmed records")).to_have_count(2)
     page.get_by_label("Select all").check()
     page.get_by_role("button", name="Confirm the suggestions").click()
     expect(page.locator(".decided")).to_contain_text("2 records were confirmed")

@@ -19,6 +19,8 @@ from core.models import Role, User
 from documents.disputes.standing import open_conflicts
 from documents.models import Document
 from documents.retention.disposal.models import batches_for
+from documents.retention.models import Record
+from documents.retention.suggestions.awaiting import SUGGESTION
 from documents.review import correct_class
 from documents.taxonomy.dividing import start_division
 from models_registry.classes import ensure_class
@@ -37,7 +39,7 @@ FOR_EVERY_UNIT = {
     *("schedule-import", "schedule-move", "schedule-count", "rule-new"),
     *("class-rule-withdraw", "field-uses", "disposal-organisation"),
 }
-PEOPLES_ACTS = {"places", "Decision", "Event", "HeldDocument", "Record"}
+PEOPLES_ACTS = {"places", "Decision", "Event", "HeldDocument", "rules"}
 BODY = {
     "class": OTHER,
     "name": "novo",
@@ -92,8 +94,11 @@ def firm(django_db_setup, django_db_blocker, tmp_path_factory):
         plant_retention(north.user.unit_names[0], "znorte", "9911")
         client = signed_in(north.user)
         before = [answer for answer in crawl(client, fixed_pages(north)) if answer.status < 400]
+        suggested = list(Record.objects.filter(document__in=north.documents).values("pk", *SUGGESTION))
         south.work()
         plant_retention(south.user.unit_names[0], "zsul", "zsul9922")
+        for values in suggested:  # Suggestions learn from every unit's decisions, as the model does.
+            Record.objects.filter(pk=values.pop("pk")).update(**values)
         after = [ask(client, "GET", answer.url) for answer in before]
         theirs = crawl(signed_in(south.user), fixed_pages(south))
         yield SimpleNamespace(**locals())
@@ -136,6 +141,7 @@ def south_rows(site):
             if field.related_model is Document:
                 owned = model._base_manager.filter(**{f"{field.name}__in": site.south_ids})
                 rows.setdefault(model.__name__, []).extend(owned.order_by("pk").values())
+    rows["rules"] = list(documents.values_list("record__rule", "record__version"))
     return rows
 
 

@@ -14,6 +14,7 @@ from documents.retention.jobs import refresh_suggestions
 from documents.retention.modelling import jobs
 from documents.retention.modelling.comparison import COMPARISON, ComparisonOptions
 from documents.retention.modelling.forms import SettingsForm, TrainingForm
+from documents.retention.modelling.loop import LOOP
 from models_registry import versions
 from models_registry.models import ModelVersion
 from models_registry.text.settings import Settings
@@ -87,6 +88,12 @@ def compare(request: Request) -> HttpResponse:
         return redirect("models")
     options: ComparisonOptions = {"versions": chosen, "cautious": versions.model_state().cautious}
     return redirect(COMPARISON.url(COMPARISON.start(options, by=request.user)))
+
+
+@allow(ADMINS)
+@require_POST
+def replay(request: Request) -> HttpResponse:
+    return redirect(f"{LOOP.url(LOOP.start(by=request.user))}#loop")
 
 
 def _accepted(request: Request, form: Form) -> bool:

@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 
 from core.charts import Chart, line_chart, show_share
 from documents.reports.tables import Share, Table
+from documents.retention.modelling.agreement import judged
 from documents.retention.modelling.scoring import Figures, rejudged
-from documents.retention.models import RetentionDecision, Rule, Source
+from documents.retention.models import Rule, Source
 from documents.retention.ordering import is_shorter, length_of
 
 MOST_RULES_DRAWN = 60
@@ -63,9 +64,10 @@ def reliability_plot(figures: Figures) -> Chart:
 
 def agreement() -> Table:
     """Standing decisions against the suggestion that the archivist saw, by its source."""
-    decided = RetentionDecision.objects.filter(standing=True, suggested__isnull=False).exclude(source="")
-    counts = decided.values_list("source").annotate(
-        Count("pk"), agreed=Count("pk", filter=Q(rule=F("suggested")))
+    counts = (
+        judged()
+        .values_list("source")
+        .annotate(Count("pk"), agreed=Count("pk", filter=Q(rule=F("suggested"))))
     )
     rows = [[Source(source).label, total, agreed, Share(agreed / total)] for source, total, agreed in counts]
     header = [_("Suggested by"), _("Decisions"), _("Agreed"), _("Share")]

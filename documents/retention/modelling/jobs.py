@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -16,6 +17,7 @@ from core.errors import ConflictError, RefusedError
 from core.jobs import Claim, JobKind, LeaseLostError, sweep
 from core.models import User
 from documents.retention import jobs as retention_jobs
+from documents.retention.modelling.agreement import fall_in_agreement
 from documents.retention.modelling.readiness import check_ready, shortage
 from documents.retention.modelling.scoring import is_near, judge, score_model, split_texts
 from documents.retention.redacting import redact_training_text
@@ -23,6 +25,7 @@ from models_registry import base, versions
 from models_registry.corpus import outdated_texts
 from models_registry.holdout import Labelled
 from models_registry.models import ModelState, ModelVersion, TrainingText
+from models_registry.text.drift import AFTER_A_FALL
 from models_registry.text.model import TextModel
 from models_registry.text.settings import Settings
 from models_registry.training_process import Epoch, Problem, TrainingError, train_apart
@@ -31,6 +34,7 @@ from models_registry.versions import UNDER_WAY, State
 logger = logging.getLogger(__name__)
 
 GOING_LIVE = ("first", "no_worse", "cleaner")
+MOST_RESTARTS = 3
 
 STARTED = Action("training_started", gettext_lazy("Started training a retention model"))
 CANCELLED = Action("training_cancelled", gettext_lazy("Cancelled a training"))
@@ -40,14 +44,20 @@ def under_way() -> ModelVersion | None:
     return ModelVersion.objects.filter(state__in=UNDER_WAY).first()
 
 
-def start_training(settings: Settings, *, by: User | None, automatic: bool = False) -> ModelVersion:
+def start_training(
+    settings: Settings, *, by: User | None, automatic: bool = False, after_a_fall: bool = False
+) -> ModelVersion:
     check_ready()
     sweep()  # A training whose process died must not stand in the way.
     with transaction.atomic():
         versions.locked_state()
-        if under_way():
-            raise ConflictError("training", _("A training is already under way."))
-        version = ModelVersion.objects.create(settings=asdict(settings), started_by=by, automatic=automatic)
+        if other := under_way():
+            if automatic or other.state != State.WAITING or not other.restarts:
+                raise ConflictError("training", _("A training is already under way."))
+            cancel_training(other, by=by)
+        version = ModelVersion.objects.create(
+            settings=asdict(settings), started_by=by, automatic=automatic, after_a_fall=after_a_fall
+        )
         ModelState.objects.update(counting_since=version.created_at)
         STARTED.record(by, version.pk, automatic=automatic, **version.settings)
         TRAIN.enqueue(version.pk)
@@ -70,14 +80,16 @@ def new_decisions(state: ModelState) -> int:
 
 
 def train_if_due() -> ModelVersion | None:
-    """Start a training after enough new decisions, or once when the live model cannot be used."""
+    """Start a training after enough new decisions, or once when agreement falls or the live model breaks."""
     state = versions.model_state()
-    latest = ModelVersion.objects.values_list("state", flat=True).first()
+    latest, fell = ModelVersion.objects.values_list("state", "after_a_fall").first() or (None, False)
     if not state.retrain_after or latest in UNDER_WAY:
         return None
     replacing = state.live is not None and latest == State.DONE and versions.usable(state.live) is None
-    if replacing or new_decisions(state) >= state.retrain_after:
+    if replacing or (new := new_decisions(state)) >= state.retrain_after:
         return _train_like(state.live)
+    if new >= AFTER_A_FALL and not fell and fall_in_agreement(state):
+        return _train_like(state.live, after_a_fall=True)
     return None
 
 
@@ -90,11 +102,11 @@ def replace_outdated_model() -> ModelVersion | None:
     return _train_like(state.live)
 
 
-def _train_like(live: ModelVersion | None) -> ModelVersion | None:
+def _train_like(live: ModelVersion | None, after_a_fall: bool = False) -> ModelVersion | None:
     """With the live version's recipe, but never a quick trial's few epochs. None if it cannot start."""
     kept = {key: live.settings[key] for key in ("architecture", "seed")} if live else {}
     with suppress(RefusedError):
-        return start_training(Settings(**kept), by=None, automatic=True)
+        return start_training(Settings(**kept), by=None, automatic=True, after_a_fall=after_a_fall)
     return None
 
 
@@ -170,11 +182,16 @@ def _register(claim: Claim, version: ModelVersion, data: bytes, held_out: Labell
 
 
 def _fail(subject: str, problem: Problem = Problem.KILLED) -> None:
+    """One that was interrupted begins again, a few times. A limit or an error would only come again."""
     row = ModelVersion.objects.filter(pk=subject, state__in=UNDER_WAY)
-    row.update(state=State.FAILED, problem=problem, finished_at=timezone.now())
+    interrupted = row.filter(restarts__lt=MOST_RESTARTS) if problem == Problem.KILLED else row.none()
+    if interrupted.update(state=State.WAITING, restarts=F("restarts") + 1, curves=[]):
+        TRAIN.enqueue(subject)
+    else:
+        row.update(state=State.FAILED, problem=problem, finished_at=timezone.now())
 
 
-# One attempt: what killed a training would most likely kill it again, an hour later.
+# The job has one attempt, since `_fail` decides whether another is worth an hour.
 TRAIN = JobKind(
     "train", gettext_lazy("Train a retention model"), _run, queue="train", max_attempts=1, on_failure=_fail
 )

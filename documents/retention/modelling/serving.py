@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from documents.retention.modelling.labels import by_rule, current_rules, distinct, order_of
+from documents.retention.models import Rule
+from models_registry.models import ModelState, ModelVersion
 from models_registry.text.caution import choose
+from models_registry.text.model import TextModel
 from models_registry.versions import model_state, usable
 
 ALTERNATIVES = 3
@@ -24,36 +27,59 @@ class Advice:
     cautious: bool  # Caution chose a longer period than the likeliest rule's.
 
 
+@dataclass(frozen=True)
+class LiveModel:
+    version: ModelVersion
+    model: TextModel
+    meaning: dict[int, Rule]
+
+    def beliefs(self, texts: Sequence[str], rules: Sequence[Rule]) -> list[np.ndarray | None]:
+        """Each text's probability for each of the rules, or None where the model has nothing to say."""
+        if not texts:
+            return []
+        labels, raw = self.model.labels, self.model.probabilities(texts)
+        merged = by_rule(raw, labels, self.meaning, rules)
+        # No known word gives even odds. With its likeliest rule gone, a text would get any that is left.
+        return [
+            None if own.min() == own.max() or labels[own.argmax()] not in self.meaning else row
+            for own, row in zip(raw, merged, strict=True)
+        ]
+
+    def weighty_words(self, text: str, rule: Rule) -> list[str]:
+        labels = [label for label in self.model.labels if self.meaning.get(label) == rule]
+        if len(labels) > 1:
+            own = dict(zip(self.model.labels, self.model.probabilities([text])[0], strict=True))
+            labels.sort(key=lambda label: -own[label])
+        return self.model.weighty_words(text, labels[0], WORDS) if labels else []
+
+
+def live_model(state: ModelState) -> LiveModel | None:
+    """None if no version is live, its file cannot be used, or none of its rules is left."""
+    if state.live is None or (model := usable(state.live)) is None:
+        return None
+    return LiveModel(state.live, model, meaning) if (meaning := current_rules(model.labels)) else None
+
+
 def advise(
     texts: Sequence[str], *, cautious: bool | None = None, explain: bool = True
 ) -> list[Advice | None] | None:
-    """None without a usable live model, and None in place of a text that the model can say nothing about.
+    """What the model says alone. None without a usable one, and None for a text it can say nothing about.
 
     Finding the weighty words takes most of the time; without `explain` there are none.
     """
     state = model_state()
-    if state.live is None or (model := usable(state.live)) is None:
+    if (live := live_model(state)) is None:
         return None
-    labels = model.labels
-    meaning = current_rules(labels)
-    if not (rules := distinct(meaning)):
-        return None
-    if not texts:
-        return []
-    raw = model.probabilities(texts)
-    probabilities = by_rule(raw, labels, meaning, rules)
-    chosen = choose(probabilities, order_of(rules)[0], state.cautious if cautious is None else cautious)
-    advice: list[Advice | None] = []
-    for text, own, row, at in zip(texts, raw, probabilities, chosen, strict=True):
-        # No known word gives even odds. With its likeliest rule gone, a text would get any that is left.
-        if own.min() == own.max() or labels[own.argmax()] not in meaning:
-            advice.append(None)
-            continue
-        rule = rules[at]
-        label = next(labels[n] for n in np.argsort(-own) if meaning.get(labels[n]) == rule)
+    rules = distinct(live.meaning)
+    shorter, cautious = order_of(rules)[0], state.cautious if cautious is None else cautious
+
+    def advice(text: str, row: np.ndarray) -> Advice:
+        at = choose(row[None], shorter, cautious)[0]
         others = [n for n in np.argsort(-row) if n != at][:ALTERNATIVES]
         alternatives = [(rules[n].pk, float(row[n])) for n in others if row[n] >= LEAST_ALTERNATIVE]
-        words = model.weighty_words(text, label, WORDS) if explain else []
+        words = live.weighty_words(text, rules[at]) if explain else []
         confidence, changed = min(float(row[at]), 1.0), bool(row[at] < row.max())
-        advice.append(Advice(rule.pk, confidence, alternatives, words, state.live.pk, changed))
-    return advice
+        return Advice(rules[at].pk, confidence, alternatives, words, live.version.pk, changed)
+
+    beliefs = live.beliefs(texts, rules)
+    return [None if row is None else advice(text, row) for text, row in zip(texts, beliefs, strict=True)]

@@ -9,6 +9,7 @@ urlpatterns = [
     path("models/<int:pk>/progress/", views.progress, name="model-progress"),
     path("models/train/", actions.train, name="model-train"),
     path("models/compare/", actions.compare, name="model-compare"),
+    path("models/replay/", actions.replay, name="model-replay"),
     path("models/settings/", actions.change_settings, name="model-settings"),
     path("models/<int:pk>/cancel/", actions.cancel, name="model-cancel"),
     path("models/<int:pk>/promote/", actions.promote, name="model-promote"),

@@ -16,7 +16,10 @@ MOST_AT_ONCE = 500
 
 
 class SeenField(forms.Field):
-    """Records as "id:version:suggested rule", so that a decision applies to what was on the screen."""
+    """Records as "id:version:suggested rule", so that a decision applies to what was on the screen.
+
+    A fourth part says that the suggestion was `doubted`, or the record `unseen`.
+    """
 
     widget = forms.MultipleHiddenInput
     default_error_messages = {"required": _("Select at least one record.")}
@@ -25,7 +28,14 @@ class SeenField(forms.Field):
         try:
             parts = [text.split(":") for text in value[:MOST_AT_ONCE]]
             return [
-                Seen(uuid.UUID(pk), int(version), int(rule) if rule else None) for pk, version, rule in parts
+                Seen(
+                    uuid.UUID(pk),
+                    int(version),
+                    int(rule) if rule else None,
+                    "doubted" in how,
+                    "unseen" in how,
+                )
+                for pk, version, rule, *how in parts
             ]
         except ValueError:
             raise forms.ValidationError(self.error_messages["required"]) from None
@@ -47,6 +57,11 @@ class RecordFilter(forms.Form):
     rule = forms.ModelChoiceField(Rule.objects.none(), label=_("Rule"), required=False)
     source = forms.ChoiceField(label=_("Suggested by"), required=False, choices=[("", "—"), *Source.choices])
     template = forms.ModelChoiceField(TemplateClass.objects.all(), label=_("Template"), required=False)
+    likeness = forms.ChoiceField(
+        label=_("Text"),
+        required=False,
+        choices=[("", "—"), ("known", _("Like decided ones")), ("new", _("Unlike anything decided"))],
+    )
     confidence = forms.IntegerField(
         label=_("Confidence from (%)"), required=False, min_value=0, max_value=100
     )
@@ -67,6 +82,8 @@ class RecordFilter(forms.Form):
             found = found.filter(Q(rule=rule) | Q(rule=None, suggested=rule))
         if wanted["source"]:
             found = found.filter(source=wanted["source"])
+        if wanted["likeness"]:
+            found = found.filter(rule=None, unfamiliar=wanted["likeness"] == "new")
         if wanted["template"]:
             found = found.filter(within(wanted["template"], "document__template_class"))
         if wanted["confidence"]:

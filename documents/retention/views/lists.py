@@ -1,5 +1,8 @@
 """Many records at once, and the rules approved for templates."""
 
+import uuid
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -13,9 +16,17 @@ from core.errors import RefusedError
 from core.web import showing_refusal
 from documents.access import visible
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.decisions import REASON_NEEDED, confirm_records, covered_by, withdraw_class_rule
-from documents.retention.models import ClassRule, Rule
+from documents.retention.decisions import (
+    REASON_NEEDED,
+    Seen,
+    confirm_records,
+    covered_by,
+    withdraw_class_rule,
+)
+from documents.retention.models import ClassRule, RetentionDecision, Rule
 from documents.retention.protection.rules import approved_rules
+from documents.retention.suggestions.awaiting import wait_until
+from documents.retention.suggestions.state import correction_on_its_way
 from documents.retention.views.common import for_every_unit
 from documents.retention.views.forms import DecisionForm, RecordFilter
 from documents.retention.views.queue import LAST_BATCH, effect_of_choice, take_last_batch
@@ -38,21 +49,37 @@ def records(request: Request) -> HttpResponse:
             try:
                 batch = confirm_records(posted["seen"], rule, by=request.user, reason=posted["reason"])
                 request.session[LAST_BATCH] = str(batch)
+                _say_left_out(request, posted["seen"], batch)
                 return redirect(request.get_full_path())
             except RefusedError as refusal:
                 messages.error(request, refusal.message)
                 if refusal.code == REASON_NEEDED:
                     impact = effect_of_choice(posted["seen"], rule, request.user)
     filters = RecordFilter(request.GET, viewer=request.user)
+    coming = not wait_until(lambda: not correction_on_its_way())
+    page = Paginator(filters.records(), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "form": filters,
-        "page": Paginator(filters.records(), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page,
+        "awaited": coming or any(record.is_awaited for record in page),
         "selected": {seen.record_id for seen in posted.get("seen", [])},
         "rules": [posted["choice"]] if posted.get("choice") else [],
         "impact": impact,
-        "decided": take_last_batch(request),
     }
-    return render(request, "retention/records.html", context)
+    if request.htmx:
+        return render(request, "retention/_records.html", context)
+    return render(request, "retention/records.html", context | {"decided": take_last_batch(request)})
+
+
+def _say_left_out(request: Request, seen: Sequence[Seen], batch: uuid.UUID) -> None:
+    decided = visible(request.user, RetentionDecision.objects, "record__document").filter(batch=batch).count()
+    if count := len({one.record_id for one in seen}) - decided:
+        message = ngettext(
+            "%(count)d record was left out, as its suggestion is a guess or is being renewed.",
+            "%(count)d records were left out, as their suggestions are guesses or are being renewed.",
+            count,
+        )
+        messages.warning(request, message % {"count": count})
 
 
 @allow(ARCHIVISTS)

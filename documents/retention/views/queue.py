@@ -14,11 +14,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from core.access import ARCHIVISTS, Request, allow
+from core.access import ARCHIVISTS, EVERYONE, Request, allow
 from core.errors import RefusedError
 from core.models import User
 from core.web import showing_refusal, valid_ids
-from documents.access import visible
+from documents.access import document_for, visible
 from documents.models import CLASSIFIED
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.scheduling import terms_of
@@ -32,14 +32,17 @@ from documents.retention.decisions import (
     undo_retention,
 )
 from documents.retention.dossiers.deciding import extend_to_dossier
-from documents.retention.models import ClassRule, Record, RetentionDecision, Rule, Source
+from documents.retention.groups.sheets import grouped
+from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
 from documents.retention.protection.effects import terms_after
 from documents.retention.protection.questions import open_questions
 from documents.retention.records import approved_rules, queued_records
 from documents.retention.schedule.rules import search_rules, usable_rules
+from documents.retention.suggestions.awaiting import await_suggestion
 from documents.retention.views.forms import DecisionForm
 
 LAST_BATCH = "last_retention_batch"
+MATES_COUNTED = 1000
 
 
 @allow(ARCHIVISTS)
@@ -81,9 +84,8 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
     document = shown.document
     template = document.template_class if document.status in CLASSIFIED else None
     context = {
-        "record": shown,
+        **_suggestion(shown, request.user, asked.get("choice")),
         "document": document,
-        "choices": _choices(shown, asked.get("choice")),
         "asked": asked,
         "impact": asked and effect_of_choice(asked["seen"], asked["choice"], request.user),
         "template": template,
@@ -93,6 +95,29 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
         "decided": take_last_batch(request),
     }
     return render(request, "retention/record.html", context)
+
+
+@allow(ARCHIVISTS)
+@require_safe
+def suggestion(request: Request, pk: uuid.UUID) -> HttpResponse:
+    """The part of a record's page that was on its way, or nothing while it still is."""
+    shown = get_object_or_404(visible(request.user, Record.objects), pk=pk, document__binned_at=None)
+    context = _suggestion(shown, request.user)
+    return (
+        HttpResponse(status=204)
+        if context["awaited"]
+        else render(request, "retention/_suggestion.html", context)
+    )
+
+
+@allow(EVERYONE)
+@require_safe
+def card(request: Request, pk: uuid.UUID) -> HttpResponse:
+    """The same for a document's page."""
+    shown = get_object_or_404(visible(request.user, Record.objects), pk=pk, document__binned_at=None)
+    if await_suggestion(shown):
+        return HttpResponse(status=204)
+    return render(request, "retention/_record_card.html", {"document": document_for(request.user, pk)})
 
 
 @allow(ARCHIVISTS)
@@ -161,16 +186,29 @@ def _decide(request: Request, form: DecisionForm) -> None:
     request.session[LAST_BATCH] = str(batch)
 
 
-def _choices(shown: Record, asked: Rule | None) -> list[dict[str, Any]]:
+def _suggestion(shown: Record, viewer: User, asked: Rule | None = None) -> dict[str, Any]:
+    awaited = not asked and await_suggestion(shown)
+    left_out = not shown.rule_id and shown.left_out.filter(rule=shown.suggested_id).exists()
+    mates = grouped(viewer).filter(group=shown.group) if shown.group and not shown.rule_id else None
+    return {
+        "record": shown,
+        "awaited": awaited,
+        "left_out": left_out,
+        "choices": _choices(shown, asked, awaited or left_out or shown.is_guess),
+        "mates": mates.exclude(pk=shown.pk)[:MATES_COUNTED].count() if mates is not None else 0,
+        "mates_counted": MATES_COUNTED,
+    }
+
+
+def _choices(shown: Record, asked: Rule | None, doubted: bool) -> list[dict[str, Any]]:
     """The standing rule first, then those in question, then the suggestions.
 
-    Enter must not confirm a fallback, nor a suggestion in the place of a former rule, so neither is marked.
+    Enter must not confirm a doubted suggestion, nor one in the place of a former rule, so neither is marked.
     """
     questions = shown.document.questions.filter(declined=False).exclude(rule=None).order_by("pk")
     named = list(questions.exclude(detail=UNDONE_RULE).values_list("rule", flat=True))
     shares = dict([(shown.suggested_id, shown.confidence), *shown.evidence.get("alternatives", [])])
-    doubted = shown.source == Source.FALLBACK or bool(named)
-    guess = None if doubted else shown.suggested_id
+    guess = None if doubted or named else shown.suggested_id
     marked = asked.pk if asked else shown.rule_id or guess
     order = [pk for pk in dict.fromkeys([shown.rule_id, *named, *shares, marked]) if pk]
     rules = usable_rules().in_bulk(order)

@@ -6,6 +6,8 @@ from documents.retention.views import lists, queue
 urlpatterns = [
     path("queue/", queue.next_record, name="retention"),
     path("queue/<uuid:pk>/", queue.record, name="record"),
+    path("queue/<uuid:pk>/suggestion/", queue.suggestion, name="record-suggestion"),
+    path("queue/<uuid:pk>/card/", queue.card, name="record-card"),
     path("queue/rules/", queue.search, name="record-rule-search"),
     path("queue/undo/<uuid:batch>/", queue.undo, name="retention-undo"),
     path("questions/", protection.questions, name="questions"),

@@ -15,7 +15,7 @@ from django.urls import reverse
 from tests.security.pages.crawling import Markup, ask, patterns
 from tests.security.pages.planting import PLANTED, hostile, line, pdf, table
 
-ONLY_REDIRECT = {"api-root", "review", "retention", "sign-in", "setup", "values-next"}
+ONLY_REDIRECT = {"api-root", "review", "retention", "sign-in", "setup", "values-next", "record-group-next"}
 # These serve someone who is not signed in, and tests/core/signin visits them.
 ONLY_REDIRECT |= {
     "sign-in-code",

@@ -7,6 +7,7 @@ from documents.retention.history import command as importing
 from documents.retention.history.texts import read_texts
 from documents.retention.modelling import command as training
 from documents.retention.suggesting import suggest_for_texts
+from documents.retention.suggestions.knowledge import current_knowledge
 
 BATCH = 500
 
@@ -34,8 +35,10 @@ class Command(TriagemCommand):
     def _suggest(self, options: dict[str, Any]) -> None:
         texts = read_texts(options["file"], options["text_column"], options["sheet"], self.say)
         cautious = False if options["no_caution"] else None
+        known = current_knowledge()
         for start in range(0, len(texts), BATCH):
-            for found in suggest_for_texts(texts[start : start + BATCH], cautious=cautious, explain=False):
+            batch = texts[start : start + BATCH]
+            for found in suggest_for_texts(batch, cautious=cautious, explain=False, known=known):
                 if found.rule is None:
                     raise CommandError("The schedule has no rule that can be suggested.")
                 line = {
@@ -45,6 +48,7 @@ class Command(TriagemCommand):
                     "source": found.source,
                 }
                 if options["json"]:
-                    self.write_json(line)
+                    others = [known.rules[known.places[pk]].code for pk, _chance in found.alternatives]
+                    self.write_json(line | {"unfamiliar": found.unfamiliar, "alternatives": others})
                 else:
                     self.stdout.write("\t".join(printable(str(value)) for value in line.values()))

@@ -22,7 +22,7 @@ def held_out(texts, word=""):
 
 
 def die():
-    raise TrainingError(Problem.KILLED)
+    raise TrainingError(Problem.MEMORY)
 
 
 def decide(rule, count):
@@ -87,10 +87,45 @@ def test_one_training_runs_at_a_time(train):
         jobs.start_training(Settings(), by=None)
 
 
-def test_a_killed_worker_leaves_the_old_version_and_its_job_can_be_retried(train):
-    first, second = train(), jobs.start_training(Settings(), by=None)
+def lose_the_worker():
     claim_next("train").held().update(lease_ends_at=timezone.now() - timedelta(seconds=1))
     sweep()
+
+
+def test_a_training_whose_worker_died_starts_again_by_itself(train):
+    first, second = train(), jobs.start_training(Settings(), by=None)
+    lose_the_worker()
+    second.refresh_from_db()
+    assert (model_state().live, second.state, second.restarts) == (first, "waiting", 1)
+    assert train() == second == model_state().live
+
+
+def test_a_training_whose_process_was_killed_starts_again_and_one_over_a_limit_does_not(train):
+    problems = [Problem.KILLED]
+
+    def end():
+        if problems:
+            raise TrainingError(problems.pop())
+
+    version = train(during=end)
+    assert (version.state, version.restarts) == ("done", 1)
+    problems.append(Problem.MEMORY)
+    version = train(during=end)
+    assert (version.state, version.restarts) == ("failed", 0)
+
+
+def test_a_person_need_not_wait_for_a_restart(train, admin):
+    first = jobs.start_training(Settings(), by=None)
+    lose_the_worker()
+    second = jobs.start_training(Settings(seed=1), by=admin)
+    first.refresh_from_db()
+    assert (first.state, jobs.under_way()) == ("cancelled", second)
+
+
+def test_a_training_that_is_killed_every_time_fails_and_its_job_can_be_retried(train):
+    first, second = train(), jobs.start_training(Settings(), by=None)
+    for _time in range(jobs.MOST_RESTARTS + 1):
+        lose_the_worker()
     second.refresh_from_db()
     assert (model_state().live, second.state, second.problem) == (first, "failed", "killed")
     retry_job(Job.objects.get(kind="train"))

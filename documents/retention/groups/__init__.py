@@ -1,0 +1,1 @@
+"""Alike records that wait for a rule, decided together."""

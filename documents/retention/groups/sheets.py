@@ -1,0 +1,110 @@
+"""A group's sample, and one decision for it."""
+
+import uuid
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Min, Q, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.audit import Action
+from core.errors import ConflictError, RefusedError
+from core.models import User
+from documents.access import visible
+from documents.retention.custody.scheduling import lock_custody
+from documents.retention.decisions import Seen, confirm_records
+from documents.retention.models import LeftOut, Record, Rule
+from documents.retention.protection.questions import in_question
+from documents.retention.records import waiting_records
+from documents.retention.suggestions.state import correction_on_its_way
+
+CONFIRMED = Action("retention_group_confirmed", gettext_lazy("Confirmed a rule for a group of records"))
+
+LEAST_ALIKE, SHOWN, MOST_AT_ONCE = 14, 20, 200
+# Only these go with a sample without being seen: near copies of their leader, and sure suggestions.
+_CLOSE = (Q(unfamiliar=True, closeness__gte=0.8) | Q(closeness__gte=0.9)) & Q(behind=False, left_out=None)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    shown: list[Record]  # The least alike, then some from all through the rest.
+    unseen: list[Record]  # They get the rule if nothing is left out of the sample.
+    size: int
+
+    @property
+    def beyond(self) -> int:
+        return self.size - len(self.shown) - len(self.unseen)
+
+    def seen(self) -> list[Seen]:
+        return [
+            Seen(record.pk, record.version, record.suggested_id, unseen=at >= len(self.shown))
+            for at, record in enumerate(self.shown + self.unseen)
+        ]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    batch: uuid.UUID
+    held_back: int  # Unseen members that stay, because the sample had a stranger.
+    passed_over: int  # Members that had changed since the page was shown.
+
+
+def grouped(viewer: User | None) -> QuerySet[Record]:
+    """A record with a question is decided alone, beside the rule that protects it."""
+    return visible(viewer, waiting_records()).exclude(group="").exclude(in_question())
+
+
+def groups_for(viewer: User | None) -> QuerySet[Record, Any]:
+    """The `group` and `size` of those with two members or more, the largest first."""
+    sizes = grouped(viewer).values("group").annotate(size=Count("pk"), oldest=Min("created_at"))
+    return sizes.filter(size__gte=2).order_by("-size", "oldest")
+
+
+def sheet_of(key: str, viewer: User | None) -> Sheet:
+    members = grouped(viewer).filter(group=key).select_related("document").order_by("closeness", "pk")
+    least = list(members[:SHOWN])
+    rest = members.filter(_CLOSE).exclude(pk__in=[record.pk for record in least[:LEAST_ALIKE]])
+    close = [] if correction_on_its_way() else list(rest[: MOST_AT_ONCE - LEAST_ALIKE])
+    if len(close) <= (places := SHOWN - LEAST_ALIKE):
+        return Sheet(least, [], members.count())
+    spread = [close[(len(close) - 1) * step // (places - 1)] for step in range(places)]
+    unseen = [record for record in close if record not in spread]
+    return Sheet(least[:LEAST_ALIKE] + spread, unseen, members.count())
+
+
+@transaction.atomic
+def confirm_group(
+    sheet: Sequence[Seen], kept: Collection[uuid.UUID], rule: Rule, *, by: User | None, reason: str = ""
+) -> Outcome:
+    """Give the rule to the `kept` of a sample and, if that is all of it, to the unseen members too."""
+    if not any(one.record_id in kept for one in sheet if not one.unseen):
+        raise RefusedError("empty_group", _("Every record was left out. Keep at least one."))
+    lock_custody()
+    members = grouped(by).filter(pk__in=[one.record_id for one in sheet])
+    versions = dict(members.values_list("pk", "version"))
+    # A correction since the page was shown may have taken an unseen member elsewhere.
+    close = dict(members.filter(_CLOSE).values_list("pk", "suggested"))
+    fresh = [
+        one
+        for one in sheet
+        if versions.get(one.record_id) == one.version
+        and (not one.unseen or close.get(one.record_id, 0) in (one.suggested_id, rule.pk))
+    ]
+    sample = [one for one in fresh if not one.unseen and one.record_id in kept]
+    if not sample:
+        raise ConflictError("stale_version", _("Someone else has decided meanwhile. Look again."))
+    # The sample vouches for the others only if all of it gets this rule now.
+    whole = len(sample) == sum(not one.unseen for one in sheet) and not correction_on_its_way()
+    unseen = [one for one in fresh if one.unseen]
+    batch = confirm_records(sample + unseen if whole else sample, rule, by=by, reason=reason)
+    strangers = [one.record_id for one in fresh if not one.unseen and one.record_id not in kept]
+    LeftOut.objects.bulk_create(LeftOut(record_id=pk, rule=rule, batch=batch) for pk in strangers)
+    Record.objects.filter(pk__in=strangers).update(group="", suggested_at=None, behind=True)
+    outcome = Outcome(batch, 0 if whole else len(unseen), len(sheet) - len(fresh))
+    CONFIRMED.record(
+        by, batch, rule=rule.code, shown=len(sample), unseen=len(unseen) * whole, left_out=len(strangers)
+    )
+    return outcome

@@ -1,0 +1,1 @@
+"""What suggestions are made from, and keeping them in step with decisions."""

@@ -21,7 +21,7 @@ import numpy as np
 import openpyxl
 
 from benchmarks.retention import PERMANENT_CODE, read_rows, say
-from models_registry.text.drift import AFTER_A_FALL, Agreement, find_fall
+from models_registry.text.drift import RECENT, Agreement, find_fall
 from models_registry.text.model import TextModel
 from models_registry.text.replay import NEWEST_FROM, SURE_FROM, History, Trained, replay, tally
 from models_registry.text.settings import Settings
@@ -34,8 +34,8 @@ TRAINING_AFTER = 200
 
 
 class Corpus:
-    def __init__(self, folder, cache):
-        self.cache = cache
+    def __init__(self, data, cache):
+        self.data, self.cache, folder = data, cache, data / "texts"
         self.learn, self.test = (
             read_rows(folder / f"contracts-{n}.csv.gz", cache) for n in ("train", "test")
         )
@@ -56,12 +56,12 @@ class Corpus:
 
 
 class Installation:
-    """A rule for each class, with texts and a live model."""
+    """A rule for each class, with texts and a live model. The official schedule's wording competes."""
 
     def __init__(self, corpus):
         from documents.retention.models import Edition, Rule
 
-        Edition.objects.update(retired=True)
+        official_schedule(corpus.data)
         edition = Edition.objects.create(name="Classes")
         self.corpus = corpus
         self.rules = [
@@ -105,7 +105,7 @@ class Installation:
         from documents.retention.suggesting import suggest_for_texts
 
         found = suggest_for_texts([row.text for row in self.corpus.test], cautious=cautious, explain=False)
-        chosen = np.array([self.rules.index(one.rule) for one in found])
+        chosen = np.array([self.rules.index(one.rule) if one.rule in self.rules else -1 for one in found])
         return chosen, np.array([one.confidence or 0 for one in found]), [one.unfamiliar for one in found]
 
 
@@ -137,7 +137,8 @@ def test(corpus):
         say(
             "cautious" if cautious else "plain",
             right=np.mean(chosen == truth),
-            too_short=int(np.sum(corpus.permanent[truth] & ~corpus.permanent[chosen])),
+            too_short=int(np.sum(corpus.permanent[truth] & (chosen != truth))),
+            by_wording=int(np.sum(chosen < 0)),
             sure=np.mean(confidence >= SURE_FROM),
             right_when_sure=np.mean((chosen == truth)[confidence >= SURE_FROM]),
             unfamiliar=np.mean(unfamiliar),
@@ -158,7 +159,7 @@ class Trainer:
         new = len(outcomes) - self.began
         fallen = (
             not self.after_a_fall
-            and new >= AFTER_A_FALL
+            and new >= RECENT
             and find_fall([one.right for one in outcomes], self.expected)
         )
         if new >= TRAINING_AFTER or fallen:
@@ -202,7 +203,13 @@ def official_schedule(data):
     from documents.retention.models import Edition
 
     with Path(os.devnull).open("w") as nowhere:
-        call_command("schedule", "import", data / "schedules" / "portaria174-2024_an.csv", stdout=nowhere)
+        call_command(
+            "schedule",
+            "import",
+            data / "schedules" / "portaria174-2024_an.csv",
+            stdout=nowhere,
+            stderr=nowhere,
+        )
     return {rule.code: rule for rule in Edition.objects.first().rules.filter(heading=False)}
 
 
@@ -239,7 +246,7 @@ def first_day(data):
             say(name + method, texts=len(right), first=first, in_five=five)
 
 
-def backlog(corpus, data):
+def backlog(corpus):
     """The archivist gives each sheet the rule that most of its sample has, and leaves the others out."""
     from django.core.files.base import ContentFile
 
@@ -251,9 +258,9 @@ def backlog(corpus, data):
     from documents.retention.records import waiting_records
     from models_registry import versions
 
-    rules, truth = official_schedule(data), {}
+    rules, truth = official_schedule(corpus.data), {}
     versions.change_settings(cautious=True, retrain_after=0, by=None)
-    with gzip.open(data / "texts" / "contracts-test.csv.gz", "rt", encoding="utf-8") as file:
+    with gzip.open(corpus.data / "texts" / "contracts-test.csv.gz", "rt", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             sent = ContentFile(row["text"].encode(), row["id"] + ".txt")
             document = receive_document(sent, Details(), by=None, retention_only=True)[0]
@@ -301,12 +308,10 @@ def main():
         prepare_database()
         if options.run == "first-day":
             return first_day(options.data)
-        corpus = Corpus(options.data / "texts", options.cache or Path(folder))
+        corpus = Corpus(options.data, options.cache or Path(folder))
         if options.run == "loop":
             return loop(corpus, not options.no_caution)
-        if options.run == "backlog":
-            return backlog(corpus, options.data)
-        return (withheld if options.run == "withheld" else test)(corpus)
+        return {"withheld": withheld, "test": test, "backlog": backlog}[options.run](corpus)
 
 
 if __name__ == "__main__":

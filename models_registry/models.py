@@ -158,6 +158,10 @@ class TrainingText(models.Model):
     date = models.DateField(null=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
+    class Meta:
+        # Workers list all texts after each decision, and this spares them reading the texts themselves.
+        indexes = [models.Index(fields=["label", "created_at", "preprocessing", "document_id"])]
+
     def __str__(self) -> str:
         return self.key
 

@@ -242,7 +242,7 @@ def _decide(
     note(document, Act.CONFIRMED, before=record.rule, after=rule, reason=reason, by=by)
     Question.objects.filter(pk__in=[one.pk for one in asked]).delete()
     record.rule, record.by_class_rule, record.confirmed_at = rule, False, timezone.now()
-    record.version += 1
+    record.version, record.behind = record.version + 1, False
     record.save()
     learn_from(record)
     CONFIRMED.record(by, record.pk, rule=rule.code, agreed=rule == suggested)

@@ -55,7 +55,8 @@ def _outdate(records: Sequence[Record], documents: Sequence[Document]) -> None:
     """A suggestion follows from the template and the text, which changes only for a file that had none."""
     outdated = []
     for record, document in zip(records, documents, strict=True):
-        moved = record.evidence.get("template") != template_of(document)
+        # In the bin it misses the decisions that are made meanwhile.
+        moved = document.binned_at or record.evidence.get("template") != template_of(document)
         if record.suggested_at and not record.rule_id and (moved or record.source in ("", Source.FALLBACK)):
             record.suggested_at, record.behind = None, record.behind or record.source == Source.TEMPLATE
             outdated.append(record)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 RECENT, EARLIER = 30, 300
 LEAST_FALL = 0.2
 CHANCE = 0.001  # It is asked at every decision, so a false alarm must be rare each time.
-AFTER_A_FALL = 10  # With fewer new texts, a training would give the same model.
 
 
 class Agreement(NamedTuple):

@@ -27,6 +27,7 @@ USUAL_LIKENESS, COPIES_LEEWAY = 0.6, 0.15
 # Far strangers begin at a share of the usual likeness, and sooner while many labels have a single text.
 FAR_SHARE, FAR_WHILE_NEW, FAR_SOFTNESS = 0.47, 0.3, 0.03
 WORDING_SCALE, WORDING_AT_MOST = 1.3, 0.6
+WORDING_COVERS = 0.6  # A rule that has fewer of a text's words is a weaker guess, though no other has more.
 AT_ONCE, PRECEDENTS = 100, 12
 
 
@@ -175,6 +176,7 @@ def _worded(wording: Wording, text: str, size: int) -> np.ndarray:
     worded, scores = np.zeros(size), wording.scores(text)
     if (matched := scores[np.isfinite(scores)]).size:
         worded[wording.labels] = WORDING_AT_MOST * softmax(WORDING_SCALE * scores / max(matched.std(), 1))
+        worded *= min(1, wording.coverage(text, int(worded.argmax())) / WORDING_COVERS) ** 2
     return worded
 
 

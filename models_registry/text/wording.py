@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -68,11 +68,29 @@ class Wording:
         )
         return np.where(matched > 0, matched - LEVEL_COST * self._levels, -np.inf)
 
+    def coverage(self, text: str, label: int) -> float:
+        """The share of the text's words that the schedule uses for the rule."""
+        gains = self._gains(text, label)
+        return sum(map(bool, gains.values())) / max(len(gains), 1)
+
     def matching_words(self, text: str, label: int, count: int) -> list[str]:
         """The text's words that count most for the rule."""
-        own = self._scores[:, self.labels == label].toarray().sum(axis=1)
-        gains = {word: own[list(self._query([word]))].sum() for word in dict.fromkeys(read_words(text))}
+        gains = self._gains(text, label)
         return sorted((word for word in gains if gains[word]), key=lambda word: -gains[word])[:count]
+
+    def _gains(self, text: str, label: int) -> dict[str, float]:
+        own = self._of_rules[label]
+        return {word: sum(own.get(term, 0) for term in _terms(word)) for word in read_words(text)}
+
+    @cached_property
+    def _of_rules(self) -> dict[int, dict[str, float]]:
+        terms, cells = list(self._columns), self._scores.tocoo()
+        found: dict[int, dict[str, float]] = defaultdict(dict)
+        for term, label, score in zip(
+            cells.row, self.labels[cells.col].tolist(), cells.data.tolist(), strict=True
+        ):
+            found[label][terms[term]] = score
+        return found
 
     def _query(self, words: Sequence[str]) -> dict[int, float]:
         weights: dict[int, float] = {}

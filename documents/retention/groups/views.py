@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+from zlib import crc32
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -12,7 +13,6 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_safe
-from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
@@ -39,17 +39,20 @@ RULES_OFFERED = 5
 def groups(request: Request) -> HttpResponse:
     waiting = visible(request.user, waiting_records())
     unplaced = waiting.filter(closeness=None).exists() or waiting.filter(behind=True, group="").exists()
-    if request.htmx:
-        return HttpResponse(status=204) if unplaced else HttpResponseClientRefresh()
     page = Paginator(groups_for(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = str(crc32(repr([unplaced, *((row["group"], row["size"]) for row in page)]).encode()))
+    if request.htmx and request.GET.get("shown") == shown:
+        return HttpResponse(status=204)
     rules = Rule.objects.in_bulk([rule_in(row["group"]) or 0 for row in page])
     rows = [row | {"rule": rules.get(rule_in(row["group"]) or 0)} for row in page]
     for row in rows:
         if row["rule"] is None:
             typical = grouped(request.user).filter(group=row["group"]).order_by("-closeness")[:1]
             row["opening"] = "".join(_openings(list(typical)))
-    context = {"page": page, "rows": rows, "unplaced": unplaced, "decided": take_last_batch(request)}
-    return render(request, "retention/groups/list.html", context)
+    context = {"page": page, "rows": rows, "unplaced": unplaced, "shown": shown}
+    if request.htmx:
+        return render(request, "retention/groups/_list.html", context)
+    return render(request, "retention/groups/list.html", context | {"decided": take_last_batch(request)})
 
 
 @allow(ARCHIVISTS)
@@ -71,7 +74,7 @@ def sheet(request: Request, key: str) -> HttpResponse:
         if not (shown := sheet_of(key, request.user)).shown:
             messages.info(request, _("No record of that group is waiting any more."))
             return redirect("record-groups")
-        return _page(request, key, shown, {})
+        return _page(request, key, shown, {"left_out": ()})
     form, kept = DecisionForm(request.POST), set(valid_ids(request.POST.getlist("keep")))
     valid, posted = form.is_valid(), form.cleaned_data
     try:

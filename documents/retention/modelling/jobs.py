@@ -25,7 +25,7 @@ from models_registry import base, versions
 from models_registry.corpus import outdated_texts
 from models_registry.holdout import Labelled
 from models_registry.models import ModelState, ModelVersion, TrainingText
-from models_registry.text.drift import AFTER_A_FALL
+from models_registry.text.drift import RECENT
 from models_registry.text.model import TextModel
 from models_registry.text.settings import Settings
 from models_registry.training_process import Epoch, Problem, TrainingError, train_apart
@@ -88,7 +88,8 @@ def train_if_due() -> ModelVersion | None:
     replacing = state.live is not None and latest == State.DONE and versions.usable(state.live) is None
     if replacing or (new := new_decisions(state)) >= state.retrain_after:
         return _train_like(state.live)
-    if new >= AFTER_A_FALL and not fell and fall_in_agreement(state):
+    # With fewer new texts, the last training has already had some of the decisions that show the fall.
+    if new >= RECENT and not fell and fall_in_agreement(state):
         return _train_like(state.live, after_a_fall=True)
     return None
 

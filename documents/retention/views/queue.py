@@ -17,7 +17,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from core.access import ARCHIVISTS, EVERYONE, Request, allow
 from core.errors import RefusedError
 from core.models import User
-from core.web import showing_refusal, valid_ids
+from core.web import showing_refusal, valid_ids, way_back
 from documents.access import document_for, visible
 from documents.models import CLASSIFIED
 from documents.retention.custody.impact import Impact, impact_between
@@ -140,6 +140,8 @@ def undo(request: Request, batch: uuid.UUID) -> HttpResponse:
                 "So was the approval for its template. The records that it covered wait for a decision."
             )
             messages.info(request, message)
+        if back := way_back(request):
+            return redirect(back)
         if len(records) == 1:
             return redirect("record", records[0].pk)
     return redirect("records")

@@ -131,6 +131,7 @@ def test_the_sheet_asks_for_a_reason_and_keeps_the_ticks(desk):
     sheet, url = shown.context["sheet"], reverse("record-group", args=[records[0].group])
     seen = [f"{one.record_id}:1:{one.suggested_id}{':unseen' * one.unseen}" for one in sheet.seen()]
     assert all(f'value="{value}"' in shown.text for value in seen)
+    assert all(f'value="{one.pk}" checked' in shown.text for one in sheet.shown)
     data = {"seen": seen, "keep": [one.pk for one in sheet.shown[1:]], "choice": rule("2 anos").pk}
 
     asked = desk.post(url, data)

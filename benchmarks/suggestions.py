@@ -14,6 +14,7 @@ import os
 import tempfile
 import time
 from collections import Counter, defaultdict
+from itertools import islice
 from pathlib import Path
 
 import django
@@ -31,6 +32,7 @@ from models_registry.text.training import train
 SET_ASIDE = ("locacao_mao_de_obra", "material_distribuicao_gratuita", "obras", "servicos_pessoa_fisica")
 NEW_TEXTS = 20
 TRAINING_AFTER = 200
+LARGE_BACKLOG = 10_000
 
 
 class Corpus:
@@ -246,7 +248,7 @@ def first_day(data):
             say(name + method, texts=len(right), first=first, in_five=five)
 
 
-def backlog(corpus):
+def backlog(corpus, name):
     """The archivist gives each sheet the rule that most of its sample has, and leaves the others out."""
     from django.core.files.base import ContentFile
 
@@ -260,8 +262,8 @@ def backlog(corpus):
 
     rules, truth = official_schedule(corpus.data), {}
     versions.change_settings(cautious=True, retrain_after=0, by=None)
-    with gzip.open(corpus.data / "texts" / "contracts-test.csv.gz", "rt", encoding="utf-8") as file:
-        for row in csv.DictReader(file):
+    with gzip.open(corpus.data / "texts" / f"contracts-{name}.csv.gz", "rt", encoding="utf-8") as file:
+        for row in islice(csv.DictReader(file), LARGE_BACKLOG):
             sent = ContentFile(row["text"].encode(), row["id"] + ".txt")
             document = receive_document(sent, Details(), by=None, retention_only=True)[0]
             truth[document.pk] = rules[corpus.codes[row["label"]]]
@@ -298,6 +300,7 @@ def main():
     parser.add_argument("run", choices=["withheld", "test", "loop", "first-day", "backlog"])
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--no-caution", action="store_true", help="for the loop")
+    parser.add_argument("--large", action="store_true", help="a backlog of 10,000 from the training file")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ.pop("DATABASE_URL", None)
@@ -311,7 +314,9 @@ def main():
         corpus = Corpus(options.data, options.cache or Path(folder))
         if options.run == "loop":
             return loop(corpus, not options.no_caution)
-        return {"withheld": withheld, "test": test, "backlog": backlog}[options.run](corpus)
+        if options.run == "backlog":
+            return backlog(corpus, "train" if options.large else "test")
+        return (withheld if options.run == "withheld" else test)(corpus)
 
 
 if __name__ == "__main__":

@@ -64,15 +64,19 @@ def groups_for(viewer: User | None) -> QuerySet[Record, Any]:
 
 
 def sheet_of(key: str, viewer: User | None) -> Sheet:
+    """The loose members go first, a sheet at a time. What they teach makes the rest surer."""
     members = grouped(viewer).filter(group=key).select_related("document").order_by("closeness", "pk")
-    least = list(members[:SHOWN])
-    rest = members.filter(_CLOSE).exclude(pk__in=[record.pk for record in least[:LEAST_ALIKE]])
-    close = [] if correction_on_its_way() else list(rest[: MOST_AT_ONCE - LEAST_ALIKE])
-    if len(close) <= (places := SHOWN - LEAST_ALIKE):
-        return Sheet(least, [], members.count())
-    spread = [close[(len(close) - 1) * step // (places - 1)] for step in range(places)]
-    unseen = [record for record in close if record not in spread]
-    return Sheet(least[:LEAST_ALIKE] + spread, unseen, members.count())
+    size, untried = members.count(), members.filter(left_out=None)
+    # A few records that other groups left out would spoil every sample, so they wait until they fill a sheet.
+    if size > SHOWN and 0 < size - (count := untried.count()) < LEAST_ALIKE and count:
+        members = untried
+    least, places = list(members[:SHOWN]), SHOWN - LEAST_ALIKE
+    close = [] if correction_on_its_way() else list(members.filter(_CLOSE)[:MOST_AT_ONCE])
+    rest = [record for record in close if record not in least[:LEAST_ALIKE]][: MOST_AT_ONCE - LEAST_ALIKE]
+    if len(rest) <= places or not set(least) & set(close):
+        return Sheet(least, [], size)
+    spread = [rest[(len(rest) - 1) * step // (places - 1)] for step in range(places)]
+    return Sheet(least[:LEAST_ALIKE] + spread, [record for record in rest if record not in spread], size)
 
 
 @transaction.atomic

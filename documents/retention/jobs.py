@@ -31,15 +31,22 @@ def _suggest(claim: Claim) -> None:
     follow_decisions()
     suggest_next(claim, valid_ids([claim.subject]), URGENT_BATCH if claim.subject else BATCH)
     with claim.completing():
-        resume_suggestions()
+        _go_on()
 
 
 SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2, one_at_a_time=True)
 
 
-@transaction.atomic(savepoint=False)
+@transaction.atomic
 def resume_suggestions() -> None:
-    """Queue the job if anything is left for it, also after an upgrade or a job that failed."""
+    """Take up what a failed job left, and the suggestions of an earlier release, which have no group."""
+    if (earlier := waiting_records().filter(closeness=None).exclude(suggested_at=None)).exists():
+        lock_custody()
+        earlier.update(suggested_at=None)
+    _go_on()
+
+
+def _go_on() -> None:
     if unsuggested().exists() or RetentionDecision.objects.filter(news__gt=News.NONE).exists():
         SUGGEST.enqueue()
 

@@ -144,7 +144,7 @@ class Record(models.Model):
     closeness = models.FloatField(null=True)  # To its group, from 0 to 1. None until it has been placed.
 
     class Meta:
-        indexes = [models.Index(fields=["rule", "created_at"]), models.Index(fields=["rule", "group"])]
+        indexes = [models.Index(fields=["rule", name]) for name in ("created_at", "suggested_at", "group")]
 
     def __str__(self) -> str:
         return str(self.pk)

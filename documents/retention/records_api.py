@@ -16,6 +16,8 @@ from documents.models import Document
 from documents.retention.custody.holds import holds_for, under_hold
 from documents.retention.custody.listing import VIEWS, custody_of, in_view, with_custody
 from documents.retention.schedule.api import RuleOut
+from documents.retention.suggestions.awaiting import await_corrections
+from documents.retention.suggestions.state import correction_on_its_way
 
 WAITING = "waiting"
 
@@ -57,7 +59,8 @@ class RecordFilters(Paging):
 
 @router.get("/retention/records", response={200: Page[RecordOut], codes_4xx: Error})
 def list_records(request: ApiRequest, filters: Query[RecordFilters]) -> dict[str, Any]:
-    """Oldest upload first."""
+    """Oldest upload first. Just after a correction, `waiting` waits up to two seconds for them to follow."""
+    unsorted = filters.view == WAITING and await_corrections(request.auth) and correction_on_its_way()
     waiting = documents_for(request.auth).filter(record__isnull=False, record__rule=None)
     found = waiting if filters.view == WAITING else visible(request.auth, in_view(filters.view))
     if filters.rule:
@@ -69,7 +72,8 @@ def list_records(request: ApiRequest, filters: Query[RecordFilters]) -> dict[str
         found = found.filter(unit=storable(filters.unit))
     rows = with_custody(found).select_related("record__suggested__edition")
     page = page_of(rows, ["uploaded_at", "pk"], filters)
-    return {**page, "items": [shown_record(document, document.held) for document in page["items"]]}
+    items = [shown_record(document, document.held) for document in page["items"]]
+    return {**page, "items": [item | {"awaited": item["awaited"] or unsorted} for item in items]}
 
 
 def shown_record(document: Document, held: bool) -> dict[str, Any]:

@@ -48,7 +48,8 @@ def suggest_for_texts(
     precedents = known.precedents(templates)
     opinions = known.adviser.opinions(texts, beliefs, [precedents[template] for template in templates])
     cautious = known.cautious if cautious is None else cautious
-    choices = known.adviser.choices(opinions, order_of(known.rules)[0], cautious)
+    in_use = [known.rules[at] for at in known.adviser.known]
+    choices = known.adviser.choices(opinions, order_of(in_use)[0] if in_use else np.zeros((0, 0)), cautious)
     found = [_suggestion(known, *pair) for pair in zip(opinions, choices, strict=True)]
     if not explain:
         return found

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, pairwise, takewhile
+from itertools import compress, count, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,11 @@ class Adviser:
     modelled: np.ndarray | bool = False  # Whether the model has learned each label.
 
     @cached_property
+    def known(self) -> np.ndarray:
+        """The labels that have texts, or that the model has learned."""
+        return np.flatnonzero(self.memory.counts + self.modelled)
+
+    @cached_property
     def newcomers(self) -> Newcomers:
         return Newcomers(self.memory)
 
@@ -93,18 +98,16 @@ class Adviser:
         return opinions
 
     def choices(self, opinions: Sequence[Opinion], shorter: np.ndarray, cautious: bool) -> list[int]:
-        """A label for each opinion. Caution chooses among labels that are known, and overrules no person."""
-        chosen = [int(opinion.probabilities.argmax()) for opinion in opinions]
-        open_to_it = [
-            at for at, one in enumerate(opinions) if cautious and not (one.unfamiliar or one.binding)
-        ]
-        if open_to_it:
-            known = np.union1d(np.flatnonzero(self.memory.counts + self.modelled), chosen)
-            probabilities = np.array([opinions[at].probabilities[known] for at in open_to_it])
-            picked = known[choose(probabilities, shorter[np.ix_(known, known)], cautious)]
-            for at, label in zip(open_to_it, picked.tolist(), strict=True):
-                chosen[at] = label
-        return chosen
+        """A label for each opinion. `shorter` compares the `known` labels, among which caution chooses.
+
+        Caution leaves a guess alone, and overrules no person.
+        """
+        chosen = np.array([opinion.probabilities.argmax() for opinion in opinions], int)
+        free = np.array([not (one.unfamiliar or one.binding) for one in opinions], bool)
+        if cautious and (free := free & np.isin(chosen, self.known)).any():
+            probabilities = np.array([one.probabilities[self.known] for one in compress(opinions, free)])
+            chosen[free] = self.known[choose(probabilities, shorter, cautious)]
+        return chosen.tolist()
 
 
 def _blend(
@@ -117,10 +120,11 @@ def _blend(
     said = {MODEL: model, SIMILAR: recall.votes, WORDING: worded}
     if model is None or learned.argmax() != model.argmax():
         said[SIMILAR] = learned
-    if strange.max() > familiar.max():
+    best = (familiar + strange).argmax()
+    if guessed := strange[best] > familiar[best]:
         said = {WORDING: worded} | said
     favourites = {source: int(one.argmax()) for source, one in said.items() if one is not None and one.any()}
-    return Opinion(familiar + strange, favourites, bool(far > 0.5))
+    return Opinion(familiar + strange, favourites, bool(far > 0.5 or guessed))
 
 
 def _following(opinion: Opinion, source: str, newest: Newest | None) -> Opinion:
@@ -162,9 +166,8 @@ def _learned(
 def _doubts(learned: np.ndarray, recall: Recall, memory: Memory) -> tuple[float, float]:
     """The chances that the text's rule has no text yet: one akin to a known rule, and one unlike any."""
     usual, best = max(recall.usual - COPIES_LEEWAY, USUAL_LIKENESS), learned.argmax()
-    familiarity = logit(np.clip(learned[best], 1e-6, 1 - 1e-6)) + DISTANCE_SCALE * (
-        recall.nearest[best] - usual
-    )
+    odds = logit(np.clip(learned[best], 1e-6, 1 - 1e-6))
+    familiarity = odds + DISTANCE_SCALE * (recall.nearest[best] - usual)
     # As Good and Turing saw, labels met once show how often the next is new.
     lone = np.count_nonzero(memory.counts == 1) / max(memory.counts.sum(), 1)
     far = expit((FAR_SHARE * usual + FAR_WHILE_NEW * lone - recall.nearest.max()) / FAR_SOFTNESS)

@@ -67,7 +67,7 @@ def replay(
         memory = Memory(vectors[:done], labels, fresh, np.ones(done, bool), size)
         adviser = Adviser(memory, history.wording, modelled)
         opinions = adviser.opinions(texts, beliefs, [precedents[one] for one in templates[turn]])
-        choices = adviser.choices(opinions, history.shorter, cautious)
+        choices = adviser.choices(opinions, history.shorter[np.ix_(adviser.known, adviser.known)], cautious)
         for opinion, chosen, true, template in zip(
             opinions, choices, history.labels[turn].tolist(), templates[turn], strict=True
         ):

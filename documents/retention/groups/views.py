@@ -22,10 +22,10 @@ from documents.retention.decisions import REASON_NEEDED, Seen
 from documents.retention.groups.keys import rule_in
 from documents.retention.groups.sheets import Outcome, Sheet, confirm_group, grouped, groups_for, sheet_of
 from documents.retention.models import Record, Rule
-from documents.retention.records import redacted_texts, waiting_records
+from documents.retention.records import redacted_texts
 from documents.retention.schedule.rules import usable_rules
-from documents.retention.suggestions.awaiting import wait_until
-from documents.retention.suggestions.state import correction_on_its_way
+from documents.retention.suggestions.awaiting import await_corrections
+from documents.retention.suggestions.state import correction_on_its_way, unsuggested
 from documents.retention.views.forms import DecisionForm
 from documents.retention.views.queue import LAST_BATCH, effect_of_choice, take_last_batch
 
@@ -37,8 +37,7 @@ RULES_OFFERED = 5
 @allow(ARCHIVISTS)
 @require_safe
 def groups(request: Request) -> HttpResponse:
-    waiting = visible(request.user, waiting_records())
-    unplaced = waiting.filter(closeness=None).exists() or waiting.filter(behind=True, group="").exists()
+    unplaced = visible(request.user, unsuggested()).filter(group="").exists()
     page = Paginator(groups_for(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
     shown = str(crc32(repr([unplaced, *((row["group"], row["size"]) for row in page)]).encode()))
     if request.htmx and request.GET.get("shown") == shown:
@@ -59,12 +58,11 @@ def groups(request: Request) -> HttpResponse:
 @require_safe
 def next_group(request: Request) -> HttpResponse:
     """The largest group, or the one after a group that was skipped. With none left, the queue."""
-    behind = visible(request.user, waiting_records()).filter(behind=True)
-    wait_until(lambda: not (correction_on_its_way() or behind.exists()))
+    coming = await_corrections(request.user)
     keys, skipped = list(groups_for(request.user).values_list("group", flat=True)), request.GET.get("after")
     if later := keys[keys.index(skipped) + 1 :] if skipped in keys else keys:
         return redirect("record-group", later[0])
-    return redirect("record-groups" if keys or behind.exists() else "retention")
+    return redirect("record-groups" if keys or coming else "retention")
 
 
 @allow(ARCHIVISTS)

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from core.models import User
 from core.operations.heartbeats import live_workers
 from core.threads import wait_for
+from documents.access import visible
 from documents.retention.jobs import SUGGEST, hurry_suggestions
 from documents.retention.models import Record
-from documents.retention.suggestions.state import correction_on_its_way
+from documents.retention.suggestions.state import correction_on_its_way, unsuggested
 
 PATIENCE_SECONDS = 2.0
 SUGGESTION = ("suggested", "source", "confidence", "evidence", "unfamiliar", "behind", "group", "closeness")
@@ -18,7 +20,13 @@ def await_suggestion(record: Record) -> bool:
     if record.rule_id or _is_there(record):
         return False
     hurry_suggestions(record)
-    return not wait_until(lambda: _is_there(record))
+    return not _wait_until(lambda: _is_there(record))
+
+
+def await_corrections(viewer: User | None) -> bool:
+    """The same before a list of records. Says whether some have yet to follow a correction."""
+    behind = visible(viewer, unsuggested()).filter(behind=True)
+    return not _wait_until(lambda: not (correction_on_its_way() or behind.exists()))
 
 
 def _is_there(record: Record) -> bool:
@@ -29,7 +37,7 @@ def _is_there(record: Record) -> bool:
     return not (coming or record.is_awaited)
 
 
-def wait_until(ready: Callable[[], bool]) -> bool:
+def _wait_until(ready: Callable[[], bool]) -> bool:
     if ready():
         return True
     working = any(SUGGEST.queue in queues for queues in live_workers().values_list("queues", flat=True))

@@ -25,8 +25,7 @@ from documents.retention.decisions import (
 )
 from documents.retention.models import ClassRule, RetentionDecision, Rule
 from documents.retention.protection.rules import approved_rules
-from documents.retention.suggestions.awaiting import wait_until
-from documents.retention.suggestions.state import correction_on_its_way
+from documents.retention.suggestions.awaiting import await_corrections
 from documents.retention.views.common import for_every_unit
 from documents.retention.views.forms import DecisionForm, RecordFilter
 from documents.retention.views.queue import LAST_BATCH, effect_of_choice, take_last_batch
@@ -56,7 +55,7 @@ def records(request: Request) -> HttpResponse:
                 if refusal.code == REASON_NEEDED:
                     impact = effect_of_choice(posted["seen"], rule, request.user)
     filters = RecordFilter(request.GET, viewer=request.user)
-    coming = not wait_until(lambda: not correction_on_its_way())
+    coming = await_corrections(request.user)
     page = Paginator(filters.records(), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "form": filters,

@@ -41,6 +41,10 @@ def opinion(known, text, belief=None, precedents=()):
     return known.opinions([text], [belief], [precedents])[0]
 
 
+def choices(known, opinions, cautious):
+    return known.choices(opinions, SHORTER[np.ix_(known.known, known.known)], cautious)
+
+
 def test_with_nothing_new_the_model_speaks():
     found = opinion(adviser(OLD, decided=False), OLD[0][0], SURE)
     assert found.probabilities[0] == pytest.approx(0.999, abs=0.01)
@@ -58,14 +62,14 @@ def test_twenty_texts_teach_a_label_that_the_model_lacks_and_cost_the_others_not
     known = adviser(OLD, [(text, 3) for text in texts_of(3, 20)], decided)
     for label in (0, 3):
         found = known.opinions(texts_of(label, 30, seed=1), [SURE] * 30)
-        assert known.choices(found, SHORTER, cautious=False) == [label] * 30
+        assert choices(known, found, cautious=False) == [label] * 30
 
 
 def test_the_newest_decision_beats_many_older_copies_and_caution_leaves_it_be():
     text = texts_of(3, 1)[0]
     known = adviser([*OLD, *[(text, 3)] * 300], [(f"{text} outra", 1)])
     found = opinion(known, text, np.array([0, 0, 0, 1.0]))
-    assert known.choices([found], SHORTER, cautious=True) == [1]
+    assert choices(known, [found], cautious=True) == [1]
     assert found.probabilities[1] < 0.9
     assert np.argsort(-found.probabilities)[1] == 3
 
@@ -100,7 +104,7 @@ def test_a_template_gives_its_newest_rule_unless_its_rules_keep_changing(newest_
 def test_caution_may_overrule_a_template_but_not_a_correction(corrected, expected):
     known = adviser([*OLD, *((text, 3) for text in texts_of(3, 60))], decided=False)
     found = opinion(known, texts_of(3, 1, seed=1)[0], np.array([0, 0, 0, 1.0]), [Precedent(1, corrected)])
-    assert known.choices([found], SHORTER, cautious=True) == [expected]
+    assert choices(known, [found], cautious=True) == [expected]
 
 
 ENTRIES = [
@@ -139,13 +143,13 @@ def test_any_history_gives_probabilities_and_a_choice(old, fresh, text, modelled
     found = opinion(known, text, SURE if modelled else None)
     assert found.probabilities.min() >= 0
     assert found.probabilities.sum() <= 1 + 1e-6
-    assert not found.probabilities.any() or found.sources(known.choices([found], SHORTER, True)[0])
+    assert not found.probabilities.any() or found.sources(choices(known, [found], True)[0])
 
 
 @given(labelled, st.lists(st.sampled_from(WORDS[:12]), min_size=1).map(" ".join), st.integers(0, SIZE - 1))
 def test_a_text_that_was_just_decided_gets_that_label_whatever_came_before(old, text, label):
     known = adviser(old, [(text, label)])
-    assert known.choices([opinion(known, text, SURE)], SHORTER, cautious=True) == [label]
+    assert choices(known, [opinion(known, text, SURE)], cautious=True) == [label]
 
 
 def test_a_replay_never_sees_a_label_before_its_suggestion():

@@ -222,7 +222,7 @@ def _decide(
         if other and may_be_shorter(rule, other):
             message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
             raise RefusedError(REASON_NEEDED, message % {"rule": rule, "other": other})
-    agreed = rule == suggested and record.rule in (None, rule) and not record.is_guess
+    agreed = rule == suggested and record.rule in (None, rule) and not record.is_stranger
     record.decisions.update(standing=False)
     record.decisions.create(
         rule=rule,

@@ -116,6 +116,10 @@ class Source(models.TextChoices):
     FALLBACK = "fallback", _("Nothing fitted, so the longest usual period")
 
 
+GUESS_BELOW = 0.3
+"""The chance that some rule must reach. Caution may then choose another that has less."""
+
+
 class Record(models.Model):
     """A document's place in the schedule. Only a person, or an approval for its class, sets `rule`."""
 
@@ -150,9 +154,15 @@ class Record(models.Model):
         return str(self.pk)
 
     @property
-    def is_guess(self) -> bool:
+    def is_stranger(self) -> bool:
         """Whether nothing that was decided supports its suggestion."""
         return self.unfamiliar or self.source == Source.FALLBACK
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether its suggestion is too weak to be preselected, or confirmed in bulk."""
+        chances = [self.confidence, *(chance for _rule, chance in self.evidence.get("alternatives", ()))]
+        return self.is_stranger or max(filter(None, chances), default=1) < GUESS_BELOW
 
     @property
     def is_awaited(self) -> bool:

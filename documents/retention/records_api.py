@@ -85,7 +85,7 @@ def shown_record(document: Document, held: bool) -> dict[str, Any]:
         "external_id": document.external_id,
         **{name: getattr(record, name, None) for name in ("version", "rule", "suggested", "confidence")},
         "source": getattr(record, "source", None) or None,
-        "unfamiliar": record is not None and not record.rule_id and record.is_guess,
+        "unfamiliar": record is not None and not record.rule_id and record.is_stranger,
         "awaited": record is None or record.is_awaited,
         **{name: getattr(term, name) for name in ("state", "phase", "next_date")},
         "kept_until": term.ends_on,

@@ -1,6 +1,8 @@
+import pytest
 from playwright.sync_api import expect
 
 from documents.samples import make_sample
+from tests.support import eventually
 
 
 def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
@@ -45,3 +47,30 @@ def test_an_archivist_works_the_queue_by_keyboard(admin_page, upload):
     expect(page.locator(".decided")).to_contain_text("2 records were confirmed")
     page.goto("/retention/queue/")
     expect(page.get_by_role("heading", name="No record is waiting")).to_be_visible()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("choosing", [False, True])
+def test_a_late_suggestion_appears_by_itself_unless_the_archivist_has_begun(
+    admin_page, upload, installation, choosing
+):
+    page = admin_page
+    upload(make_sample("duna/apolice-auto/v1", 0))
+    eventually(lambda: installation.query("SELECT 1 FROM retention_record WHERE source <> ''"))
+    installation.query("UPDATE retention_record SET source = '', suggested_id = NULL, closeness = NULL")
+    page.goto("/retention/queue/")
+    expect(page.get_by_text("A suggestion is on its way")).to_be_visible()
+    page.evaluate("window.notReloaded = true")
+    if choosing:
+        page.keyboard.press("/")
+        page.keyboard.type("7 anos")
+        expect(page.locator("#typed :checked + span")).to_contain_text("7 anos")
+
+    with page.expect_response(lambda answer: answer.url.endswith("/suggestion/") and answer.status == 200):
+        installation.query("UPDATE retention_record SET suggested_at = NULL")
+    if not choosing:
+        expect(page.locator("#suggested")).to_contain_text("SUSEP 605")
+        page.keyboard.press("1")
+    assert page.evaluate("window.notReloaded")
+    page.keyboard.press("Enter")
+    expect(page.locator(".decided")).to_contain_text("7 anos" if choosing else "SUSEP 605")

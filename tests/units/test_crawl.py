@@ -19,12 +19,10 @@ from core.models import Role, User
 from documents.disputes.standing import open_conflicts
 from documents.models import Document
 from documents.retention.disposal.models import batches_for
-from documents.retention.models import Record
-from documents.retention.suggestions.awaiting import SUGGESTION
 from documents.review import correct_class
 from documents.taxonomy.dividing import start_division
 from models_registry.classes import ensure_class
-from tests.documents.retention.units.branches import own_rule, plant_retention
+from tests.documents.retention.units.branches import keeping_suggestions, own_rule, plant_retention
 from tests.security.pages.crawling import Answer, ask, crawl, name_of
 from tests.test_routes import NOWHERE, ROUTES
 from tests.units.branches import OTHER, POLICY, Branch, signed_in
@@ -94,11 +92,9 @@ def firm(django_db_setup, django_db_blocker, tmp_path_factory):
         plant_retention(north.user.unit_names[0], "znorte", "9911")
         client = signed_in(north.user)
         before = [answer for answer in crawl(client, fixed_pages(north)) if answer.status < 400]
-        suggested = list(Record.objects.filter(document__in=north.documents).values("pk", *SUGGESTION))
-        south.work()
-        plant_retention(south.user.unit_names[0], "zsul", "zsul9922")
-        for values in suggested:  # Suggestions learn from every unit's decisions, as the model does.
-            Record.objects.filter(pk=values.pop("pk")).update(**values)
+        with keeping_suggestions():
+            south.work()
+            plant_retention(south.user.unit_names[0], "zsul", "zsul9922")
         after = [ask(client, "GET", answer.url) for answer in before]
         theirs = crawl(signed_in(south.user), fixed_pages(south))
         yield SimpleNamespace(**locals())

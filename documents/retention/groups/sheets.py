@@ -15,9 +15,9 @@ from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.access import visible
 from documents.retention.custody.scheduling import lock_custody
-from documents.retention.decisions import Seen, confirm_records
+from documents.retention.decisions import UNDONE_RULE, Seen, confirm_records
 from documents.retention.models import LeftOut, Record, Rule
-from documents.retention.protection.questions import in_question
+from documents.retention.protection.questions import open_questions
 from documents.retention.records import waiting_records
 from documents.retention.suggestions.state import correction_on_its_way
 
@@ -53,8 +53,9 @@ class Outcome:
 
 
 def grouped(viewer: User | None) -> QuerySet[Record]:
-    """A record with a question is decided alone, beside the rule that protects it."""
-    return visible(viewer, waiting_records()).exclude(group="").exclude(in_question())
+    """A record with a question is decided alone, unless that is only about a decision that was undone."""
+    asked = open_questions().exclude(detail=UNDONE_RULE).values("document")
+    return visible(viewer, waiting_records()).exclude(group="").exclude(pk__in=asked)
 
 
 def groups_for(viewer: User | None) -> QuerySet[Record, Any]:

@@ -120,6 +120,15 @@ def test_a_text_unlike_anything_decided_says_so_and_bulk_confirmation_leaves_it_
     assert now(strange).rule is None
 
 
+@pytest.mark.parametrize(("likeliest", "expected"), [(0.25, []), (0.8, ["7 anos"])])
+def test_a_cautious_choice_is_marked_unless_no_rule_is_likely(desk, likeliest, expected):
+    (record,) = memos(HOLIDAY)
+    evidence = {"alternatives": [[rule("2 anos").pk, likeliest]], "cautious": True}
+    Record.objects.update(suggested=rule("7 anos"), source="similar", confidence=0.15, unfamiliar=False)
+    Record.objects.update(evidence=evidence)
+    assert marked(page(desk, record)) == expected
+
+
 def test_a_guess_on_the_screen_is_left_out_though_a_better_suggestion_has_come_since(desk):
     decided, record = memos(HOLIDAY, 2)
     seen = f"{record.pk}:1:{record.suggested_id}:doubted"

@@ -9,6 +9,8 @@ from documents.retention.groups import sheets
 from documents.retention.groups.sheets import confirm_group, groups_for, sheet_of
 from documents.retention.modelling.agreement import judged
 from documents.retention.models import LeftOut, Record
+from documents.retention.protection.history import documents_of
+from documents.retention.protection.rules import remember
 from documents.retention.records import waiting_records
 from models_registry.models import TrainingText
 from tests.documents.retention.suggestions.memos import (
@@ -59,6 +61,17 @@ def test_a_clean_sample_takes_its_group_and_only_the_sample_teaches():
     undo_retention(batch, by=None)
     drain("read")
     assert (waiting_records().filter(unfamiliar=True).count(), TrainingText.objects.count()) == (11, 0)
+    (group,) = groups_for(None)
+    assert group["size"] == 11
+    confirm(sheet_of(group["group"], None), "1 ano")
+    assert Record.objects.filter(rule=rule("1 ano")).count() == 9
+
+
+def test_a_record_with_a_question_is_decided_alone():
+    asked, *_others = memos(HOLIDAY, 3)
+    remember(documents_of([asked.pk]), rule("7 anos"))
+    assert asked not in sheet_of(asked.group, None).shown
+    assert [row["size"] for row in groups_for(None)] == [2]
 
 
 def test_a_stranger_in_the_sample_holds_the_unseen_back_and_is_not_offered_that_rule_again(desk):

@@ -2,6 +2,7 @@
 
 import datetime
 import uuid
+from contextlib import contextmanager
 from types import SimpleNamespace
 from zlib import crc32
 
@@ -24,6 +25,7 @@ from documents.retention.disposal.drafts import draft_batch
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.history.imports import BACKLOG, receive_table
 from documents.retention.models import Record, Rule
+from documents.retention.suggestions.awaiting import SUGGESTION
 from tests.documents.deletion.traces import run_jobs
 from tests.documents.retention.records import make_rule
 
@@ -49,6 +51,15 @@ def own_rule(unit):
     """A rule that only this unit uses. The schedule is shared, so all units see it there."""
     code = str(crc32(unit.encode()))
     return Rule.objects.filter(code=code).first() or make_rule(event=f"Evento {code}", code=code)
+
+
+@contextmanager
+def keeping_suggestions():
+    """Put today's records' suggestions back afterwards: like the model, they learn from every unit."""
+    kept = list(Record.objects.values("pk", *SUGGESTION))
+    yield
+    for values in kept:
+        Record.objects.filter(pk=values.pop("pk")).update(**values)
 
 
 def plant_retention(unit, word, number):

@@ -10,7 +10,12 @@ from django.urls import reverse
 from documents.retention.custody.listing import VIEWS
 from documents.retention.dossiers import listing
 from documents.retention.models import Edition
-from tests.documents.retention.units.branches import own_rule, plant_retention, shared_rule
+from tests.documents.retention.units.branches import (
+    keeping_suggestions,
+    own_rule,
+    plant_retention,
+    shared_rule,
+)
 from tests.security.pages.crawling import ask, patterns
 
 API = "/api/v1"
@@ -83,7 +88,8 @@ def test_another_branch_changes_no_answer_and_its_ids_are_like_unknown_ones(desk
     before = {url: shown(desk, url) for url in urls}
     assert {status for status, *_rest in before.values()} == {200, 302, 403, 404, 405, 410}
 
-    south = plant_retention("Sul", "jabuticaba", "9922")
+    with keeping_suggestions():
+        south = plant_retention("Sul", "jabuticaba", "9922")
 
     for url in urls:
         assert shown(desk, url) == before[url], url

@@ -22,6 +22,7 @@ VOTE_SCALE = 3.7  # Plus the logarithm of the number of labels, which each take 
 CLAIM_SCALE, CLAIM_AT_MOST = 6, 2  # In log odds: a claim alone never gives more than 88%.
 # Texts of a rule that nobody has decided on lie farther from their neighbours, and get lower odds.
 DISTANCE_SCALE, NEAR_FROM, NEAR_WHILE_NEW, STRANGERS_NEARBY = 18, 1.2, 10, 0.15
+AMPLE_TEXTS = 9_000  # In a smaller history all neighbours are farther, which a model's odds make up for.
 # Among near copies, such as a template's documents, a text must be nearer to count as one of them.
 USUAL_LIKENESS, COPIES_LEEWAY = 0.6, 0.15
 # Far strangers begin at a share of the usual likeness, and sooner while many labels have a single text.
@@ -114,7 +115,7 @@ def _blend(
     model: np.ndarray | None, learned: np.ndarray, worded: np.ndarray, recall: Recall, memory: Memory
 ) -> Opinion:
     """The schedule's wording gets the chance that the text is unlike anything decided."""
-    near, far = _doubts(learned, recall, memory)
+    near, far = _doubts(learned, recall, memory, model is not None)
     familiar = (1 - near) * (1 - far) * learned
     strange = (1 - familiar.sum()) * worded
     said = {MODEL: model, SIMILAR: recall.votes, WORDING: worded}
@@ -163,11 +164,13 @@ def _learned(
     return learned
 
 
-def _doubts(learned: np.ndarray, recall: Recall, memory: Memory) -> tuple[float, float]:
+def _doubts(learned: np.ndarray, recall: Recall, memory: Memory, calibrated: bool) -> tuple[float, float]:
     """The chances that the text's rule has no text yet: one akin to a known rule, and one unlike any."""
     usual, best = max(recall.usual - COPIES_LEEWAY, USUAL_LIKENESS), learned.argmax()
     odds = logit(np.clip(learned[best], 1e-6, 1 - 1e-6))
     familiarity = odds + DISTANCE_SCALE * (recall.nearest[best] - usual)
+    if calibrated:
+        familiarity += min(max(np.log(AMPLE_TEXTS / max(memory.counts.sum(), 1)), 0), 1)
     # As Good and Turing saw, labels met once show how often the next is new.
     lone = np.count_nonzero(memory.counts == 1) / max(memory.counts.sum(), 1)
     far = expit((FAR_SHARE * usual + FAR_WHILE_NEW * lone - recall.nearest.max()) / FAR_SOFTNESS)

@@ -18,5 +18,13 @@
     next?.focus();
     next?.closest("li").scrollIntoView({ block: "nearest" });
   });
+
+  // A sheet that was being renewed is shown again, unless the person has begun to work on it.
+  let begun = false;
+  for (const type of ["keydown", "pointerdown"]) document.addEventListener(type, () => (begun = true));
+  document.getElementById("renewing")?.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (detail.xhr.status === 200 && !begun) location.reload();
+  });
+
   if (!document.querySelector("[autofocus]")) boxes[0].focus({ preventScroll: true });
 })();

@@ -69,7 +69,10 @@ def next_group(request: Request) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def sheet(request: Request, key: str) -> HttpResponse:
     if request.method != "POST":
-        if not (shown := sheet_of(key, request.user)).shown:
+        shown = sheet_of(key, request.user)
+        if request.htmx:  # A sheet that was shown while it was being renewed asks whether it has been.
+            return HttpResponse(status=204 if _is_renewing(shown) else 200)
+        if not shown.shown:
             messages.info(request, _("No record of that group is waiting any more."))
             return redirect("record-groups")
         return _page(request, key, shown, {"left_out": ()})
@@ -115,8 +118,9 @@ def _as_posted(request: Request, seen: Sequence[Seen], key: str) -> Sheet:
 
 def _page(request: Request, key: str, shown: Sheet, context: dict[str, Any]) -> HttpResponse:
     rule, chosen = rule_in(key), context.get("chosen")
-    renewing = correction_on_its_way() or any(record.behind for record in shown.shown)
-    marked = chosen.pk if chosen else None if renewing else rule
+    renewing = not chosen and _is_renewing(shown)
+    guessed = not chosen and any(record.is_guess or record.suggested_id != rule for record in shown.shown)
+    marked = chosen.pk if chosen else None if renewing or guessed else rule
     votes: Counter[int] = Counter()
     for record in shown.shown:
         ranked = [record.suggested_id, *(pk for pk, _chance in record.evidence.get("alternatives", []))]
@@ -133,9 +137,14 @@ def _page(request: Request, key: str, shown: Sheet, context: dict[str, Any]) -> 
         ],
         "unfamiliar": rule is None,
         "renewing": renewing,
+        "guessed": guessed,
         "decided": take_last_batch(request),
     }
     return render(request, "retention/groups/sheet.html", context)
+
+
+def _is_renewing(shown: Sheet) -> bool:
+    return correction_on_its_way() or any(record.behind for record in shown.shown)
 
 
 def _openings(records: list[Record]) -> list[str]:

@@ -38,10 +38,9 @@ def suggest_next(claim: Claim, first: Sequence[uuid.UUID], limit: int = BATCH) -
             return
         for record, values in zip(records, outcomes, strict=False):
             row = waiting_records().filter(pk=record.pk)
-            if not row.filter(suggested_at=IN_HAND).update(
-                **values, suggested_at=timezone.now(), behind=False
-            ):
-                row.filter(source="").update(**values)
+            current = {**values, "suggested_at": timezone.now(), "behind": False}
+            if not row.filter(suggested_at=IN_HAND).update(**current):
+                row.filter(source="").update(**values)  # Outdated already, but better than none.
 
 
 def _outcomes(records: list[Record]) -> list[dict[str, Any]]:
@@ -57,30 +56,32 @@ def _outcomes(records: list[Record]) -> list[dict[str, Any]]:
             if explained > MOST_EXPLAINED:
                 break
             words = words_for(known, text, found)
-        evidence: dict[str, Any] = {
+        outcomes.append({"group": group, "closeness": closeness, **_stored(found, words, template)})
+    return outcomes
+
+
+def _stored(found: Suggestion, words: list[str], template: int | None) -> dict[str, Any]:
+    return {
+        "suggested": found.rule,
+        "source": found.source,
+        "confidence": found.confidence,
+        "unfamiliar": found.unfamiliar,
+        "evidence": {
             "alternatives": found.alternatives,
             "words": words,
             "model": found.model_id,
-        }
-        evidence |= {"cautious": found.cautious, "agreeing": found.agreeing, "template": template}
-        outcomes.append(
-            {
-                "suggested": found.rule,
-                **{name: getattr(found, name) for name in ("source", "confidence", "unfamiliar")},
-                **{"evidence": evidence, "group": group, "closeness": closeness},
-            }
-        )
-    return outcomes
+            "cautious": found.cautious,
+            "agreeing": found.agreeing,
+            "template": template,
+        },
+    }
 
 
 def _same_words(record: Record, text: str, found: Suggestion) -> list[str] | None:
     """The stored words, if the same source gave them for the same rule."""
     before = (record.source, record.evidence.get("model"), record.suggested_id)
-    if not (found.rule and record.evidence.get("words")) or before != (
-        found.source,
-        found.model_id,
-        found.rule.pk,
-    ):
+    now = (found.source, found.model_id, found.rule and found.rule.pk)
+    if before != now or not record.evidence.get("words"):
         return None
     left = set(tokens(text))
-    return [word for word in record.evidence.get("words", ()) if word in left]
+    return [word for word in record.evidence["words"] if word in left]

@@ -118,6 +118,20 @@ def test_a_member_that_was_decided_meanwhile_keeps_its_rule():
     assert [now(record).rule.code for record in sheet.shown] == ["7 anos", "2 anos", "2 anos"]
 
 
+def test_a_sheet_marks_its_rule_only_once_it_is_current_and_no_guess(desk):
+    first, *others = memos(HOLIDAY, 4)
+    decide(first, "2 anos")
+    url = reverse("record-group", args=[now(others[0]).group])
+    assert marked(desk.get(url)) == ["2 anos"]
+
+    decide(memos(REPAIR)[0], "7 anos")
+    assert (marked(desk.get(url)), desk.get(url, headers={"HX-Request": "true"}).status_code) == ([], 204)
+    drain("read")
+    assert desk.get(url, headers={"HX-Request": "true"}).status_code == 200
+    Record.objects.filter(pk=others[0].pk).update(confidence=0.2, evidence={})
+    assert marked(desk.get(url)) == []
+
+
 def test_leaving_everything_out_is_refused():
     sheet = sheet_of(memos(HOLIDAY, 6)[0].group, None)
     with pytest.raises(RefusedError, match="Keep at least one"):

@@ -43,7 +43,8 @@ def export_zip(selection: QuerySet[Document], *, by: User) -> StreamingHttpRespo
     faults = shipment.faults_ahead()
     if faults and len(faults) == selection.count():
         raise faults[0]
-    name = f"{_download_name()}-{slugify(_('incomplete'))}" if faults else _download_name()
+    mark = slugify(_("incomplete"))
+    name = f"{_download_name()}-{mark}" if faults else _download_name()
     return zip_response(name, _members(shipment, incomplete=bool(faults)), shipment.audited())
 
 

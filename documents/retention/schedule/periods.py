@@ -154,7 +154,8 @@ def describe_rule(rule: Rule) -> str:
     if later := describe_period(rule.intermediate_months, rule.intermediate_event):
         later = later[0].lower() + later[1:]
         words = _("%(current)s, then %(intermediate)s") % {"current": words, "intermediate": later}
-    return f"{words} · {rule.get_destination_display() or _('No destination')}"
+    destination = rule.get_destination_display() or _("No destination")
+    return f"{words} · {destination}"
 
 
 def _tidy(text: str) -> str:

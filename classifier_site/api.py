@@ -13,8 +13,10 @@ from core.errors import RefusedError, TooOftenError
 from documents.api import router as documents
 from documents.bundles.api import router as bundles
 from documents.fields.api import router as fields
+from documents.fields.columns.api import router as views
 from documents.fields.doctypes.api import router as doctypes
 from documents.fields.tables.api import router as tables
+from documents.handover.api import router as handover
 from documents.retention.api import router as retention
 from documents.retention.custody.api import router as holds
 from documents.retention.disposal.old_links import epitaph
@@ -32,7 +34,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 RETENTION = (records, questions, retention, dossiers, schedule, holds)
-for router in (documents, bundles, fields, tables, doctypes, classes, *RETENTION, metrics):
+for router in (documents, bundles, fields, tables, doctypes, views, handover, classes, *RETENTION, metrics):
     api.add_router("", router)
 
 

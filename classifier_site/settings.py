@@ -34,6 +34,10 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TRIAGEM_ALLOWED_H
 INSTALLED_APPS = [
     "classifier_site",
     "documents.retention",
+    "documents.handover",
+    "documents.mailboxes",
+    "documents.mail",
+    "documents.fields.columns",
     "documents.fields.desk",
     "documents.fields.doctypes",
     "documents.fields.tables",

@@ -5,6 +5,9 @@ from django.urls import URLPattern, include, path
 from classifier_site.api import api
 from documents.apps import PARTS
 
+FIELD_PARTS = ("tables", "doctypes", "desk", "columns", "customers")
+FURTHER_PARTS = ("mail", "mailboxes", "handover", "supervision", "workplace")
+
 
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
@@ -27,6 +30,7 @@ urlpatterns = [
     path("", include("documents.urls")),
     *(path("", include(f"documents.{part}.urls")) for part in PARTS),
     path("", include("documents.fields.urls")),
-    *(path("", include(f"documents.fields.{part}.urls")) for part in ("tables", "doctypes", "desk")),
+    *(path("", include(f"documents.fields.{part}.urls")) for part in FIELD_PARTS),
+    *(path("", include(f"documents.{part}.urls")) for part in FURTHER_PARTS),
     path("retention/", include("documents.retention.urls")),
 ]

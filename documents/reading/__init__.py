@@ -10,7 +10,7 @@ from documents.reading.client import (
     render_page,
     unlock_pdf,
 )
-from documents.reading.kinds import MEDIA_TYPES, Kind, kind_of
+from documents.reading.kinds import MEDIA_TYPES, MESSAGES, PAGED, Kind, kind_of
 from documents.reading.limits import (
     ENOUGH_CHARACTERS,
     HEAD_BYTES,
@@ -34,6 +34,8 @@ __all__ = [
     "MAX_PREVIEW_PIXELS",
     "MAX_TEXT_PAGES",
     "MEDIA_TYPES",
+    "MESSAGES",
+    "PAGED",
     "PREVIEW_SUFFIX",
     "PREVIEW_TYPE",
     "Kind",

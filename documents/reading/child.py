@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from documents.reading import bundles, operations, pages, properties, protocol, recognition, words
+from documents.reading import bundles, mail, operations, pages, properties, protocol, recognition, words
 from documents.reading.limits import MEMORY_HEADROOM_BYTES
 from documents.reading.result import Problem, UnreadableError
 
@@ -20,7 +20,7 @@ except ImportError:  # Windows
 
 OPERATIONS = {
     name: operation
-    for module in (operations, bundles, pages, properties, recognition, words)
+    for module in (operations, bundles, mail, pages, properties, recognition, words)
     for name, operation in module.OPERATIONS.items()
 }
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from documents.reading.kinds import Kind
+from documents.reading.kinds import MESSAGES, Kind
 from documents.reading.limits import HEAD_BYTES, IN_PLACE_FROM_BYTES, OCR_SECONDS, TIME_LIMIT_SECONDS
 from documents.reading.pool import Pool
 from documents.reading.result import Problem, Reading, UnreadableError
@@ -90,7 +90,7 @@ def _run_ocr(operation: str, data: bytes, **arguments: Any) -> bytes:
 
 def read_properties(data: bytes, kind: Kind) -> tuple[list[str], bool]:
     """The lines that a file holds apart from its pages, and whether they could all be read."""
-    if kind is Kind.TEXT:
+    if kind in (Kind.TEXT, *MESSAGES):
         return [], True
     run = run_on_pdf if kind is Kind.PDF else lambda name, data, **named: _pool.run(name, data, named)
     try:

@@ -1,7 +1,8 @@
 """Reading the kinds of file that have no fixed pages."""
 
 from core.decoding import decode_text
-from documents.reading.kinds import Kind
+from documents.reading.kinds import MESSAGES, Kind
+from documents.reading.mail import message_lines
 from documents.reading.markup import html_lines
 from documents.reading.office import office_lines
 from documents.reading.plain import clean_lines
@@ -14,6 +15,8 @@ def read_unpaged(data: bytes, kind: Kind) -> Reading:
 
 
 def _raw_lines(data: bytes, kind: Kind) -> list[str]:
+    if kind in MESSAGES:
+        return message_lines(data, kind)
     if kind in (Kind.DOCX, Kind.ODT):
         try:
             return office_lines(data)

@@ -16,7 +16,9 @@ from tests.documents.deletion.traces import receipt, zipped
 from tests.factories import HOME, POLICY, teach, upload
 
 LAST_MIGRATIONS = {"core": 4, "documents": 9, "fields": 1, "models_registry": 5, "retention": 4}
-LAST_MIGRATIONS |= dict.fromkeys(("desk", "doctypes", "tables"), 0)
+LAST_MIGRATIONS |= dict.fromkeys(
+    ("desk", "doctypes", "tables", "columns", "handover", "mail", "mailboxes"), 0
+)
 MISSED = "Wanderleia"
 FILE_NAME = "plinquevaro"
 

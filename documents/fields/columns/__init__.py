@@ -1,0 +1,1 @@
+"""Values as columns, filters and sort keys, and saved views."""

@@ -1,0 +1,6 @@
+from ninja import Router
+
+from core.access import EVERYONE
+from core.api import Token
+
+router = Router(tags=["views"], auth=Token(EVERYONE))

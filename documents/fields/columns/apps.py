@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class ColumnsConfig(AppConfig):
+    name = "documents.fields.columns"

@@ -1,0 +1,1 @@
+"""A customer's documents, gathered by CPF or CNPJ."""

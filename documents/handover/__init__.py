@@ -1,0 +1,1 @@
+"""Ready documents, likely duplicates, exports and the feed of changes."""

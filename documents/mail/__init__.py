@@ -1,0 +1,1 @@
+"""E-mail messages, whose attachments become documents."""

@@ -1,0 +1,1 @@
+"""IMAP mailboxes from which messages are taken."""

@@ -1,0 +1,7 @@
+from django.urls import path
+
+from core.views.jobs import jobs as home
+
+urlpatterns = [
+    path("mailboxes/", home, name="mailboxes"),
+]

@@ -1,0 +1,1 @@
+"""Each role's day: navigation, counts, the home page and the inbox."""

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from core.views.jobs import jobs as home
+from core.views.jobs import list_jobs as home
 
 urlpatterns = [
     path("mailboxes/", home, name="mailboxes"),

@@ -2,9 +2,9 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.db.models import Count, Q, QuerySet
@@ -36,6 +36,18 @@ _UNITS = """
         SELECT (SELECT MIN(unit) FROM documents_document WHERE unit > name) FROM units WHERE name IS NOT NULL
     ) SELECT name FROM units WHERE name IS NOT NULL LIMIT %s
 """
+
+
+class Mark(NamedTuple):
+    """A badge on the rows that fit it, and a filter for them."""
+
+    label: object
+    tone: str  # The badge's class.
+    fitting: Callable[[], Q]
+
+
+MARKS: dict[str, Mark] = {}
+"""From the layers above, by the code that the `mark` filter takes."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,28 @@ class Identity(NamedTuple):
         return self.key, self.type == TABLE
 
 
+class Role(models.TextChoices):
+    """What a field means to the business, whatever each insurer calls it."""
+
+    CUSTOMER = "customer", gettext_lazy("Customer")
+    TAXPAYER = "taxpayer", gettext_lazy("Customer's CPF or CNPJ")
+    NUMBER = "number", pgettext_lazy("of a policy", "Number")
+    START = "start", pgettext_lazy("of a policy", "Start date")
+    END = "end", pgettext_lazy("of a policy", "End date")
+    TOTAL = "total", pgettext_lazy("of a policy", "Total")
+
+
+ROLE_TYPES = {
+    Role.CUSTOMER: (Type.TEXT,),
+    Role.TAXPAYER: (Type.CPF_CNPJ,),
+    Role.NUMBER: (Type.TEXT, Type.NUMBER),
+    Role.START: (Type.DATE,),
+    Role.END: (Type.DATE,),
+    Role.TOTAL: NUMERIC,
+}
+NO_ROLE = "none"  # A person has said that the field plays none.
+
+
 class DocumentType(models.Model):
     """A kind of document, whoever issues it."""
 
@@ -52,6 +74,9 @@ class Member(models.Model):
     required = models.BooleanField(default=True)
     kept = models.BooleanField(default=False)  # A person set it, so it stays when no template has taught it.
     removed = models.BooleanField(default=False)  # The templates that taught it must not bring it back.
+    role = models.CharField(
+        max_length=8, blank=True
+    )  # A `Role` or `NO_ROLE`. Until it is set, it is guessed.
 
     class Meta:
         ordering = ["pk"]

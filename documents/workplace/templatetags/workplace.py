@@ -1,0 +1,43 @@
+"""The frame and the home page's cards, for pages that may not import this part."""
+
+from typing import Any
+
+from django import template
+from django.urls import reverse
+
+from core.access import Request
+from documents.fields.desk.queue import queued_documents
+from documents.models import CLASSIFIED, NEEDS_A_PERSON, Document
+from documents.workplace.navigation import sections_for, trail_to
+
+register = template.Library()
+
+_NOT_RESENT = ("q", "after", "before", "page")
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.Context) -> dict[str, Any]:
+    """The user's sections, the entries that lead to this page, and what the search box starts with."""
+    request: Request = context["request"]
+    route = request.resolver_match.view_name if request.resolver_match else ""
+    sections, path = sections_for(request.user), request.path
+    if route == "document" and (queue := _queue_of(context.get("document"), request)):
+        path = reverse(queue)
+    asked = dict(request.GET.lists()) if route == "documents" else {}
+    return {
+        "sections": sections,
+        "trail": trail_to(sections, path, route),
+        "route": route,
+        "words": request.GET.get("q", "") if asked else "",
+        "filters": [(name, one) for name in asked if name not in _NOT_RESENT for one in asked[name] if one],
+    }
+
+
+def _queue_of(document: Document | None, request: Request) -> str:
+    """The inbox's tab for a document that waits for this user."""
+    if document is None or document.binned_at or not request.user.reviews_templates:
+        return ""
+    if document.status in NEEDS_A_PERSON:
+        return "review"
+    waits = document.status in CLASSIFIED and queued_documents(request.user).filter(pk=document.pk).exists()
+    return "field-queue" if waits else ""

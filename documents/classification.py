@@ -10,7 +10,7 @@ from core.redacted import Summary
 from documents.disputes.standing import hold_disputed
 from documents.models import Document, Status
 from documents.privacy import summarise
-from documents.reading import Kind, Reading, read_file, recognise_pdf
+from documents.reading import Kind, Reading, UnreadableError, read_file, recognise_pdf
 from documents.storage.files import readable_source
 from documents.teaching import stored_reading
 from models_registry.base import match_all
@@ -47,7 +47,7 @@ def extract(data: bytes | Path, password: str | None = None, kind: Kind = Kind.P
 
 
 def recognise(data: bytes, reading: Reading, password: str | None = None) -> Extract:
-    """As `extract`, by OCR, for a PDF whose `reading` gave no usable text. It takes seconds a page."""
+    """As `extract`, by OCR, for a file whose `reading` gave no usable text. It takes seconds a page."""
     started = time.perf_counter()
     return _redacted(recognise_pdf(data, reading, password), started)
 
@@ -57,7 +57,11 @@ def extract_again(document: Document) -> Extract:
     started = time.perf_counter()
     if document.scanned and (reading := stored_reading(document)):
         return _redacted(reading, started)
-    return extract(readable_source(document), kind=Kind(document.kind))
+    try:
+        source = readable_source(document)
+    except UnreadableError as error:
+        return _redacted(Reading(problem=error.problem), started)
+    return _redacted(read_file(source, Kind(document.kind)), started)
 
 
 def _redacted(reading: Reading, started: float) -> Extract:

@@ -25,11 +25,12 @@ from documents.fulltext.index import after_indexing, open_entry, refresh_names
 from documents.hooks import AFTER_REDATING, IN_PROCESS
 from documents.jobs import READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG
 from documents.locking import lock_document
-from documents.models import Document, Status
+from documents.models import Document, Extraction, Status
 from documents.processes import cleaned_process, process_in_path
-from documents.reading import HEAD_BYTES, Kind, Problem, UnreadableError, kind_of, unlock_pdf
+from documents.reading import HEAD_BYTES, PAGED, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
 from documents.storage.files import (
+    delete_derived,
     delete_unused_original,
     lock_original,
     original_name,
@@ -42,9 +43,6 @@ RECEIVED = Action("document_received", gettext_lazy("Uploaded a document"))
 DESCRIBED = Action("document_described", gettext_lazy("Changed a document's details"))
 UNLOCKED = Action("document_unlocked", gettext_lazy("Unlocked a document"))
 SENT_TO_CLASSIFY = Action("document_sent_to_classify", gettext_lazy("Sent a record to be classified"))
-
-# The same bytes under their right name are read again.
-_MISNAMED = (Problem.NOT_A_PDF, Problem.WRONG_CONTENT)
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def receive_document(
     form = {
         "filename": filename,
         "kind": kind.value,
-        "retention_only": retention_only or kind is not Kind.PDF,
+        "retention_only": retention_only or kind not in PAGED,
     }
     store_file(original_name(sha256), file)  # Before the lock, since it is slow.
     try:
@@ -127,8 +125,8 @@ def receive_document(
                 (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
                 RECEIVED.record(by, document.pk)
             else:
-                if document.reason in _MISNAMED and kind not in (Kind.PDF, document.kind):
-                    Document.objects.filter(pk=document.pk).update(**form)
+                if _was_mistaken(document, kind):
+                    _change_kind(document, **form)
                     _queue_again(document)
                     refresh_names(document)
                 _set_details(
@@ -142,11 +140,7 @@ def receive_document(
             delete_unused_original(sha256)
         raise
     # A PDF that was split is set aside for good: its parts have the templates.
-    if (
-        document.retention_only
-        and document.kind == Kind.PDF
-        and not (retention_only or document.bundle_starts)
-    ):
+    if document.retention_only and document.kind in PAGED and not (retention_only or document.bundle_starts):
         _classify_after_all(document, by)
     return document, stored is not None
 
@@ -176,9 +170,42 @@ def unlock_document(document: Document, password: str, *, by: User) -> None:
 
 @transaction.atomic
 def retry_document(document: Document) -> None:
+    """Read an unreadable document again, under its right kind if an earlier release did not know that."""
     if not document.is_unreadable:
         raise ConflictError("not_unreadable", _("This document has already been read."))
+    if _was_mistaken(document, kind := _kind_today(document)):
+        _change_kind(document, kind=kind.value, retention_only=document.retention_only or kind not in PAGED)
     _queue_again(document)
+
+
+def is_worth_retrying(document: Document) -> bool:
+    """Whether reading it again may end otherwise: the failure may pass, or its kind has become known."""
+    if document.reason in ("processing_failed", Problem.TOO_COMPLEX):
+        return True
+    if document.reason == Problem.NO_TEXT:  # Earlier releases read less of these.
+        return document.kind in (Kind.DOCX, Kind.ODT)
+    return document.is_unreadable and _was_mistaken(document, _kind_today(document))
+
+
+def _kind_today(document: Document) -> Kind:
+    try:
+        with default_storage.open(original_name(document.sha256)) as file:
+            return kind_of(document.filename, file.read(HEAD_BYTES))
+    except OSError:
+        return Kind(document.kind)
+
+
+def _was_mistaken(document: Document, kind: Kind) -> bool:
+    """Whether it could not be read under its stored kind, and its name or content now shows another."""
+    if kind in (Kind.PDF, document.kind) or (document.status == Status.CONFIRMED and kind not in PAGED):
+        return False
+    return Extraction.objects.filter(document=document, summary__isnull=True).exists()
+
+
+def _change_kind(document: Document, **form: object) -> None:
+    Document.objects.filter(pk=document.pk).update(**form)
+    if not document.unlocked:
+        delete_derived(document)  # An envelope that was taken for a PDF may have left garbled pages.
 
 
 @transaction.atomic

@@ -27,12 +27,28 @@ MESSAGES = {
     "taught": _("It was given as an example of its template."),
     "retention_only": _("It is kept for retention only, so it needs no template."),
     "empty_file": _("The file is empty."),
-    "not_a_pdf": _("The file is not a PDF."),
+    "not_a_pdf": _(
+        "The file is of no kind that is read: PDF, JPEG, PNG, TIFF, HEIC, a signed PDF (.p7s or .p7m), "
+        "an e-mail message, DOCX, ODT, HTML or text."
+    ),
+    "unsupported_image": _("WebP, GIF, BMP and AVIF images are not read. Save it as JPEG or PNG."),
+    "damaged_image": _("The image is damaged or incomplete, or is coded in a way that cannot be read."),
+    "image_too_large": _(
+        "The image has more than 500 pages, 30,000 pixels a side or 80 megapixels (250 for a JPEG)."
+    ),
+    "damaged_envelope": _("The signature envelope is damaged or incomplete."),
+    "detached_signature": _("It is only a signature, without the document. Upload the PDF that it signs."),
+    "encrypted_envelope": _(
+        "The envelope is encrypted. Open it with its recipient's certificate, and upload the PDF inside."
+    ),
+    "envelope_without_pdf": _(
+        "The signature envelope holds something other than a PDF. Take that file out, and upload it."
+    ),
     "damaged": _("The PDF is damaged or incomplete."),
     "password_needed": _("The PDF needs a password."),
     "xfa_form": _("It is a dynamic XFA form, which is not supported. Print it to PDF from Adobe Reader."),
     "portfolio": _("It is a PDF portfolio. Upload the files inside it one by one."),
-    "no_text_layer": _("The PDF has no text layer, so it needs text recognition (OCR)."),
+    "no_text_layer": _("It has no text layer, so it needs text recognition (OCR)."),
     "unusable_text": _("The PDF has too little usable text: its fonts do not say which letters they draw."),
     AWAITING_OCR: _("It has no usable text, so it is waiting for text recognition (OCR)."),
     "ocr_unavailable": _(

@@ -26,7 +26,7 @@ from documents.models import (
     Prediction,
     Status,
 )
-from documents.reading import Kind
+from documents.reading import PAGED
 from documents.reasons import SPOT_CHECK
 from documents.teaching import enrol_document, redact_example, withdraw_document
 from documents.webhooks.events import announce
@@ -69,8 +69,8 @@ def correct_class(
     With `examine`, a new example that contradicts older ones opens a conflict.
     """
     lock_document(document)
-    if document.kind != Kind.PDF:
-        raise RefusedError("no_template", _("Only a PDF can have a template."))
+    if document.kind not in PAGED:
+        raise RefusedError("no_template", _("Only a PDF or an image can have a template."))
     if version is not None and is_stale(document, version, rescored_is_fresh):
         raise ConflictError(
             "stale_version", _("This document changed after you opened it. Look at it again.")

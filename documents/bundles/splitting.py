@@ -113,8 +113,9 @@ def _store_parts(document: Document, files: Sequence[ContentFile], by: User) -> 
 
 
 def _cut(document: Document, starts: Sequence[int]) -> list[ContentFile]:
-    data, stem = readable_bytes(document), PurePosixPath(document.filename).stem[:230]
+    stem = PurePosixPath(document.filename).stem[:230]
     try:
+        data = readable_bytes(document)
         return [
             ContentFile(run_on_pdf("cut_pages", data, first=first, last=last), f"{stem} ({first}-{last}).pdf")
             for first, last in page_ranges(starts, document.page_count)

@@ -16,7 +16,7 @@ from core.jobs import Claim, JobKind
 from documents.fulltext.index import EXTRA_PAGE, PROPERTIES_PAGE, locked_entry, publish, store_pages
 from documents.fulltext.properties import INDEX_PROPERTIES, properties_of
 from documents.models import Coverage, Document, Passage, SearchEntry
-from documents.reading import Kind, Problem, Reading, UnreadableError
+from documents.reading import PAGED, Problem, Reading, UnreadableError
 from documents.reading.client import recognise_page, run_on_pdf
 from documents.reading.limits import MAX_TEXT_CHARACTERS
 from documents.reading.result import OCR_PROBLEMS
@@ -190,7 +190,7 @@ def _read_chunk(document: Document, first: int) -> Chunk:
 
 def _read_pages(document: Document, reading: Reading, first: int) -> Chunk:
     stored = _texts_by_page(reading)
-    if document.kind != Kind.PDF:
+    if document.kind not in PAGED:
         return Chunk(list(stored.items()), bool(stored) and len(reading.text) < _NEARLY_CUT)
     last = first + CHUNK_PAGES - 1
     next_page = last + 1 if last < document.page_count else None

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from core.jobs import Claim, JobKind
 from documents.fulltext.index import PROPERTIES_PAGE, locked_entry, publish, store_pages
 from documents.models import Coverage, Document, SearchEntry
-from documents.reading import Kind, Reading
+from documents.reading import Kind, Reading, UnreadableError
 from documents.reading.client import read_properties
 from documents.storage.files import readable_bytes
 from documents.teaching import stored_reading
@@ -30,7 +30,7 @@ def properties_of(document: Document, reading: Reading) -> Properties:
     """The reading's metadata counts too, since its parser repairs more damage."""
     try:
         lines, whole = read_properties(readable_bytes(document), Kind(document.kind))
-    except FileNotFoundError:  # `verify` reports a missing original.
+    except (FileNotFoundError, UnreadableError):  # `verify` reports a missing original.
         lines, whole = [], False
     stored = [value for key, value in reading.metadata if key in _NAMING_KEYS]
     return Properties("\n".join(dict.fromkeys([*lines, *stored])), whole)

@@ -3,14 +3,25 @@
 from documents.reading.client import (
     PREVIEW_SUFFIX,
     PREVIEW_TYPE,
-    looks_like_pdf,
+    as_pdf,
     read_file,
     read_pdf,
     recognise_pdf,
     render_page,
     unlock_pdf,
 )
-from documents.reading.kinds import MEDIA_TYPES, MESSAGES, PAGED, Kind, kind_of
+from documents.reading.kinds import (
+    CONVERTED,
+    IMAGES,
+    MEDIA_TYPES,
+    MESSAGES,
+    PAGED,
+    Kind,
+    has_pages,
+    is_taken,
+    kind_of,
+    looks_like_pdf,
+)
 from documents.reading.limits import (
     ENOUGH_CHARACTERS,
     HEAD_BYTES,
@@ -25,8 +36,10 @@ from documents.reading.pool import ReaderUnavailableError
 from documents.reading.result import Line, Problem, Reading, UnreadableError
 
 __all__ = [
+    "CONVERTED",
     "ENOUGH_CHARACTERS",
     "HEAD_BYTES",
+    "IMAGES",
     "MAX_PAGES",
     "MAX_PAGES_SEARCHED",
     "MAX_PAGE_CHARACTERS",
@@ -44,6 +57,9 @@ __all__ = [
     "ReaderUnavailableError",
     "Reading",
     "UnreadableError",
+    "as_pdf",
+    "has_pages",
+    "is_taken",
     "kind_of",
     "looks_like_pdf",
     "read_file",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from documents.reading import bundles, mail, operations, pages, properties, protocol, recognition, words
-from documents.reading.limits import MEMORY_HEADROOM_BYTES
+from documents.reading.limits import IMAGE_HEADROOM_BYTES, MEMORY_HEADROOM_BYTES
 from documents.reading.result import Problem, UnreadableError
 
 try:
@@ -23,6 +23,7 @@ OPERATIONS = {
     for module in (operations, bundles, mail, pages, properties, recognition, words)
     for name, operation in module.OPERATIONS.items()
 }
+_LARGE_MODULES = {"scanned_words": "documents.reading.scanned", "image_pdf": "documents.reading.images"}
 
 
 def serve(parent: int) -> None:
@@ -42,8 +43,11 @@ def serve(parent: int) -> None:
             request, data = protocol.receive(requests)
             if size_at_start:
                 size_at_start += _load(request["operation"])
+                headroom = (
+                    IMAGE_HEADROOM_BYTES if request["operation"] == "image_pdf" else MEMORY_HEADROOM_BYTES
+                )
                 # The file, PDFium's copy of a stream and a reply of the same size come on top.
-                _set_limit("RLIMIT_AS", size_at_start + MEMORY_HEADROOM_BYTES + 3 * len(data))
+                _set_limit("RLIMIT_AS", size_at_start + headroom + 3 * len(data))
             problem, body = _answer(request, data)
             protocol.send(replies, {"problem": problem}, body)
             del request, data, body
@@ -51,10 +55,10 @@ def serve(parent: int) -> None:
 
 def _load(operation: str) -> int:
     """Import the large libraries that an operation needs, and give the memory that they took."""
-    if operation != "scanned_words":
+    if operation not in _LARGE_MODULES:
         return 0
     before = _address_space() or 0
-    importlib.import_module("documents.reading.scanned")
+    importlib.import_module(_LARGE_MODULES[operation])
     return (_address_space() or 0) - before
 
 

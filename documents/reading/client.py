@@ -5,8 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from documents.reading.kinds import MESSAGES, Kind
-from documents.reading.limits import HEAD_BYTES, IN_PLACE_FROM_BYTES, OCR_SECONDS, TIME_LIMIT_SECONDS
+from documents.reading.kinds import (
+    IMAGES,
+    MESSAGES,
+    PAGED,
+    Kind,
+    is_other_image,
+    kind_by_content,
+    looks_like_pdf,
+)
+from documents.reading.limits import IMAGE_SECONDS, IN_PLACE_FROM_BYTES, OCR_SECONDS, TIME_LIMIT_SECONDS
 from documents.reading.pool import Pool
 from documents.reading.result import Problem, Reading, UnreadableError
 
@@ -14,14 +22,15 @@ PREVIEW_TYPE = "image/jpeg"
 PREVIEW_SUFFIX = ".jpg"
 
 _HEADER = b"%PDF-"
-_ZIP_HEADER = b"PK\x03\x04"
 _pool = Pool()
 
 
-def looks_like_pdf(head: bytes) -> bool:
-    """Tell from a file's first `HEAD_BYTES` bytes whether it is worth opening."""
-    # An uncompressed archive shows the header of the first PDF inside it.
-    return _HEADER in head[:HEAD_BYTES] and not head.startswith(_ZIP_HEADER)
+def as_pdf(data: bytes) -> bytes:
+    """The PDF of an image or an envelope; any other file as it is. Raises UnreadableError."""
+    kind = kind_by_content(data)
+    if kind in IMAGES:
+        return _pool.run("image_pdf", data, {}, IMAGE_SECONDS)
+    return _pool.run("enveloped_pdf", data, {}) if kind is Kind.ENVELOPE else data
 
 
 def read_pdf(data: bytes, password: str | None = None) -> Reading:
@@ -35,11 +44,14 @@ def read_pdf(data: bytes, password: str | None = None) -> Reading:
 def read_file(data: bytes | Path, kind: Kind, password: str | None = None) -> Reading:
     """As `read_pdf`, for any kind of file. A path spares a large PDF being copied, and may raise OSError."""
     if isinstance(data, Path):
-        if kind is Kind.PDF and (reading := _read_in_place(data, password)):
+        if kind in PAGED and (reading := _read_in_place(data, password)):
             return reading
         data = data.read_bytes()
-    if kind is Kind.PDF or not data:
-        return read_pdf(data, password)
+    if kind in PAGED or not data:
+        try:
+            return read_pdf(as_pdf(data), password)
+        except UnreadableError as error:
+            return Reading(problem=error.problem)
     try:
         return Reading.from_json(json.loads(_pool.run("read_text", data, {"kind": kind})))
     except UnreadableError as error:
@@ -66,7 +78,7 @@ def recognise_pdf(data: bytes, reading: Reading, password: str | None = None) ->
     Where OCR finds only a cover, the text pages are read and `scanned` stays false.
     """
     try:
-        seen = Reading.from_json(json.loads(_run_ocr("recognise", data, password=password)))
+        seen = Reading.from_json(json.loads(_run_ocr("recognise", as_pdf(data), password=password)))
     except UnreadableError as error:
         return replace(reading, lines=(), pictures=(), problem=error.problem)
     return replace(seen, metadata=reading.metadata, page_count=reading.page_count)
@@ -90,8 +102,9 @@ def _run_ocr(operation: str, data: bytes, **arguments: Any) -> bytes:
 
 def read_properties(data: bytes, kind: Kind) -> tuple[list[str], bool]:
     """The lines that a file holds apart from its pages, and whether they could all be read."""
-    if kind in (Kind.TEXT, *MESSAGES):
+    if kind in (Kind.TEXT, *MESSAGES, *IMAGES):
         return [], True
+    kind = Kind.PDF if kind in PAGED else kind
     run = run_on_pdf if kind is Kind.PDF else lambda name, data, **named: _pool.run(name, data, named)
     try:
         lines, whole = json.loads(run("properties", data, kind=kind))
@@ -109,7 +122,7 @@ def render_page(data: bytes, page: int, width: int) -> bytes:
 
 def unlock_pdf(data: bytes, password: str) -> bytes:
     """Make a copy that opens without a password."""
-    return run_on_pdf("unlock", data, password=password)
+    return run_on_pdf("unlock", as_pdf(data), password=password)
 
 
 def run_on_pdf(operation: str, data: bytes, *, seconds: float | None = None, **arguments: Any) -> bytes:
@@ -117,6 +130,6 @@ def run_on_pdf(operation: str, data: bytes, *, seconds: float | None = None, **a
     if not data:
         raise UnreadableError(Problem.EMPTY_FILE)
     if not looks_like_pdf(data):
-        raise UnreadableError(Problem.NOT_A_PDF)
+        raise UnreadableError(Problem.UNSUPPORTED_IMAGE if is_other_image(data) else Problem.NOT_A_PDF)
     # PDFium itself skips only 1,024 bytes of junk.
     return _pool.run(operation, data[data.index(_HEADER) :], arguments, seconds)

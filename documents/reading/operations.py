@@ -52,6 +52,18 @@ def read_text(data: bytes, kind: str) -> bytes:
     return json.dumps(read_unpaged(data, Kind(kind)).to_json()).encode()
 
 
+def image_pdf(data: bytes) -> bytes:
+    from documents.reading import images  # Its libraries are large, and few children need them.
+
+    return images.image_pdf(data)
+
+
+def enveloped_pdf(data: bytes) -> bytes:
+    from documents.reading import envelopes
+
+    return envelopes.enveloped_pdf(data)
+
+
 def render(data: bytes, number: int, width: int) -> bytes:
     with open_document(data) as document:
         document.init_forms()
@@ -81,6 +93,8 @@ OPERATIONS: dict[str, Callable[..., bytes]] = {
     "read": read,
     "read_in_place": read_in_place,
     "read_text": read_text,
+    "image_pdf": image_pdf,
+    "enveloped_pdf": enveloped_pdf,
     "render": render,
     "unlock": unlock,
 }

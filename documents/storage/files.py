@@ -11,7 +11,7 @@ from django.db import transaction
 from core.locks import lock_until_commit
 from core.threads import PREVIEWS
 from documents.models import Document
-from documents.reading import PREVIEW_SUFFIX, ReaderUnavailableError, render_page
+from documents.reading import CONVERTED, PREVIEW_SUFFIX, ReaderUnavailableError, as_pdf, render_page
 
 THUMBNAIL_WIDTH = 160
 PAGE_WIDTH = 1400
@@ -36,7 +36,17 @@ def stored_bytes(name: str) -> bytes:
 
 
 def readable_name(document: Document) -> str:
-    return unlocked_name(document) if document.unlocked else original_name(document.sha256)
+    """The stored file that is read. The PDF of an image or an envelope is made at the first call, then kept.
+
+    Raises UnreadableError if it cannot be made.
+    """
+    if document.unlocked:
+        return unlocked_name(document)
+    if document.kind not in CONVERTED:
+        return original_name(document.sha256)
+    if not default_storage.exists(name := f"{derived_folder(document)}/pages.pdf"):
+        keep_derived(document, name, as_pdf(stored_bytes(original_name(document.sha256))))
+    return name
 
 
 def readable_bytes(document: Document) -> bytes:

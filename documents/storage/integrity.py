@@ -36,7 +36,7 @@ class Finding:
 
 
 def needed_files(apps: Apps) -> Iterator[Need]:
-    """Previews and words, OCR's too, are made again on demand. `apps` may be those of an older schema."""
+    """Previews, words and images' PDFs are made again on demand. `apps` may be those of an older schema."""
     models = {model._meta.label: model._base_manager for model in apps.get_models()}
     if (documents := models.get("documents.Document")) is not None:
         for pk, sha256, unlocked in _paged(documents.values_list("pk", "sha256", "unlocked")):

@@ -101,7 +101,7 @@ def test_bad_files_get_a_reason_each_and_the_good_one_proceeds():
     assert dict(Document.objects.values_list("filename", "reason")) == {
         "empty": "empty_file",
         "half": "damaged",
-        "photo": "not_a_pdf",
+        "photo": "damaged_image",
         "good": "empty_base",
     }
 

@@ -1,0 +1,142 @@
+"""Making a page's photograph like its scan: the sheet alone, square and evenly lit. Runs in the child."""
+
+import math
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from documents.reading.outline import Array, find_corners
+
+A4 = (595.28, 841.89)
+"""In points."""
+
+_SMALLEST = 200  # Pixels a side.
+_GLANCE = 900  # Pixels along a sheet, at which letters still show.
+_FOCAL_LENGTH = 0.62  # Of the picture's diagonal, for a phone's main camera.
+_SAME_SHAPE = 0.035
+_MOST_PIXELS = 9_000_000  # A4 at 300 dots an inch.
+# As shares of the sheet's length.
+_TRIM, _GAP, _REACH, _MARGIN = 0.004, 0.14, 0.6, 0.03
+_WIDEST_LETTER, _WIDEST_BAND = 0.04, 0.18
+
+_UNIT_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1))
+
+
+def as_scanned(image: Image.Image) -> Image.Image:
+    """A picture of something other than paper, such as a dented car, is left as it is."""
+    if min(image.size) < _SMALLEST:
+        return image
+    corners = find_corners(image)
+    sheet = image if corners is None else _cut_out(image, corners)
+    even = _evenly_lit(sheet)
+    return even if _is_paper(even) else image
+
+
+def _cut_out(image: Image.Image, corners: Array) -> Image.Image:
+    to_photo = _projection(corners)
+    shape = _true_shape(to_photo, *image.size)
+    left, top, right, bottom = _with_writing_beyond(image, to_photo, shape)
+    shape *= (bottom - top) / (right - left)
+    shape = next((a4 for a4 in (math.sqrt(2), math.sqrt(0.5)) if abs(shape / a4 - 1) < _SAME_SHAPE), shape)
+    width = max(math.dist(*corners[:2]), math.dist(*corners[2:])) * (right - left)
+    width = min(width, math.sqrt(_MOST_PIXELS / shape))
+    box = (left + _TRIM, top + _TRIM, right - _TRIM, bottom - _TRIM)
+    return _seen_squarely(image, to_photo, box, (round(width), round(width * shape)))
+
+
+def _projection(corners: Array) -> Array:
+    """The matrix that takes the unit square to the corners."""
+    rows = []
+    for (u, v), (x, y) in zip(_UNIT_SQUARE, corners, strict=True):
+        rows += [[u, v, 1, 0, 0, 0, -u * x, -v * x], [0, 0, 0, u, v, 1, -u * y, -v * y]]
+    return np.append(np.linalg.solve(rows, corners.ravel()), 1).reshape(3, 3)
+
+
+def _true_shape(to_photo: Array, width: int, height: int) -> float:
+    """The sheet's height over its width, which a tilted camera foreshortens."""
+    focal = _FOCAL_LENGTH * math.hypot(width, height)
+    axes = np.linalg.solve(np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]), to_photo)
+    return float(np.linalg.norm(axes[:, 1]) / np.linalg.norm(axes[:, 0]))
+
+
+def _seen_squarely(
+    image: Image.Image, to_photo: Array, box: tuple[float, ...], size: tuple[int, int]
+) -> Image.Image:
+    """A part of the sheet's plane, on which the sheet is the unit square."""
+    left, top, right, bottom = box
+    matrix = to_photo @ [[(right - left) / size[0], 0, left], [0, (bottom - top) / size[1], top], [0, 0, 1]]
+    terms = (matrix / matrix[2, 2]).ravel()[:8].tolist()
+    return image.transform(
+        size, Image.Transform.PERSPECTIVE, terms, Image.Resampling.BICUBIC, fillcolor="white"
+    )
+
+
+def _with_writing_beyond(image: Image.Image, to_photo: Array, shape: float) -> tuple[float, ...]:
+    """The sheet's box on its plane, widened where what seemed its edge was a dark band or a shadow."""
+    length = max(shape, 1)
+    width, height = round(_GLANCE / length), round(_GLANCE * shape / length)
+    zoom = max(round(math.sqrt(abs(np.linalg.det(to_photo[:2, :2])) / (width * height))), 1)
+    reduced, to_reduced = image.reduce(zoom).convert("L"), np.diag([1 / zoom, 1 / zoom, 1]) @ to_photo
+    span = 1 + 2 * _REACH
+    box, size = (-_REACH, -_REACH, 1 + _REACH, 1 + _REACH), (round(span * width), round(span * height))
+    marks = _marks(np.asarray(_seen_squarely(reduced, to_reduced, box, size)))
+    x, y = round(_REACH * width), round(_REACH * height)
+    columns, rows = marks[y + 4 : -y - 4].mean(axis=0), marks[:, x + 4 : -x - 4].mean(axis=1)
+    outwards = (columns[x - 1 :: -1], rows[y - 1 :: -1], columns[-x:], rows[-y:])
+    grain = min(float(np.percentile(side[: round(_GAP * _GLANCE)], 90)) for side in outwards)
+    left, top, right, bottom = (
+        _reach_of_writing(side > 0.015 + 2 * grain) / pixels
+        for side, pixels in zip(outwards, (width, height) * 2, strict=True)
+    )
+    # A letterhead's band runs to the sheet's own edge, and the sheet is most likely A4.
+    if not (left or right) and bool(top) != bool(bottom):
+        lacking = (math.sqrt(2) if shape > 1 else math.sqrt(0.5)) / shape - 1
+        if top + bottom - _MARGIN < lacking < top + bottom + _GAP:
+            top, bottom = (lacking, 0) if top else (0, lacking)
+    return -left, -top, 1 + right, 1 + bottom
+
+
+def _reach_of_writing(written: Array) -> float:
+    """How many pixels from the edge its lines of writing go on, with their margin."""
+    reach = 0
+    for at in np.flatnonzero(ndimage.binary_opening(written, np.ones(3))):
+        if at - reach > _GAP * _GLANCE:
+            break
+        reach = int(at)
+    return reach + _MARGIN * _GLANCE if reach > 5 else 0
+
+
+def _marks(grey: Array) -> Array:
+    """The pixels of small strokes, dark or light. Those of rules and edges do not count."""
+    around = ndimage.median_filter(grey[::2, ::2], 7).repeat(2, 0).repeat(2, 1)[: len(grey), : grey.shape[1]]
+    strokes = abs(grey - around.astype(np.float32)) > 0.2 * around + 15
+    rules = ndimage.binary_opening(strokes, np.ones((1, 15))) | ndimage.binary_opening(
+        strokes, np.ones((15, 1))
+    )
+    marks: Array = strokes & ~ndimage.maximum_filter(rules, 3)
+    return marks
+
+
+def _evenly_lit(sheet: Image.Image) -> Image.Image:
+    """Each colour divided by that of the paper around it, which removes shadows and a lamp's tint."""
+    zoom = 400 / max(sheet.size)
+    size = (math.ceil(sheet.width * zoom), math.ceil(sheet.height * zoom))
+    bands = []
+    for band in sheet.split():
+        small = np.asarray(band.resize(size, Image.Resampling.BOX))
+        near = ndimage.grey_closing(small, round(_WIDEST_LETTER * 400))
+        # A dark band is no shadow: it is narrower, even where it runs along the sheet's edge.
+        far = ndimage.grey_closing(np.pad(small, 1, constant_values=small.max()), round(_WIDEST_BAND * 400))
+        paper = ndimage.gaussian_filter(np.maximum(near, 0.8 * far[1:-1, 1:-1]), 1).clip(small.max() / 4 + 1)
+        gain = Image.fromarray((259 / paper).astype(np.float32)).resize(band.size, Image.Resampling.BILINEAR)
+        bands.append(Image.fromarray((np.asarray(band) * np.asarray(gain)).clip(0, 255).astype(np.uint8)))
+    return Image.merge(sheet.mode, bands)
+
+
+def _is_paper(even: Image.Image) -> bool:
+    """Whether its middle is mostly blank, with some writing."""
+    grey = np.asarray(even.reduce(max(round(max(even.size) / _GLANCE), 1)).convert("L"))
+    height, width = grey.shape
+    middle = grey[height // 8 : -height // 8, width // 8 : -width // 8]
+    return bool((middle > 235).mean() > 0.55 and _marks(middle).mean() > 0.002)

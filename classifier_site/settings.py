@@ -33,6 +33,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TRIAGEM_ALLOWED_H
 
 INSTALLED_APPS = [
     "classifier_site",
+    "documents.workplace",
     "documents.retention",
     "documents.handover",
     "documents.mailboxes",

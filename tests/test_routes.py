@@ -50,6 +50,7 @@ OPEN_TO = {
         *("field-export", "table-export", "table-rows"),
         "api:get_document",
         *("bin", "bin-restore", "document-bin", "selection-bin"),
+        "counts",
         *("api:list_documents", "api:list_classes", "api:get_class"),
         *("api:get_file", "api:get_split"),
         *("api:get_retention", "record-card"),

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from core.text import storable
 from documents.fulltext.engines import fitting, purge_deleted
-from documents.fulltext.words import indexed_words, path_words
+from documents.fulltext.words import RESPELLED, indexed_words, path_words
 from documents.hooks import AFTER_INDEXING
 from documents.models import Coverage, Document, Passage, SearchEntry
 
@@ -88,7 +88,11 @@ def store_pages(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> None:
 def publish(entry: SearchEntry) -> None:
     """Hand the names and stored pages to the index as one text, so that terms may be pages apart."""
     document = Document.with_binned.get(pk=entry.document_id)  # The caller's copy may have older names.
-    words = _names(document) + "".join(entry.passages.order_by("page").values_list("words", flat=True))
+    pages = [
+        page.partition(RESPELLED) for page in entry.passages.order_by("page").values_list("words", flat=True)
+    ]
+    # Other spellings come last, so that at a limit they give way to what is printed.
+    words = _names(document) + "".join(page[0] for page in pages) + "".join(page[2] for page in pages)
     kept = fitting(words)
     row = SearchEntry.objects.filter(pk=entry.pk)
     row.update(words=kept)

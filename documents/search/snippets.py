@@ -1,15 +1,17 @@
 """Where in a document a search found its words."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import Case, OuterRef, Q, Subquery, When
 
 from core.text import fold
 from documents.fulltext.index import PROPERTIES_PAGE
+from documents.fulltext.spellings import MARKS, SHORTEST_JOINED
 from documents.fulltext.words import Term
 from documents.models import Passage, SearchEntry
 
@@ -25,8 +27,9 @@ class Snippet:
 
 def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snippet]:
     """From each document's first page with any of the terms. None where only its names match."""
-    needles = [("words__contains", needle) for term in terms for needle in term.needles()]
-    first = Passage.objects.filter(Q(*needles, _connector=Q.OR), entry=OuterRef("pk")).order_by("page")
+    first = Passage.objects.filter(_holding_any(terms), entry=OuterRef("pk")).order_by("page")
+    if joined := _joined(terms):
+        first = first.order_by(Case(When(_holding_any(joined), then=0), default=1), "page")
     chosen = SearchEntry.objects.filter(document__in=ids).values(passage=Subquery(first.values("pk")[:1]))
     passages = Passage.objects.filter(pk__in=chosen).values_list("entry__document", "page", "text")
     return {
@@ -37,9 +40,9 @@ def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snip
 
 def mark_terms(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
     text = " ".join(text.split())
-    pattern = re.compile("|".join(map(_pattern, terms)))
+    pattern, joined = _any_of(terms), _joined(terms)
     folded = "".join(map(_fold_in_place, text))
-    first = pattern.search(folded)
+    first = (_any_of(joined).search(folded) if joined else None) or pattern.search(folded)
     start = max(0, first.start() - BEFORE) if first else 0
     if first and start:
         start = max(start, text.find(" ", start, first.start()) + 1)
@@ -57,11 +60,36 @@ def mark_terms(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
 @lru_cache(maxsize=4096)
 def _fold_in_place(character: str) -> str:
     """One character for one, so that a place in the folded text is the same place in the printed one."""
-    return fold(character)[:1] or character
+    return fold(character.translate(MARKS))[:1] or character
 
 
-def _pattern(term: Term) -> str:
-    words = term.spellings[0]
-    body = r"[\W_]*".join(r"[^\w\s]?".join(word) if word.isdecimal() else word for word in words)
+def _holding_any(terms: Sequence[Term]) -> Q:
+    needles = dict.fromkeys(needle for term in terms for needle in term.needles())
+    return Q(*(("words__contains", needle) for needle in needles), _connector=Q.OR)
+
+
+def _joined(terms: Sequence[Term]) -> list[Term]:
+    """What several terms spell together. A number typed in groups is shown whole, not by a stray group."""
+    counts = Counter(words for term in terms for words in term.spellings)
+    return [Term((words,)) for words, count in counts.items() if count > 1]
+
+
+def _any_of(terms: Sequence[Term]) -> re.Pattern[str]:
+    spellings = dict.fromkeys((words, term.prefix) for term in terms for words in term.spellings)
+    longest_first = sorted(spellings, key=lambda one: -len("".join(one[0])))
+    return re.compile("|".join(_pattern(*one) for one in longest_first))
+
+
+def _pattern(words: Sequence[str], prefix: bool) -> str:
+    loose = len("".join(words)) >= SHORTEST_JOINED and any(map(str.isdecimal, words))
+    body = r"[\W_]*".join(_word_pattern(word, loose=loose) for word in words)
     first, last = (r"\d" if word.isdecimal() else r"[^\W\d_]" for word in (words[0], words[-1]))
-    return f"(?<!{first}){body}" + (f"{last}*" if term.prefix else f"(?!{last})")
+    return f"(?<!{first}){body}" + (f"{last}*" if prefix else f"(?!{last})")
+
+
+def _word_pattern(word: str, *, loose: bool) -> str:
+    """A word with whatever may be printed inside it. A `loose` one is part of a code, which may be spaced."""
+    if not word.isdecimal():
+        return (r"[\s./'-]{0,3}+" if loose else "(?:['-] ?-?)?+").join(word)
+    padding = "" if word.startswith("0") else r"(?:0\.?){0,40}+"
+    return padding + (r"[\W_]{0,3}+" if loose else r"[^\w\s]?").join(word)

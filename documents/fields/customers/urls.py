@@ -5,5 +5,5 @@ from documents.views.home import home
 
 urlpatterns = [
     path("customers/", home, name="customers"),
-    path("documents/<uuid:pk>/customer/", document, name="customer"),
+    path("customers/<uuid:pk>/", document, name="customer"),
 ]

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
-from documents.reading import MAX_PAGES, Kind, Reading
+from documents.reading import MAX_PAGES, PAGED, Kind, Reading
 from documents.reasons import message_for
 from models_registry.models import TemplateClass
 
@@ -41,7 +41,7 @@ class Document(models.Model):
     size = models.PositiveBigIntegerField()
     filename = models.CharField(max_length=255)
     kind = models.CharField(max_length=4, choices=[(k.value, k.name) for k in Kind], default=Kind.PDF.value)
-    retention_only = models.BooleanField(default=False)  # It skips matching and review, as all but PDFs do.
+    retention_only = models.BooleanField(default=False)  # It skips matching and review, as unpaged kinds do.
     source_path = models.CharField(_("source path"), max_length=1024, blank=True)
     external_id = models.CharField(_("external id"), max_length=200, blank=True, db_index=True)
     unit = models.CharField(_("unit"), max_length=200, blank=True, db_index=True)  # A `Unit`'s name.
@@ -104,6 +104,11 @@ class Document(models.Model):
     def is_unreadable(self) -> bool:
         aside = self.status == Status.RETENTION_ONLY
         return self.status == Status.UNREADABLE or (aside and self.reason != Status.RETENTION_ONLY)
+
+    @property
+    def has_pages(self) -> bool:
+        """Whether it is of a kind that can have a template."""
+        return self.kind in PAGED
 
     def shown_pages(self) -> range:
         return range(1, min(self.page_count, MAX_PAGES) + 1)

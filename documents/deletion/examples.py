@@ -12,7 +12,7 @@ from core.errors import ConflictError
 from core.models import User
 from documents.access import documents_for, visible
 from documents.models import CLASSIFIED, Decision, Document
-from documents.reading import Kind
+from documents.reading import PAGED
 from documents.review import correct_class
 from models_registry.models import Example, TemplateClass
 
@@ -55,5 +55,5 @@ def _settled(documents: QuerySet[Document]) -> QuerySet[Document]:
     )
     removed = Exists(taught) & ~Exists(Example.objects.filter(document_id=OuterRef("pk")))
     return documents.filter(
-        ~removed, status__in=CLASSIFIED, kind=Kind.PDF.value, extraction__summary__isnull=False
+        ~removed, status__in=CLASSIFIED, kind__in=PAGED, extraction__summary__isnull=False
     )

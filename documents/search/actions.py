@@ -20,7 +20,7 @@ from documents.access import documents_for
 from documents.fulltext.index import after_indexing
 from documents.intake import DESCRIBED, unlock_document
 from documents.models import BulkDecision, Decision, Document, Prediction, Status
-from documents.reading import Kind, Problem
+from documents.reading import PAGED, Problem
 from documents.reasons import SPOT_CHECK
 from documents.review import correct_class
 from documents.reviewing.choices import likely_right
@@ -68,7 +68,7 @@ def set_template(
     selection: QuerySet[Document], path: str, *, by: User, shown: datetime | None = None
 ) -> Done:
     """A path that is new creates its class. Another person's decision since `shown` stands."""
-    pdfs = selection.filter(kind=Kind.PDF.value)
+    pdfs = selection.filter(kind__in=PAGED)
     if shown:
         later = Decision.objects.filter(document=OuterRef("pk"), standing=True, created_at__gt=shown)
         pdfs = pdfs.exclude(Exists(later))

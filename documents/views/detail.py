@@ -16,7 +16,7 @@ from core.web import showing_refusal
 from documents.access import document_for, documents_for, visible
 from documents.forms import posted_details
 from documents.groups.grouping import group_members
-from documents.intake import describe_document, retry_document, unlock_document
+from documents.intake import describe_document, is_worth_retrying, retry_document, unlock_document
 from documents.models import NEEDS_A_PERSON, Document, Extraction, Status
 from documents.reading import Problem
 from documents.reviewing.choices import suggested_choices
@@ -24,8 +24,6 @@ from documents.reviewing.evidence import CHANNEL_NAMES, explain_suggestion
 from documents.reviewing.queue import other_reviewer, waiting_documents
 from documents.reviewing.session import last_decision
 from documents.storage.downloads import original_response
-
-WORTH_RETRYING = ("processing_failed", Problem.TOO_COMPLEX)
 
 
 @allow(EVERYONE)
@@ -54,7 +52,7 @@ def document(request: Request, pk: uuid.UUID) -> HttpResponse:
         "waiting": visible(request.user, waiting_documents()).count()
         if shown.status in NEEDS_A_PERSON
         else 0,
-        "can_retry": shown.reason in WORTH_RETRYING,
+        "can_retry": is_worth_retrying(shown),
         # Classing a locked file replaces its reason, but it can still be unlocked.
         "locked": not shown.unlocked and needs_password.exists(),
     }

@@ -67,7 +67,7 @@ def test_each_kind_is_read_and_redacted_without_review(suffix, hooked):
 @pytest.mark.parametrize(
     ("name", "data", "reason"),
     [
-        ("photo.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", "wrong_content"),
+        ("binary.txt", b"\x89ABC\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", "wrong_content"),
         ("text.docx", b"only text", "wrong_content"),
         ("entity.odt", zipped("content.xml", '<!DOCTYPE d [<!ENTITY e "x">]><d>&e;</d>'), "wrong_content"),
         ("huge.odt", zipped("content.xml", b" " * (64 * 2**20 + 1)), "too_complex"),

@@ -19,7 +19,7 @@ def test_pages_are_private_images_and_the_download_is_the_original(client, arriv
 
 def test_an_unreadable_file_shows_its_reason_and_can_be_classed(client, arrive, decide):
     document = arrive(data=b"a photo")
-    assert "The file is not a PDF." in client.get(f"/documents/{document.pk}/").text
+    assert "The file is of no kind that is read" in client.get(f"/documents/{document.pk}/").text
     assert client.get(f"/documents/{document.pk}/thumbnail/").url == "/static/no-preview.svg"
     decide(document, "Fotos")
     assert Document.objects.get().status == "confirmed"

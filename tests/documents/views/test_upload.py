@@ -37,7 +37,7 @@ def test_a_row_is_replaced_only_once_it_has_a_result(client):
     asked = {"id": [Document.objects.get().pk, "junk"]}
     assert client.get("/documents/rows/", asked).text.strip() == ""
     drain("read")
-    assert "The file is not a PDF." in client.get("/documents/rows/", asked).text
+    assert "The file is of no kind that is read" in client.get("/documents/rows/", asked).text
 
 
 def test_a_stalled_queue_is_announced_with_its_age(client):

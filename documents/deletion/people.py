@@ -8,14 +8,7 @@ from django.utils.translation import gettext as _
 from core.errors import RefusedError
 from documents.fulltext.engines import holding
 from documents.fulltext.index import not_fully_indexed
-from documents.fulltext.words import (
-    MOST_TERMS,
-    Term,
-    holds_terms,
-    indexed_words,
-    split_words,
-    without_number_marks,
-)
+from documents.fulltext.words import MOST_TERMS, Term, as_term, holds_terms, indexed_words, split_words
 from documents.models import Document
 
 SHORTEST, LONGEST = 3, 200
@@ -29,8 +22,9 @@ def person_terms(text: str, *, any_order: bool = False) -> list[Term]:
     if len(bare) < SHORTEST or len(text) > LONGEST or len(words) > MOST_TERMS or not words:
         raise RefusedError("invalid_person", _("Type one name, CPF, CNPJ or e-mail address."))
     if any_order and bare.isalpha() and "@" not in text:
-        return [Term(((word,),)) for word in dict.fromkeys(words)]
-    return [in_every_spelling(Term(tuple(map(split_words, (text, without_number_marks(text))))))]
+        names = [term.spellings for term in map(as_term, text.split()) if term.spellings]
+        return list(dict.fromkeys(Term(((word,), *others)) for typed, *others in names for word in typed))
+    return [in_every_spelling(as_term(text))]
 
 
 def in_every_spelling(term: Term) -> Term:

@@ -2,6 +2,7 @@
 
 import re
 
+from core.taxpayers import is_taxpayer
 from core.text import aligned_key
 
 # For folded text. A CNPJ's first twelve characters may be letters.
@@ -19,8 +20,4 @@ def read_taxpayer(printed: str) -> dict[str, str]:
     if not TAXPAYER.fullmatch(text):
         return {}
     number = re.sub(r"\W", "", text).upper()
-    body, weights = number[:-2], 10 if len(number) == 11 else 8
-    for _ in range(2):
-        total = sum((ord(char) - 48) * (2 + at % weights) for at, char in enumerate(reversed(body)))
-        body += str(total * 10 % 11 % 10)
-    return {"br": number, "en": number} if body == number and len(set(number)) > 1 else {}
+    return {"br": number, "en": number} if is_taxpayer(number) else {}

@@ -19,7 +19,8 @@ document.addEventListener("keydown", (event) => {
   const control = document.querySelector(`[aria-keyshortcuts="${event.key}"]`);
   if (!control) return;
   event.preventDefault();
-  control.click();
+  if (control.matches("[type=search]")) control.focus();
+  else control.click();
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -34,5 +35,3 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const ticked = form.querySelector("[name=choice]:checked, [name=seen]:checked");
   if (ticked || form.querySelector("[type=search]")?.value.trim()) detail.shouldSwap = false;
 });
-
-document.querySelector(".sidebar details:has([aria-current])")?.setAttribute("open", "");

@@ -29,10 +29,13 @@ def has_question(reviewer: User) -> bool:
 
 
 @register.inclusion_tag("_nav_link.html", takes_context=True)
-def nav_link(context: template.Context, name: str, label: str) -> dict[str, object]:
-    """A link of the sidebar, marked as current on its own page and on those below it."""
-    url, path = reverse(name), context["request"].path
-    return {"url": url, "label": label, "current": path == url or (url != "/" and path.startswith(url))}
+def nav_link(
+    context: template.Context, name: str, label: str, within: bool = False, count: str = "", icon: str = ""
+) -> dict[str, object]:
+    """A link of the sidebar or a tab, marked as current on its own page, or on one `within` it."""
+    url = reverse(name)
+    current = "page" if context["request"].path == url else "true" if within else ""
+    return {"url": url, "label": label, "current": current, "count": count, "icon": icon}
 
 
 @register.simple_tag

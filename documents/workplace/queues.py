@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -42,7 +42,8 @@ class Queue:
         return self.rows(user).order_by(self.since, "pk").values_list(self.since, *self.arguments)
 
 
-class Waiting(NamedTuple):
+@dataclass(frozen=True)
+class Waiting:
     queue: Queue
     count: Tally
 

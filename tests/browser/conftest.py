@@ -65,7 +65,7 @@ def admin_page(page, site):
     page.locator("[name=username]").fill("ana")
     page.locator("[name=password]").fill(PASSWORD)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    expect(page.locator(".account summary")).to_contain_text("ana")
     return page
 
 

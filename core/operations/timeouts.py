@@ -1,5 +1,9 @@
-from collections.abc import Callable
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,3 +16,21 @@ def within(seconds: float, call: Callable[[], T]) -> T:
         return pool.submit(call).result(seconds)
     finally:
         pool.shutdown(wait=False)
+
+
+@contextmanager
+def cut_at(deadline: float, line: socket.socket) -> Iterator[None]:
+    """Cut the line at a monotonic time. A socket's own timeout starts again with every byte."""
+    with line.dup() as handle:  # TLS takes the original over.
+
+        def cut() -> None:
+            with suppress(OSError):
+                handle.shutdown(socket.SHUT_RDWR)
+
+        timer = threading.Timer(deadline - time.monotonic(), cut)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()

@@ -5,14 +5,13 @@ import hmac
 import secrets
 import socket
 import ssl
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 
 from core.errors import RefusedError
+from core.operations.timeouts import cut_at
 from documents.webhooks.addresses import Endpoint, allowed_addresses, parse_url
 from documents.webhooks.models import Fault
 
@@ -66,7 +65,7 @@ def _post(endpoint: Endpoint, headers: dict[str, str], body: bytes, deadline: fl
     with ExitStack() as stack:
         line = stack.enter_context(_connect(endpoint, deadline))
         line.settimeout(TOTAL_SECONDS)
-        stack.enter_context(_cut_at(deadline, line))
+        stack.enter_context(cut_at(deadline, line))
         if endpoint.secure:
             line = ssl.create_default_context().wrap_socket(line, server_hostname=endpoint.host)
         connection = stack.enter_context(closing(HTTPConnection(endpoint.host, endpoint.port)))
@@ -84,21 +83,3 @@ def _connect(endpoint: Endpoint, deadline: float) -> socket.socket:
             except OSError as error:
                 failure = error
     raise failure
-
-
-@contextmanager
-def _cut_at(deadline: float, line: socket.socket) -> Iterator[None]:
-    """A socket's timeout starts again with every byte, so it would not stop an answer that drips."""
-    with line.dup() as handle:  # TLS takes the original over.
-
-        def cut() -> None:
-            with suppress(OSError):
-                handle.shutdown(socket.SHUT_RDWR)
-
-        timer = threading.Timer(deadline - time.monotonic(), cut)
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()

@@ -55,6 +55,10 @@ AFTER_INDEXING: list[Callable[[Sequence[Document]], None]] = []
 IN_PROCESS: list[Callable[[Document, str, User | None], None]] = []
 """Its sender says that the document belongs to the process with this number."""
 
+MESSAGE_RECEIVED: list[Callable[[Document, str, bool], None]] = []
+"""An e-mail message has come, perhaps again, in this process and for retention only or not. The listener
+queues its reading, once its attachments are documents."""
+
 AFTER_SPLIT: list[Callable[[Document, Sequence[Document], User], None]] = []
 """The PDF's pages are now in these parts too. It still has its template."""
 

@@ -12,6 +12,7 @@ from documents.hooks import AFTER_INDEXING
 from documents.models import Coverage, Document, Passage, SearchEntry
 
 EXTRA_PAGE = 0
+ORIGIN_PAGE = 2**31 - 2  # The senders and subjects of the messages that it came in.
 PROPERTIES_PAGE = 2**31 - 1
 INCOMPLETE = (Coverage.WAITING, Coverage.PARTIAL, Coverage.NO_TEXT)
 
@@ -55,11 +56,11 @@ def refresh_names(document: Document) -> None:
 
 
 @transaction.atomic
-def set_extra_text(document: Document, text: str) -> None:
+def set_extra_text(document: Document, text: str, page: int = EXTRA_PAGE) -> None:
     """Make a text searchable beside the pages, in place of any set before."""
     if entry := locked_entry(document):
-        entry.passages.filter(page=EXTRA_PAGE).delete()
-        store_pages(entry, [(EXTRA_PAGE, "\n".join(map(storable, text.splitlines())))])
+        entry.passages.filter(page=page).delete()
+        store_pages(entry, [(page, "\n".join(map(storable, text.splitlines())))])
         publish(entry)
 
 

@@ -13,7 +13,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
-from documents.fulltext.index import EXTRA_PAGE, PROPERTIES_PAGE, locked_entry, publish, store_pages
+from documents.fulltext.index import (
+    EXTRA_PAGE,
+    ORIGIN_PAGE,
+    PROPERTIES_PAGE,
+    locked_entry,
+    publish,
+    store_pages,
+)
 from documents.fulltext.properties import INDEX_PROPERTIES, properties_of
 from documents.models import Coverage, Document, Passage, SearchEntry
 from documents.reading import PAGED, Problem, Reading, UnreadableError
@@ -65,7 +72,7 @@ def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
             if reading.problem in _OPEN_WITHOUT_TEXT:
                 row.update(properties_due=True)
                 INDEX_PROPERTIES.enqueue()
-    Passage.objects.filter(entry__in=changed).exclude(page=EXTRA_PAGE).delete()
+    Passage.objects.filter(entry__in=changed).exclude(page__in=(EXTRA_PAGE, ORIGIN_PAGE)).delete()
     INDEX.enqueue_all(entry.document_id for entry in changed if entry.coverage == Coverage.WAITING)
     for entry in changed:
         if entry.coverage == Coverage.NO_TEXT:

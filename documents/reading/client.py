@@ -105,7 +105,7 @@ def read_properties(data: bytes, kind: Kind) -> tuple[list[str], bool]:
     if kind in (Kind.TEXT, *MESSAGES, *IMAGES):
         return [], True
     kind = Kind.PDF if kind in PAGED else kind
-    run = run_on_pdf if kind is Kind.PDF else lambda name, data, **named: _pool.run(name, data, named)
+    run = run_on_pdf if kind is Kind.PDF else run_in_child
     try:
         lines, whole = json.loads(run("properties", data, kind=kind))
     except UnreadableError:
@@ -123,6 +123,11 @@ def render_page(data: bytes, page: int, width: int) -> bytes:
 def unlock_pdf(data: bytes, password: str) -> bytes:
     """Make a copy that opens without a password."""
     return run_on_pdf("unlock", as_pdf(data), password=password)
+
+
+def run_in_child(operation: str, data: bytes, **arguments: Any) -> bytes:
+    """Run one of the child's operations on a file of any kind. Raises UnreadableError."""
+    return _pool.run(operation, data, arguments)
 
 
 def run_on_pdf(operation: str, data: bytes, *, seconds: float | None = None, **arguments: Any) -> bytes:

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import Case, OuterRef, Q, Subquery, When
 
 from core.text import fold
-from documents.fulltext.index import PROPERTIES_PAGE
+from documents.fulltext.index import ORIGIN_PAGE
 from documents.fulltext.spellings import MARKS, SHORTEST_JOINED
 from documents.fulltext.words import Term
 from documents.models import Passage, SearchEntry
@@ -33,7 +33,7 @@ def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snip
     chosen = SearchEntry.objects.filter(document__in=ids).values(passage=Subquery(first.values("pk")[:1]))
     passages = Passage.objects.filter(pk__in=chosen).values_list("entry__document", "page", "text")
     return {
-        pk: Snippet(0 if page == PROPERTIES_PAGE else page, mark_terms(text, terms))
+        pk: Snippet(0 if page >= ORIGIN_PAGE else page, mark_terms(text, terms))
         for pk, page, text in passages
     }
 

@@ -1,7 +1,9 @@
 """A class's values as a table, and how well its fields are doing."""
 
+import datetime
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import groupby
 
 from django.db.models import Count, Q, QuerySet
@@ -9,10 +11,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
-from core.exports import Sheet
+from core.exports import Money, Sheet
 from core.models import User
 from documents.access import documents_for, visible
-from documents.fields.models import Field, Origin, Value
+from documents.fields.models import Field, Origin, Type, Value
 from documents.models import CLASSIFIED, Document
 from models_registry.classes import within
 from models_registry.models import TemplateClass
@@ -81,6 +83,15 @@ def _tally(values: QuerySet[Value]) -> Tally:
     )
 
 
+def typed_cell(type: str, value: str) -> datetime.date | Decimal | str | None:
+    """A value in normal form, as a spreadsheet's cell."""
+    if value and type == Type.DATE:
+        return datetime.date.fromisoformat(value)
+    if value and type in (Type.MONEY, Type.NUMBER):
+        return Money(value) if type == Type.MONEY else Decimal(value)
+    return value or None
+
+
 def value_table(node: TemplateClass, viewer: User | None = None) -> tuple[list[str], Iterator[list[object]]]:
     """A row for each classified document in or below the class, and a column for each field's name."""
     names = list(dict.fromkeys(fields_within(node).values_list("name", flat=True)))
@@ -94,13 +105,13 @@ def tabled_documents(node: TemplateClass, viewer: User | None) -> QuerySet[Docum
 
 def _rows(node: TemplateClass, names: list[str], viewer: User | None) -> Iterator[list[object]]:
     classified = tabled_documents(node, viewer).order_by("uploaded_at", "pk")
-    documents = list(classified.values_list("pk", "filename", "template_class__path", "external_id"))
+    documents = list(classified.values_list("pk", "filename", "template_class__full_name", "external_id"))
     for start in range(0, len(documents), BATCH):
         batch = documents[start : start + BATCH]
         rows = Value.objects.filter(document__in=[pk for pk, *_rest in batch]).order_by("document", "field")
         values = {pk: list(own) for pk, own in groupby(rows, lambda row: row.document_id)}
         for pk, *details in batch:
             own = values.get(pk, [])
-            typed = {row.name: row.typed for row in own}
+            typed = {row.name: typed_cell(row.type, row.value) for row in own}
             flagged = ", ".join(row.name for row in own if row.flag)
             yield [pk, *details, *(typed.get(name) for name in names), flagged]

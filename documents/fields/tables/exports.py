@@ -1,8 +1,6 @@
 """The rows of a template's tables, as sheets."""
 
-import datetime
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -10,8 +8,7 @@ from django.utils.translation import gettext as _
 from core.exports import Sheet
 from core.models import User
 from core.text import fold
-from documents.fields.models import Type
-from documents.fields.reports import tabled_documents
+from documents.fields.reports import tabled_documents, typed_cell
 from documents.fields.tables.models import Cell, Grid, Table
 from models_registry.classes import within
 from models_registry.models import TemplateClass
@@ -47,7 +44,12 @@ def table_sheet(node: TemplateClass, name: str, viewer: User | None) -> Sheet:
 
 
 def _lines(grids: QuerySet[Grid], keys: Sequence[str]) -> Iterator[list[object]]:
-    details = ("document", "document__filename", "document__template_class__path", "document__external_id")
+    details = (
+        "document",
+        "document__filename",
+        "document__template_class__full_name",
+        "document__external_id",
+    )
     listed = list(
         grids.order_by("document__uploaded_at", "document").values_list("pk", "row_count", *details)
     )
@@ -71,12 +73,8 @@ def _own_lines(grid: Grid, keys: Sequence[str]) -> Iterator[list[object]]:
     whole = "" if grid.flag == "invalid" else grid.problem
     for number, row in enumerate(grid.rows, 1):
         cells = [(column, Cell(*cell)) for column, cell in zip(grid.columns, row["cells"], strict=True)]
-        typed = dict(zip(own, (_typed(column["type"], cell.value) for column, cell in cells), strict=True))
+        typed = dict(
+            zip(own, (typed_cell(column["type"], cell.value) for column, cell in cells), strict=True)
+        )
         doubts = filter(None, [whole, *(column["name"] for column, cell in cells if cell.flag)])
         yield [number, row["page"], *map(typed.get, keys), ", ".join(doubts)]
-
-
-def _typed(type: str, value: str) -> object:
-    if value and type == Type.DATE:
-        return datetime.date.fromisoformat(value)
-    return Decimal(value) if value and type in (Type.MONEY, Type.NUMBER) else value or None

@@ -12,6 +12,7 @@ PARTS = (
     "deletion",
     "groups",
     "inflow",
+    "mailboxes",
     "reports",
     "scans",
     "search",
@@ -71,6 +72,8 @@ def register_listeners() -> None:
     from documents.fields.tables.models import TableRule
     from documents.groups.jobs import regroup
     from documents.jobs import keep_sketches
+    from documents.mailboxes import managing as mailboxes
+    from documents.mailboxes.jobs import resume_checks
     from documents.readers.seals import tend_reads
     from documents.retention import redacting, renaming
     from documents.retention.custody import field_uses, guard, splits, standing
@@ -126,7 +129,7 @@ def register_listeners() -> None:
     hooks.AFTER_INDEXING[:] = [standing.follow_documents]
     hooks.AFTER_REDATING[:] = [staff_acts.follow_date]
     hooks.IN_PROCESS[:] = [follow_process]
-    hooks.UNIT_RENAMED[:] = [renaming.follow_unit]
+    hooks.UNIT_RENAMED[:] = [renaming.follow_unit, mailboxes.follow_unit]
     hooks.AFTER_SPLIT[:] = [splits.hand_down]
     hooks.BEFORE_REJOINING[:] = [splits.take_back]
 
@@ -159,4 +162,4 @@ def register_listeners() -> None:
         table_rules=hooks.Store(TableRule.objects.all, table_forgetting.redact_rule),
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]
-    CHORES[:] = [tend_reads, resume_suggestions]
+    CHORES[:] = [tend_reads, resume_checks, resume_suggestions]

@@ -22,7 +22,7 @@ QUEUE_LABELS = {
     "read": gettext_lazy("Reading and matching"),
     "ocr": gettext_lazy("Text recognition"),
     "train": gettext_lazy("Training"),
-    "notify": gettext_lazy("Webhooks"),
+    "notify": gettext_lazy("Webhooks and e-mail"),
 }
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
+from documents.fields.keys import KeyedRows, NameKey, Rank
 from documents.fields.writing import as_written, shares_of
 from documents.models import Document
 from models_registry.models import TemplateClass
@@ -125,9 +126,17 @@ class Value(models.Model):
     candidates = models.JSONField(default=list)
     teaches = models.BooleanField(default=True)  # Otherwise a person's answer is for this document only.
     trials = models.JSONField(default=dict)  # How each rule fared on a person's answer, by a digest of both.
+    key = NameKey(default="", db_default="")  # The name without case and accents.
+    rank = Rank(null=True)  # The value's sort key. None if there is no value.
+
+    objects = KeyedRows["Value"].as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "name"], name="one_value_a_name")]
+        indexes = [
+            models.Index(fields=["key", "flag", "rank", "document"], name="values_in_order"),
+            models.Index(fields=["document", "key", "flag", "rank"], name="values_of_a_document"),
+        ]
 
     def __str__(self) -> str:
         return str(self.pk)

@@ -13,7 +13,8 @@ from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
 from core.cursors import Page, Paging, page_of
 from documents.fields.doctypes import editing
-from documents.fields.doctypes.models import Check, DocumentType, Member
+from documents.fields.doctypes.business import role_of_each
+from documents.fields.doctypes.models import NO_ROLE, Check, DocumentType, Member, Role
 from documents.fields.doctypes.placing import Placing
 from models_registry.classes import class_by_id
 
@@ -54,6 +55,13 @@ class DocumentTypeOut(DocumentTypeIn):
     classes: list[str] = Field(description="The paths of the classes that have this type.")
     members: list[MemberOut] = Field(description="Its fields and tables.")
     checks: list[SumOut]
+    roles: dict[int, str] = Field(description="By a member's id, the role that it plays, set or guessed.")
+
+
+class RolesIn(Schema):
+    roles: dict[int, str] = Field(
+        description=f"By a member's id: {', '.join(Role.values)} or {NO_ROLE}. Empty, it is guessed again."
+    )
 
 
 class ClassTypeIn(Schema):
@@ -106,6 +114,13 @@ def remove_member(request: ApiRequest, id: int, member: int) -> Status:
     return Status(204, None)
 
 
+@router.put("/document-types/{id}/roles", response={200: DocumentTypeOut, codes_4xx: Error})
+def set_roles(request: ApiRequest, id: int, given: RolesIn) -> dict[str, Any]:
+    """Say which fields are the customer, the number, the end date and so on. Other members stay as they are."""
+    editing.set_roles(_type(id), given.roles, by=request.auth)
+    return _shown([_type(id)])[0]
+
+
 @router.post("/document-types/{id}/checks", response={201: SumOut, codes_4xx: Error})
 def add_check(request: ApiRequest, id: int, given: SumIn) -> Status:
     """The type's documents, earlier ones too, are checked in the background."""
@@ -154,12 +169,14 @@ def _shown_check(check: Check) -> dict[str, Any]:
 def _shown(types: Sequence[DocumentType]) -> list[dict[str, Any]]:
     prefetch_related_objects(types, "members", "checks")
     templates = Placing().templates_by_type()
+    present = {one.pk: [member for member in one.members.all() if not member.removed] for one in types}
     return [
         {
             "id": one.pk,
             "name": one.name,
             "classes": [node.path for node in templates.get(one, [])],
-            "members": [member for member in one.members.all() if not member.removed],
+            "members": present[one.pk],
+            "roles": role_of_each(present[one.pk]),
             "checks": [_shown_check(check) for check in one.checks.all()],
         }
         for one in types

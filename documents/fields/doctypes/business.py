@@ -1,7 +1,7 @@
 """A document's customer, number and dates: the values of the fields that play those roles."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -34,33 +34,28 @@ class Business:
 def business_values(documents: Iterable[Document]) -> dict[UUID, Business]:
     """An entry for each of the documents, in at most four queries."""
     documents = list(documents)
-    return business_among(documents, values_by_document(documents))
+    values = values_by_document(documents)
+    casts = roles_of({one.template_class_id for one in documents if one.template_class_id and values[one.pk]})
+    found = {}
+    for document in documents:
+        cast, own = casts.get(document.template_class_id or 0, {}), values[document.pk]
+        found[document.pk] = Business(**{role.value: value_among(own, cast[role]) for role in cast})
+    return found
 
 
 def values_by_document(documents: Sequence[Document]) -> dict[UUID, list[Value]]:
-    found = defaultdict(list)
-    for value in Value.objects.filter(document__in=documents).defer(
-        "box", "page_size", "candidates", "trials"
-    ):
+    """Oldest first, without what only the values screen needs."""
+    found: dict[UUID, list[Value]] = {document.pk: [] for document in documents}
+    rows = Value.objects.filter(document__in=documents).defer("box", "page_size", "candidates", "trials")
+    for value in sorted(rows, key=lambda row: row.pk):
         found[value.document_id].append(value)
     return found
 
 
-def business_among(documents: Sequence[Document], values: Mapping[UUID, list[Value]]) -> dict[UUID, Business]:
-    casts = roles_of(
-        {one.template_class_id for one in documents if one.template_class_id and values.get(one.pk)}
-    )
-    found = {}
-    for document in documents:
-        own = {Identity(fold(value.name), value.type): value for value in values.get(document.pk, ())}
-        cast = casts.get(document.template_class_id or 0, {})
-        found[document.pk] = Business(
-            **{
-                role.value: _first([own[one] for one in fields if one in own])
-                for role, fields in cast.items()
-            }
-        )
-    return found
+def value_among(values: Sequence[Value], fields: Sequence[Identity]) -> Value | None:
+    """Of a document's values in these fields, the first that has a value, or else the first that is asked."""
+    fitting = [value for field in fields for value in values if (value.key, value.type) == field]
+    return next((one for one in fitting if one.value), next((one for one in fitting if one.flag), None))
 
 
 def roles_of(templates: Collection[int] | None = None) -> dict[int, Cast]:
@@ -96,6 +91,7 @@ def cast_of(members: Sequence[Member]) -> Cast:
     return {role: fields for role, fields in cast.items() if fields}
 
 
-def _first(values: Sequence[Value]) -> Value | None:
-    """The first that has a value, or else the first that waits for one."""
-    return next((one for one in values if one.value), None) or next((one for one in values if one.flag), None)
+def role_of_each(members: Sequence[Member]) -> dict[int, Role]:
+    """By the ids of those of a type's members that play one."""
+    roles = {field: role for role, fields in cast_of(members).items() for field in fields}
+    return {member.pk: roles[member.identity] for member in members if member.identity in roles}

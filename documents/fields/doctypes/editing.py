@@ -1,7 +1,7 @@
 """What people do with document types. A type spans all units, so changing one needs them all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from django.db import transaction
@@ -16,12 +16,15 @@ from core.text import fold, storable
 from documents.fields.doctypes.following import EQUIP, PRUNE, follow_choice, follow_type
 from documents.fields.doctypes.models import (
     LONGEST_TYPE_NAME,
+    NO_ROLE,
     NUMERIC,
+    ROLE_TYPES,
     TABLE,
     Check,
     DocumentType,
     Holding,
     Member,
+    Role,
     Typing,
 )
 from documents.fields.models import LONGEST_NAME, Type
@@ -35,6 +38,7 @@ TYPE_CHOSEN = Action("document_type_chosen", gettext_lazy("Chose a template's do
 MEMBER_SAVED = Action("type_member_saved", gettext_lazy("Set a document type's field or table"))
 MEMBER_REMOVED = Action("type_member_removed", gettext_lazy("Removed a document type's field or table"))
 MEMBERS_TRIED = Action("type_members_tried", gettext_lazy("Asked for the fields that a template lacked"))
+ROLES_SET = Action("type_roles_set", gettext_lazy("Said what a document type's fields mean"))
 CHECK_SAVED = Action("check_saved", gettext_lazy("Set a document type's check"))
 CHECK_REMOVED = Action("check_removed", gettext_lazy("Removed a document type's check"))
 
@@ -137,6 +141,27 @@ def remove_member(member: Member, *, by: User) -> None:
     MEMBER_REMOVED.record(by, document_type=document_type.pk, member=member.pk)
     follow_type(document_type)
     PRUNE.enqueue(document_type.pk)
+
+
+@transaction.atomic
+def set_roles(document_type: DocumentType, roles: Mapping[int, str], *, by: User | None) -> None:
+    """Give fields, by their members' ids, a role or `NO_ROLE`. With "", a field's role is guessed again."""
+    require_every_unit(by)
+    members = _locked(document_type).members.filter(removed=False).in_bulk()
+    for pk, role in roles.items():
+        if pk not in members:
+            raise ConflictError("gone", _("That has been removed meanwhile. Reload the page."))
+        member = members[pk]
+        if role not in ("", NO_ROLE, *roles_for(member)):
+            message = _("The field “%(name)s” has the type %(type)s, and cannot have that meaning.")
+            raise RefusedError("invalid_role", message % {"name": member, "type": member.get_type_display()})
+        member.role = role
+    Member.objects.bulk_update([members[pk] for pk in roles], ["role"])
+    ROLES_SET.record(by, document_type=document_type.pk, roles={str(pk): role for pk, role in roles.items()})
+
+
+def roles_for(member: Member) -> list[Role]:
+    return [role for role, types in ROLE_TYPES.items() if member.type in types]
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ Every word of a name must be accounted for: "CNPJ do corretor" and "data de nasc
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -22,7 +22,7 @@ _START, _END = "inicio|inicial|start|inception", "fim|final|termino|end|expiry|e
 _DATE = "|data|dt|date"
 
 # For each role, surest first: a name takes one choice from each part. "+" joins words, in any order.
-_SPELLINGS: dict[Role, list[list[tuple[str, ...]]]] = {
+_SPELLINGS: dict[Role, Sequence[Sequence[tuple[str, ...]]]] = {
     Role.CUSTOMER: [[(party, _NAME)] for party in _CUSTOMERS],
     Role.TAXPAYER: [[(party, _TAX_ID)] for party in _CUSTOMERS] + [[("cpf|cpf+cnpj", f"|{_NUMBER}")]],
     Role.NUMBER: [[("apolice|policy", f"|{_NUMBER}")], [(_NUMBER,)]],

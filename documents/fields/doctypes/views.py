@@ -18,7 +18,8 @@ from core.errors import ConflictError, RefusedError
 from core.web import showing_refusal
 from documents.access import visible
 from documents.fields.doctypes import editing
-from documents.fields.doctypes.models import NUMERIC, TABLE, DocumentType
+from documents.fields.doctypes.business import role_of_each
+from documents.fields.doctypes.models import NO_ROLE, NUMERIC, TABLE, DocumentType
 from documents.fields.doctypes.overview import standings
 from documents.fields.doctypes.placing import Placing
 from documents.fields.doctypes.results import failures
@@ -74,8 +75,11 @@ def type_page(request: Request, pk: int) -> HttpResponse:
     present = [member for member in members if not member.removed]
     failed = visible(request.user, failures()).filter(formula__document_type=document_type).order_by()
     counts = dict(failed.values_list("formula").annotate(Count("pk")))
+    roles = role_of_each(present)
     context = {
         "type": document_type,
+        "meanings": [(one, roles.get(one.pk), choices) for one in present if (choices := editing.roles_for(one))],
+        "roles_are_set": any(member.role for member in present),
         "editable": request.user.reviews_templates and not request.user.is_confined,
         "members": present,
         "removed": [member for member in members if member.removed],
@@ -114,6 +118,14 @@ def change_member(request: Request, document_type: DocumentType) -> str:
         document_type, name, type, required=bool(request.POST.get("required")), by=request.user
     )
     return _("Saved. This type's documents follow shortly.")
+
+
+@changes_type
+def change_roles(request: Request, document_type: DocumentType) -> str:
+    ids = document_type.members.filter(removed=False).values_list("pk", flat=True)
+    given = {pk: request.POST[f"role-{pk}"] or NO_ROLE for pk in ids if f"role-{pk}" in request.POST}
+    editing.set_roles(document_type, dict.fromkeys(ids, "") if "guess" in request.POST else given, by=request.user)
+    return _("Saved. Lists and exports follow at once.")
 
 
 @changes_type

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from documents.reading.outline import Array, find_corners
@@ -18,7 +18,7 @@ _SAME_SHAPE = 0.035
 _MOST_PIXELS = 9_000_000  # A4 at 300 dots an inch.
 # As shares of the sheet's length.
 _TRIM, _GAP, _REACH, _MARGIN = 0.004, 0.14, 0.6, 0.03
-_WIDEST_LETTER, _WIDEST_BAND = 0.04, 0.18
+_LENS_BLUR, _WIDEST_LETTER, _WIDEST_BAND = 0.0008, 0.04, 0.18
 
 _UNIT_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1))
 
@@ -30,7 +30,7 @@ def as_scanned(image: Image.Image) -> Image.Image:
     corners = find_corners(image)
     sheet = image if corners is None else _cut_out(image, corners)
     even = _evenly_lit(sheet)
-    return even if _is_paper(even) else image
+    return _crisp(even) if _is_paper(even) else image
 
 
 def _cut_out(image: Image.Image, corners: Array) -> Image.Image:
@@ -132,6 +132,12 @@ def _evenly_lit(sheet: Image.Image) -> Image.Image:
         gain = Image.fromarray((259 / paper).astype(np.float32)).resize(band.size, Image.Resampling.BILINEAR)
         bands.append(Image.fromarray((np.asarray(band) * np.asarray(gain)).clip(0, 255).astype(np.uint8)))
     return Image.merge(sheet.mode, bands)
+
+
+def _crisp(sheet: Image.Image) -> Image.Image:
+    """A lens spreads thin strokes until they are too pale for OCR, which then drops small labels."""
+    sharp = sheet.filter(ImageFilter.UnsharpMask(_LENS_BLUR * math.sqrt(sheet.width * sheet.height), 100, 2))
+    return sharp.point([round(255 * (shade / 255) ** 1.4) for shade in range(256)] * len(sheet.getbands()))
 
 
 def _is_paper(even: Image.Image) -> bool:

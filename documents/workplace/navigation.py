@@ -36,7 +36,7 @@ def _group(label: str | Promise, *below: Entry, count: str = "", icon: str = "")
 _INBOX = _group(
     _("Inbox"),
     Entry(pgettext_lazy("inbox", "Everything"), "inbox"),
-    Entry(_("Review"), "review", count="review"),
+    Entry(_("Templates"), "review", count="templates"),
     Entry(_("Values"), "field-queue", count="values"),
     Entry(_("To split"), "bundles", count="bundles"),
     Entry(_("Conflicts"), "conflicts", count="conflicts"),
@@ -59,7 +59,7 @@ _TEMPLATES = _group(
 )
 _RETENTION = _group(
     _("Retention"),
-    Entry(_("Queue"), "retention", count="records"),
+    Entry(_("To decide"), "retention", count="records"),
     Entry(_("Groups"), "record-groups"),
     Entry(_("Questions"), "questions", count="questions"),
     _group(
@@ -101,12 +101,12 @@ _QUALITY = _group(
         Entry(_("Rebuild"), "rebuilds"),
     ),
     Entry(_("Values"), "value-checks"),
-    Entry(_("Classifiers"), "models"),
+    Entry(_("Retention models"), "models"),
     icon="quality",
 )
 _ADMINISTRATION = _group(
     _("Administration"),
-    Entry(_("Operations"), "jobs", count="failures"),
+    Entry(_("Operations"), "jobs", count="failed-jobs"),
     _group(
         pgettext_lazy("tab", "Access"),
         Entry(_("Users"), "users"),
@@ -117,7 +117,8 @@ _ADMINISTRATION = _group(
         _("Connections"),
         Entry(_("Mailboxes"), "mailboxes"),
         Entry(_("API tokens"), "tokens"),
-        Entry(_("Webhooks"), "webhooks"),
+        Entry(_("Webhooks"), "webhooks", count="failed-webhooks"),
+        count="failed-connections",
     ),
     _group(
         _("Privacy"),
@@ -125,7 +126,7 @@ _ADMINISTRATION = _group(
         Entry(_("Who read what"), "reads"),
         Entry(_("Audit log"), "audit"),
     ),
-    count="failures",
+    count="failed",
     icon="administration",
 )
 _HOME = Entry(_("Home"), "home", icon="home")

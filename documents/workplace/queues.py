@@ -1,12 +1,15 @@
 """The kinds of work in the inbox, in the order in which the desk leads through them."""
 
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.urls import reverse
 from django.utils.functional import Promise
+from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
@@ -14,11 +17,12 @@ from core.models import User
 from documents.access import documents_for, visible
 from documents.bundles.splitting import suspected_bundles
 from documents.disputes.describing import visible_conflicts
+from documents.disputes.models import Conflict, Party
 from documents.disputes.standing import open_conflicts
 from documents.fields.desk.queue import queued_documents
 from documents.fields.desk.weighing import waiting_lessons
 from documents.fields.models import Lesson
-from documents.listing import Tally, tally
+from documents.listing import COUNT_UP_TO, Tally, tally
 from documents.models import UNSURE, Status
 from documents.reading import Problem
 
@@ -33,13 +37,36 @@ class Queue:
     sentence: Any  # How many wait; a lazy plural.
     rows: Callable[[User], QuerySet[Any]]
     route: str = "document"  # Where one item is settled.
-    arguments: tuple[str, ...] = ("pk",)  # That route's, as a row's columns.
+    arguments: tuple[str, ...] = ("pk",)  # That route's, as columns of a row.
+    document: str = "pk"  # The column of the document to show.
     since: str = "uploaded_at"
+    why: str | Promise = ""  # Without it, the document's own message explains.
     loop: str = ""  # The route that hands out one item after another, if there is one.
 
-    def oldest(self, user: User) -> QuerySet[Any, tuple[Any, ...]]:
-        """For each item, since when it has waited and its route's arguments."""
-        return self.rows(user).order_by(self.since, "pk").values_list(self.since, *self.arguments)
+    def oldest(self, user: User, most: int = COUNT_UP_TO + 1) -> list["Item"]:
+        rows = self.rows(user).order_by(self.since, "pk")[:most]
+        return [
+            Item(self, since, document, arguments)
+            for since, document, *arguments in rows.values_list(self.since, self.document, *self.arguments)
+        ]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One thing that is asked. A document may be asked about in several queues."""
+
+    queue: Queue
+    since: datetime
+    document: uuid.UUID
+    arguments: list[object]
+
+    @property
+    def address(self) -> str:
+        return reverse(self.queue.route, args=self.arguments)
+
+    @property
+    def age(self) -> str:
+        return timesince(self.since, depth=1)
 
 
 @dataclass(frozen=True)
@@ -52,23 +79,31 @@ class Waiting:
         return self.queue.sentence % {"number": self.count.number, "shown": self.count}
 
 
+def _conflicts(user: User) -> QuerySet[Conflict]:
+    corrections = Party.objects.filter(conflict=OuterRef("pk"), role=Party.Role.CORRECTION)
+    first = corrections.filter(document__binned_at=None).order_by("pk").values("document")[:1]
+    return visible_conflicts(user, open_conflicts()).annotate(corrected=Subquery(first))
+
+
 QUEUES = (
     Queue(
         "conflicts",
-        _("Conflicts"),
+        _("Conflicts to settle"),
         _("Say which template is right"),
         ngettext_lazy(
             "%(shown)s correction contradicts an example",
             "%(shown)s corrections contradict examples",
             "number",
         ),
-        lambda user: visible_conflicts(user, open_conflicts()),
+        _conflicts,
+        why=_("A correction contradicts an example"),
         route="conflict",
+        document="corrected",
         since="created_at",
     ),
     Queue(
         "templates",
-        _("Templates"),
+        _("Templates to choose"),
         _("Choose the template"),
         ngettext_lazy("%(shown)s document needs a template", "%(shown)s documents need a template", "number"),
         lambda user: documents_for(user).filter(status__in=UNSURE),
@@ -76,7 +111,7 @@ QUEUES = (
     ),
     Queue(
         "values",
-        _("Values"),
+        _("Values to review"),
         _("Check the values"),
         ngettext_lazy(
             "%(shown)s document has values to review", "%(shown)s documents have values to review", "number"
@@ -86,19 +121,21 @@ QUEUES = (
     ),
     Queue(
         "lessons",
-        _("Lessons"),
+        _("Lessons to confirm"),
         _("Say whether a correction applies to other documents"),
         ngettext_lazy(
             "%(shown)s lesson waits for confirmation", "%(shown)s lessons wait for confirmation", "number"
         ),
         lambda user: waiting_lessons(user).exclude(state=Lesson.State.WEIGHING),
+        why=_("A lesson that changes other documents"),
         route="lesson",
         arguments=("document", "pk"),
+        document="document",
         since="created_at",
     ),
     Queue(
         "bundles",
-        _("To split"),
+        _("Files to split"),
         _("Split it, or say that it is one document"),
         ngettext_lazy(
             "%(shown)s file seems to hold several documents",
@@ -106,11 +143,12 @@ QUEUES = (
             "number",
         ),
         lambda user: visible(user, suspected_bundles()),
+        why=_("It seems to hold several documents."),
         route="bundle-split",
     ),
     Queue(
         "locked",
-        _("Locked"),
+        _("Locked files"),
         _("Type the password"),
         ngettext_lazy("%(shown)s file needs a password", "%(shown)s files need a password", "number"),
         lambda user: documents_for(user).filter(reason=_LOCKED),
@@ -129,13 +167,5 @@ def count_queues(user: User) -> list[Waiting]:
     return [Waiting(queue, tally(queue.rows(user))) for queue in QUEUES if user.reviews_templates]
 
 
-def total(counted: list[Waiting]) -> Tally:
+def total(counted: Iterable[Waiting]) -> Tally:
     return Tally(sum(waiting.count.number for waiting in counted))
-
-
-def start_of(queue: Queue, user: User) -> str:
-    """The address at which work on the queue begins."""
-    if queue.loop:
-        return reverse(queue.loop)
-    first = queue.oldest(user).first()
-    return reverse(queue.route, args=first[1:]) if first else reverse("inbox")

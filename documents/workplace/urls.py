@@ -1,9 +1,9 @@
 from django.urls import path
 
-from documents.views.home import home
 from documents.workplace import views
 
 urlpatterns = [
-    path("inbox/", home, name="inbox"),
+    path("inbox/", views.inbox, name="inbox"),
+    path("inbox/next/", views.next_item, name="inbox-next"),
     path("counts/", views.counts, name="counts"),
 ]

@@ -78,7 +78,9 @@ def type_page(request: Request, pk: int) -> HttpResponse:
     roles = role_of_each(present)
     context = {
         "type": document_type,
-        "meanings": [(one, roles.get(one.pk), choices) for one in present if (choices := editing.roles_for(one))],
+        "meanings": [
+            (one, roles.get(one.pk), choices) for one in present if (choices := editing.roles_for(one))
+        ],
         "roles_are_set": any(member.role for member in present),
         "editable": request.user.reviews_templates and not request.user.is_confined,
         "members": present,
@@ -124,7 +126,9 @@ def change_member(request: Request, document_type: DocumentType) -> str:
 def change_roles(request: Request, document_type: DocumentType) -> str:
     ids = document_type.members.filter(removed=False).values_list("pk", flat=True)
     given = {pk: request.POST[f"role-{pk}"] or NO_ROLE for pk in ids if f"role-{pk}" in request.POST}
-    editing.set_roles(document_type, dict.fromkeys(ids, "") if "guess" in request.POST else given, by=request.user)
+    editing.set_roles(
+        document_type, dict.fromkeys(ids, "") if "guess" in request.POST else given, by=request.user
+    )
     return _("Saved. Lists and exports follow at once.")
 
 

@@ -6,11 +6,16 @@ from django import template
 from django.urls import reverse
 
 from core.access import Request
+from core.models import User
 from documents.fields.desk.queue import queued_documents
+from documents.handover.counts import new_to_export
 from documents.models import CLASSIFIED, NEEDS_A_PERSON, Document
+from documents.workplace.failures import failures
 from documents.workplace.navigation import sections_for, trail_to
+from documents.workplace.queues import count_queues, total
 
 register = template.Library()
+register.simple_tag(failures)
 
 _NOT_RESENT = ("q", "after", "before", "page")
 
@@ -31,6 +36,26 @@ def navigation(context: template.Context) -> dict[str, Any]:
         "words": request.GET.get("q", "") if asked else "",
         "filters": [(name, one) for name in asked if name not in _NOT_RESENT for one in asked[name] if one],
     }
+
+
+@register.inclusion_tag("workplace/_day.html")
+def day_of(user: User) -> dict[str, Any]:
+    """The home page's cards."""
+    waiting = [one for one in count_queues(user) if one.count]
+    return {
+        "user": user,
+        "waiting": waiting,
+        "total": total(waiting),
+        "to_export": new_to_export(user),
+        "failures": failures() if user.is_admin else [],
+    }
+
+
+@register.inclusion_tag("workplace/_next.html")
+def next_queue(user: User, done: str) -> dict[str, Any]:
+    """Leads on from a queue that has run out to the first other that has work, or else to the export."""
+    waiting = next((one for one in count_queues(user) if one.count and one.queue.key != done), None)
+    return {"waiting": waiting, "to_export": None if waiting else new_to_export(user)}
 
 
 def _queue_of(document: Document | None, request: Request) -> str:

@@ -4,10 +4,11 @@ import hashlib
 import logging
 import os
 import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import IO
 
@@ -17,13 +18,13 @@ from django.core.files.storage import default_storage
 from documents.inflow.jobs import State, stop_unpacking, zip_options, zip_runs
 from documents.inflow.manifests import is_manifest
 from documents.inflow.watching import RECEIVED, REFUSED
-from documents.inflow.zips import is_zip_name
 from documents.models import Leftover, WatchedFolder
+from documents.reading.archives import MOST_LEVELS, Address, ZipError, entry_path, is_zip_name, open_inner
 from documents.runs import UNFINISHED
 
 logger = logging.getLogger(__name__)
 
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, ZipError)
 
 
 class Sought:
@@ -39,16 +40,26 @@ class Sought:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() in self.digests
 
-    def entries_in(self, source: Path | IO[bytes]) -> set[int]:
-        """Their places in a ZIP. What cannot be read was never taken from it."""
-        places = set()
+    def entries_in(self, source: Path | IO[bytes]) -> set[Address]:
+        """Their addresses in a ZIP and the ZIPs inside it. What cannot be read was never taken from it."""
         with suppress(*_UNREADABLE), zipfile.ZipFile(source) as archive:
-            for place, info in enumerate(archive.infolist()):
+            return self._addresses(archive, MOST_LEVELS)
+        return set()
+
+    def _addresses(self, archive: zipfile.ZipFile, levels: int) -> set[Address]:
+        found: set[Address] = set()
+        for place, info in enumerate(archive.infolist()):
+            with suppress(*_UNREADABLE):
                 if info.file_size in self.sizes:
-                    with suppress(*_UNREADABLE), archive.open(info) as entry:
+                    with archive.open(info) as entry:
                         if hashlib.sha256(entry.read(info.file_size)).hexdigest() in self.digests:
-                            places.add(place)
-        return places
+                            found.add((place,))
+                            continue
+                if levels > 1 and is_zip_name(info.filename) and info.file_size <= settings.MAX_ZIP_BYTES:
+                    found |= {
+                        (place, *inner) for inner in self._addresses(open_inner(archive, info), levels - 1)
+                    }
+        return found
 
 
 def clear_stored_zips(sought: Sought) -> None:
@@ -87,31 +98,41 @@ def _clear_folder(aside: Path, sought: Sought) -> None:
             _repack(path, places, aside)
 
 
-def _repack(path: Path, dropped: set[int], aside: Path) -> None:
-    """A manifest names the document, and has served once every file of its ZIP was received."""
+def _repack(path: Path, dropped: set[Address], aside: Path) -> None:
     draft = path.with_name(".repacking")
-    with zipfile.ZipFile(path) as old:
-        kept = [
-            info
-            for place, info in enumerate(old.infolist())
-            if not (
-                place in dropped or info.is_dir() or (aside.name == RECEIVED and is_manifest(info.filename))
-            )
-        ]
-        if not kept:
-            _remove(path, aside)
-            return
-        try:
-            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as new:
-                for info in kept:
-                    with old.open(info) as source, new.open(info.filename, "w", force_zip64=True) as target:
-                        shutil.copyfileobj(source, target)
+    try:
+        with zipfile.ZipFile(path) as old, draft.open("wb") as target:
+            kept = _copy_without(old, target, dropped, manifests=aside.name != RECEIVED)
+        if kept:
             shutil.copymode(path, draft)
             draft.replace(path)
-        except _UNREADABLE:  # Its other files may exist nowhere else.
-            logger.warning("A ZIP in %s holds an erased document and cannot be repacked without it", aside)
-        finally:
-            draft.unlink(missing_ok=True)
+    except _UNREADABLE:  # Its other files may exist nowhere else.
+        logger.warning("A ZIP in %s holds an erased document and cannot be repacked without it", aside)
+        return
+    finally:
+        draft.unlink(missing_ok=True)
+    if not kept:
+        _remove(path, aside)
+
+
+def _copy_without(old: zipfile.ZipFile, file: IO[bytes], dropped: set[Address], *, manifests: bool) -> bool:
+    """False if nothing is left. A manifest names the document, and has served once all were received."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new, tempfile.TemporaryFile() as inner:
+        for place, info in enumerate(old.infolist()):
+            if (place,) in dropped or info.is_dir() or (is_manifest(info.filename) and not manifests):
+                continue
+            if below := {address[1:] for address in dropped if address[0] == place}:
+                inner.seek(0)
+                inner.truncate()
+                if not _copy_without(open_inner(old, info), inner, below, manifests=manifests):
+                    continue
+                inner.seek(0)
+            with (
+                nullcontext(inner) if below else old.open(info) as source,
+                new.open(entry_path(info) or info.filename, "w", force_zip64=True) as target,
+            ):
+                shutil.copyfileobj(source, target)
+        return bool(new.infolist())
 
 
 def _remove(path: Path, aside: Path) -> None:

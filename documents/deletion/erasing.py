@@ -16,6 +16,7 @@ from documents.fulltext.index import forget_documents
 from documents.hooks import Way
 from documents.inflow.jobs import forget_in_reports
 from documents.jobs import RESCORE
+from documents.mail.standing import spent_covers
 from documents.models import BulkDecision, Document
 from models_registry.base import withdraw
 from models_registry.corpus import forget_text
@@ -34,6 +35,7 @@ class Erased:
 def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None, series: str = "") -> Erased:
     """Erase those that nothing protects. Their files go once the outermost transaction has committed.
 
+    A disposal takes along each cover note whose last attachment goes, since its original holds their bytes.
     A caller that erases in many steps names them as a `series`, and calls `end_series` after the last.
     """
     if way is Way.BIN:
@@ -42,17 +44,33 @@ def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None, seri
     kept = hooks.obstacles(documents, way) if documents else {}
     going = [document for document in documents if document.pk not in kept]
     gone = [document.pk for document in going]
-    if going:
-        for hook in hooks.ERASE:
-            hook(going)
-        _unlearn(going)
-        forget_documents(going, purge=False)
-        _drop_mentions({str(pk) for pk in gone})
-        queue_clearing(going, series)
-        Document.with_binned.filter(pk__in=gone).delete()
-        for pk in gone:
-            ERASED.record(by, pk, way=way.value)
+    covers = list(spent_covers(gone).values_list("pk", flat=True)) if gone and way is Way.DISPOSAL else []
+    _erase(going, way, by, series)
+    if covers:
+        _erase(_unprotected(covers), way, by, series)
     return Erased(gone, kept)
+
+
+def _unprotected(ids: Sequence[uuid.UUID]) -> list[Document]:
+    """One with a rule of its own waits for a batch of its own."""
+    rows = Document.with_binned.select_for_update(of=["self"]).filter(pk__in=ids, record__rule=None)
+    documents = list(rows.order_by("pk"))
+    kept = hooks.obstacles(documents, Way.ERASURE) if documents else {}
+    return [document for document in documents if document.pk not in kept]
+
+
+def _erase(going: Sequence[Document], way: Way, by: User | None, series: str) -> None:
+    if not (gone := [document.pk for document in going]):
+        return
+    for hook in hooks.ERASE:
+        hook(going)
+    _unlearn(going)
+    forget_documents(going, purge=False)
+    _drop_mentions({str(pk) for pk in gone})
+    queue_clearing(going, series)
+    Document.with_binned.filter(pk__in=gone).delete()
+    for pk in gone:
+        ERASED.record(by, pk, way=way.value)
 
 
 def _unlearn(documents: Sequence[Document]) -> None:

@@ -9,6 +9,7 @@ from core.errors import RefusedError
 from documents.fulltext.engines import holding
 from documents.fulltext.index import not_fully_indexed
 from documents.fulltext.words import MOST_TERMS, Term, as_term, holds_terms, indexed_words, split_words
+from documents.mail.standing import messages_holding, unsearched_messages
 from documents.models import Document
 
 SHORTEST, LONGEST = 3, 200
@@ -37,15 +38,21 @@ def in_every_spelling(term: Term) -> Term:
 
 
 def documents_mentioning(terms: list[Term]) -> QuerySet[Document]:
-    """Those in the bin too. Source paths count, since a folder often bears the name."""
+    """Those in the bin too. Source paths count, since a folder often bears the name.
+
+    A message counts if one of its attachments does, since its original holds that file.
+    """
     # An entry from before an upgrade lacks its path until a job has come to it.
     earlier = Document.with_binned.filter(search_entry__properties_due=True).exclude(source_path="")
     paths = earlier.values_list("pk", "source_path")
     filed = [pk for pk, path in paths if holds_terms(indexed_words(path), terms)]
     found = Q(pk__in=holding([term.with_paths() for term in terms])) | Q(pk__in=filed)
+    found |= Q(pk__in=messages_holding(Document.with_binned.filter(found)).values("pk"))
     return Document.with_binned.filter(found).order_by("-uploaded_at", "pk")
 
 
 def unsearched_documents() -> QuerySet[Document]:
-    """Those whose pages may hide a match."""
-    return Document.with_binned.filter(not_fully_indexed()).order_by("-uploaded_at", "pk")
+    """Those whose pages or attachments may hide a match."""
+    return Document.with_binned.filter(not_fully_indexed() | unsearched_messages()).order_by(
+        "-uploaded_at", "pk"
+    )

@@ -1,5 +1,6 @@
 """What erasing some documents would do."""
 
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,11 @@ from django.db import transaction
 from django.db.models import Q
 
 from documents.hooks import Way, obstacles
+from documents.mail.standing import messages_holding, spent_covers
 from documents.models import Document
+from documents.reading import MESSAGES
+
+MOST_MESSAGES = 100
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,19 @@ class Prospect:
     obstacle: str
     lives_on_in: list[Document]
     """Its bundle or its parts, where they would stay."""
+
+    @property
+    def is_message(self) -> bool:
+        return self.document.kind in MESSAGES
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A message whose original holds a document that is about to be erased."""
+
+    document: Document
+    obstacle: str
+    spent: bool  # None of its attachments would be left.
 
 
 @transaction.atomic
@@ -35,3 +53,11 @@ def prospects(documents: Sequence[Document]) -> list[Prospect]:
         )
         for one, obstacle in judged
     ]
+
+
+def holders(going: Sequence[uuid.UUID]) -> list[Holder]:
+    messages = messages_holding(going).exclude(pk__in=going).order_by("-uploaded_at", "pk")
+    if not (judged := erasure_obstacles(list(messages[:MOST_MESSAGES]))):
+        return []
+    spent = set(spent_covers(going).values_list("pk", flat=True))
+    return [Holder(message, obstacle, message.pk in spent) for message, obstacle in judged]

@@ -1,4 +1,4 @@
-"""PDFs in folders on disk, and learning from a folder that is sorted by class."""
+"""PDFs, images and envelopes in folders on disk, and learning from a folder that is sorted by class."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -11,13 +11,14 @@ from django.utils.translation import gettext as _
 
 from core.errors import ConflictError, RefusedError
 from core.models import User
-from documents.classification import extract, recognise
+from documents.classification import extract_again, recognise
 from documents.intake import Details, check_size, receive_document
 from documents.jobs import READ
 from documents.locking import lock_document
 from documents.models import Document, Status
 from documents.processes import process_in_name
-from documents.reading import HEAD_BYTES, looks_like_pdf
+from documents.reading import HEAD_BYTES, has_pages
+from documents.reading.archives import is_shown as is_shown
 from documents.recording import keep_extract
 from documents.review import correct_class
 from documents.storage.files import readable_bytes
@@ -27,7 +28,7 @@ from models_registry.models import Example, TemplateClass
 
 
 def pdfs_under(folder: Path) -> Iterator[Path]:
-    """Files that are named or begin like a PDF, in a fixed order. Hidden ones are passed over."""
+    """Files that are named or begin like one with pages, in a fixed order. Hidden ones are passed over."""
     visited = set()
     for root, folders, names in os.walk(folder, followlinks=True):
         visited.add(Path(root).resolve())
@@ -35,7 +36,7 @@ def pdfs_under(folder: Path) -> Iterator[Path]:
             name for name in folders if is_shown(name) and Path(root, name).resolve() not in visited
         )
         for path in (Path(root, name) for name in sorted(names) if is_shown(name)):
-            if path.suffix.lower() == ".pdf" or _begins_like_pdf(path):
+            if has_paged_name(path.name) or _begins_with_pages(path):
                 yield path
 
 
@@ -47,7 +48,7 @@ def labelled_pdfs(folder: Path) -> list[tuple[Path, str]]:
         (path, "/".join(template_folders(path.relative_to(folder).parts))) for path in pdfs_under(folder)
     ]
     if not any(label for _path, label in found):
-        message = _("%(path)s needs one sub-folder of PDFs for each template.")
+        message = _("%(path)s needs one sub-folder of documents for each template.")
         raise RefusedError("no_classes", message % {"path": folder})
     return found
 
@@ -79,7 +80,7 @@ def learn_document(
     """Store a file as a confirmed example of the class at `path`. Doing so twice changes nothing."""
     template_class = ensure_class(path, display_names)
     document, _duplicate = receive_document(file, details.with_process(), by=by)
-    extracted = None if stored_reading(document) else extract(readable_bytes(document))
+    extracted = None if stored_reading(document) else extract_again(document)
     if extracted and extracted.reading.needs_ocr:
         extracted = recognise(readable_bytes(document), extracted.reading)
     with transaction.atomic():
@@ -96,8 +97,8 @@ def teach_later(file: File, path: str, details: Details, *, by: User | None) -> 
     """Confirm a file's class now, and let a worker read and enrol it. The flag is true for stored bytes."""
     split_path(path)
     file.seek(0)
-    if not looks_like_pdf(file.read(HEAD_BYTES)):
-        raise RefusedError("no_template", _("Only a PDF can have a template."))
+    if not has_pages(file.read(HEAD_BYTES)):
+        raise RefusedError("no_template", _("Only a PDF or an image can have a template."))
     document, duplicate = receive_document(file, details, by=by)
     with transaction.atomic():
         lock_document(document)
@@ -118,16 +119,15 @@ def _already_teaches(document: Document, template_class: TemplateClass) -> bool:
     return document.extraction.summary is None or Example.objects.filter(document_id=document.pk).exists()
 
 
-def is_shown(name: str) -> bool:
-    """False for hidden files, and for what systems and editors leave in folders."""
-    return not name.startswith((".", "~$")) and name.lower() not in ("__macosx", "thumbs.db", "desktop.ini")
-
-
-def _begins_like_pdf(path: Path) -> bool:
+def _begins_with_pages(path: Path) -> bool:
     try:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return looks_like_pdf(file.read(4096))
+            return has_pages(file.read(HEAD_BYTES))
     except OSError:
         return False
+
+
+def has_paged_name(name: str) -> bool:
+    return name.lower().endswith((".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic", ".p7s", ".p7m"))

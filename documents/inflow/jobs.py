@@ -6,7 +6,7 @@ A run's `options` hold its plan, and its `result` what the page shows: one row f
 import datetime
 import time
 import uuid
-from typing import Any, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -24,6 +24,7 @@ from documents.inflow.plans import NO_DETAILS, Planned, plan_files, receive_plan
 from documents.inflow.zips import Zip
 from documents.intake import Details, store_file
 from documents.models import Document
+from documents.reading.archives import Entry
 from documents.runs import UNFINISHED, Run
 
 KIND = "zip_upload"
@@ -38,6 +39,7 @@ class ZipOptions(TypedDict):
 
     stored: str
     files: list[Planned]
+    entries: NotRequired[list[Entry]]  # As lists, once stored. An earlier release's run lacks them.
     retention_only: bool
     language: str | None  # The sender's, for the refusals in the report.
 
@@ -67,6 +69,7 @@ def receive_zip(
     options: ZipOptions = {
         "stored": f"zips/{uuid.uuid4()}",
         "files": plan.files,
+        "entries": archive.entries,
         "retention_only": retention_only,
         "language": translation.get_language(),
     }
@@ -126,7 +129,7 @@ def _unpack(claim: Claim) -> None:
     rows, total, stored = run.result["rows"], run.result["total"], zip_options(run)["stored"]
     first = len(rows)
     with default_storage.open(stored) as file, translation.override(zip_options(run)["language"]):
-        archive = Zip(file, file.size)
+        archive = _reopened(file, zip_options(run))
         until = time.monotonic() + SLICE_SECONDS
         for place in range(first, min(total, first + SLICE_FILES)):
             rows.append(_take(run, archive, place))
@@ -145,6 +148,12 @@ def _unpack(claim: Claim) -> None:
             UNPACK.enqueue(run.pk)
         else:
             _end(run.pk, State.DONE)
+
+
+def _reopened(file: File, options: ZipOptions) -> Zip:
+    if "entries" in options:
+        return Zip(file, file.size, [Entry(*entry) for entry in options["entries"]])
+    return Zip(file, file.size, levels=1)  # Its plan counts an inner ZIP as one refused file.
 
 
 def _take(run: Run, archive: Zip, place: int) -> dict[str, str]:

@@ -40,6 +40,8 @@ class Manifest:
     rows: list[tuple[int, str, Details]] = field(default_factory=list)
     problems: list[tuple[int, str]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # What was hidden or left unread.
+    # Those of inner ZIPs, each with its own path and the places of that ZIP's files.
+    inner: list[tuple[str, list[int], "Manifest"]] = field(default_factory=list)
 
 
 def is_manifest(path: str) -> bool:
@@ -108,7 +110,12 @@ def match_manifest(manifest: Manifest, paths: Sequence[str]) -> tuple[dict[int, 
         else:
             problems += [(number, _("Another row gives the same file other values.")) for number in rows]
     line = _("Row %(row)d: %(problem)s")
-    return found, [line % {"row": number, "problem": problem} for number, problem in sorted(problems)]
+    lines = [line % {"row": number, "problem": problem} for number, problem in sorted(problems)]
+    for path, places, own in manifest.inner:
+        described, own_lines = match_manifest(own, [paths[place] for place in places])
+        found |= {places[at]: details for at, details in described.items()}
+        lines += [f"{path}: {text}" for text in own_lines]
+    return found, lines
 
 
 def _table_with_files(data: bytes, name: str) -> Table:

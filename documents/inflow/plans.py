@@ -1,9 +1,9 @@
 """What will become of each file of a folder or a ZIP, worked out from the paths alone."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Any, TypedDict
 
 from django.core.files import File
@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from core.dates import parse_date
 from core.errors import RefusedError
 from core.models import User
-from documents.inflow.folders import teach_later, template_folders
+from documents.inflow.folders import has_paged_name, teach_later, template_folders
 from documents.inflow.manifests import Manifest, match_manifest
 from documents.intake import Details, receive_document
 from documents.models import Document
@@ -22,6 +22,8 @@ from models_registry.classes import existing_levels, levels_along, split_path
 MOST_FILES = 10_000
 PROCESSES_NAMED = 10
 NO_DETAILS = Details()
+
+_INNER_ZIP = re.compile(r"\.zip/", re.IGNORECASE)  # It counts as a folder of the same name.
 
 
 class Planned(TypedDict):
@@ -68,7 +70,7 @@ def plan_files(
         )
     counts = Counter(label for label, _refusal in labels if label)
     if teach and not counts:
-        raise RefusedError("no_classes", _("To teach, give one sub-folder of PDFs for each template."))
+        raise RefusedError("no_classes", _("To teach, give one sub-folder of documents for each template."))
     processes = Counter(
         planned["process"] for planned in files if planned["process"] and not planned["refusal"]
     )
@@ -98,15 +100,15 @@ def receive_planned(
 
 def _labels(paths: Sequence[str]) -> list[tuple[str, str]]:
     """Each file's class, or else the reason why it has none."""
-    pdfs = {path: path.split("/") for path in paths if PurePosixPath(path).suffix.lower() == ".pdf"}
-    tops = {tuple(parts[:-1][:1]) for parts in pdfs.values()}
+    paged = {path: _INNER_ZIP.sub("/", path).split("/") for path in paths if has_paged_name(path)}
+    tops = {tuple(parts[:-1][:1]) for parts in paged.values()}
     # "Acme/Processo 1-2024/1.pdf" has no wrapper: Acme is the template.
-    wrapped = len(tops) == 1 and any(template_folders(parts[1:]) for parts in pdfs.values())
+    wrapped = len(tops) == 1 and any(template_folders(parts[1:]) for parts in paged.values())
 
     def label(path: str) -> tuple[str, str]:
-        if path not in pdfs:
-            return "", _("Only a PDF can have a template.")
-        if not (parts := template_folders(pdfs[path][1:] if wrapped else pdfs[path])):
+        if path not in paged:
+            return "", _("Only a PDF or an image can have a template.")
+        if not (parts := template_folders(paged[path][1:] if wrapped else paged[path])):
             return "", _("It lies in no template’s folder.")
         try:
             return "/".join(split_path("/".join(parts))), ""

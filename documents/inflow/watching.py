@@ -7,6 +7,7 @@ there is taken again, and bytes that are already stored make no second document.
 import itertools
 import logging
 import os
+import re
 import stat
 import time
 import zipfile
@@ -30,7 +31,9 @@ from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
 from documents.inflow.zips import Zip, is_zip_name
 from documents.intake import Details, check_size, receive_document
 from documents.models import WatchedFolder
-from documents.reading import HEAD_BYTES, Kind, kind_of, looks_like_pdf
+from documents.reading import HEAD_BYTES, Kind, Problem, is_taken
+from documents.reading.kinds import is_other_image, kind_by_content
+from documents.reasons import message_for
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +41,9 @@ RECEIVED, REFUSED = "_received", "_refused"
 QUIET_SECONDS = 5
 QUIET_WITHOUT_END = 60
 TEMPORARY = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".lock", "~")
+
+_ENDS = {b"\xff\xd8": b"\xff\xd9", b"\x89P": b"IEND\xaeB`\x82"}
+_BOUNDARY = re.compile(rb'(?i)boundary="?([^";\r\n]{1,70})')
 
 Signature = tuple[int, ...]
 
@@ -207,9 +213,9 @@ def _take_zip(archive: Zip, source: str, defaults: Details) -> list[str]:
 
 
 def _document(file: ContentFile) -> ContentFile:
-    head = file.read(HEAD_BYTES)
-    if not head or (kind_of(file.name or "", head) is Kind.PDF and not looks_like_pdf(head)):
-        raise RefusedError("not_a_document", _("The file is empty, or is not PDF, HTML, DOCX, ODT or text."))
+    if not is_taken(file.name or "", head := file.read(HEAD_BYTES)):
+        problem = Problem.UNSUPPORTED_IMAGE if is_other_image(head) else Problem.NOT_A_PDF
+        raise RefusedError("not_a_document", message_for(problem if head else Problem.EMPTY_FILE))
     return file
 
 
@@ -229,8 +235,11 @@ def _unchanged(file: BinaryIO, signature: Signature) -> os.stat_result:
 
 
 def _has_end(file: BinaryIO, size: int) -> bool:
-    """A PDF ends with a marker, and a ZIP, DOCX or ODT with a directory."""
-    if file.read(2) == b"PK":
+    """A PDF, JPEG or PNG ends with a marker, a message with its boundary, and a ZIP with a directory."""
+    if (head := file.read(2**16)).startswith(b"PK"):
         return zipfile.is_zipfile(file)
-    file.seek(max(0, size - 64))
-    return file.read(64).rstrip().endswith(b"%%EOF")
+    end = _ENDS.get(head[:2], b"%%EOF")
+    if kind_by_content(head) is Kind.EML and (boundary := _BOUNDARY.search(head)):
+        end = b"--%b--" % boundary[1]
+    file.seek(max(0, size - 128))
+    return file.read(128).rstrip().endswith(end)

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from documents.mail import views
+
+urlpatterns = [
+    path("messages/", views.to_check, name="messages-to-check"),
+    path("documents/<uuid:pk>/message/checked/", views.checked, name="message-checked"),
+    path("documents/<uuid:pk>/message/take/", views.take, name="message-take"),
+]

@@ -65,5 +65,11 @@ def _move(request: Request, ids: list[uuid.UUID]) -> int:
     if count:
         text = ngettext("%d document was moved to the bin.", "%d documents were moved to the bin.", count)
         messages.success(request, text % count)
+        if (
+            visible(request.user, Document.objects)
+            .filter(arrivals__message__in=set(ids) - kept.keys())
+            .exists()
+        ):
+            messages.info(request, _("A message's attachments are documents of their own, and have stayed."))
     report_obstacles(request, kept)
     return count

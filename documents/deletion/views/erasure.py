@@ -24,9 +24,10 @@ from documents.bin import binned_documents
 from documents.deletion.erasing import erase_documents
 from documents.deletion.examples import confirm_example, last_examples
 from documents.deletion.people import documents_mentioning, person_terms, unsearched_documents
-from documents.deletion.preview import erasure_obstacles, prospects
+from documents.deletion.preview import erasure_obstacles, holders, prospects
 from documents.deletion.views.common import PAGE_SIZE, report_obstacles
 from documents.hooks import Way
+from documents.mail.standing import messages_holding, messages_with_erased
 from documents.models import Document
 from documents.search.snippets import find_snippets
 
@@ -46,6 +47,9 @@ def person(request: Request) -> HttpResponse:
             context |= _found(text, any_order, request.POST.get("page"))
         except RefusedError as refusal:
             context["refusal"] = refusal.message
+    else:
+        left = Paginator(messages_with_erased().order_by("-uploaded_at", "pk"), PAGE_SIZE).page(1)
+        context = {"left": left, "left_judged": erasure_obstacles(list(left))}
     return render(request, "deletion/person.html", context, status=400 if "refusal" in context else 200)
 
 
@@ -63,7 +67,11 @@ def erase(request: Request, origin: str) -> HttpResponse:
         return redirect(origin)
     if request.method == "POST" and "understood" in request.POST:
         with transaction.atomic():
-            erased = erase_documents([d.pk for d in chosen.select_for_update()], Way.ERASURE, by=request.user)
+            ids = [document.pk for document in chosen.select_for_update()]
+            ticked = messages_holding(ids).filter(pk__in=valid_ids(request.POST.getlist("message")))
+            erased = erase_documents(
+                [*ids, *ticked.values_list("pk", flat=True)], Way.ERASURE, by=request.user
+            )
         if count := len(erased.gone):
             text = ngettext("%d document was erased.", "%d documents were erased.", count)
             messages.success(request, text % count)
@@ -75,7 +83,7 @@ def erase(request: Request, origin: str) -> HttpResponse:
     rows = prospects(list(chosen.order_by("-uploaded_at", "pk")))
     going = [row.document.pk for row in rows if not row.obstacle]
     context = {"rows": rows, "going": going, "offers": last_examples(going, request.user), "origin": origin}
-    return render(request, "deletion/erase.html", context)
+    return render(request, "deletion/erase.html", context | {"holders": holders(going)})
 
 
 @allow(REVIEWERS)

@@ -57,7 +57,7 @@ def test_refused_files_go_aside_with_the_reason(folder, wait):
         archive.writestr("a.pdf", PDF)
         archive.writestr("in.zip", "")
     assert wait(60) == ["day.zip/a.pdf"]
-    assert "is not PDF" in (folder / "_refused/photo.jpg.reason.txt").read_text()
+    assert "no kind that is read" in (folder / "_refused/photo.jpg.reason.txt").read_text()
     assert (folder / "_refused/day.zip.reason.txt").read_text().startswith("1 of 2 files were taken.\nin.zip")
 
 

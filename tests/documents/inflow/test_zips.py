@@ -41,7 +41,7 @@ def test_bad_entries_get_a_reason_and_the_rest_proceed(send, client, settings, s
     url = send(data, unit="RH").json()["url"]
     drain("read")
     assert [row.get("refusal", "")[:20] for row in client.get(url).json()["rows"]] == [
-        *("The ZIP protects thi", "This file is damaged", "A ZIP inside a ZIP i", "The file is larger t", "")
+        *("The ZIP protects thi", "This file is damaged", "The file is not a ZI", "The file is larger t", "")
     ]
     stored = Document.objects.values_list("source_path", "unit", "date").get()
     assert stored == ("ok.txt", "RH", datetime.date(2024, 1, 31))

@@ -33,6 +33,7 @@ _DECIMAL = re.compile(r"\d+\.\d\d(?![\d./-])(?!\n(?!\d+\.\d\d\b)\d)")  # Unless 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _THOUSANDS_MARK = re.compile(r"\.(?=\d{3}(?!\d))")
 _PADDING = re.compile(r"(?<!\d)0+(?=\d)")
+_TAXPAYER = re.compile(r"\d{2,3}\.?\d{3}\.?\d{3}(?:/?\d{4})?[./-]?\d\d")
 _PIECE = r"[a-z\d][\s./-]{0,3}+"
 _CNPJ = re.compile(rf"(?<![a-z\d])(?=((?:{_PIECE}){{12}}\d\s?\d)(?![a-z\d]))")
 _CHASSIS = re.compile(r"(?<![a-z\d])(?=([1-9a-z](?:[\s.-]?[a-hj-npr-z\d]){12}(?:[\s.-]?\d){4})(?![a-z\d]))")
@@ -79,9 +80,10 @@ def unpadded_numbers(text: str, *, typed: bool = False) -> list[list[Change]]:
         merged = _THOUSANDS_MARK.sub("", match[0])
         short = _PADDING.sub("", merged)
         differs = short != (match[0] if typed else merged)
-        if differs and len(_bare(short)) >= SHORTEST_UNPADDED and not is_taxpayer(digits):
+        taxpayer = _TAXPAYER.fullmatch(match[0]) and is_taxpayer(digits)
+        if differs and len(_bare(short)) >= SHORTEST_UNPADDED and not taxpayer:
             parts.append(Change(*match.span(), short))
-        wholes += [Change(*match.span(), whole) for whole in _unpadded(digits)]
+        wholes += [Change(*match.span(), whole) for whole in _unpadded(digits, typed=typed)]
     return [parts, wholes]
 
 
@@ -102,8 +104,8 @@ def joined_numbers(text: str, *, typed: bool = False) -> Iterator[Change]:
     for run in _runs(text):
         digits = [_bare(group[0]) for group in run]
         for first, last in sorted(set(_candidates(text, run, digits))):
-            spellings = [number := "".join(digits[first:last]), *_unpadded(number)]
-            for spelling in spellings if typed else spellings[-1:]:
+            spellings = [number := "".join(digits[first:last]), *_unpadded(number, typed=typed)]
+            for spelling in spellings if typed or is_taxpayer(number) else spellings[-1:]:
                 yield Change(run[first].start(), run[last - 1].end(), spelling)
     for pattern, fits in ((_CNPJ, is_taxpayer), (_CHASSIS, _is_chassis)):
         for match in pattern.finditer(text):
@@ -116,12 +118,11 @@ def _bare(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def _unpadded(digits: str) -> list[str]:
+def _unpadded(digits: str, *, typed: bool) -> list[str]:
     if (short := digits.lstrip("0")) == digits:
         return []
-    return [short] * (
-        len(short) >= (SHORTEST_UNPADDED_TAXPAYER if is_taxpayer(digits) else SHORTEST_UNPADDED)
-    )
+    shortest = SHORTEST_UNPADDED_TAXPAYER if typed and is_taxpayer(digits) else SHORTEST_UNPADDED
+    return [short] if len(short) >= shortest else []
 
 
 def _is_chassis(code: str) -> bool:

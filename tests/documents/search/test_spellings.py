@@ -60,6 +60,9 @@ FOUND = [
     ("Processo ", "73052/2024", "", ["0073052/2024", "00730522024"]),
     ("", "Processo 12-AB-0034-X", "", ['"processo 12-ab-34-x"']),
     ("Sinistro ", "2024/000871", "", ["2024/871", "2024-0871"]),
+    ("Apólice ", "5582.0011740", "", ["5582-11740"]),  # By chance a valid CPF, like the next.
+    ("Apólice ", "00000000191", "", ["191"]),
+    ("CNPJ ", "00 000 000 0001 91", "", ["00.000.000/0001-91"]),
     ("Nº ", "000.004.217", "", ["4217", "4.217", "004217"]),
     ("Apólice ", "5582-\n11740", "", ["558211740", "5582-11740"]),
     ("Apólice ", "0531 12 345678", " 2", ["053112345678", "53112345678"]),
@@ -165,7 +168,7 @@ def test_any_grouping_finds_any_other(data, number):
 @given(st.integers(10, 10**9), st.integers(0, 6), st.integers(0, 6), st.sampled_from(["{}", "AP-{}/2024"]))
 def test_any_padding_finds_any_other(number, printed, typed, mask):
     page, query = (mask.format("0" * zeros + str(number)) for zeros in (printed, typed))
-    assert finds(query, f"Processo {page}.") or is_taxpayer(bare(page)) or is_taxpayer(bare(query))
+    assert finds(query, f"Processo {page}.") or is_taxpayer(bare(query))
 
 
 @given(TAXPAYERS, st.integers(3, 8), st.sampled_from([" ", "\n", " - "]), st.sampled_from(",."))

@@ -1,9 +1,8 @@
 from django.urls import path
 
-from documents.views.detail import document
-from documents.views.home import home
+from documents.fields.customers import views
 
 urlpatterns = [
-    path("customers/", home, name="customers"),
-    path("customers/<uuid:pk>/", document, name="customer"),
+    path("customers/", views.look_up, name="customers"),
+    path("customers/<uuid:pk>/", views.customer, name="customer"),
 ]

@@ -22,6 +22,7 @@ from documents.access import document_for, documents_for
 from documents.conflicts import api as conflicts
 from documents.hooks import RESULT_PARTS
 from documents.intake import Details, receive_document
+from documents.mail.showing import AttachmentOut, MessageOut, shown_mail
 from documents.models import Document
 from documents.readers.models import Act
 from documents.readers.recording import record_read
@@ -86,6 +87,11 @@ class DocumentOut(Schema):
     tables: dict[str, TableOut] = Field(description="A table is left out until it has been extracted.")
     checks: list[CheckOut] = Field(description="Its document type's sums. A failed one waits for a person.")
     conflict: conflicts.ConflictOut | None = Field(description="The open one that it is in, or waits for.")
+    email: MessageOut | None = Field(
+        description="The first message that it came in, or a message's own heading."
+    )
+    emails: list[MessageOut] = Field(description="The first 20 messages that it came in.")
+    attachments: list[AttachmentOut] = Field(description="A message's files, taken or not.")
 
 
 class UploadOut(DocumentOut):
@@ -118,7 +124,7 @@ def upload_document(
 ) -> Status:
     """Store a file. The answer is 202 while it is queued and 200 once it has a result.
 
-    While many other uploads wait, `wait` is ignored.
+    A message is queued until its attachments are documents. While many other uploads wait, `wait` is ignored.
     """
     details = Details(form.source_path, form.external_id, form.unit, parse_date(form.date), form.process)
     details = details.with_process()
@@ -182,8 +188,10 @@ def shown_document(document: Document, viewer: User | None = None) -> dict[str, 
 
 def shown_documents(documents: Sequence[Document], viewer: User | None = None) -> list[dict[str, Any]]:
     disputed = conflicts.shown_conflicts(documents, viewer)
+    mail = shown_mail(documents, viewer)
     return [
         document_result(document)
+        | mail[document.pk]
         | {"kind": document.kind, "conflict": disputed.get(document.pk)}
         | {key: part(document) for key, part in RESULT_PARTS.items()}
         for document in documents

@@ -29,6 +29,7 @@ JOBS = (
     "fields.doctypes.following",
     "fields.tables.jobs",
     "fields.tables.teaching",
+    "mail.opening",
     "retention.jobs",
     "retention.disposal.execution",
     "retention.dossiers.deciding",
@@ -72,11 +73,13 @@ def register_listeners() -> None:
     from documents.fields.tables.models import TableRule
     from documents.groups.jobs import regroup
     from documents.jobs import keep_sketches
+    from documents.mail import opening
+    from documents.mail import standing as mail
     from documents.mailboxes import managing as mailboxes
     from documents.mailboxes.jobs import resume_checks
     from documents.readers.seals import tend_reads
     from documents.retention import redacting, renaming
-    from documents.retention.custody import field_uses, guard, splits, standing
+    from documents.retention.custody import field_uses, guard, messages, splits, standing
     from documents.retention.custody.dossiers import follow_process
     from documents.retention.disposal.batches import follow_erasure
     from documents.retention.dossiers import mixed
@@ -92,6 +95,7 @@ def register_listeners() -> None:
 
     hooks.AFTER_CLASSIFICATION[:] = [
         follow_records,
+        opening.follow_messages,
         standing.follow_documents,
         field_uses.follow_issuers,
         staff_acts.follow_bin,
@@ -130,6 +134,7 @@ def register_listeners() -> None:
     hooks.AFTER_REDATING[:] = [staff_acts.follow_date]
     hooks.IN_PROCESS[:] = [follow_process]
     hooks.UNIT_RENAMED[:] = [renaming.follow_unit, mailboxes.follow_unit]
+    hooks.MESSAGE_RECEIVED[:] = [opening.queue_opening]
     hooks.AFTER_SPLIT[:] = [splits.hand_down]
     hooks.BEFORE_REJOINING[:] = [splits.take_back]
 
@@ -144,11 +149,18 @@ def register_listeners() -> None:
     hooks.AFTER_TREE_CHANGE[:] = [standing.follow_classes, staff_acts.follow_tree, doctypes.follow_tree]
 
     # Standing holds come first, so that the others find what those take in.
-    hooks.MAY_DELETE[:] = [standing.may_delete, splits.may_delete, mixed.may_delete, guard.may_delete]
+    hooks.MAY_DELETE[:] = [
+        standing.may_delete,
+        splits.may_delete,
+        messages.may_delete,
+        mixed.may_delete,
+        guard.may_delete,
+    ]
     hooks.ERASE[:] = [
         follow_erasure,
         guard.hand_over,
         forget_file_names,
+        mail.follow_erasure,
         forgetting.hand_rules_over,
         mark_held_for,
         drop_emptied_units,

@@ -22,12 +22,12 @@ from core.models import User
 from core.text import storable
 from documents.bin import restore_documents
 from documents.fulltext.index import after_indexing, open_entry, refresh_names
-from documents.hooks import AFTER_REDATING, IN_PROCESS
+from documents.hooks import AFTER_REDATING, IN_PROCESS, MESSAGE_RECEIVED
 from documents.jobs import READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG
 from documents.locking import lock_document
 from documents.models import Document, Extraction, Status
 from documents.processes import cleaned_process, process_in_path
-from documents.reading import HEAD_BYTES, PAGED, Kind, Problem, UnreadableError, kind_of, unlock_pdf
+from documents.reading import HEAD_BYTES, MESSAGES, PAGED, Kind, Problem, UnreadableError, kind_of, unlock_pdf
 from documents.reasons import message_for
 from documents.storage.files import (
     delete_derived,
@@ -122,7 +122,8 @@ def receive_document(
                 document.restored = True
             if stored is None:
                 open_entry(document)
-                (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
+                if kind not in MESSAGES:
+                    (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
                 RECEIVED.record(by, document.pk)
             else:
                 if _was_mistaken(document, kind):
@@ -135,6 +136,8 @@ def receive_document(
             if process := cleaned_process(details.process):
                 for hook in IN_PROCESS:
                     hook(document, process, by)
+            for opener in MESSAGE_RECEIVED if document.kind in MESSAGES else ():
+                opener(document, process, retention_only)
     except DatabaseError:
         with suppress(DatabaseError, OSError):  # Then the sender's next try adopts the file.
             delete_unused_original(sha256)

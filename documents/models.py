@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
-from documents.reading import MAX_PAGES, PAGED, Kind, Reading
+from documents.reading import MAX_PAGES, MESSAGES, PAGED, Kind, Reading
 from documents.reasons import message_for
 from models_registry.models import TemplateClass
 
@@ -98,6 +98,8 @@ class Document(models.Model):
 
     @property
     def message(self) -> str:
+        if self.kind in MESSAGES and self.reason == Status.RETENTION_ONLY:
+            return str(_("It is an e-mail message. Its attachments are documents of their own."))
         return message_for(self.reason)
 
     @property

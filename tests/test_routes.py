@@ -49,6 +49,7 @@ OPEN_TO = {
         *("class", "selection-export", "upload-plan", "upload-zip", "upload-zip-run", "highlights", "tile"),
         *("field-export", "table-export", "table-rows"),
         "api:get_document",
+        *("messages-to-check", "message-checked", "message-take"),
         *("bin", "bin-restore", "document-bin", "selection-bin"),
         "counts",
         *("api:list_documents", "api:list_classes", "api:get_class"),

@@ -16,7 +16,7 @@ def read_unpaged(data: bytes, kind: Kind) -> Reading:
 
 def _raw_lines(data: bytes, kind: Kind) -> list[str]:
     if kind in MESSAGES:
-        return message_lines(data, kind)
+        return message_lines(data)
     if kind in (Kind.DOCX, Kind.ODT):
         try:
             return office_lines(data)

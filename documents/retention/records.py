@@ -18,13 +18,18 @@ from documents.teaching import stored_reading
 from models_registry.corpus import forget_text, keep_text
 
 
+def needs_rule() -> Q:
+    """A filter for records. An e-mail's cover note needs none, since it goes with its last attachment."""
+    return Q(rule=None) & ~Q(document__mail__is_cover=True)
+
+
 def waiting_records() -> QuerySet[Record]:
-    return Record.objects.filter(rule=None, document__binned_at=None)
+    return Record.objects.filter(needs_rule(), document__binned_at=None)
 
 
 def queued_records() -> QuerySet[Record]:
     """Those that wait for a rule, or for the answer to a question."""
-    return Record.objects.filter(Q(rule=None) | in_question(), document__binned_at=None)
+    return Record.objects.filter(needs_rule() | in_question(), document__binned_at=None)
 
 
 def update_record(document: Document) -> Record:

@@ -61,7 +61,11 @@ class RecordFilters(Paging):
 def list_records(request: ApiRequest, filters: Query[RecordFilters]) -> dict[str, Any]:
     """Oldest upload first. Just after a correction, `waiting` waits up to two seconds for them to follow."""
     unsorted = filters.view == WAITING and await_corrections(request.auth) and correction_on_its_way()
-    waiting = documents_for(request.auth).filter(record__isnull=False, record__rule=None)
+    waiting = (
+        documents_for(request.auth)
+        .filter(record__isnull=False, record__rule=None)
+        .exclude(mail__is_cover=True)
+    )
     found = waiting if filters.view == WAITING else visible(request.auth, in_view(filters.view))
     if filters.rule:
         found = found.filter(record__rule=filters.rule)

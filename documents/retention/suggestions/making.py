@@ -11,7 +11,7 @@ from core.jobs import Claim
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.groups.placing import place
 from documents.retention.models import Record, Source
-from documents.retention.records import redacted_texts, template_of, waiting_records
+from documents.retention.records import redacted_texts, template_of
 from documents.retention.suggesting import Suggestion, suggest_for_texts, words_for
 from documents.retention.suggestions.knowledge import current_knowledge
 from documents.retention.suggestions.state import IN_HAND, unsuggested
@@ -37,7 +37,7 @@ def suggest_next(claim: Claim, first: Sequence[uuid.UUID], limit: int = BATCH) -
         if not claim.held().exists():
             return
         for record, values in zip(records, outcomes, strict=False):
-            row = waiting_records().filter(pk=record.pk)
+            row = Record.objects.filter(pk=record.pk, rule=None, document__binned_at=None)
             current = {**values, "suggested_at": timezone.now(), "behind": False}
             if not row.filter(suggested_at=IN_HAND).update(**current):
                 row.filter(source="").update(**values)  # Outdated already, but better than none.

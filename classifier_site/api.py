@@ -14,6 +14,7 @@ from documents.api import router as documents
 from documents.bundles.api import router as bundles
 from documents.fields.api import router as fields
 from documents.fields.columns.api import router as views
+from documents.fields.customers.api import router as customers
 from documents.fields.doctypes.api import router as doctypes
 from documents.fields.tables.api import router as tables
 from documents.handover.api import router as handover
@@ -34,7 +35,8 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 RETENTION = (records, questions, retention, dossiers, schedule, holds)
-for router in (documents, bundles, fields, tables, doctypes, views, handover, classes, *RETENTION, metrics):
+FIELDS = (fields, tables, doctypes, views, customers)
+for router in (documents, bundles, *FIELDS, handover, classes, *RETENTION, metrics):
     api.add_router("", router)
 
 

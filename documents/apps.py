@@ -64,6 +64,7 @@ def register_listeners() -> None:
     from documents.fields.doctypes import following as doctypes
     from documents.fields.doctypes import lending
     from documents.fields.doctypes import results as checks
+    from documents.fields.doctypes.gaps import untaught_fields
     from documents.fields.models import Rule
     from documents.fields.redacting import redact_rule
     from documents.fields.tables import correcting, exports, grids, reading, teaching
@@ -126,6 +127,7 @@ def register_listeners() -> None:
     knowledge.BORROWED[:] = [lending.borrowed_reader]
     reading.BORROWED[:] = [lending.borrowed_tables]
     teaching.AFTER_LESSON[:] = [doctypes.follow_table]
+    hooks.UNTAUGHT_FIELDS[:] = [untaught_fields]
     hooks.RESULT_PARTS.update(
         fields=values.public_values, tables=grids.public_tables, checks=checks.public_checks
     )

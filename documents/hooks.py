@@ -77,6 +77,9 @@ REDACTED_STORES: dict[str, Store] = {}
 AFTER_REDACTION: list[Callable[[], object]] = []
 """Every store has been redacted again."""
 
+UNTAUGHT_FIELDS: list[Callable[[], Mapping[int, list[str]]]] = []
+"""By the id of each template that has been taught a field, the names of the required ones that it lacks."""
+
 RESULT_PARTS: dict[str, Callable[[Document], object]] = {}
 """Further keys of a document in the API."""
 

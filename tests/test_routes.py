@@ -56,6 +56,7 @@ OPEN_TO = {
         *("api:get_file", "api:get_split"),
         *("api:get_retention", "record-card"),
         "api:upload_document",
+        *("customers", "customer", "api:look_up_customer"),
         *("doctypes", "doctype", "api:list_document_types", "api:get_document_type"),
     },
     (ARCHIVIST, ADMIN): {

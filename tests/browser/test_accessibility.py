@@ -9,7 +9,7 @@ from tests.support import Installation
 LINKED = {
     "/documents/?status=accepted": "tbody .file a",
     "/documents/?status=review": "tbody .file a",
-    "/classes/": "tbody th a",
+    "/classes/": ".templates h3 a:last-child",
     "/retention/schedule/": "tbody a",
     "/retention/due/?view=held": "tbody a",
     "/retention/disposal/": "tbody a",

@@ -1,0 +1,116 @@
+"""The templates as their page lists them: by insurer, each with a picture, its counts and what it lacks."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Count, Exists, OuterRef, Subquery
+
+from core.models import User
+from core.text import fold
+from documents import hooks
+from documents.access import documents_for, visible
+from documents.models import CLASSIFIED, Document, Status
+from models_registry.models import Example, TemplateClass
+
+
+@dataclass
+class Listed:
+    """A template, or the insurer that heads some. Its counts include the templates inside it."""
+
+    node: TemplateClass
+    lineage: list[TemplateClass]  # From its insurer down to itself.
+    is_card: bool
+    documents: int = 0
+    examples: int = 0
+    lacking: bool = False
+    untaught: list[str] = field(default_factory=list)  # Empty if it lacks all fields, or none.
+    picture: uuid.UUID | None = None  # An example that the viewer may see.
+    latest: uuid.UUID | None = None  # A document on which fields can be taught.
+
+
+class Catalogue:
+    """Every template, in a fixed number of queries. Only those of one page are counted."""
+
+    def __init__(self, viewer: User | None) -> None:
+        self.viewer = viewer
+        nodes = TemplateClass.objects.only("parent", "name", "path", "full_name", "archived")
+        self.nodes = {node.path: node for node in sorted(nodes, key=lambda node: node.path.split("/"))}
+        self.examples = dict(Example.objects.values_list("template_class").annotate(Count("pk")))
+        self.untaught = {pk: names for hook in hooks.UNTAUGHT_FIELDS for pk, names in hook().items()}
+        # What only groups others is no template of its own.
+        groups = {node.parent_id for node in self.nodes.values() if node.parent_id} - self.examples.keys()
+        used = Exists(documents_for(viewer).filter(template_class=OuterRef("pk"), status__in=CLASSIFIED))
+        groups -= set(TemplateClass.objects.filter(used, pk__in=groups).values_list("pk", flat=True))
+        self.templates = [node for node in self.nodes.values() if node.pk not in groups]
+
+    def named(self, text: str) -> list[TemplateClass]:
+        """The templates whose name or path holds every word, whatever the case and accents."""
+        words = fold(text).replace("/", " ").split()
+        if not words:
+            return self.templates
+        names = ((node, f"{fold(node.full_name)} {node.path}") for node in self.templates)
+        return [node for node, name in names if all(word in name for word in words)]
+
+    def lacks_fields(self, node: TemplateClass) -> bool:
+        return not node.archived and (node.pk not in self.untaught or bool(self.untaught[node.pk]))
+
+    def listed(self, templates: Sequence[TemplateClass]) -> list[Listed]:
+        """These templates in the tree's order, each insurer's headed by the insurer."""
+        insurers = {_insurer(node.path) for node in templates}
+        kin = [node for path, node in self.nodes.items() if _insurer(path) in insurers]
+        documents = _rolled_up(kin, self._count_documents([node.pk for node in kin]))
+        examples, cards = _rolled_up(kin, self.examples), self._pictures(templates)
+        rows = []
+        for node in kin:
+            if node.pk in cards or node.parent_id is None:
+                lineage = [self.nodes[path] for path in _paths_to(node.path)]
+                row = Listed(node, lineage, node.pk in cards, documents[node.path], examples[node.path])
+                if row.is_card:
+                    row.lacking, row.untaught = self.lacks_fields(node), self.untaught.get(node.pk, [])
+                    row.picture, row.latest = cards[node.pk]
+                rows.append(row)
+        return rows
+
+    def _count_documents(self, ids: Sequence[int]) -> Counter[int]:
+        """All of them are counted in an index alone. The few that do not belong are then taken off."""
+        documents = visible(self.viewer, Document.with_binned).values_list("template_class")
+        every, unknown, binned = (
+            Counter(dict(some.annotate(count=Count("*"))))
+            for some in (
+                documents.filter(template_class__in=ids),
+                documents.filter(status=Status.UNKNOWN, binned_at=None),
+                documents.filter(binned_at__isnull=False),
+            )
+        )
+        return every - unknown - binned
+
+    def _pictures(self, templates: Iterable[TemplateClass]) -> dict[int, tuple[uuid.UUID | None, ...]]:
+        paged = documents_for(self.viewer).filter(page_count__gt=0)
+        examples = Example.objects.filter(
+            Exists(paged.filter(pk=OuterRef("document_id"))), template_class=OuterRef("pk")
+        )
+        own = paged.filter(template_class=OuterRef("pk"), status__in=CLASSIFIED)
+        rows = TemplateClass.objects.filter(pk__in=[node.pk for node in templates]).values_list(
+            "pk",
+            Subquery(examples.order_by("pk").values("document_id")[:1]),
+            Subquery(own.order_by("-uploaded_at").values("pk")[:1]),
+        )
+        return {pk: (picture, latest) for pk, picture, latest in rows}
+
+
+def _insurer(path: str) -> str:
+    return path.partition("/")[0]
+
+
+def _paths_to(path: str) -> list[str]:
+    steps = path.split("/")
+    return ["/".join(steps[: depth + 1]) for depth in range(len(steps))]
+
+
+def _rolled_up(nodes: Iterable[TemplateClass], own: Mapping[int, int]) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for node in nodes:
+        totals.update(dict.fromkeys(_paths_to(node.path), own.get(node.pk, 0)))
+    return totals

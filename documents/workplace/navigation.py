@@ -115,7 +115,7 @@ _ADMINISTRATION = _group(
     ),
     _group(
         _("Connections"),
-        Entry(_("Mailboxes"), "mailboxes"),
+        Entry(_("Mailboxes"), "mailboxes", count="failed-mailboxes"),
         Entry(_("API tokens"), "tokens"),
         Entry(_("Webhooks"), "webhooks", count="failed-webhooks"),
         count="failed-connections",

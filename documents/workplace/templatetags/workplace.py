@@ -51,7 +51,7 @@ def day_of(user: User) -> dict[str, Any]:
     }
 
 
-@register.inclusion_tag("workplace/_next.html")
+@register.simple_tag
 def next_queue(user: User, done: str) -> dict[str, Any]:
     """Leads on from a queue that has run out to the first other that has work, or else to the export."""
     waiting = next((one for one in count_queues(user) if one.count and one.queue.key != done), None)

@@ -1,7 +1,7 @@
 """One list of everything that waits for a reviewer, and the way from one item to the next."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.urls import reverse
@@ -58,14 +58,26 @@ def next_address(user: User, kind: str = "", after: uuid.UUID | None = None) -> 
     A document that is passed over, such as a file whose password nobody knows, leads to what stands behind
     it. Starting from the top again would never get past it.
     """
-    stops: list[tuple[uuid.UUID | None, str]] = []
-    for queue in [chosen] if (chosen := _queue(kind)) else QUEUES:
+    stops: Iterator[Item | Queue] = _stops(user, [chosen] if (chosen := _queue(kind)) else QUEUES, after)
+    if after:
+        every = list(stops)
+        own = (at for at, stop in enumerate(every, 1) if isinstance(stop, Item) and stop.document == after)
+        stops = iter(every[max(own, default=0) :])
+    match next(stops, None):
+        case Item() as item:
+            return item.address
+        case Queue() as queue:
+            return reverse(queue.loop, query={"after": after} if after else None)
+    return reverse("inbox")
+
+
+def _stops(user: User, queues: Sequence[Queue], besides: uuid.UUID | None) -> Iterator[Item | Queue]:
+    """A queue that hands out its own items is one stop."""
+    for queue in queues:
         if not queue.loop:
-            stops += [(item.document, item.address) for item in queue.oldest(user)]
-        elif queue.rows(user).exclude(pk=after).exists():
-            stops.append((None, reverse(queue.loop, query={"after": after} if after else None)))
-    passed = max((at + 1 for at, (document, _) in enumerate(stops) if after and document == after), default=0)
-    return stops[passed][1] if passed < len(stops) else reverse("inbox")
+            yield from queue.oldest(user)
+        elif queue.rows(user).exclude(pk=besides).exists():
+            yield queue
 
 
 def _queue(kind: str) -> Queue | None:

@@ -39,6 +39,7 @@ _INBOX = _group(
     Entry(_("Templates"), "review", count="templates"),
     Entry(_("Values"), "field-queue", count="values"),
     Entry(_("To split"), "bundles", count="bundles"),
+    Entry(_("Messages"), "messages-to-check", count="messages"),
     Entry(_("Conflicts"), "conflicts", count="conflicts"),
     count="inbox",
     icon="inbox",
@@ -79,7 +80,7 @@ _RETENTION = _group(
     _group(
         pgettext_lazy("tab", "Rules"),
         Entry(_("Retention schedule"), "schedule"),
-        Entry(_("Template rules"), "class-rules", every_unit=True),
+        Entry(_("Template rules"), "class-rules"),
     ),
     count="retention",
     icon="retention",
@@ -136,14 +137,14 @@ SECTIONS = (_HOME, _INBOX, _DOCUMENTS, _TEMPLATES, _EXPORTS, _RETENTION, _QUALIT
 
 # Pages whose addresses do not tell where they belong.
 _BELONG_TO = {
-    "upload": "documents",
-    "upload-zip-run": "documents",
     "group": "review",
     "lesson": "field-queue",
     "bundle-undo": "documents",
     "selection-retention": "due",
     "field-remove": "classes",
     "table-remove": "classes",
+    "field-rule-remove": "classes",
+    "table-rule-remove": "classes",
 }
 
 
@@ -157,7 +158,7 @@ def sections_for(user: User) -> list[Entry]:
 
 def trail_to(sections: Sequence[Entry], path: str, route: str = "") -> tuple[Entry, ...]:
     """The section, tab and inner tab that the page lies under; none for a page of the user's account."""
-    if route := _BELONG_TO.get(route, "documents" if route.startswith("selection-") else ""):
+    if route := _BELONG_TO.get(route, "documents" if route.startswith(("selection-", "upload")) else ""):
         path = reverse(route)
     found = {
         len(address): trail

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery, UUIDField
 from django.urls import reverse
 from django.utils.functional import Promise
 from django.utils.timesince import timesince
@@ -23,6 +23,7 @@ from documents.fields.desk.queue import queued_documents
 from documents.fields.desk.weighing import waiting_lessons
 from documents.fields.models import Lesson
 from documents.listing import COUNT_UP_TO, Tally, tally
+from documents.mail.attention import messages_to_check
 from documents.models import UNSURE, Status
 from documents.reading import Problem
 
@@ -82,7 +83,7 @@ class Waiting:
 def _conflicts(user: User) -> QuerySet[Conflict]:
     corrections = Party.objects.filter(conflict=OuterRef("pk"), role=Party.Role.CORRECTION)
     first = corrections.filter(document__binned_at=None).order_by("pk").values("document")[:1]
-    return visible_conflicts(user, open_conflicts()).annotate(corrected=Subquery(first))
+    return visible_conflicts(user, open_conflicts()).annotate(corrected=Subquery(first, UUIDField()))
 
 
 QUEUES = (
@@ -145,6 +146,18 @@ QUEUES = (
         lambda user: visible(user, suspected_bundles()),
         why=_("It seems to hold several documents."),
         route="bundle-split",
+    ),
+    Queue(
+        "messages",
+        _("Messages to look at"),
+        _("See what was not taken from the message"),
+        ngettext_lazy(
+            "%(shown)s message has attachments that were not taken",
+            "%(shown)s messages have attachments that were not taken",
+            "number",
+        ),
+        messages_to_check,
+        why=_("A document may lie unread in it."),
     ),
     Queue(
         "locked",

@@ -1,6 +1,7 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 
 from core.models import Job
@@ -12,6 +13,8 @@ from documents.review import correct_class
 from documents.webhooks.models import WebhookDelivery, WebhookTarget
 from tests.documents.conflicts.invoices import NEW, make_slip
 from tests.documents.fields.desk.clerk import Clerk, give, offer, receipt
+from tests.factories import upload_bytes
+from tests.messages import eml
 
 LOCKED = {"status": "unreadable", "reason": "password_needed"}
 DAMAGED = {"status": "unreadable", "reason": "damaged"}
@@ -69,6 +72,13 @@ def test_a_conflict_is_asked_about_first(desk, staff):
     correct_class(slip.noticed, NEW, by=staff)
     assert asked(desk, kind="conflicts") == [(slip.noticed.filename, "Say which template is right")]
     assert next_from(desk) == f"/conflicts/{open_conflicts().get().pk}/"
+
+
+def test_a_message_with_a_refused_attachment_waits_until_it_is_dealt_with(desk):
+    message = upload_bytes(eml(("apolice.rar", b"Rar!" + bytes(200))), "mensagem.eml")
+    assert asked(desk, kind="messages") == [("mensagem.eml", "See what was not taken from the message")]
+    desk.post(reverse("message-checked", args=[message.pk]))
+    assert asked(desk, kind="messages") == []
 
 
 def test_a_row_shows_the_customer(desk, flagged):

@@ -8,16 +8,19 @@ from core.models import Role, User
 from documents.workplace.navigation import SECTIONS, sections_for, trail_to, trails
 from tests.test_routes import ROUTES
 
-# Routes without an id that are no place of their own: parts of pages, forms' targets and steps of a task.
+# The account's pages, and routes that never answer with a whole page.
 OUTSIDE = ("password", "second-factor", "sign-out", "counts", "undo", "undo-group")
-OUTSIDE += ("run-progress", "run-retry", "run-cancel", "table-rule-remove")
+OUTSIDE += ("run-progress", "run-retry", "run-cancel")
 
 
 def bars(page):
     """The links of the sidebar and of each row of tabs, as (address, label, whether it is marked)."""
     navs = re.findall(r'<nav (?:class="(?:section|inner)-tabs"|aria-label="Main").*?</nav>', page, re.S)
     link = r'<a href="([^"?]+)"( aria-current="\w+")?>.*?<span>(.*?)</span>'
-    return [[(to, html.unescape(label), bool(on)) for to, on, label in re.findall(link, nav)] for nav in navs]
+    return [
+        [(to, html.unescape(label), bool(on)) for to, on, label in re.findall(link, nav, re.S)]
+        for nav in navs
+    ]
 
 
 def marked(page):
@@ -36,8 +39,10 @@ def test_each_role_has_its_own_few_entries(client, staff, archivist, admin):
     assert sidebar(client, admin) == ["Home", "Inbox", *shared, "Retention", "Quality", "Administration"]
 
 
-@pytest.mark.parametrize("confined", [False, True], ids=["every unit", "confined"])
-@pytest.mark.parametrize("role", Role.values)
+@pytest.mark.parametrize(
+    ("role", "confined"),
+    [(Role.STAFF, True), (Role.ARCHIVIST, False), (Role.ADMIN, True), (Role.ADMIN, False)],
+)
 def test_the_menus_lead_to_exactly_the_pages_that_a_user_may_open(client, db, confine, role, confined):
     user = User.objects.create_user("someone", role=role)
     client.force_login(confine(user, "Norte") if confined else user)

@@ -30,6 +30,12 @@ NEVER_OUTDATED = 2**62
 a person and is not scored again."""
 
 
+# Written out, since SQLite would not use its partial index for a query with a parameter in a function.
+HAS_STARTS = models.Q(
+    models.Func("bundle_starts", template="%(expressions)s <> '[]'", output_field=models.BooleanField())
+)
+
+
 class OutsideTheBin(models.Manager["Document"]):
     def get_queryset(self) -> models.QuerySet["Document"]:
         return super().get_queryset().filter(binned_at=None)
@@ -91,6 +97,7 @@ class Document(models.Model):
             models.Index(fields=["date", "id"]),
             models.Index(fields=["status", "base_revision"]),
             models.Index(fields=["binned_at"], name="the_bin", condition=models.Q(binned_at__isnull=False)),
+            models.Index(fields=["uploaded_at", "id"], name="suspected_bundles", condition=HAS_STARTS),
         ]
 
     def __str__(self) -> str:

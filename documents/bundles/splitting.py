@@ -19,7 +19,7 @@ from documents.fulltext.index import refresh_names
 from documents.intake import Details, receive_document
 from documents.jobs import RESCORE
 from documents.locking import lock_document
-from documents.models import Document
+from documents.models import HAS_STARTS, Document
 from documents.reading import UnreadableError
 from documents.reading.client import run_on_pdf
 from documents.reasons import message_for
@@ -35,7 +35,7 @@ _INHERITED = ("source_path", "external_id", "unit", "date")
 
 
 def suspected_bundles() -> QuerySet[Document]:
-    return Document.objects.filter(bundle_starts__1__isnull=False, retention_only=False)
+    return Document.objects.filter(HAS_STARTS, bundle_starts__1__isnull=False, retention_only=False)
 
 
 def page_ranges(starts: Sequence[int], page_count: int) -> list[tuple[int, int]]:

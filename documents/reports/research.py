@@ -79,4 +79,4 @@ def _describe(run: Evaluation) -> str:
     return " · ".join(f"{METHODS[row['method']]}: {show_share(row['accuracy'])}" for row in rows)
 
 
-RESEARCH = ReportKind("research", gettext_lazy("Research"), study_base, "research", _describe)
+RESEARCH = ReportKind("research", gettext_lazy("Experiments"), study_base, "research", _describe)

@@ -143,7 +143,7 @@ def test_home_shows_each_role_its_own_work(client, arrive, request, role, shown)
     client.force_login(request.getfixturevalue(role))
     text = client.get("/").text
     signs = (
-        "1 document is waiting for a person",
+        "1 document needs a template",
         "1 document is waiting for a retention rule",
         "1 job has failed",
     )

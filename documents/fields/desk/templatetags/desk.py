@@ -10,12 +10,10 @@ from core.models import User
 from core.web import valid_ids
 from documents.access import documents_for
 from documents.fields.desk import sampling
-from documents.fields.desk.queue import queued_documents
 from documents.fields.desk.screen import label_of
 from documents.fields.desk.showing import screen_of
 from documents.fields.models import Field
 from documents.fields.writing import as_written
-from documents.listing import Tally, tally
 from documents.models import Document
 from models_registry.models import TemplateClass
 
@@ -27,11 +25,6 @@ register.filter("share", show_share)
 @register.simple_tag
 def values_screen(request: Request, document: Document) -> dict[str, Any]:
     return screen_of(request, document)
-
-
-@register.simple_tag
-def values_waiting(viewer: User) -> Tally:
-    return tally(queued_documents(viewer))
 
 
 @register.simple_tag

@@ -20,7 +20,7 @@ from core.models import User
 from core.threads import wait_for
 from documents.access import document_for, documents_for
 from documents.conflicts import api as conflicts
-from documents.hooks import RESULT_PARTS
+from documents.hooks import LISTED_PARTS, RESULT_PARTS
 from documents.intake import Details, receive_document
 from documents.mail.showing import AttachmentOut, MessageOut, shown_mail
 from documents.models import Document
@@ -61,6 +61,19 @@ class CheckOut(Schema):
     sum: str = Field(description="Such as `premio_liquido + iof = premio_total`.")
     status: Literal["passed", "failed", "accepted", "unknown"]
     difference: str | None = Field(description="What the parts give, less the total.")
+
+
+class ReasonOut(Schema):
+    reason: str
+    message: str
+    names: list[str] = Field(description="The fields or tables concerned.")
+
+
+class ReadinessOut(Schema):
+    state: Literal["ready", "reading", "waiting", "duplicate", "copy", "aside"]
+    reasons: list[ReasonOut] = Field(description="Why it is not ready.")
+    duplicate_of: UUID | None
+    exported_at: datetime.datetime | None = Field(description="The last time, by any profile.")
 
 
 class DocumentOut(Schema):
@@ -189,11 +202,13 @@ def shown_document(document: Document, viewer: User | None = None) -> dict[str, 
 def shown_documents(documents: Sequence[Document], viewer: User | None = None) -> list[dict[str, Any]]:
     disputed = conflicts.shown_conflicts(documents, viewer)
     mail = shown_mail(documents, viewer)
+    listed = [part(documents) for part in LISTED_PARTS]
     return [
         document_result(document)
         | mail[document.pk]
         | {"kind": document.kind, "conflict": disputed.get(document.pk)}
         | {key: part(document) for key, part in RESULT_PARTS.items()}
+        | {key: value for part in listed for key, value in part[document.pk].items()}
         for document in documents
     ]
 

@@ -6,7 +6,7 @@ Each call that changes something is inside a transaction.
 import datetime
 import enum
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -46,6 +46,9 @@ AFTER_REASSIGNMENT: list[Callable[[TemplateClass, TemplateClass], None]] = []
 AFTER_TREE_CHANGE: list[Callable[[TemplateClass], None]] = []
 """Documents have come into the class, or it has moved. AFTER_CLASSIFICATION follows for each, in batches."""
 
+AFTER_CHECKING: list[Callable[[Sequence[uuid.UUID]], None]] = []
+"""With the same class and values, these documents have gained or lost a doubt: a bundle, a sum, a dispute."""
+
 AFTER_REDATING: list[Callable[[Document, datetime.date | None], None]] = []
 """The document's own date is no longer this one."""
 
@@ -83,10 +86,19 @@ UNTAUGHT_FIELDS: list[Callable[[], Mapping[int, list[str]]]] = []
 RESULT_PARTS: dict[str, Callable[[Document], object]] = {}
 """Further keys of a document in the API."""
 
+LISTED_PARTS: list[Callable[[Sequence[Document]], Mapping[uuid.UUID, Mapping[str, object]]]] = []
+"""The same, where the keys of a whole page of documents are worked out together."""
+
 
 def after_classification(*documents: Document) -> None:
     for hook in AFTER_CLASSIFICATION if documents else ():
         hook(documents)
+
+
+def after_checking(ids: Iterable[uuid.UUID]) -> None:
+    listed = list(ids)
+    for hook in AFTER_CHECKING if listed else ():
+        hook(listed)
 
 
 def obstacles(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:

@@ -8,6 +8,7 @@ from core.jobs import Claim, JobKind
 from core.redacted import Summary
 from documents.bundles.detection import propose_starts
 from documents.bundles.sheets import read_sheets
+from documents.hooks import after_checking
 from documents.models import Document
 from documents.reading import UnreadableError
 from documents.storage.files import readable_bytes
@@ -33,6 +34,7 @@ def _check(claim: Claim) -> None:
         starts = []
     with claim.completing():
         unchecked.update(bundle_starts=starts)
+        after_checking([document.pk])
 
 
 CHECK_BUNDLE = JobKind("check_bundle", _("Look for several documents in a PDF"), _check, "ocr", priority=-3)

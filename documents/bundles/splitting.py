@@ -76,6 +76,7 @@ def split_bundle(document: Document, starts: Sequence[int], *, by: User) -> list
 @transaction.atomic
 def dismiss_bundle(document: Document, *, by: User) -> None:
     if suspected_bundles().filter(pk=document.pk).update(bundle_starts=[]):
+        hooks.after_checking([document.pk])
         DISMISSED.record(by, document.pk)
 
 

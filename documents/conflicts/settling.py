@@ -15,6 +15,7 @@ from documents.conflicts.opening import MOST_EXAMPLES, dispute
 from documents.disputes.describing import Case, describe_conflict
 from documents.disputes.models import Conflict, Party
 from documents.disputes.standing import held_documents, open_conflicts, standing_parties
+from documents.hooks import after_checking
 from documents.models import Decision, Document
 from documents.rescoring import score_again
 from documents.review import correct_class, undo_decision
@@ -41,6 +42,7 @@ def settle_conflict(conflict: Conflict, answer: Conflict.Answer, *, by: User) ->
         conflict.settled_by, conflict.settled_at = by, timezone.now()
         conflict.save()
         release_held(conflict)
+        after_checking(conflict.parties.values_list("document", flat=True))
         if answer == Conflict.Answer.MOVE:
             _move(case, case.correction, by)
         SETTLED[answer].record(
@@ -64,6 +66,7 @@ def undo_settlement(conflict: Conflict, *, by: User) -> None:
     if not conflict.answer or (conflict.answer == Conflict.Answer.MOVE and not moves):
         raise ConflictError("not_standing", _("That decision was already undone or replaced by a later one."))
     reopen([conflict.pk])
+    after_checking(conflict.parties.values_list("document", flat=True))
     conflict.refresh_from_db()
     for move in moves:
         undo_decision(move, by=by)

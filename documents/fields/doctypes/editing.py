@@ -209,6 +209,7 @@ def save_check(
 def remove_check(check: Check, *, by: User) -> None:
     require_every_unit(by)
     CHECK_REMOVED.record(by, document_type=check.document_type_id, check=check.pk)
+    follow_type(check.document_type)
     check.delete()
 
 

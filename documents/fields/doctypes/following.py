@@ -15,6 +15,7 @@ from documents.fields.doctypes.results import evaluate
 from documents.fields.jobs import PRIORITY, classified_documents
 from documents.fields.models import Origin, Value
 from documents.fields.tables.models import Grid, Table
+from documents.hooks import after_checking
 from documents.models import CLASSIFIED, Decision, Document
 from documents.taxonomy.editing import subtree
 from models_registry.classes import within
@@ -153,6 +154,7 @@ def _revisit(claim: Claim) -> None:
         typing = Typing.objects.filter(template_class=int(class_id)).first()
         for document in batch:
             _apply(document, typing, asking_again=True)
+        after_checking(document.pk for document in batch)
         if len(batch) == BATCH:
             REVISIT.enqueue(f"{class_id}:{batch[-1].pk}")
 

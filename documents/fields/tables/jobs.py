@@ -11,6 +11,7 @@ from documents.fields.tables.grids import save_grid
 from documents.fields.tables.models import UNRECOGNISED, Cell, Grid, Row, Table
 from documents.fields.tables.reading import Reading, pages_to_read, read_rows, teachers_of, words_of
 from documents.fields.values import index_values
+from documents.hooks import after_checking
 from documents.models import CLASSIFIED, Document
 from documents.reading import UnreadableError
 from documents.reasons import AWAITING_OCR
@@ -69,13 +70,13 @@ def outdated(document: Document, tables: Sequence[Table]) -> list[Table]:
     grids = (
         {grid.name: grid for grid in Grid.objects.filter(document=document).defer("rows")} if tables else {}
     )
-
-    def is_current(table: Table, grid: Grid) -> bool:
-        if grid.by_person:
-            return {column["name"] for column in table.columns} <= set(grid.names)
-        return (grid.table_id, grid.revision) == (table.pk, table.revision)
-
     return [table for table in tables if table.name not in grids or not is_current(table, grids[table.name])]
+
+
+def is_current(table: Table, grid: Grid) -> bool:
+    if grid.by_person:
+        return {column["name"] for column in table.columns} <= set(grid.names)
+    return (grid.table_id, grid.revision) == (table.pk, table.revision)
 
 
 def store_readings(document: Document, readings: Sequence[tuple[Table, Reading]]) -> None:
@@ -96,6 +97,7 @@ def _store(document: Document, table: Table, reading: Reading) -> None:
         _add_columns(grid, table, reading.rows)
     elif (grid.table_id, grid.columns, grid.rows, grid.flag) == (table.pk, table.columns, *reading):
         Grid.objects.filter(pk=grid.pk).update(revision=table.revision, convention=table.convention)
+        after_checking([document.pk])
         return  # Whoever has these rows on the screen may still edit them.
     else:
         grid.columns, grid.convention, (grid.rows, grid.flag) = table.columns, table.convention, reading

@@ -206,8 +206,8 @@ def test_one_export_covers_an_insurers_layouts(client, archivist):
     address = f"/classes/{ensure_class('acme').pk}/fields/export/?format="
     rows = csv.DictReader(io.StringIO(client.get(address + "csv").getvalue().decode("utf-8-sig")))
     assert [(row["Template"], row["due"]) for row in rows] == [
-        ("acme/slip", "2025-04-03"),
-        ("acme/other", "2025-06-25"),
+        ("acme / slip", "2025-04-03"),
+        ("acme / other", "2025-06-25"),
     ]
     sheet = load_workbook(io.BytesIO(client.get(address + "xlsx").getvalue())).active
     assert sheet["E2"].value == datetime.datetime(2025, 4, 3)

@@ -94,7 +94,7 @@ class Folder:
     """An open folder. Each method raises MailboxError when the server fails."""
 
     def __init__(self, client: _Client, name: str) -> None:
-        self._client = client
+        self._client, self.broken = client, False
         if not self._select(name):
             names = self._names()
             meant = meant_folder(name, names)
@@ -106,15 +106,23 @@ class Folder:
         self.writable = not client.is_readonly
 
     def last_uid(self) -> int:
-        return max(self._search("*"), default=0) if self.count else 0
+        return max(self._search("UID", "*"), default=0) if self.count else 0
 
     def uids(self, first: int, last: int, since: date | None = None) -> list[int]:
         dated = ["SINCE", f"{since.day}-{_MONTHS[since.month - 1]}-{since.year}"] if since else []
         return sorted(uid for uid in self._search("UID", f"{first}:{last}", *dated) if first <= uid <= last)
 
-    def outlines(self, uids: Sequence[int]) -> list[Outline]:
-        found = {one.uid: one for one in read_outlines(self._ask("FETCH", _set_of(uids), _OUTLINE))}
-        return [found[uid] for uid in uids if uid in found]
+    def outlines(self, uids: Sequence[int]) -> dict[int, Outline]:
+        """Those that the server describes. At a damaged message some hang up, which leaves it `broken`."""
+        answer: list[Any] = []
+        try:
+            status, given = self._client.uid("FETCH", _set_of(uids), _OUTLINE)
+            answer = given if status == "OK" else []
+        except (self._client.abort, OSError):
+            self.broken = True
+        except self._client.error:
+            pass
+        return {one.uid: one for one in read_outlines([*answer, *self._client.response("FETCH")[1]])}
 
     def download(self, uid: int, sink: IO[bytes]) -> bool:
         """Write the message out without marking it as read. False if it has left the folder."""
@@ -135,8 +143,12 @@ class Folder:
         keyword = "\\*" in self._kept_flags or KEYWORD.lower() in self._kept_flags
         flags = [flag for flag, wanted in (("\\Seen", read), (KEYWORD, keyword)) if wanted]
         for flag in flags if self.writable else ():
-            with _explained():
+            try:
                 self._client.uid("STORE", _set_of(uids), "+FLAGS.SILENT", f"({flag})")
+            except (self._client.abort, OSError):
+                raise MailboxError(Fault.PROTOCOL) from None
+            except self._client.error:
+                continue
 
     def _select(self, name: str) -> bool:
         from imap_tools.utils import encode_folder
@@ -148,8 +160,10 @@ class Folder:
             return True
         except self._client.abort:
             raise
-        except self._client.error:  # Some servers call a name with another separator bad syntax.
-            return False
+        except self._client.error as error:
+            if "not connected" in str(error):  # Exchange took the token, but gives it no access.
+                raise MailboxError(Fault.TOKEN) from None
+            return False  # Some servers call a name with another separator bad syntax.
 
     def _names(self) -> dict[str, str]:
         from imap_tools.folder import MailBoxFolderManager
@@ -158,18 +172,12 @@ class Folder:
         return {one.name: one.delim for one in folders if "\\noselect" not in map(str.lower, one.flags)}
 
     def _search(self, *criteria: str) -> list[int]:
-        lines = [line for line in self._ask("SEARCH", *criteria) if isinstance(line, bytes)]
-        return [int(word) for line in lines for word in re.findall(rb"\b\d{1,10}\b", line)]
-
-    def _ask(self, command: str, *arguments: str) -> list[Any]:
         with _explained():
-            status, answer = self._client.uid(command, *arguments)
-        # A server says NO to a FETCH of which one message is gone or damaged, and still gives the others.
-        if status != "OK" and command == "FETCH":
-            return self._client.response("FETCH")[1]
+            status, answer = self._client.uid("SEARCH", *criteria)
         if status != "OK":
             raise MailboxError(Fault.PROTOCOL)
-        return answer
+        lines = [line for line in answer if isinstance(line, bytes)]
+        return [int(word) for line in lines for word in re.findall(rb"\b\d{1,10}\b", line)]
 
 
 @contextmanager

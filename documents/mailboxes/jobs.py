@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.jobs import Claim, JobKind
+from core.jobs import Claim, JobKind, due_jobs
 from core.models import Job
 from documents.jobs import READ
 from documents.mailboxes.faults import REFUSALS, Fault, MailboxError
@@ -32,6 +32,10 @@ def resume_checks() -> None:
             CHECK.enqueue(mailbox.pk)
 
 
+def readers_are_behind() -> bool:
+    return due_jobs(READ.queue).filter(priority__gte=READ.priority)[MOST_UNREAD:].exists()
+
+
 def back_off(fault: str, failures: int) -> timedelta:
     first = AFTER_REFUSAL if fault in REFUSALS else INTERVAL
     return min(first * 2 ** min(failures - 1, 10), LONGEST_WAIT)
@@ -40,7 +44,7 @@ def back_off(fault: str, failures: int) -> timedelta:
 def _check(claim: Claim) -> None:
     if (mailbox := Mailbox.objects.filter(pk=claim.subject, paused=False).first()) is None:
         return
-    if Job.objects.filter(kind=READ.name, state=Job.State.WAITING)[MOST_UNREAD:].exists():
+    if readers_are_behind():
         with claim.completing():
             _queue_next(mailbox, WHILE_READING)
         return

@@ -20,6 +20,7 @@ from django.utils import timezone
 from core.errors import RefusedError, UnavailableError
 from core.models import Unit
 from documents.intake import Details, receive_document
+from documents.mail import UNNAMED
 from documents.mailboxes.faults import Fault, MailboxError
 from documents.mailboxes.imap import Folder, Outline, OversizedError, open_folder
 from documents.mailboxes.models import STORED, Arrival, Mailbox
@@ -45,7 +46,9 @@ def take_batch(mailbox: Mailbox) -> bool:
     """Take some of the messages that wait, and say whether more do. Raises MailboxError."""
     with open_folder(mailbox, SESSION_SECONDS) as folder:
         _follow_numbering(mailbox, folder)
-        unlisted = _due(mailbox).count() >= BATCH or _list_new(mailbox, folder)
+        unlisted = _due(mailbox).filter(attempts=0).exists() or _list_new(mailbox, folder)
+        if folder.broken:
+            return False
         _mark_stored(mailbox, folder)
         deadline = time.monotonic() + BATCH_SECONDS
         for arrival in _due(mailbox).order_by("attempts", "uid")[:BATCH]:
@@ -110,7 +113,10 @@ def _list_new(mailbox: Mailbox, folder: Folder) -> bool:
     uids = folder.uids(first, end, since and since - timedelta(days=1))
     if len(uids) > LISTED_AT_ONCE:
         uids, end = uids[:LISTED_AT_ONCE], uids[LISTED_AT_ONCE - 1]
-    described = {one.uid: one for one in folder.outlines(uids)} if uids else {}
+    described = folder.outlines(uids) if uids else {}
+    if folder.broken:  # The first that is missing may be the cause, so the next look starts after it.
+        end = min(set(uids) - set(described), default=end)
+        uids = [uid for uid in uids if uid <= end]
     # One that the server would not describe is still tried, and shown if that fails too.
     outlines = [described.get(uid) or Outline(uid, timezone.now(), 0, "") for uid in uids]
     with _holding(mailbox):
@@ -190,7 +196,7 @@ def _store(mailbox: Mailbox, arrival: Arrival, raw: SpooledTemporaryFile[bytes])
         if document or before:
             state, pk = State.KNOWN, document.pk if document else before and before.document_id
         else:
-            file = File(raw, "(message).eml")
+            file = File(raw, UNNAMED)
             file.size = size
             state, pk = State.TAKEN, receive_document(file, Details(unit=unit), by=None)[0].pk
         waiting.update(state=state, document=pk, digest=digest, size=size, mark_due=True)

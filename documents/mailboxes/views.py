@@ -22,7 +22,7 @@ from core.web import showing_refusal
 from documents.mailboxes import managing, oauth
 from documents.mailboxes.forms import MailboxForm
 from documents.mailboxes.health import with_counts
-from documents.mailboxes.jobs import checks_of
+from documents.mailboxes.jobs import checks_of, readers_are_behind
 from documents.mailboxes.models import LEFT_BEHIND, Arrival, Mailbox
 
 MOST_SHOWN = 25
@@ -69,6 +69,7 @@ def show_mailbox(request: Request, pk: int) -> HttpResponse:
         "mailbox": mailbox,
         "next_check": next_check,
         "checking": bool(next_check and next_check <= soon),
+        "held_back": not mailbox.paused and readers_are_behind(),
         "left": list(arrivals.filter(state__in=LEFT_BEHIND)[:MOST_SHOWN]),
         "dismissed": arrivals.filter(state=Arrival.State.DISMISSED, numbering=mailbox.numbering).count(),
         "taken": taken.select_related("document")[:MOST_SHOWN],

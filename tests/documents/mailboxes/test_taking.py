@@ -173,7 +173,7 @@ def test_an_oversized_message_is_shown_and_blocks_nothing(web, settings, account
     account.deliver(message(("a.pdf", b"0" * 9000)), small := message())
     settings.MAX_UPLOAD_BYTES = 5000
     outlines = imap.Folder.outlines
-    estimated = lambda *args: [one._replace(size=1) for one in outlines(*args)]  # noqa: E731
+    estimated = lambda *args: {uid: one._replace(size=1) for uid, one in outlines(*args).items()}  # noqa: E731
     with (
         spying("download") as download,
         patch.object(imap.Folder, "outlines", outlines if announced else estimated),
@@ -192,20 +192,17 @@ def test_an_oversized_message_is_shown_and_blocks_nothing(web, settings, account
     assert states() == ["taken", "taken"]
 
 
-def test_a_message_that_the_server_cannot_give_is_tried_three_times(web, account, add):
-    account.deliver(message(), sound := message())
-    mailbox = add()
-    with patch.object(taking, "BATCH", 1), patch.object(taking, "_take", return_value=False):
-        check(mailbox)
-    next(
-        path
-        for path in account.maildir.glob("*/*,S=*")
-        if b"\n".join(sound.splitlines()) not in path.read_bytes()
-    ).chmod(0)
+def test_a_message_at_which_the_server_hangs_up_is_tried_three_times(web, account, add):
+    account.deliver(before := message(), message(subject="damaged"), after := message())
+    next(path for path in account.maildir.glob("*/*,S=*") if b"damaged" in path.read_bytes()).chmod(0)
+    for cache in account.maildir.glob("dovecot.index.cache"):
+        cache.unlink()
+    mailbox = check(add())
+    assert (mailbox.fault, set(states())) == ("", {"waiting"})  # It hung up while it described them.
     with spying("download") as download:
-        for _ in range(5):
+        for _ in range(7):
             check(mailbox)
-    assert (download.call_count, states(), stored()) == (4, ["failed", "taken"], [sound])
+    assert (download.call_count, states(), stored()) == (5, ["taken", "failed", "taken"], [before, after])
     assert "in three attempts" in web.get(f"/mailboxes/{mailbox.pk}/").text
 
 

@@ -1,7 +1,7 @@
 from django.urls import path
 
-from documents.views.home import home
+from documents.supervision.views import supervise
 
 urlpatterns = [
-    path("supervision/", home, name="supervision"),
+    path("supervision/", supervise, name="supervision"),
 ]

@@ -165,7 +165,7 @@ def _add_sheet(book: Workbook, name: str, header: Sequence[str], rows: Rows, sty
         return cell
 
     def formatted(value: object, pattern: str) -> Any:
-        cell = WriteOnlyCell(sheet, value)  # type: ignore[arg-type]
+        cell = WriteOnlyCell(sheet, value)
         cell.number_format = pattern
         return cell
 

@@ -1,12 +1,18 @@
 """How much waits to be handed over, for the sidebar and the home page."""
 
 from core.models import User
-from documents.listing import Tally
+from documents.handover.exporting import due_entries
+from documents.handover.listing import likely_duplicates, ready_documents
+from documents.handover.models import Profile
+from documents.listing import Tally, tally
 
 
 def new_to_export(user: User) -> Tally:
-    return Tally()
+    """Before there is a profile, every ready document is new."""
+    if Profile.objects.exists():
+        return tally(due_entries(user).values("document").distinct())
+    return tally(ready_documents(user))
 
 
 def open_duplicates(user: User) -> Tally:
-    return Tally()
+    return tally(likely_duplicates(user))

@@ -11,9 +11,10 @@ from documents.webhooks.models import Event, WebhookDelivery, WebhookTarget
 
 
 def announce(event: Event, *documents: Document) -> None:
+    data = _ids if event == Event.READY else _public
     for target in WebhookTarget.objects.all() if documents else ():
         if event in target.events:
-            deliveries = [new_delivery(target, event, _public(document), document) for document in documents]
+            deliveries = [new_delivery(target, event, data(document), document) for document in documents]
             queue_deliveries(deliveries, max(timezone.now(), target.resting_until))
 
 
@@ -25,6 +26,10 @@ def announce_values(document: Document) -> None:
     announce(Event.VALUES, document)
 
 
+def announce_ready(*documents: Document) -> None:
+    announce(Event.READY, *documents)
+
+
 def new_delivery(
     target: WebhookTarget, event: str, data: dict[str, Any], document: Document | None = None
 ) -> WebhookDelivery:
@@ -33,6 +38,10 @@ def new_delivery(
     delivery.body = json.dumps({"id": str(delivery.pk), "type": event, "timestamp": moment, "data": data})
     delivery.save(force_insert=True)
     return delivery
+
+
+def _ids(document: Document) -> dict[str, Any]:
+    return {"id": str(document.pk), "external_id": document.external_id}
 
 
 def _public(document: Document) -> dict[str, Any]:

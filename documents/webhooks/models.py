@@ -18,6 +18,7 @@ class Event(models.TextChoices):
     CORRECTED = "document.corrected", _("A person corrected a template")
     UNDONE = "document.decision_undone", _("A decision was undone")
     VALUES = "document.values_changed", _("A document's values were taken or changed")
+    READY = "document.ready", _("A document became ready, or a ready one was corrected")
 
 
 class Fault(models.TextChoices):

@@ -1,0 +1,98 @@
+"""The feed of changes.
+
+Rows are numbered by whoever reads next, under the lock, and only those that have been committed can be. So a
+change that commits late gets a late number, and no cursor has passed it.
+"""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.core import signing
+from django.db import transaction
+from django.db.models import Exists, F, Max, OuterRef, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.errors import RefusedError
+from core.models import User
+from documents.access import visible
+from documents.handover.keeping import catch_up, lock_handover
+from documents.handover.models import Change, Feed
+from documents.models import Document
+
+KEPT_FOR = timedelta(days=90)
+NUMBERED_TOGETHER = 5000
+LATEST = "latest"
+
+_signer = signing.Signer(salt="changes")
+
+
+class ExpiredError(RefusedError):
+    status = 410
+
+
+class Stretch(NamedTuple):
+    items: list[Change]
+    next: str
+    more: bool
+
+
+def changes_after(cursor: str, limit: int, viewer: User) -> Stretch:
+    """With no cursor, from the oldest change that is kept."""
+    catch_up()
+    unnumbered = _number()
+    last = _feed().last
+    after = last if cursor == LATEST else _position(cursor) if cursor else 0
+    changes = Change.objects.filter(number__gt=after, number__lte=last).order_by("number")
+    if viewer.is_confined:
+        theirs = visible(viewer, Document.with_binned).filter(pk=OuterRef("document_id"))
+        changes = changes.filter(Q(Exists(theirs)) | Q(unit_id__in=viewer.units.values("pk")))
+    items = list(changes[: limit + 1])
+    if cursor and not _feed().dropped <= after <= last:  # Asked last, since they may have gone meanwhile.
+        message = _("The changes after that cursor are no longer kept. List the documents, and start again.")
+        raise ExpiredError("cursor_expired", message)
+    full = len(items) > limit
+    return Stretch(
+        items[:limit], _signer.sign(str(items[limit - 1].number if full else last)), full or unnumbered
+    )
+
+
+def drop_old_changes() -> None:
+    while _number():
+        pass
+    old = Change.objects.filter(at__lt=timezone.now() - KEPT_FOR).exclude(number=None)
+    while batch := list(old.order_by("at").values_list("pk", flat=True)[:NUMBERED_TOGETHER]):
+        with transaction.atomic():
+            lock_handover()
+            going, feed = Change.objects.filter(pk__in=batch), _feed()
+            feed.dropped = max(feed.dropped, going.aggregate(last=Max("number", default=0))["last"])
+            feed.save()
+            going.delete()
+
+
+def _feed() -> Feed:
+    return Feed.objects.filter(pk=1).first() or Feed(pk=1)
+
+
+def _position(cursor: str) -> int:
+    try:
+        return int(_signer.unsign(cursor))
+    except (signing.BadSignature, UnicodeError):
+        raise RefusedError("invalid_cursor", _("That cursor does not belong to this list.")) from None
+
+
+def _number() -> bool:
+    """Number a batch of changes, and say whether more may wait."""
+    waiting = Change.objects.filter(number=None)
+    if not waiting.exists():
+        return False
+    with transaction.atomic():
+        lock_handover()
+        free = waiting.order_by("pk").select_for_update(skip_locked=True)  # An erasure is deleting the rest.
+        if ids := list(free.values_list("pk", flat=True)[:NUMBERED_TOGETHER]):
+            feed = _feed()
+            shift = feed.last + 1 - ids[0]
+            Change.objects.filter(pk__in=ids).update(number=F("pk") + shift)
+            feed.last = ids[-1] + shift
+            feed.save()
+    return len(ids) == NUMBERED_TOGETHER

@@ -1,7 +1,7 @@
 """A document's rows in an export, and the file that they make."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
@@ -17,8 +17,11 @@ from documents.fields.tables.models import Cell, Grid
 from documents.handover.marks import CELL, FIELD, named_values
 from documents.handover.models import Entry, Export, Handed, Profile
 from documents.handover.readiness import Finding
+from documents.mail.models import Attachment
 
 MOMENT = "moment"
+# Such a cell holds an attachment's id, so that an erased message leaves nothing in the history.
+_HEADING = ("sender", "subject")
 _PUNCTUATED = (Type.CPF_CNPJ, Type.CEP)
 
 Cells = dict[str, tuple[str, str]]
@@ -33,6 +36,8 @@ class Rows:
         types = DocumentType.objects.filter(pk__in={finding.type_id for finding in findings})
         self.types = dict(types.values_list("pk", "name"))
         self.grids = {grid.document_id: grid for grid in grids_for(profile, findings, with_rows=True)}
+        arrivals = _arrivals([finding.document.pk for finding in findings])
+        self.arrivals = dict(arrivals.order_by("-pk").values_list("document", "pk"))  # The first of each.
         with translation.override(profile.language):
             self.stages = {stage.value: str(stage.label) for stage in Entry.DUE}
 
@@ -59,6 +64,7 @@ class Rows:
             "unit": document.unit,
         }
         return {source: ("", text) for source, text in texts.items()} | {
+            **{source: (source, str(self.arrivals.get(document.pk, ""))) for source in _HEADING},
             "date": (Type.DATE, document.date.isoformat() if document.date else ""),
             "uploaded_at": (MOMENT, timezone.make_naive(document.uploaded_at).isoformat(timespec="seconds")),
         }
@@ -84,12 +90,21 @@ def _lines(grid: Grid) -> Iterator[Cells]:
         yield cells | {"row": (Type.NUMBER, str(number))}
 
 
+def _arrivals(documents: Iterable[object]) -> QuerySet[Attachment]:
+    """Only those whose heading every reader of the document may see."""
+    return Attachment.objects.filter(document__in=documents, keeps_heading=True)
+
+
 def export_response(export: Export, handed: QuerySet[Handed]) -> HttpResponseBase:
+    arrivals = _arrivals(handed.values("document")).values("pk", *(f"message__{name}" for name in _HEADING))
+    headings = {str(row["pk"]): row for row in arrivals}
+
+    def cell(type: str, value: str) -> object:
+        if type in _HEADING:
+            return headings.get(value, {}).get(f"message__{type}")
+        return datetime.datetime.fromisoformat(value) if type == MOMENT else typed_cell(type, value)
+
     stored = handed.order_by("pk").values_list("rows", flat=True).iterator(chunk_size=50)
-    rows = ([_cell(*cell) for cell in row] for own in stored for row in own)
+    rows = ([cell(*pair) for pair in row] for own in stored for row in own)
     name = f"{export.name} {timezone.localtime(export.created_at):%Y-%m-%d %H%M%S}"
     return table_response(name, export.header, rows, export.format, style=Style(**export.style))
-
-
-def _cell(type: str, value: str) -> object:
-    return datetime.datetime.fromisoformat(value) if type == MOMENT else typed_cell(type, value)

@@ -18,6 +18,7 @@ from core.api import ApiRequest, Token
 from core.operations.heartbeats import live_workers
 from core.operations.queues import queue_figures
 from core.operations.services import check_services, free_bytes
+from documents.mailboxes.health import failing_count
 from documents.models import Document, Status
 from documents.webhooks.models import WebhookDelivery, WebhookTarget
 
@@ -56,6 +57,7 @@ class Figures(Collector):
         statuses = {status: stored[status] for status in Status.values}
         yield _gauge("documents", "Documents outside the bin.", "status", statuses)
         yield _deliveries()
+        yield GaugeMetricFamily("triagem_mailboxes_failing", "Mailboxes that need a person.", failing_count())
 
 
 def _queues() -> Iterator[GaugeMetricFamily]:

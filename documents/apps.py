@@ -53,7 +53,7 @@ class DocumentsConfig(AppConfig):
 def register_listeners() -> None:
     # Models cannot be imported before the apps are ready.
     from core.jobs import CHORES
-    from documents import hooks
+    from documents import hooks, listing
     from documents.bundles.jobs import check_for_bundles
     from documents.conflicts.jobs import follow_parties
     from documents.conflicts.opening import examine_decision
@@ -90,6 +90,7 @@ def register_listeners() -> None:
     from documents.retention.protection import staff_acts
     from documents.scans.jobs import recognise_if_classed
     from documents.storage import positions
+    from documents.supervision import backlog
     from documents.units import drop_emptied_units
     from documents.webhooks.events import announce_values
     from models_registry.corpus import outdated_texts
@@ -131,6 +132,8 @@ def register_listeners() -> None:
     hooks.RESULT_PARTS.update(
         fields=values.public_values, tables=grids.public_tables, checks=checks.public_checks
     )
+
+    listing.MARKS.update(backlog.FILTERS)
 
     hooks.AFTER_INDEXING[:] = [standing.follow_documents]
     hooks.AFTER_REDATING[:] = [staff_acts.follow_date]

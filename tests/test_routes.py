@@ -110,6 +110,7 @@ OPEN_TO = {
         *("values", "values-next", "values-approve", "lesson", "api:undo_lesson"),
         *("conflicts", "conflict", "conflict-settle", "conflict-undo"),
         *("inbox", "inbox-next"),
+        "supervision",
         *("api:list_conflicts", "api:get_conflict", "api:answer_conflict", "api:reopen_conflict"),
         "api:create_class",
         *("table-teach", "table-columns", "table-edit", "table-remove", "table-rule-remove"),

@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     problems: dict[str, list[str]]  # The names of what is in doubt, by reason. With none, it is a spot check.
 
 
-def queued_documents(viewer: User) -> QuerySet[Document]:
+def queued_documents(viewer: User | None) -> QuerySet[Document]:
     waiting = [Value.objects.filter(flag__gt=""), SpotCheck.objects.filter(checked_at=None)]
     first, *rest = (rows.order_by().values("document") for rows in [*waiting, *_doubts()])
     documents = documents_for(viewer).filter(pk__in=first.union(*rest, all=True), status__in=CLASSIFIED)

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.jobs import drain
-from core.models import Role, User
+from core.models import Role, Unit, User
 from core.signin.mappings import add_mapping
 from core.tables import read_sheets
 from core.tokens import issue_token
@@ -25,6 +25,7 @@ from documents.fields.teaching import teach_field
 from documents.inflow.folders import learn_document
 from documents.inflow.jobs import zip_runs
 from documents.intake import Details, receive_document
+from documents.mailboxes.models import Mailbox
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import file_on_own_dates, record_event
@@ -116,6 +117,9 @@ def plant(client):
     drain("train")
     _model(admin)
     WebhookTarget.objects.create(url=f"http://127.0.0.1/{line('webhook')}", events=[], paused=True)
+    account = {"host": "127.0.0.1", "port": 1, "username": line("mailbox"), "folder": line("mailfolder")}
+    fault = {"fault": "folder", "fault_detail": line("serverfolders")}
+    Mailbox.objects.create(**account, **fault, unit=Unit.objects.earliest("pk"), paused=True)
     return admin
 
 

@@ -100,6 +100,8 @@ class DocumentOut(Schema):
     tables: dict[str, TableOut] = Field(description="A table is left out until it has been extracted.")
     checks: list[CheckOut] = Field(description="Its document type's sums. A failed one waits for a person.")
     conflict: conflicts.ConflictOut | None = Field(description="The open one that it is in, or waits for.")
+    ready: bool = Field(description="Its template is settled, and its values are complete and up to date.")
+    readiness: ReadinessOut
     email: MessageOut | None = Field(
         description="The first message that it came in, or a message's own heading."
     )

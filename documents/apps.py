@@ -30,6 +30,7 @@ JOBS = (
     "fields.tables.jobs",
     "fields.tables.teaching",
     "mail.opening",
+    "handover.following",
     "retention.jobs",
     "retention.disposal.execution",
     "retention.dossiers.deciding",
@@ -73,6 +74,9 @@ def register_listeners() -> None:
     from documents.fields.tables import jobs as table_jobs
     from documents.fields.tables.models import TableRule
     from documents.groups.jobs import regroup
+    from documents.handover import following as handover
+    from documents.handover.listing import MARKS
+    from documents.handover.showing import public_readiness
     from documents.jobs import keep_sketches
     from documents.mail import opening
     from documents.mail import standing as mail
@@ -109,7 +113,9 @@ def register_listeners() -> None:
         recognise_if_classed,
         table_jobs.follow_documents,
         doctypes.follow_documents,
+        handover.follow_documents,
     ]
+    hooks.AFTER_CHECKING[:] = [handover.follow_ids]
     positions.AFTER_RECOGNITION[:] = [field_jobs.follow_recognition, table_jobs.follow_recognition]
     hooks.AFTER_TEACHING[:] = [examine_decision]
 
@@ -119,6 +125,7 @@ def register_listeners() -> None:
         announce_values,
         doctypes.follow_values,
         sampling.follow_values,
+        handover.follow_values,
     ]
     values.DOUBTS.update(tables=grids.flagged_grids, checks=checks.failures)
     values.SEEN[:] = [grids.seen_marks, checks.failure_marks]
@@ -133,12 +140,13 @@ def register_listeners() -> None:
         fields=values.public_values, tables=grids.public_tables, checks=checks.public_checks
     )
 
-    listing.MARKS.update(backlog.FILTERS)
+    hooks.LISTED_PARTS[:] = [public_readiness]
+    listing.MARKS.update(MARKS | backlog.FILTERS)
 
-    hooks.AFTER_INDEXING[:] = [standing.follow_documents]
+    hooks.AFTER_INDEXING[:] = [standing.follow_documents, handover.follow_details]
     hooks.AFTER_REDATING[:] = [staff_acts.follow_date]
     hooks.IN_PROCESS[:] = [follow_process]
-    hooks.UNIT_RENAMED[:] = [renaming.follow_unit, mailboxes.follow_unit]
+    hooks.UNIT_RENAMED[:] = [renaming.follow_unit, mailboxes.follow_unit, handover.follow_unit]
     hooks.MESSAGE_RECEIVED[:] = [opening.queue_opening]
     hooks.AFTER_SPLIT[:] = [splits.hand_down]
     hooks.BEFORE_REJOINING[:] = [splits.take_back]
@@ -168,6 +176,7 @@ def register_listeners() -> None:
         mail.follow_erasure,
         forgetting.hand_rules_over,
         mark_held_for,
+        handover.follow_erasure,
         drop_emptied_units,
         table_forgetting.hand_rules_over,
     ]
@@ -179,4 +188,4 @@ def register_listeners() -> None:
         table_rules=hooks.Store(TableRule.objects.all, table_forgetting.redact_rule),
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]
-    CHORES[:] = [tend_reads, resume_checks, resume_suggestions]
+    CHORES[:] = [tend_reads, resume_checks, resume_suggestions, handover.tend_handover]

@@ -70,7 +70,7 @@ def test_after_a_slow_file_the_rest_go_back_untried(policies, monkeypatch):
 
 def test_a_group_costs_few_queries_more_than_its_documents(policies, django_assert_max_num_queries):
     store(*(sample_file(POLICY, seed) for seed in range(4, 20)))
-    with django_assert_max_num_queries(68):
+    with django_assert_max_num_queries(71):
         run_claim(claim_next("read"))
     assert not Document.objects.filter(status="queued").exists()
 

@@ -185,8 +185,6 @@ def is_worth_retrying(document: Document) -> bool:
     """Whether reading it again may end otherwise: the failure may pass, or its kind has become known."""
     if document.reason in ("processing_failed", Problem.TOO_COMPLEX):
         return True
-    if document.reason == Problem.NO_TEXT:  # Earlier releases read less of these.
-        return document.kind in (Kind.DOCX, Kind.ODT)
     return document.is_unreadable and _was_mistaken(document, _kind_today(document))
 
 

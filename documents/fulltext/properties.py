@@ -12,7 +12,7 @@ from documents.fulltext.index import PROPERTIES_PAGE, locked_entry, publish, sto
 from documents.models import Coverage, Document, SearchEntry
 from documents.reading import Kind, Reading, UnreadableError
 from documents.reading.client import read_properties
-from documents.storage.files import readable_bytes
+from documents.storage.files import original_name, readable_bytes, stored_bytes
 from documents.teaching import stored_reading
 
 BATCH = 100
@@ -29,11 +29,19 @@ class Properties:
 def properties_of(document: Document, reading: Reading) -> Properties:
     """The reading's metadata counts too, since its parser repairs more damage."""
     try:
-        lines, whole = read_properties(readable_bytes(document), Kind(document.kind))
+        lines, whole = _read(document)
     except (FileNotFoundError, UnreadableError):  # `verify` reports a missing original.
         lines, whole = [], False
     stored = [value for key, value in reading.metadata if key in _NAMING_KEYS]
     return Properties("\n".join(dict.fromkeys([*lines, *stored])), whole)
+
+
+def _read(document: Document) -> tuple[list[str], bool]:
+    if document.kind != Kind.ENVELOPE:
+        return read_properties(readable_bytes(document), Kind(document.kind))
+    inside, whole = read_properties(readable_bytes(document), Kind.PDF)
+    signers, all_signers = read_properties(stored_bytes(original_name(document.sha256)), Kind.ENVELOPE)
+    return inside + signers, whole and all_signers
 
 
 def _due() -> QuerySet[SearchEntry]:

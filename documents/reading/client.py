@@ -104,7 +104,6 @@ def read_properties(data: bytes, kind: Kind) -> tuple[list[str], bool]:
     """The lines that a file holds apart from its pages, and whether they could all be read."""
     if kind in (Kind.TEXT, *MESSAGES, *IMAGES):
         return [], True
-    kind = Kind.PDF if kind in PAGED else kind
     run = run_on_pdf if kind is Kind.PDF else run_in_child
     try:
         lines, whole = json.loads(run("properties", data, kind=kind))

@@ -3,6 +3,7 @@
 import base64
 import email
 import re
+from collections.abc import Iterator
 
 from asn1crypto import cms
 
@@ -29,9 +30,20 @@ def enveloped_pdf(data: bytes) -> bytes:
     raise UnreadableError(Problem.TOO_COMPLEX)
 
 
+def signers(data: bytes) -> Iterator[str]:
+    """The names on the certificates that an envelope carries, apart from those of authorities."""
+    for _ in range(MAX_ENVELOPES):
+        if kind_by_content(data) is not Kind.ENVELOPE:
+            return
+        for choice in _opened(data)["content"]["certificates"]:
+            if choice.name == "certificate" and not choice.chosen.ca:
+                yield str(choice.chosen.subject.native.get("common_name", ""))
+        data = envelope_content(data)
+
+
 def envelope_content(data: bytes) -> bytes:
     """What one envelope holds. Raises UnreadableError, or whatever the parser does if it is damaged."""
-    envelope = cms.ContentInfo.load(data if is_der_envelope(data) else _from_text(data))
+    envelope = _opened(data)
     kind = envelope["content_type"].native
     if "enveloped" in kind or "encrypted" in kind:
         raise UnreadableError(Problem.ENCRYPTED_ENVELOPE)
@@ -44,6 +56,10 @@ def envelope_content(data: bytes) -> bytes:
     if inner["content_type"].native != "data":
         raise UnreadableError(Problem.ENVELOPE_WITHOUT_PDF)
     return bytes(inner["content"])
+
+
+def _opened(data: bytes) -> cms.ContentInfo:
+    return cms.ContentInfo.load(data if is_der_envelope(data) else _from_text(data))
 
 
 def _from_text(data: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -32,7 +33,7 @@ def image_pdf(data: bytes) -> bytes:
     """Only the pixels go into the PDF: no EXIF, so no place, device or owner."""
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as file:
-            first, *others = (_page_pdf(frame) for frame in _frames(file))
+            first, *others = (_page_pdf(frame) for frame in _frames(file, data))
     except (UnreadableError, MemoryError):
         raise
     except Exception:  # The decoders raise a dozen kinds.
@@ -40,12 +41,16 @@ def image_pdf(data: bytes) -> bytes:
     return _joined(first, others) if others else first
 
 
-def _frames(file: Any) -> Iterator[Any]:
+def _frames(file: Any, data: bytes) -> Iterator[Any]:
     """Only a TIFF has pages. The further frames of others are previews, depth maps or an animation."""
     if file.format != "TIFF":
         yield file
         return
-    for number in _page_frames(file):
+    with warnings.catch_warnings():
+        # Where a file is cut within a page's tags, Pillow only warns, and takes that page for the last.
+        warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
+        numbers = _page_frames(Image.open(io.BytesIO(data), formats=["TIFF"]))
+    for number in numbers:
         file.seek(number)
         yield file
 

@@ -3,6 +3,7 @@
 import base64
 import re
 from enum import StrEnum
+from pathlib import PurePosixPath
 
 from documents.reading.limits import HEAD_BYTES
 
@@ -50,6 +51,7 @@ _SUFFIXES = {
     "eml": Kind.EML,
     "msg": Kind.MSG,
 }
+_PAGED_SUFFIXES = ("pdf", "jpg", "jpeg", "jfif", "png", "tif", "tiff", "heic", "heif", "p7s", "p7m")
 _SIGNATURES = {
     Kind.PDF: re.compile(rb"\s*%PDF-"),
     Kind.JPEG: re.compile(rb"\xff\xd8\xff"),
@@ -88,6 +90,11 @@ def is_taken(filename: str, head: bytes) -> bool:
 def has_pages(head: bytes) -> bool:
     """Whether a file is a PDF, an image or a signature envelope, and so can have a template."""
     return kind_by_content(head) in PAGED or looks_like_pdf(head)
+
+
+def has_paged_name(filename: str) -> bool:
+    """As `has_pages`, for a file whose content is not at hand."""
+    return PurePosixPath(filename).suffix[1:].lower() in _PAGED_SUFFIXES
 
 
 def kind_by_content(data: bytes) -> Kind | None:

@@ -15,7 +15,7 @@ _SMALLEST = 200  # Pixels a side.
 _GLANCE = 900  # Pixels along a sheet, at which letters still show.
 _FOCAL_LENGTH = 0.62  # Of the picture's diagonal, for a phone's main camera.
 _SAME_SHAPE = 0.035
-_MOST_PIXELS = 9_000_000  # A4 at 300 dots an inch.
+_FEWEST_PIXELS, _MOST_PIXELS = 3_900_000, 9_000_000  # A4 at 200 dots an inch, and at 300.
 # As shares of the sheet's length.
 _TRIM, _GAP, _REACH, _MARGIN = 0.004, 0.14, 0.6, 0.03
 _LENS_BLUR, _WIDEST_LETTER, _WIDEST_BAND = 0.0008, 0.04, 0.18
@@ -136,8 +136,12 @@ def _evenly_lit(sheet: Image.Image) -> Image.Image:
 
 def _crisp(sheet: Image.Image) -> Image.Image:
     """A lens spreads thin strokes until they are too pale for OCR, which then drops small labels."""
-    sharp = sheet.filter(ImageFilter.UnsharpMask(_LENS_BLUR * math.sqrt(sheet.width * sheet.height), 100, 2))
-    return sharp.point([round(255 * (shade / 255) ** 1.4) for shade in range(256)] * len(sheet.getbands()))
+    if (zoom := math.sqrt(_FEWEST_PIXELS / (sheet.width * sheet.height))) > 1:
+        sheet = sheet.resize(
+            (round(sheet.width * zoom), round(sheet.height * zoom)), Image.Resampling.LANCZOS
+        )
+    sharp = sheet.filter(ImageFilter.UnsharpMask(_LENS_BLUR * math.sqrt(sheet.width * sheet.height), 180, 2))
+    return sharp.point([round(255 * (shade / 255) ** 1.8) for shade in range(256)] * len(sheet.getbands()))
 
 
 def _is_paper(even: Image.Image) -> bool:

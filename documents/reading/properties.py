@@ -15,7 +15,7 @@ from core.decoding import decode_text
 from documents.reading.cleaning import clean_text
 from documents.reading.kinds import Kind
 from documents.reading.limits import MAX_PROPERTY_CHARACTERS, MAX_XML_BYTES
-from documents.reading.office import part_lines
+from documents.reading.office import RTF, part_lines
 
 # What a program wrote about itself or about the file would only make a search for a year find everything.
 _TECHNICAL = re.compile(
@@ -36,7 +36,7 @@ _OFFICE_ASIDES = re.compile(r"word/(comments|header|footer|footnotes|endnotes)\d
 
 def properties(data: bytes, kind: str) -> bytes:
     """The distinct lines, and whether they are all there is."""
-    read = {Kind.PDF: _of_pdf, Kind.HTML: _of_html}.get(Kind(kind), _of_office)
+    read = {Kind.PDF: _of_pdf, Kind.HTML: _of_html, Kind.ENVELOPE: _of_envelope}.get(Kind(kind), _of_office)
     lines: dict[str, None] = {}
     room = MAX_PROPERTY_CHARACTERS
     try:
@@ -107,6 +107,12 @@ def _strings(value: object) -> Iterator[str]:
                 yield item.decode("utf-16", "ignore") if item[:2] == b"\xff\xfe" else decode_pdf_text(item)
 
 
+def _of_envelope(data: bytes) -> Iterator[str]:
+    from documents.reading.envelopes import signers
+
+    return signers(data)
+
+
 def _of_office(data: bytes) -> Iterator[str]:
     room = MAX_XML_BYTES
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -124,6 +130,9 @@ def _of_office(data: bytes) -> Iterator[str]:
                 yield from (value for key, value in element.items() if _local(key) == "author")
                 if _local(element.tag) in ("annotation", "changed-region", "del"):
                     yield " ".join(element.itertext()) if is_odt else "".join(element.itertext())
+        parts = (name for name in archive.namelist() if re.fullmatch(r"word/[^/]+", name))
+        if any(archive.open(name).read(len(RTF)) == RTF for name in parts):
+            raise NotImplementedError("Embedded RTF is not read, so the index has a gap.")
 
 
 def _values(element: Element) -> Iterator[str]:

@@ -71,7 +71,7 @@ class Reading:
     scanned: bool = False
     """Its lines come from OCR, so words may be misread, places are rough and fonts unknown."""
     left_out: tuple[Line, ...] = ()
-    """What OCR also saw, and took for a service's. It is searched, and never matched."""
+    """What OCR took for a service's, or a letter's headers and footers. It is searched, and never matched."""
 
     @property
     def needs_ocr(self) -> bool:

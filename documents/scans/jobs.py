@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from documents.jobs import queue_recognition
 from documents.models import Document, Extraction, Status
 from documents.reading.result import NEEDS_OCR
+from documents.scans.letters import REREAD_LETTERS
 from documents.scans.rereading import REREAD
 
-__all__ = ["REREAD"]
+__all__ = ["REREAD", "REREAD_LETTERS"]
 
 
 def recognise_if_classed(documents: Sequence[Document]) -> None:

@@ -1,6 +1,7 @@
 """Reading again the PDFs whose stored reading may hold a service's text in place of a scan's."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from django.db import transaction
@@ -67,16 +68,25 @@ def _is_outdated(document: Document) -> bool:
 
 
 def _reread_batch(claim: Claim) -> None:
-    """The subject is the last id that was done, without hyphens, so that no erasure takes it for its own."""
-    left = read_by_an_earlier_release().exclude(status=Status.QUEUED).order_by("pk")
+    next_batch(claim, REREAD, read_by_an_earlier_release().exclude(status=Status.QUEUED), _reread)
+
+
+def next_batch(
+    claim: Claim, job: JobKind, documents: QuerySet[Document], read: Callable[[Document], None]
+) -> None:
+    """Read some more of the documents, and queue the job for the rest.
+
+    The subject is the last id that was done, without hyphens, so that no erasure takes it for its own.
+    """
+    left = documents.order_by("pk")
     batch = list((left.filter(pk__gt=claim.subject) if claim.subject else left)[:BATCH])
     ends = time.monotonic() + BATCH_SECONDS
     for document in batch:
         with suppress(FileNotFoundError):  # `verify` reports a missing original.
-            _reread(document)
+            read(document)
         if document is batch[-1] or time.monotonic() > ends:
             with claim.completing():
-                REREAD.enqueue(document.pk.hex)
+                job.enqueue(document.pk.hex)
             return
 
 

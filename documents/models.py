@@ -125,7 +125,8 @@ class Document(models.Model):
     def shown_lines(self) -> list[str]:
         """The text that stands in for pages where there are none."""
         stored = Extraction.objects.filter(document=self).values_list("reading", flat=True).first()
-        return [line.text for line in Reading.from_json(stored).lines] if stored else []
+        reading = Reading.from_json(stored) if stored else Reading()
+        return [line.text for line in reading.lines + reading.left_out]
 
 
 class Extraction(models.Model):

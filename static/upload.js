@@ -9,6 +9,7 @@
   const number = new Intl.NumberFormat(document.documentElement.lang).format;
   const isZip = (file) => /\.zip$/i.test(file.name);
   const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
+  let messages = Promise.resolve();
 
   function addRow(name) {
     const row = byId("sending").content.firstElementChild.cloneNode(true);
@@ -107,7 +108,7 @@
         follow(JSON.parse(answer).url);
       } else {
         counts.sent++;
-        row.innerHTML = answer;
+        show(row, answer);
       }
     } catch ({ message, final }) {
       const retry = () => {
@@ -127,6 +128,32 @@
     advance();
   }
 
+  function show(row, html) {
+    row.innerHTML = html;
+    const url = row.querySelector("[data-attachments]")?.dataset.attachments;
+    if (!url) return;
+    counts.unpacking++;
+    messages = messages.then(() => followMessage(url)).finally(() => counts.unpacking--);
+  }
+
+  // Shows a message's attachments once they exist. Messages take turns, so a thousand ask no more than one.
+  async function followMessage(url) {
+    for (;;) {
+      const message = await ask(url).then(JSON.parse, (problem) => problem);
+      if (message.final) return;
+      if (message.rows) {
+        for (const { html, path, refusal } of message.rows) {
+          counts.all++;
+          if (html) addRow("").innerHTML = html;
+          else fail(addRow(path), refusal);
+        }
+        counts.sent += message.rows.filter(({ html }) => html).length;
+        return advance();
+      }
+      await pause();
+    }
+  }
+
   // Shows a ZIP's entries as the server unpacks them.
   async function follow(url) {
     const card = addCard();
@@ -141,7 +168,7 @@
       if (run.rows) {
         if (run.card !== shown) card.innerHTML = shown = run.card;
         for (const { html, path, refusal } of run.rows) {
-          if (html) addRow("").innerHTML = html;
+          if (html) show(addRow(""), html);
           else fail(addRow(path), refusal);
         }
         after += run.rows.length;

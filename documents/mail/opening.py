@@ -16,6 +16,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from core.errors import RefusedError, UnavailableError
 from core.jobs import Claim, JobKind
 from core.text import storable
 from documents.access import may_see
@@ -25,7 +26,7 @@ from documents.jobs import READ
 from documents.mail import UNNAMED
 from documents.mail.headings import index_headings
 from documents.mail.models import Attachment, Message
-from documents.mail.reasons import HARMLESS, is_refusal
+from documents.mail.reasons import HARMLESS, NOT_STORED, is_refusal
 from documents.mail.standing import mark_covers
 from documents.models import Document, Status
 from documents.reading import MESSAGES, UnreadableError
@@ -120,10 +121,9 @@ def _take(seen: Message, place: int, found: Found) -> bool:
                 return False
             _store(message, place, found)
             Message.objects.filter(pk=message.pk).update(next_place=place + 1)
-        sha256 = ""
         return True
     finally:
-        if sha256:
+        if sha256 and not Document.with_binned.filter(sha256=sha256).exists():
             delete_unused_original(sha256)
 
 
@@ -138,16 +138,29 @@ def _store(message: Message, place: int, found: Found) -> None:
         if found.forwarded:
             row.forwarded_sender, row.forwarded_subject, row.forwarded_at = _cleaned(found.forwarded)
         if found.reason:
-            row.save()
-            if is_refusal(found.reason):
-                Message.objects.filter(pk=message.pk).update(to_check=True)
+            _pass_over(row, found.reason)
             return
-    document = _receive(message, row, found)
+    try:
+        with transaction.atomic():
+            document = _receive(message, row, found)
+    except UnavailableError:
+        raise  # Not this file's fault: the job is tried again.
+    except RefusedError:
+        if row.document is None:
+            _pass_over(row, NOT_STORED)
+        return
     if row.document is None:
         row.document, row.reason, row.wanted = document, "", False
         row.keeps_heading = message.document.unit == document.unit
         row.save()
         index_headings([document])
+
+
+def _pass_over(row: Attachment, reason: str) -> None:
+    row.reason, row.wanted = reason, False
+    row.save()
+    if is_refusal(reason):
+        Message.objects.filter(pk=row.message_id).update(to_check=True)
 
 
 def _receive(message: Message, row: Attachment, found: Found) -> Document:

@@ -7,12 +7,13 @@ from documents.reading import letters
 from documents.reading.archives import Fault
 from documents.reading.letters import Reason
 
-ERASED = "erased"
+ERASED, NOT_STORED = "erased", "not_stored"
 HARMLESS = ("", ERASED, Reason.DECORATION, Reason.SIGNATURE, Reason.NO_DOCUMENT)
 """Any other reason refuses what may be a document, so a person should look."""
 
 _WORDS = {
     ERASED: _("It has been erased. The message's original still holds it."),
+    NOT_STORED: _("Its unit or process was refused. Upload it by itself to see why."),
     Reason.DECORATION: _("It looks like a logo, a banner or a tracking image."),
     Reason.SIGNATURE: _("It is a digital signature, with no document inside."),
     Reason.NO_DOCUMENT: _("It is an invitation, a contact card or a delivery report."),

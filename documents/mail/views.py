@@ -2,22 +2,24 @@ import uuid
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from core.access import EVERYONE, Request, allow
+from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.web import showing_refusal, way_back
 from documents.access import document_for
 from documents.mail.attention import mark_checked, messages_to_check, take_anyway
+from documents.mail.models import Message
 from documents.mail.showing import attachments_of
 
 PAGE_SIZE = 50
 
 
-@allow(EVERYONE)
+@allow(REVIEWERS)
 @require_safe
 def to_check(request: Request) -> HttpResponse:
     waiting = messages_to_check(request.user).select_related("mail").order_by("uploaded_at", "pk")
@@ -27,7 +29,7 @@ def to_check(request: Request) -> HttpResponse:
     return render(request, "mail/to_check.html", {"page": page, "rows": rows})
 
 
-@allow(EVERYONE)
+@allow(REVIEWERS)
 @require_POST
 def checked(request: Request, pk: uuid.UUID) -> HttpResponse:
     document = document_for(request.user, pk)
@@ -45,3 +47,21 @@ def take(request: Request, pk: uuid.UUID) -> HttpResponse:
         take_anyway(document, int(place[:9]) if place.isdecimal() else -1, by=request.user)
         messages.success(request, _("The image will be a document in a moment."))
     return redirect("document", pk)
+
+
+@allow(EVERYONE)
+@require_safe
+def rows(request: Request, pk: uuid.UUID) -> HttpResponse:
+    """A message's attachments for the upload page's script. `rows` is null until they all exist."""
+    document = document_for(request.user, pk)
+    if Message.objects.filter(pk=pk, next_place__isnull=False).exists():
+        return JsonResponse({"rows": None})
+    listed = attachments_of([pk], request.user)[pk]
+    taken = dict.fromkeys(one.document for one in listed if one.document)
+    shown = [{"html": render_to_string("documents/_row.html", {"document": one})} for one in taken]
+    for one in listed:
+        if one.refused:
+            shown.append(
+                {"path": " › ".join(filter(None, (document.filename, one.name))), "refusal": one.why}
+            )
+    return JsonResponse({"rows": shown})

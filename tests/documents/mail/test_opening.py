@@ -4,9 +4,10 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from core.errors import RefusedError
 from core.jobs import claim_next, drain, run_claim
 from core.models import Job
-from documents import api
+from documents import api, intake
 from documents.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
 from documents.hooks import Way
@@ -165,3 +166,26 @@ def test_another_units_message_tells_nothing_through_a_shared_attachment(receive
     Document.objects.filter(pk=same.pk).update(unit="Sul")
     (listed,) = client.get(f"/api/v1/documents/{own.pk}").json()["attachments"]
     assert (listed["id"], listed["file"], listed["reason"]) == (None, "", "other_unit")
+
+
+def test_the_upload_page_lists_the_attachments_once_they_exist(staff):
+    client = signed_in(staff)
+    row = client.post(reverse("upload"), {"file": ContentFile(eml(A, ("nfe.xml", b"<a/>")), "m.eml")}).text
+    url = reverse("message-rows", args=[Document.objects.get().pk])
+    assert url in row
+    assert client.get(url).json() == {"rows": None}
+    drain("read")
+    taken, refused = client.get(url).json()["rows"]
+    assert ("a.txt" in taken["html"], refused["path"]) == (True, "m.eml › nfe.xml")
+
+
+def test_a_file_that_intake_refuses_costs_no_other_and_leaves_no_bytes(receive, monkeypatch, storage_folder):
+    def refuse_b(document, _process, _by):
+        if document.filename == "b.txt":
+            raise RefusedError("refused", "No.")
+
+    monkeypatch.setattr(intake, "IN_PROCESS", [refuse_b])
+    mail, *_taken = receive(eml(A, B, C), "m.eml", process="1/2024")
+    assert names() == ["a.txt", "c.txt", "m.eml"]
+    assert (mail.mail.to_check, mail.mail.attachments.get(place=1).reason) == (True, "not_stored")
+    assert len(list(storage_folder.glob("originals/*/*"))) == 3

@@ -232,6 +232,8 @@
     });
   }
   form.addEventListener("picked", ({ detail }) => take(detail));
+  // On a phone the results lie below the screen's edge.
+  byId("photo").addEventListener("change", () => setTimeout(() => byId("results").scrollIntoView({ block: "center" })));
   form.addEventListener("unopened", ({ detail }) => refuse(detail, texts.folder));
   form.addEventListener("submit", (event) => event.preventDefault());
   setInterval(summarise, 500);

@@ -58,7 +58,9 @@ def rows(request: Request, pk: uuid.UUID) -> HttpResponse:
         return JsonResponse({"rows": None})
     listed = attachments_of([pk], request.user)[pk]
     taken = dict.fromkeys(one.document for one in listed if one.document)
-    shown = [{"html": render_to_string("documents/_row.html", {"document": one})} for one in taken]
+    shown: list[dict[str, str]] = [
+        {"html": render_to_string("documents/_row.html", {"document": one})} for one in taken
+    ]
     for one in listed:
         if one.refused:
             shown.append(

@@ -19,6 +19,8 @@ from documents.reading.limits import HEAD_BYTES
 from documents.reading.mime import MESSAGE_TYPE, parse_eml
 from documents.reading.result import Problem, UnreadableError
 
+RULE = "―" * 12  # In the text, before a forwarded message and before the files' names.
+
 _COMPOUND_FILE, _ZIP, _WINMAIL = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", b"\x78\x9f\x3e\x22"
 _SUFFIX = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{1,4}$")
 _SUFFIXES = {Kind.JPEG: ".jpg", Kind.TEXT: ".txt"}
@@ -55,6 +57,7 @@ class _Walk:
 
     def _letter(self, letter: Letter, place: _Place) -> None:
         heading, shown = letter.heading, shown_sides(letter.html)
+        self.lines += [RULE] if self.lines else []
         self.lines += [heading.subject, heading.sender, heading.recipients and f"→ {heading.recipients}"]
         self.lines += letter.lines
         for part in (*letter.parts, *_pasted_images(letter.html)):
@@ -212,8 +215,8 @@ def _pasted_images(html: str) -> list[Part]:
 def message_lines(data: bytes) -> list[str]:
     """The headings and bodies of a message and of those forwarded in it, then its files' names."""
     walk = _Walk(data, MOST_BYTES)
-    names = [one.path for one in walk.files if one.reason != Reason.DECORATION]
-    return [*walk.lines, *(name for name in names if not name.startswith("."))]
+    names = [one.path for one in walk.files if one.reason != Reason.DECORATION and one.path[:1] not in "."]
+    return [*walk.lines, RULE, *names] if names else walk.lines
 
 
 def open_message(data: bytes, most_bytes: int) -> bytes:

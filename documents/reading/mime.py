@@ -4,9 +4,10 @@ import codecs
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from email import errors, message_from_bytes
+from email import errors
 from email.header import decode_header
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 
@@ -49,7 +50,7 @@ def parse_eml(data: bytes) -> Letter:
     data, later = data.removeprefix(codecs.BOM_UTF8).lstrip(), []
     if _MBOX_LINE.match(data):
         data, *later = _MBOX_LINE.split(data)[1:]
-    message = message_from_bytes(_mended(data), _Entity, policy=_Lenient())
+    message = _parsed(_mended(data))
     if not any(name in message for name in _KNOWN_HEADERS):
         raise UnreadableError(Problem.WRONG_CONTENT)
     recipients = ", ".join(value for name in ("to", "cc", "bcc") for value in message.get_all(name, ()))
@@ -85,6 +86,14 @@ def header_text(value: str) -> str:
 
 def is_body_piece(name: str) -> bool:
     return bool(_BODY_PIECE.fullmatch(name))
+
+
+def _parsed(data: bytes) -> Message:
+    """Feed the parser in pieces. Given all at once, it makes a copy of four bytes a character."""
+    parser = BytesFeedParser(_Entity, policy=_Lenient())
+    for at in range(0, len(data), 2**16):
+        parser.feed(data[at : at + 2**16])
+    return parser.close()
 
 
 def _mended(data: bytes) -> bytes:

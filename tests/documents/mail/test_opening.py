@@ -189,3 +189,9 @@ def test_a_file_that_intake_refuses_costs_no_other_and_leaves_no_bytes(receive, 
     assert names() == ["a.txt", "c.txt", "m.eml"]
     assert (mail.mail.to_check, mail.mail.attachments.get(place=1).reason) == (True, "not_stored")
     assert len(list(storage_folder.glob("originals/*/*"))) == 3
+
+
+@pytest.mark.long
+def test_a_message_near_the_size_limit_fits_the_childs_memory(receive):
+    data = b"%PDF-" + bytes(70 * 2**20)
+    assert receive(eml(("a.pdf", data)))[1].size == len(data)

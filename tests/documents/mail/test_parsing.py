@@ -153,8 +153,8 @@ def test_the_text_has_the_headings_the_fuller_body_and_the_names():
     lines = [line for line in mail.message_lines(eml(inner, sender="ana@b.example")) if line.strip()]
     recipient = "→ mesa@corretora.example"
     assert lines == [
-        *(SUBJECT, "ana@b.example", recipient, "Segue em anexo."),
-        *("Emissão", SENDER, recipient, "Prezado Otávio, segue.", NAME),
+        *(SUBJECT, "ana@b.example", recipient, "Segue em anexo.", mail.RULE),
+        *("Emissão", SENDER, recipient, "Prezado Otávio, segue.", mail.RULE, NAME),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Every page that needs no id, and a page of each kind that does, in Portuguese and on the demo's data."""
+"""Every page that the menus lead to, and a page of each kind that does, in Portuguese and on the demo's data."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -14,6 +14,8 @@ LINKED = {
     "/retention/due/?view=held": "tbody a",
     "/retention/disposal/": "tbody a",
 }
+MENUS = "#menu nav > a, .section-tabs a, .inner-tabs a, .top-bar > a, .account a"
+DESK, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 800}
 OVERFLOWS = "document.documentElement.scrollWidth > document.documentElement.clientWidth"
 
 
@@ -25,19 +27,25 @@ def installation(tmp_path):
 def test_main_pages_have_no_serious_finding_and_fit_the_screen(admin_page, site):
     page, axe, findings = admin_page, Axe(), []
     page.context.add_cookies([{"name": "django_language", "value": "pt-br", "url": site.url}])
-    addresses = page.locator(".sidebar nav a").evaluate_all("links => links.map(link => link.pathname)")
+    addresses = ["/sign-in/", "/"]
     for address, link in LINKED.items():
         page.goto(address)
         addresses.append(page.locator(link).first.get_attribute("href"))
-    assert len(addresses) > 20
+    seen = set(addresses)
 
-    for number, address in enumerate([*addresses, "/sign-in/"]):
-        if address == "/sign-in/":
+    while addresses:
+        if (address := addresses.pop()) == "/sign-in/":  # It comes last.
             page.context.clear_cookies(name="sessionid")
-        page.emulate_media(color_scheme="dark" if number % 3 == 2 else "light")
+        page.emulate_media(color_scheme="dark" if len(addresses) % 3 == 2 else "light")
         assert page.goto(address).ok, address
-        findings += [(address, "wider than the screen")] if page.evaluate(OVERFLOWS) else []
+        linked = set(page.locator(MENUS).evaluate_all("links => links.map(link => link.pathname)"))
+        addresses += sorted(linked - seen)
+        seen |= linked
+        for screen in (PHONE, DESK):
+            page.set_viewport_size(screen)
+            findings += [(address, "wider than", screen["width"])] if page.evaluate(OVERFLOWS) else []
         for violation in axe.run(page).response["violations"]:
             if violation["impact"] in ("serious", "critical"):
                 findings.append((address, violation["id"], violation["nodes"][0]["html"][:120]))
+    assert len(seen) > 45
     assert findings == []

@@ -87,6 +87,7 @@ def test_a_forgotten_password_is_reset_and_the_second_factor_still_holds(admin_p
     page.get_by_label("Code", exact=True).fill(app.now())
     press(page, "Turn on the second factor")
     recovery = page.locator("#codes code").first.inner_text()
+    page.locator(".account").evaluate("menu => menu.open = true")
     press(page, "Sign out")
 
     page.get_by_role("link", name="Forgot your password?").click()

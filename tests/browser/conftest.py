@@ -60,6 +60,7 @@ def admin_page(page, site):
         field.fill(PASSWORD)
     with page.expect_navigation():
         page.keyboard.press("Enter")
+    page.goto("about:blank")  # A picture still loading would be sent to sign in, and bring another token.
     page.context.clear_cookies()
     page.goto("/")
     page.locator("[name=username]").fill("ana")

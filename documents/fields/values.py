@@ -34,17 +34,21 @@ def flagged_values() -> QuerySet[Value]:
 
 def public_values(document: Document) -> dict[str, dict[str, Any]]:
     return {
-        row.name: {
-            "value": row.value or None,
-            "confidence": row.confidence,
-            "page": row.page,
-            "box": row.box,
-            "flag": row.flag or None,
-        }
+        row.name: public_value(row)
         # Sorted here, so that a list can fetch all its documents' values at once.
         for row in sorted(
             document.field_values.all(), key=lambda row: (not row.field_id, row.field_id, row.pk)
         )
+    }
+
+
+def public_value(row: Value) -> dict[str, Any]:
+    return {
+        "value": row.value or None,
+        "confidence": row.confidence,
+        "page": row.page,
+        "box": row.box,
+        "flag": row.flag or None,
     }
 
 

@@ -1,7 +1,7 @@
 """Paging for the API. A cursor holds the last row's sort keys, so rows that come or go shift no page."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from django.core import signing
 from django.db.models import Q, QuerySet
@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 class Paging(Schema):
+    prefixes: ClassVar[tuple[str, ...]] = ()  # Of further parameters, whose names no schema can list.
+
     limit: int = Field(50, ge=1, le=200)
     cursor: str = Field("", description="The `next` of the page before. Send the same filters with it.")
 
@@ -24,7 +26,8 @@ class Paging(Schema):
     def refuse_unknown(self, info: ValidationInfo) -> Self:
         """A misspelt filter would otherwise give the whole list as if it were the answer."""
         known = {field.alias or name for name, field in type(self).model_fields.items()}
-        if info.context and (unknown := set(info.context["request"].GET) - known):
+        given = info.context["request"].GET if info.context else ()
+        if unknown := {name for name in given if name not in known and not name.startswith(self.prefixes)}:
             message = _("This list has no parameter “%(name)s”.") % {"name": min(unknown)[:40]}
             raise RefusedError("invalid_request", message)
         return self
@@ -43,7 +46,7 @@ def page_of(rows: QuerySet[Any], order: Sequence[str], paging: Paging) -> dict[s
         try:
             edge = signing.loads(paging.cursor, salt=salt)
         except signing.BadSignature:
-            raise RefusedError("invalid_cursor", _("That cursor does not belong to this list.")) from None
+            raise foreign_cursor() from None
         past = "lt" if order[0].startswith("-") else "gt"
         beyond = Q.create(
             [(f"{name}__{past}", value) for name, value in zip(columns, edge, strict=True)], Q.OR
@@ -54,3 +57,7 @@ def page_of(rows: QuerySet[Any], order: Sequence[str], paging: Paging) -> dict[s
     if len(found) > paging.limit:
         cursor = signing.dumps([str(getattr(items[-1], name)) for name in columns], salt=salt)
     return {"items": items, "next": cursor}
+
+
+def foreign_cursor() -> RefusedError:
+    return RefusedError("invalid_cursor", _("That cursor does not belong to this list."))

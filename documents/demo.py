@@ -1,8 +1,11 @@
 """Sample documents for a first look."""
 
+import datetime
+from itertools import cycle
 from pathlib import Path
 
 from django.core.files.base import ContentFile
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.errors import ConflictError
@@ -17,6 +20,7 @@ from models_registry.models import TemplateClass
 
 UNTAUGHT = ("aurora/apolice-auto/v2", "duna/apolice-fianca/v1")
 UNITS = ("Matriz", "Filial Norte", "Filial Sul")
+ENDING_IN = (7, 12, 18, 24, 45, 70)  # Days from today, give or take five, on which further policies end.
 
 
 def fill_demo(to_upload: Path) -> None:
@@ -39,6 +43,10 @@ def fill_demo(to_upload: Path) -> None:
     for seed in range(4, 7):
         for path in TEMPLATES:
             receive_document(*_arrival(make_sample(path, seed), seed), by=None)
+    policies = [path for path in taught if "/apolice-" in path]
+    for seed, (days, path) in enumerate(zip(ENDING_IN, cycle(policies), strict=False), 20):
+        issued = timezone.localdate() + datetime.timedelta(days - 370)
+        receive_document(*_arrival(make_sample(path, seed, issued=issued), seed), by=None)
     receive_document(ContentFile(make_sample(taught[0], 7).data[:600], "envio-interrompido.pdf"), by=None)
     drain("read")
     for document, path in reviewed:

@@ -42,7 +42,7 @@ class Mark(NamedTuple):
     """A badge on the rows that fit it, and a filter for them."""
 
     label: object
-    tone: str  # The badge's class.
+    tone: str  # The badge's class. Without one, it is only a filter.
     fitting: Callable[[], Q]
 
 
@@ -82,8 +82,8 @@ def tally(rows: QuerySet[Any]) -> Tally:
 
 
 def find_documents(filters: Mapping[str, Any]) -> QuerySet[Document]:
-    """Newest first. `filters` are the cleaned values of `forms.FilterForm`."""
-    found = Document.objects.filter(fitting_filters(filters))
+    """Newest first. `filters` are the cleaned values of `forms.FilterForm`, and may add a Q as `also`."""
+    found = Document.objects.filter(fitting_filters(filters), filters.get("also", Q()))
     if terms := parse_query(filters.get("q") or ""):
         found = found.filter(pk__in=holding(terms))
     return found.select_related("template_class").order_by(f"-{sort_key(filters)}", "-pk")

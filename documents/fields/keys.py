@@ -12,13 +12,13 @@ BATCH = 500
 Row = TypeVar("Row", bound=models.Model)
 
 
-class NameKey(models.TextField):  # type: ignore[type-arg]
+class NameKey(models.TextField):
     def pre_save(self, model_instance: Any, add: bool) -> str:
         model_instance.key = key = fold(model_instance.name)
         return key
 
 
-class Rank(models.BinaryField):  # type: ignore[type-arg]
+class Rank(models.BinaryField):
     def pre_save(self, model_instance: Any, add: bool) -> bytes | None:
         model_instance.rank = rank = rank_of(model_instance.type, model_instance.value)
         return rank

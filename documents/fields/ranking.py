@@ -27,7 +27,7 @@ def prefix_of(type: str) -> bytes:
 
 
 def _amount(value: str) -> bytes | None:
-    """The sign, the exponent, then the digits. A negative number's are inverted, so larger ones come first."""
+    """The sign, the exponent, then the digits. A negative number's are inverted, to sort backwards."""
     try:
         number = Decimal(value)
         size = (number.adjusted() + 2**15).to_bytes(2, "big")

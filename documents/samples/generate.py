@@ -28,18 +28,27 @@ class Sample:
     values: dict[str, str]
 
 
-def make_sample(path: str, seed: int = 0, *, name: str | None = None, pages: int | None = None) -> Sample:
+def make_sample(
+    path: str,
+    seed: int = 0,
+    *,
+    name: str | None = None,
+    pages: int | None = None,
+    issued: datetime.date | None = None,
+) -> Sample:
     """A document of the template at `path`. Equal arguments give equal bytes.
 
     `name` replaces the insured, in the text and the metadata, and changes nothing else. `pages` sets the
     length: general conditions fill the extra pages, and 1 leaves out the second page of a longer template.
+    `issued` moves all its dates: a policy ends 365 to 375 days after it.
     """
     if path not in TEMPLATES:
         raise ValueError(f"There is no sample template {path!r}. Choose from: {', '.join(TEMPLATES)}.")
     if pages is not None and pages < 1:
         raise ValueError("A sample needs at least one page.")
     template, rng = TEMPLATES[path], Random(f"{path}:{seed}")
-    issued = FIRST_DAY + datetime.timedelta(days=rng.randrange(6 * 365))
+    drawn = FIRST_DAY + datetime.timedelta(days=rng.randrange(6 * 365))
+    issued = issued or drawn
     table = next((block for block in template.blocks if isinstance(block, Coverages)), None)
     coverages = invent_coverages(rng, table.items) if table else []
     net_premium = sum(premium for _, _, premium in coverages) or rng.randint(30_000, 400_000)

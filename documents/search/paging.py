@@ -24,6 +24,13 @@ class Page:
     total: Tally = field(default_factory=Tally)
     has_previous: bool = False
     has_next: bool = False
+    cursors: tuple[str, str] | None = (
+        None  # Of its two ends, where the documents' ids do not tell their places.
+    )
+
+    @property
+    def edges(self) -> tuple[str, str]:
+        return self.cursors or (str(self.documents[0].pk), str(self.documents[-1].pk))
 
 
 def find_page(
@@ -40,14 +47,26 @@ def find_page(
         rows, total = _listed(among, sort_key(filters), edge, forwards), tally(among)
     if edge and not rows:
         return find_page(filters, viewer=viewer)  # Its neighbours have gone, or no longer fit the filters.
-    more, rows = len(rows) > PAGE_SIZE, rows[:PAGE_SIZE]
-    if terms:
-        snippets = find_snippets([document.pk for document in rows], terms)
-        for document in rows:
-            document.snippet = snippets.get(document.pk)  # type: ignore[attr-defined]
+    more, rows = len(rows) > PAGE_SIZE, with_snippets(rows[:PAGE_SIZE], filters)
     if forwards:
         return Page(rows, total, edge is not None, more)
     return Page(rows[::-1], total, more, True)
+
+
+def first_matches(filters: Mapping[str, Any], viewer: User | None) -> list[UUID]:
+    """The ids of all that fit, in no order, or of one more than `COUNT_UP_TO`."""
+    among = visible(viewer, find_documents({**filters, "q": ""}))
+    if terms := parse_query(filters.get("q") or ""):
+        return [pk for _entry, pk in find_entries(terms, among, COUNT_UP_TO + 1)]
+    return list(among.order_by().values_list("pk", flat=True)[: COUNT_UP_TO + 1])
+
+
+def with_snippets(documents: list[Document], filters: Mapping[str, Any]) -> list[Document]:
+    if terms := parse_query(filters.get("q") or ""):
+        snippets = find_snippets([document.pk for document in documents], terms)
+        for document in documents:
+            document.snippet = snippets.get(document.pk)  # type: ignore[attr-defined]
+    return documents
 
 
 def _listed(among: QuerySet[Document], key: str, edge: UUID | None, forwards: bool) -> list[Document]:
@@ -60,7 +79,7 @@ def _listed(among: QuerySet[Document], key: str, edge: UUID | None, forwards: bo
         among = among.filter(
             Q((f"{key}__{past}e", value)), Q((f"{key}__{past}", value)) | Q((f"pk__{past}", edge))
         )
-    return _loaded(
+    return loaded(
         list((among if forwards else among.reverse()).values_list("pk", flat=True)[: PAGE_SIZE + 1])
     )
 
@@ -80,9 +99,9 @@ def _searched(
         found = sorted(found, reverse=forwards)
         if beyond is not None:
             found = [row for row in found if (row[0] < beyond if forwards else row[0] > beyond)]
-    return _loaded([pk for _, pk in found[: PAGE_SIZE + 1]]), total
+    return loaded([pk for _, pk in found[: PAGE_SIZE + 1]]), total
 
 
-def _loaded(ids: list[UUID]) -> list[Document]:
+def loaded(ids: list[UUID]) -> list[Document]:
     documents = Document.objects.select_related("template_class").in_bulk(ids)
     return [documents[pk] for pk in ids if pk in documents]

@@ -116,7 +116,7 @@ def remove_member(request: ApiRequest, id: int, member: int) -> Status:
 
 @router.put("/document-types/{id}/roles", response={200: DocumentTypeOut, codes_4xx: Error})
 def set_roles(request: ApiRequest, id: int, given: RolesIn) -> dict[str, Any]:
-    """Say which fields are the customer, the number, the end date and so on. Other members stay as they are."""
+    """Say which fields are the customer, the number, the end date and so on. Others keep their roles."""
     editing.set_roles(_type(id), given.roles, by=request.auth)
     return _shown([_type(id)])[0]
 

@@ -41,6 +41,7 @@ _SPELLINGS: dict[Role, Sequence[Sequence[tuple[str, ...]]]] = {
     Role.TOTAL: [
         [("premio+total|premio+bruto|total+premium|gross+premium", "|valor")],
         [("total", "|valor|geral|pagar|valor+pagar|amount|due|grand")],
+        [("valor", "documento|boleto|cobrado")],
     ],
 }
 _OTHER_PARTY = re.compile(r"seguradora|corret|emitente|emissor|prestador|fornecedor|insurer|broker|issuer")

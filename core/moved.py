@@ -32,6 +32,7 @@ MOVED: dict[str, str | tuple[str, ...]] = {
     "documents.search.words": "documents.fulltext.words",
     "documents.taxonomy.upkeep": "documents.taxonomy.editing",
     "documents.views.common": ("core.web", "documents.reviewing.session"),
+    "documents.views.listing": "documents.fields.columns.pages",
     "documents.views.upload": "documents.inflow.upload",
 }
 """Where each module or package is now. One that was divided has several heirs."""

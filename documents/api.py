@@ -14,7 +14,7 @@ from ninja.responses import codes_4xx
 
 from core.access import EVERYONE, REVIEWERS
 from core.api import ApiRequest, Error, Token
-from core.cursors import Page, page_of
+from core.cursors import Page
 from core.dates import parse_date
 from core.models import User
 from core.threads import wait_for
@@ -29,7 +29,7 @@ from documents.readers.recording import record_read
 from documents.reading import Kind
 from documents.results import document_result
 from documents.review import correct_class
-from documents.search.parameters import DocumentFilters, filtered_documents
+from documents.search.parameters import DocumentFilters, asked_list
 from documents.storage.downloads import original_response
 
 LONGEST_WAIT = 120
@@ -109,6 +109,16 @@ class DocumentOut(Schema):
     attachments: list[AttachmentOut] = Field(description="A message's files, taken or not.")
 
 
+class ListedOut(DocumentOut):
+    columns: dict[str, ValueOut | None] = Field({}, description="Only with `column`: the value of each.")
+
+
+class DocumentPage(Page[ListedOut]):
+    in_doubt: int = Field(
+        0, description="Only with a filter by value: how many a flagged value keeps out, up to 1,001."
+    )
+
+
 class UploadOut(DocumentOut):
     duplicate: bool
     restored: bool = Field(description="The same bytes were in the bin, and have been restored.")
@@ -152,19 +162,26 @@ def upload_document(
     return Status(202 if document.status == "queued" else 200, shown)
 
 
-@router.get("/documents", response={200: Page[DocumentOut], codes_4xx: Error})
+@router.get("/documents", response={200: DocumentPage, codes_4xx: Error}, exclude_unset=True)
 def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict[str, Any]:
     """Newest first: by upload, or by the documents' own dates when those are filtered.
 
+    `from.FIELD`, `to.FIELD` and `is.FIELD` filter by a value, as in `to.fim_vigencia=today+30` or
+    `from.@total=1.234,56`. Both ends count, and a flagged value fits no such filter.
+
     A page has fewer documents than `limit` where their tables hold over 20,000 rows.
     """
-    found, order = filtered_documents(filters, request.auth)
-    page = page_of(found, order, filters)
+    listing = asked_list(filters, request.auth, request.GET)
+    page = listing.api_page(filters)
     if (fitting := _fitting(page["items"], request.auth)) < len(page["items"]):
-        page = page_of(found, order, filters.model_copy(update={"limit": fitting}))
+        page = listing.api_page(filters.model_copy(update={"limit": fitting}))
     prefetch_related_objects(page["items"], "field_values", "grids", "check_results__formula")
     items = shown_documents(page["items"], request.auth)
     record_read(request, [item["id"] for item in items if item["fields"] or item["tables"]], Act.FETCHED)
+    if columns := listing.api_columns(page["items"]):
+        items = [item | {"columns": columns[one.pk]} for item, one in zip(items, page["items"], strict=True)]
+    if (in_doubt := listing.in_doubt()) is not None:
+        page["in_doubt"] = in_doubt.number
     return {**page, "items": items}
 
 

@@ -61,6 +61,8 @@ def register_listeners() -> None:
     from documents.disputes.standing import mark_held_for
     from documents.fields import editing, forgetting, knowledge, reports, values
     from documents.fields import jobs as field_jobs
+    from documents.fields.columns import finding
+    from documents.fields.columns import following as saved_views
     from documents.fields.desk import sampling
     from documents.fields.doctypes import following as doctypes
     from documents.fields.doctypes import lending
@@ -93,6 +95,7 @@ def register_listeners() -> None:
     from documents.retention.modelling.jobs import replace_outdated_model
     from documents.retention.protection import staff_acts
     from documents.scans.jobs import recognise_if_classed
+    from documents.search import lists
     from documents.storage import positions
     from documents.supervision import backlog
     from documents.units import drop_emptied_units
@@ -136,6 +139,7 @@ def register_listeners() -> None:
     reading.BORROWED[:] = [lending.borrowed_tables]
     teaching.AFTER_LESSON[:] = [doctypes.follow_table]
     hooks.UNTAUGHT_FIELDS[:] = [untaught_fields]
+    lists.READER[:] = [finding.read_list]
     hooks.RESULT_PARTS.update(
         fields=values.public_values, tables=grids.public_tables, checks=checks.public_checks
     )
@@ -146,7 +150,12 @@ def register_listeners() -> None:
     hooks.AFTER_INDEXING[:] = [standing.follow_documents, handover.follow_details]
     hooks.AFTER_REDATING[:] = [staff_acts.follow_date]
     hooks.IN_PROCESS[:] = [follow_process]
-    hooks.UNIT_RENAMED[:] = [renaming.follow_unit, mailboxes.follow_unit, handover.follow_unit]
+    hooks.UNIT_RENAMED[:] = [
+        renaming.follow_unit,
+        mailboxes.follow_unit,
+        handover.follow_unit,
+        saved_views.follow_unit,
+    ]
     hooks.MESSAGE_RECEIVED[:] = [opening.queue_opening]
     hooks.AFTER_SPLIT[:] = [splits.hand_down]
     hooks.BEFORE_REJOINING[:] = [splits.take_back]
@@ -178,6 +187,7 @@ def register_listeners() -> None:
         mark_held_for,
         handover.follow_erasure,
         drop_emptied_units,
+        saved_views.forget_texts,
         table_forgetting.hand_rules_over,
     ]
 

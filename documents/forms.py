@@ -1,10 +1,15 @@
 """What the pages' forms and addresses may carry."""
 
+import datetime
+from typing import Any
+
 from django import forms
 from django.http import QueryDict
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.dates import parse_date
+from core.days import parse_days
 from core.errors import RefusedError
 from documents.fulltext.words import MOST_TERMS, parse_query
 from documents.intake import Details
@@ -25,13 +30,24 @@ class DayField(forms.DateField):
             raise forms.ValidationError(error.message) from error
 
 
+class EdgeField(forms.Field):
+    """One end of a span of days, which may be a month or be counted from today."""
+
+    today: datetime.date
+
+    def __init__(self, label: Any, *, last: bool = False) -> None:
+        super().__init__(label=label, required=False, widget=forms.TextInput({"placeholder": "31/12/2026"}))
+        self.last = last
+
+    def to_python(self, value: str | None) -> datetime.date | None:
+        try:
+            return parse_days(value, self.today)[self.last] if value and value.strip() else None
+        except RefusedError as error:
+            raise forms.ValidationError(error.message) from error
+
+
 class FilterForm(forms.Form):
-    q = forms.CharField(
-        label=_("Text, file name or external id"),
-        required=False,
-        max_length=255,
-        widget=forms.TextInput({"type": "search", "placeholder": _('words, "a phrase", prefix*')}),
-    )
+    q = forms.CharField(label=_("Words"), required=False, max_length=255)
     status = forms.ChoiceField(
         label=_("Status"),
         required=False,
@@ -48,10 +64,16 @@ class FilterForm(forms.Form):
         TemplateClass.objects.all(), label=_("Template"), required=False, empty_label=_("Any")
     )
     unit = forms.CharField(label=_("Unit"), required=False, max_length=200)
-    date_from = DayField(label=_("Dated from"), required=False)
-    date_to = DayField(label=_("Dated until"), required=False)
-    uploaded_from = DayField(label=_("Uploaded from"), required=False)
-    uploaded_to = DayField(label=_("Uploaded until"), required=False)
+    date_from = EdgeField(_("Dated from"))
+    date_to = EdgeField(_("Dated until"), last=True)
+    uploaded_from = EdgeField(_("Uploaded from"))
+    uploaded_to = EdgeField(_("Uploaded until"), last=True)
+
+    def __init__(self, *args: Any, today: datetime.date | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for field in self.fields.values():
+            if isinstance(field, EdgeField):
+                field.today = today or timezone.localdate()
 
     def clean_q(self) -> str:
         query: str = self.cleaned_data["q"]
@@ -63,14 +85,8 @@ class FilterForm(forms.Form):
             raise forms.ValidationError(message % {"limit": MOST_TERMS})
         return query
 
-    def main_fields(self) -> list[forms.BoundField]:
-        return [field for field in self.visible_fields() if not isinstance(field.field, DayField)]
-
     def date_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if isinstance(field.field, DayField)]
-
-    def has_dates(self) -> bool:
-        return any(field.data for field in self.date_fields())
+        return [field for field in self if isinstance(field.field, EdgeField)]
 
 
 class ChoiceForm(forms.Form):

@@ -1,13 +1,11 @@
 from django.urls import path
 
 from documents.inflow import upload
-from documents.views import classes, decisions, detail, home, images, listing, reads, terms, units
+from documents.views import classes, decisions, detail, home, images, reads, terms, units
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("upload/", upload.upload, name="upload"),
-    path("documents/", listing.documents, name="documents"),
-    path("documents/rows/", listing.finished_rows, name="finished-rows"),
     path("documents/<uuid:pk>/", detail.document, name="document"),
     path("documents/<uuid:pk>/ready/", detail.ready, name="ready"),
     path("documents/<uuid:pk>/describe/", detail.describe, name="describe"),

@@ -13,7 +13,7 @@
     const query = new URLSearchParams(asked.map((row) => ["id", row.dataset.pending]));
     if (asked.length && !document.hidden) {
       // triagem.js reports a failure; the next round tries again.
-      await htmx.ajax("GET", `${table.dataset.rows}?${query}`, { source: table, swap: "none" }).catch(() => {});
+      await htmx.ajax("GET", `${table.dataset.rows}${table.dataset.rows.includes("?") ? "&" : "?"}${query}`, { source: table, swap: "none" }).catch(() => {});
     }
     setTimeout(poll, rows.length && asked.some((row) => !row.isConnected) ? 250 : 1000);
   }

@@ -1,5 +1,17 @@
-// Counts the list's selection and works its menus. The actions themselves are plain form posts.
+// Counts the list's selection and works its menus and panels. The actions themselves are plain form posts.
 (() => {
+  for (const tool of document.querySelectorAll("details[name=tools]")) {
+    tool.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      tool.open = false;
+      tool.querySelector("summary").focus();
+    });
+    tool.addEventListener("toggle", () => tool.open && tool.querySelector("#view-name")?.focus());
+    document.addEventListener("click", ({ target }) => {
+      if (!tool.contains(target)) tool.open = false;
+    });
+  }
+
   const form = document.getElementById("selection");
   if (!form) return;
   const counter = form.querySelector("[data-selected]");

@@ -58,6 +58,7 @@ OPEN_TO = {
         "api:upload_document",
         *("customers", "customer", "api:look_up_customer"),
         *("readiness", "api:follow_changes"),
+        *("view-save", "view-update", "view-rename", "view-delete", "api:list_views"),
         *("doctypes", "doctype", "api:list_document_types", "api:get_document_type"),
     },
     (ARCHIVIST, ADMIN): {
@@ -102,7 +103,7 @@ OPEN_TO = {
         *("doctype-add", "doctype-change", "doctype-member", "doctype-check", "doctype-choose"),
         *("api:create_document_type", "api:rename_document_type", "api:remove_document_type"),
         *("api:set_member", "api:remove_member", "api:add_check", "api:change_check", "api:remove_check"),
-        "api:choose_document_type",
+        *("api:choose_document_type", "doctype-roles", "api:set_roles"),
         *("bundles", "bundle-split", "bundle-dismiss", "bundle-page"),
         *("bundle-undo", "api:split_document", "api:rejoin_document"),
         *("selection-confirm", "selection-template", "selection-unit", "selection-unlock"),

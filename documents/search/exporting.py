@@ -4,11 +4,11 @@ import json
 import re
 import tempfile
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import QueryDict, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.text import slugify
@@ -19,20 +19,26 @@ from core.models import User
 from core.text import fold, storable
 from core.zipping import Member, zip_response
 from documents.models import CLASSIFIED, Document, Status
+from documents.search.lists import Listing, read_list
 from documents.search.originals import EXPORTED, ZIPPED, FaultyOriginalError, Shipment
-from documents.search.selection import in_batches
+from documents.search.selection import BATCH, in_batches
 
 __all__ = ["EXPORTED", "ZIPPED", "export_table", "export_zip", "safe_name"]
 
 MANIFEST = "manifest.csv"
-UNCLASSED = "(unclassified)"  # No class's slug has brackets.
+UNCLASSED = "(unclassified)"
 LONGEST_NAME_BYTES = 150
 _UNSAFE = re.compile(r'[<>:"/\\|?*]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
-def export_table(selection: QuerySet[Document], format: str, *, by: User) -> HttpResponseBase:
-    response = table_response(_download_name(), _header(), map(_row, in_batches(selection)), format)
+def export_table(
+    selection: QuerySet[Document], format: str, *, by: User, listing: Listing | None = None
+) -> HttpResponseBase:
+    """The documents' details, then the columns of values that `listing` shows, in its order."""
+    listing = listing or read_list(QueryDict(), by)
+    rows = _rows(listing.ordered(selection), listing)
+    response = table_response(_download_name(), [*_header(), *listing.header()], rows, format)
     EXPORTED.record(by, format=format, documents=selection.count())
     return response
 
@@ -78,7 +84,7 @@ def _members(shipment: Shipment, *, incomplete: bool) -> Iterator[Member]:
 def _place(document: Document, taken: set[str]) -> str:
     """A folder states a class, so a mere candidate gets none."""
     settled = document.template_class if document.status in CLASSIFIED else None
-    folder = PurePosixPath(*map(safe_name, settled.path.split("/"))) if settled else PurePosixPath(UNCLASSED)
+    folder = PurePosixPath(*map(safe_name, settled.full_name.split(" / ") if settled else [UNCLASSED]))
     path = folder / safe_name(document.filename)
     if not path.suffix:  # It could otherwise bear the name of a class's folder.
         path = path.with_suffix(f".{document.kind}")
@@ -99,11 +105,18 @@ def _header() -> list[str]:
     ]
 
 
+def _rows(selection: QuerySet[Document], listing: Listing) -> Iterator[list[object]]:
+    documents = in_batches(selection)
+    while batch := list(islice(documents, BATCH)):
+        for document, cells in zip(batch, listing.cells(batch), strict=True):
+            yield [*_row(document), *cells]
+
+
 def _row(document: Document) -> list[object]:
     node = None if document.status == Status.UNKNOWN else document.template_class
     return [
         *(document.pk, document.filename, document.external_id),
-        *((node.path, document.confidence) if node else (None, None)),
+        *((node.full_name, document.confidence) if node else (None, None)),
         *(document.get_status_display(), document.unit, document.date),
         timezone.localtime(document.uploaded_at).replace(tzinfo=None, microsecond=0),
         *(document.page_count, document.size, document.source_path, document.sha256),

@@ -1,8 +1,9 @@
 """The list page's filters, as the API takes them."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from ninja import Field, Schema
 
@@ -10,15 +11,16 @@ from core.cursors import LARGEST_ID, Paging
 from core.errors import RefusedError
 from core.models import User
 from core.text import storable
-from documents.access import visible
 from documents.forms import FilterForm
-from documents.listing import STATUS_FILTERS, find_documents, sort_key
+from documents.listing import STATUS_FILTERS, sort_key
 from documents.models import Document
+from documents.search.lists import Listing, read_list
 from documents.taxonomy.finding import class_at
 from models_registry.classes import class_by_id
 from models_registry.models import TemplateClass
 
-DAY = "2025-12-31 or 31/12/2025; the day itself counts."
+DAY = "2025-12-31, 31/12/2025, 12/2025 or today-7; the day itself counts."
+FIELD = "A field's name, or @customer, @taxpayer, @number, @start, @end or @total."
 
 
 class Filters(Schema):
@@ -35,7 +37,14 @@ class Filters(Schema):
 
 
 class DocumentFilters(Filters, Paging):
-    pass
+    prefixes: ClassVar[tuple[str, ...]] = ("from.", "to.", "is.")
+
+    type: str = Field("", description="A document type's id or name.")
+    mark: str = Field("", description="Such as ready or duplicate.")
+    view: str = Field("", description="A saved view's id. Other parameters take the place of its own.")
+    sort: str = Field("", description=f"{FIELD} Descending after a minus sign. Missing values come last.")
+    column: list[str] = Field([], description=f"{FIELD} Each is given in the documents' `columns`.")
+    doubtful: str = Field("", description="1 gives the documents that `in_doubt` counts.")
 
 
 def cleaned_filters(given: Filters) -> dict[str, Any]:
@@ -47,15 +56,23 @@ def cleaned_filters(given: Filters) -> dict[str, Any]:
     return {**form.cleaned_data, "template": _named_class(given), "external_id": storable(given.external_id)}
 
 
+def asked_list(given: DocumentFilters, viewer: User | None, sent: QueryDict | None = None) -> Listing:
+    """`sent` is the request's query, for its filters by value. Raises RefusedError."""
+    query = sent.copy() if sent else QueryDict(mutable=True)
+    for name, value in given.model_dump(exclude={"class_id", "limit"}).items():
+        query.setlist(name, value if isinstance(value, list) else [value])
+    if node := _named_class(given):
+        query["template"] = str(node.pk)
+    exactly = Q(external_id=storable(given.external_id)) & ~Q(external_id="") if given.external_id else Q()
+    return read_list(query, viewer, also=exactly)
+
+
 def filtered_documents(
     given: DocumentFilters, viewer: User | None = None
 ) -> tuple[QuerySet[Document], list[str]]:
-    """The documents, and the order that the list page gives them."""
-    filters = cleaned_filters(given)
-    found = visible(viewer, find_documents(filters))
-    if given.external_id:
-        found = found.filter(external_id=filters["external_id"]).exclude(external_id="")
-    return found, [f"-{sort_key(filters)}", "-pk"]
+    """The documents, and the order that the list page gives them when it is not sorted by a value."""
+    listing = asked_list(given, viewer)
+    return listing.documents(), [f"-{sort_key(listing.filters)}", "-pk"]
 
 
 def _named_class(given: Filters) -> TemplateClass | None:

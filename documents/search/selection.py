@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
@@ -14,9 +15,9 @@ from core.access import Request
 from core.errors import RefusedError
 from core.web import valid_ids
 from documents.access import visible
-from documents.forms import FilterForm
 from documents.listing import find_documents
 from documents.models import Document
+from documents.search.lists import Listing, read_list
 
 BATCH = 500
 
@@ -27,17 +28,26 @@ def selected_documents(request: Request) -> QuerySet[Document]:
         if not (ids := valid_ids(request.POST.getlist("id"))):
             raise RefusedError("nothing_selected", _("Select at least one document."))
         return visible(request.user, find_documents({})).filter(pk__in=ids)
-    found = visible(request.user, find_documents(list_filters(request)))
+    found = shown_list(request).documents()
     # What arrived while the list was open was never part of the choice.
     return found.filter(uploaded_at__lte=shown) if (shown := shown_at(request)) else found
 
 
-def list_filters(request: HttpRequest) -> dict[str, Any]:
-    """The cleaned filters in the address. Raises RefusedError."""
-    form = FilterForm(request.GET)
-    if not form.is_valid():
+def shown_list(request: Request) -> Listing:
+    """The list in the address. Its "today" is the day on which it was drawn. Raises RefusedError."""
+    shown = shown_at(request)
+    try:
+        return read_list(request.GET, request.user, today=timezone.localdate(shown))
+    except (RefusedError, OverflowError):
+        message = _("The filters are not valid. Correct them and select again.")
+        raise RefusedError("invalid_filters", message) from None
+
+
+def list_filters(request: Request) -> dict[str, Any]:
+    """The cleaned filters in the address, if they alone say what it lists. Raises RefusedError."""
+    if (listing := shown_list(request)).by_values:
         raise RefusedError("invalid_filters", _("The filters are not valid. Correct them and select again."))
-    return form.cleaned_data
+    return listing.filters
 
 
 def shown_at(request: HttpRequest) -> datetime | None:

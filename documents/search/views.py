@@ -18,7 +18,7 @@ from documents.readers.models import Act
 from documents.readers.recording import record_read
 from documents.search import actions
 from documents.search.exporting import export_table, export_zip
-from documents.search.selection import selected_documents, shown_at
+from documents.search.selection import selected_documents, shown_at, shown_list
 
 
 @allow(REVIEWERS)
@@ -85,8 +85,11 @@ def unlock(request: Request) -> HttpResponse:
 @require_POST
 def export(request: Request, format: str) -> HttpResponseBase:
     with showing_refusal(request):
-        selection, by = selected_documents(request), request.user
-        response = export_zip(selection, by=by) if format == "zip" else export_table(selection, format, by=by)
+        selection, listing = selected_documents(request), shown_list(request)
+        if format == "zip":
+            response: HttpResponseBase = export_zip(listing.ordered(selection), by=request.user)
+        else:
+            response = export_table(selection, format, by=request.user, listing=listing)
         record_read(request, selection, Act.DOWNLOADED if format == "zip" else Act.EXPORTED)
         response["Cache-Control"] = "private, no-store"
         return response

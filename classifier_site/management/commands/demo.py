@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from core.commands import TriagemCommand
 from documents.demo import fill_demo
+from documents.fields.columns.demo import fill_views_demo
 from documents.fields.demo import fill_fields_demo
 from documents.handover.demo import fill_handover_demo
 from documents.models import Document
@@ -23,6 +24,7 @@ class Command(TriagemCommand):
         try:
             fill_demo(folder)
             fill_fields_demo()
+            fill_views_demo()
             fill_retention_demo(folder)
             fill_handover_demo()
         except OSError as error:

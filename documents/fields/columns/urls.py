@@ -1,7 +1,13 @@
 from django.urls import path
 
-from documents.views.home import home
+from documents.fields.columns import pages, views
 
 urlpatterns = [
-    path("views/", home, name="saved-views"),
+    path("documents/", pages.documents, name="documents"),
+    path("documents/rows/", pages.finished_rows, name="finished-rows"),
+    path("views/", views.saved_views, name="saved-views"),
+    path("views/save/", views.save, name="view-save"),
+    path("views/<int:pk>/update/", views.update, name="view-update"),
+    path("views/<int:pk>/rename/", views.rename, name="view-rename"),
+    path("views/<int:pk>/delete/", views.delete, name="view-delete"),
 ]

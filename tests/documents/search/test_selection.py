@@ -89,7 +89,7 @@ def test_tables_hold_the_selection_with_text_as_text(client, stored):
     stored("=1+1", unit="Sul")
     stored("b")
     rows = list(csv.DictReader(io.TextIOWrapper(download(client, "csv", unit="sul"), "utf-8-sig")))
-    assert [(row["File"], row["Template"]) for row in rows] == [("'=1+1", "acme/auto")]
+    assert [(row["File"], row["Template"]) for row in rows] == [("'=1+1", "acme / auto")]
     assert [cell.value for cell in load_workbook(download(client, "xlsx")).active["B"]] == [
         "File",
         "b",

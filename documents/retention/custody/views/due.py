@@ -33,7 +33,7 @@ from documents.retention.custody.transfer import export_bag
 from documents.retention.custody.views.holds import posted_hold, report_held, stand
 from documents.retention.models import Record, Rule
 from documents.search.exporting import EXPORTED
-from documents.search.selection import list_filters, selected_documents, shown_at
+from documents.search.selection import list_filters, selected_documents, shown_at, shown_list
 
 PAGE_SIZE = 50
 
@@ -121,10 +121,18 @@ def act_on_due(request: Request) -> HttpResponse:
 @require_POST
 def act_on_search(request: Request) -> HttpResponse:
     with showing_refusal(request):
-        if _holds_all(request):
-            stand(request, search=list_filters(request))
-        else:
+        if not _holds_all(request):
             act(request, list(selected_documents(request).values_list("pk", flat=True)))
+        elif not shown_list(request).by_values:
+            stand(request, search=list_filters(request))
+        else:  # Values are corrected and "today" moves, so the hold takes what the list showed.
+            with transaction.atomic():
+                count = holds.hold_documents(
+                    posted_hold(request), [selected_documents(request)], by=request.user
+                )
+            report_held(request, count)
+            text = _("The hold covers the documents that were listed, and not those that match later.")
+            messages.warning(request, text)
     return redirect(reverse("documents", query=request.GET))
 
 

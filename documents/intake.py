@@ -200,7 +200,10 @@ def _was_mistaken(document: Document, kind: Kind) -> bool:
     """Whether it could not be read under its stored kind, and its name or content now shows another."""
     if kind in (Kind.PDF, document.kind) or (document.status == Status.CONFIRMED and kind not in PAGED):
         return False
-    return Extraction.objects.filter(document=document, summary__isnull=True).exists()
+    unread = Extraction.objects.filter(document=document, summary__isnull=True)
+    if document.kind != Kind.PDF or kind not in (*PAGED, *MESSAGES):  # Perhaps only its name says so.
+        unread = unread.filter(reading__problem__in=(Problem.NOT_A_PDF, Problem.WRONG_CONTENT))
+    return unread.exists()
 
 
 def _change_kind(document: Document, **form: object) -> None:

@@ -29,7 +29,7 @@ MESSAGES = {
     "empty_file": _("The file is empty."),
     "not_a_pdf": _(
         "The file is of no kind that is read: PDF, JPEG, PNG, TIFF, HEIC, a signed PDF (.p7s or .p7m), "
-        "an e-mail message, DOCX, ODT, HTML or text."
+        "an e-mail message, or a file named .docx, .odt, .html or .txt."
     ),
     "unsupported_image": _("WebP, GIF, BMP and AVIF images are not read. Save it as JPEG or PNG."),
     "damaged_image": _("The image is damaged or incomplete, or is coded in a way that cannot be read."),

@@ -12,8 +12,9 @@ from documents.reading.kinds import (
     Kind,
     is_other_image,
     kind_by_content,
-    looks_like_pdf,
+    shows_pdf,
 )
+from documents.reading.kinds import looks_like_pdf as looks_like_pdf
 from documents.reading.limits import IMAGE_SECONDS, IN_PLACE_FROM_BYTES, OCR_SECONDS, TIME_LIMIT_SECONDS
 from documents.reading.pool import Pool
 from documents.reading.result import Problem, Reading, UnreadableError
@@ -133,7 +134,7 @@ def run_on_pdf(operation: str, data: bytes, *, seconds: float | None = None, **a
     """Run one of the child's operations. Raises UnreadableError."""
     if not data:
         raise UnreadableError(Problem.EMPTY_FILE)
-    if not looks_like_pdf(data):
+    if not shows_pdf(data):
         raise UnreadableError(Problem.UNSUPPORTED_IMAGE if is_other_image(data) else Problem.NOT_A_PDF)
     # PDFium itself skips only 1,024 bytes of junk.
     return _pool.run(operation, data[data.index(_HEADER) :], arguments, seconds)

@@ -116,9 +116,15 @@ def kind_by_content(data: bytes) -> Kind | None:
 
 def looks_like_pdf(head: bytes) -> bool:
     """Tell from a file's first `HEAD_BYTES` bytes whether it is worth opening as a PDF."""
-    # An archive, a message or an Office file may show the header of a PDF inside it.
-    holder = head.startswith((_ZIP, _COMPOUND_FILE)) or kind_by_content(head) in (*MESSAGES, *IMAGES)
-    return b"%PDF-" in head[:HEAD_BYTES] and not holder
+    # A message or an Office file may show the header of a PDF inside it.
+    holder = head.startswith(_COMPOUND_FILE) or kind_by_content(head) in (*MESSAGES, *IMAGES)
+    return shows_pdf(head) and not holder
+
+
+def shows_pdf(head: bytes) -> bool:
+    """Whether PDFium may open it. Earlier releases stored every such file as a PDF."""
+    # An uncompressed archive shows the header of the first PDF inside it.
+    return b"%PDF-" in head[:HEAD_BYTES] and not head.startswith(_ZIP)
 
 
 def is_der_envelope(head: bytes) -> bool:

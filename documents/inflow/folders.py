@@ -17,7 +17,7 @@ from documents.jobs import READ
 from documents.locking import lock_document
 from documents.models import Document, Status
 from documents.processes import process_in_name
-from documents.reading import HEAD_BYTES, has_pages
+from documents.reading import HEAD_BYTES, has_paged_name, has_pages
 from documents.reading.archives import is_shown as is_shown
 from documents.recording import keep_extract
 from documents.review import correct_class
@@ -127,7 +127,3 @@ def _begins_with_pages(path: Path) -> bool:
             return has_pages(file.read(HEAD_BYTES))
     except OSError:
         return False
-
-
-def has_paged_name(name: str) -> bool:
-    return name.lower().endswith((".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic", ".p7s", ".p7m"))

@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 from core.dates import parse_date
 from core.errors import RefusedError
 from core.models import User
-from documents.inflow.folders import has_paged_name, teach_later, template_folders
+from documents.inflow.folders import teach_later, template_folders
 from documents.inflow.manifests import Manifest, match_manifest
 from documents.intake import Details, receive_document
 from documents.models import Document
 from documents.processes import cleaned_process, process_in_path
+from documents.reading import has_paged_name
 from models_registry.classes import existing_levels, levels_along, split_path
 
 MOST_FILES = 10_000

@@ -3,12 +3,14 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
+from django.utils.translation import gettext as _
 
 from core.commands import TriagemCommand, printable
 from core.errors import RefusedError
 from documents.classification import classify, extract, recognise
 from documents.inflow.folders import opening, pdfs_under
 from documents.models import Status
+from documents.reading import HEAD_BYTES, has_pages, is_taken
 from documents.results import result
 from models_registry.models import TemplateClass
 
@@ -42,7 +44,9 @@ class Command(TriagemCommand):
 
 def _classify_file(path: Path, password: str | None) -> dict[str, Any]:
     try:
-        with opening(path):
+        with opening(path), path.open("rb") as file:
+            if is_taken(path.name, head := file.read(HEAD_BYTES)) and not has_pages(head):
+                raise RefusedError("no_template", _("Only a PDF or an image can have a template."))
             extracted = extract(path, password)
             if extracted.reading.needs_ocr:
                 extracted = recognise(path.read_bytes(), extracted.reading, password)

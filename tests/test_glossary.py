@@ -13,7 +13,7 @@ ONLY_FOR = {
     r"modelos?": r"template|example is right",
     r"classificador(es)?": r"\bmodels?\b",
     r"lotes?": r"batch|disposal|sent it back",
-    r"pendências?": r"inbox|kinds of work|of this kind",
+    r"pendências?": r"inbox|kinds of work|of this kind|wait",
     r"perfil|perfis": r"\broles?\b",
     r"vencimentos?": r"boleto|bill|instalment",
     r"assinaturas?": r"sign",
@@ -23,7 +23,7 @@ ALWAYS = {
     r"models?": r"classificador",
     r"mailbox(es)?": r"caixa",
     r"saved views?": r"listas? salvas?",
-    r"export profiles?": r"leiaute",
+    r"profiles?": r"leiaute",
     r"legal holds?": r"bloqueio",
 }
 NEVER = r"pesquis\w+|duplicatas?|classes?|modelos? de IA"
@@ -50,7 +50,11 @@ def test_a_portuguese_word_has_one_meaning(pairs, word, meaning):
 
 @pytest.mark.parametrize(("word", "translation"), ALWAYS.items())
 def test_an_english_word_has_one_translation(pairs, word, translation):
-    assert [pair for pair in pairs if has(word, pair[0]) and not re.search(translation, pair[1], re.I)] == []
+    assert [
+        pair
+        for pair in pairs
+        if has(word, pair[0].split("\x04")[-1]) and not re.search(translation, pair[1], re.I)
+    ] == []
 
 
 def test_words_that_mislead_a_broker_are_not_used(pairs):

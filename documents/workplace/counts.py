@@ -12,10 +12,10 @@ from documents.workplace.queues import count_queues, total
 
 
 def counts_for(user: User) -> dict[str, Tally]:
-    counts = {"exports": new_to_export(user)}
+    counts: dict[str, Tally] = {}
     if counted := count_queues(user):
         counts |= {waiting.queue.key: waiting.count for waiting in counted}
-        counts["inbox"] = total(counted)
+        counts |= {"inbox": total(counted), "exports": new_to_export(user)}
     if user.decides_retention:
         records = tally(visible(user, waiting_records()))
         questions = tally(visible(user, documents_in(open_questions())))

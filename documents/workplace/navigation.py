@@ -39,6 +39,7 @@ _INBOX = _group(
     Entry(_("Templates"), "review", count="templates"),
     Entry(_("Values"), "field-queue", count="values"),
     Entry(_("To split"), "bundles", count="bundles"),
+    Entry(pgettext_lazy("tab", "Duplicates"), "duplicates", count="duplicates"),
     Entry(_("Messages"), "messages-to-check", count="messages"),
     Entry(_("Conflicts"), "conflicts", count="conflicts"),
     count="inbox",
@@ -131,7 +132,14 @@ _ADMINISTRATION = _group(
     icon="administration",
 )
 _HOME = Entry(_("Home"), "home", icon="home")
-_EXPORTS = Entry(_("Exports"), "exports", count="exports", icon="exports")
+_EXPORTS = _group(
+    _("Exports"),
+    Entry(pgettext_lazy("tab", "To export"), "exports", count="exports"),
+    Entry(pgettext_lazy("tab", "Profiles"), "export-profiles"),
+    Entry(pgettext_lazy("tab", "Withdrawn"), "exports-withdrawn"),
+    count="exports",
+    icon="exports",
+)
 
 SECTIONS = (_HOME, _INBOX, _DOCUMENTS, _TEMPLATES, _EXPORTS, _RETENTION, _QUALITY, _ADMINISTRATION)
 

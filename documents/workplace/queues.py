@@ -22,6 +22,7 @@ from documents.disputes.standing import open_conflicts
 from documents.fields.desk.queue import queued_documents
 from documents.fields.desk.weighing import waiting_lessons
 from documents.fields.models import Lesson
+from documents.handover.listing import likely_duplicates
 from documents.listing import COUNT_UP_TO, Tally, tally
 from documents.mail.attention import messages_to_check
 from documents.models import UNSURE, Status
@@ -146,6 +147,17 @@ QUEUES = (
         lambda user: visible(user, suspected_bundles()),
         why=_("It seems to hold several documents."),
         route="bundle-split",
+    ),
+    Queue(
+        "duplicates",
+        _("Likely duplicates"),
+        _("Say whether it is a copy"),
+        ngettext_lazy(
+            "%(shown)s document is a likely duplicate", "%(shown)s documents are likely duplicates", "number"
+        ),
+        likely_duplicates,
+        why=_("Another document has the same issuer, type and key values."),
+        route="duplicate",
     ),
     Queue(
         "messages",

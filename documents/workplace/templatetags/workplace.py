@@ -46,7 +46,7 @@ def day_of(user: User) -> dict[str, Any]:
         "user": user,
         "waiting": waiting,
         "total": total(waiting),
-        "to_export": new_to_export(user),
+        "to_export": new_to_export(user) if user.reviews_templates else None,
         "failures": failures() if user.is_admin else [],
     }
 

@@ -13,6 +13,7 @@ from documents.review import correct_class
 from documents.webhooks.models import WebhookDelivery, WebhookTarget
 from tests.documents.conflicts.invoices import NEW, make_slip
 from tests.documents.fields.desk.clerk import Clerk, give, offer, receipt
+from tests.documents.handover import office
 from tests.factories import upload_bytes
 from tests.messages import eml
 
@@ -79,6 +80,16 @@ def test_a_message_with_a_refused_attachment_waits_until_it_is_dealt_with(desk):
     assert asked(desk, kind="messages") == [("mensagem.eml", "See what was not taken from the message")]
     desk.post(reverse("message-checked", args=[message.pk]))
     assert asked(desk, kind="messages") == []
+
+
+def test_a_likely_duplicate_waits_and_what_is_ready_comes_after_it(desk):
+    office.taught()
+    copy = office.policy(note="Segunda via")
+    assert asked(desk) == [(copy.filename, "Say whether it is a copy")]
+    assert next_from(desk) == f"/duplicates/{copy.pk}/"
+    assert "1 document is ready to export" in desk.get("/").text
+    Document.objects.filter(pk=copy.pk).update(binned_at=timezone.now())
+    assert "1 document is ready to export" in desk.get("/inbox/").text
 
 
 def test_a_row_shows_the_customer(desk, flagged):

@@ -35,7 +35,7 @@ def sidebar(client, user):
 def test_each_role_has_its_own_few_entries(client, staff, archivist, admin):
     shared = ["Documents", "Templates", "Exports"]
     assert sidebar(client, staff) == ["Home", "Inbox", *shared, "Supervision"]
-    assert sidebar(client, archivist) == ["Home", "Retention", *shared]
+    assert sidebar(client, archivist) == ["Home", "Retention", "Documents", "Templates"]
     assert sidebar(client, admin) == ["Home", "Inbox", *shared, "Retention", "Quality", "Administration"]
 
 

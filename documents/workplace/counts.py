@@ -2,6 +2,7 @@
 
 from core.models import User
 from documents.access import visible
+from documents.fields.columns.counts import view_counts
 from documents.handover.counts import new_to_export
 from documents.listing import Tally, tally
 from documents.retention.custody.listing import in_view
@@ -12,7 +13,7 @@ from documents.workplace.queues import count_queues, total
 
 
 def counts_for(user: User) -> dict[str, Tally]:
-    counts: dict[str, Tally] = {}
+    counts = {f"view-{pk}": count for pk, count in view_counts(user).items()}
     if counted := count_queues(user):
         counts |= {waiting.queue.key: waiting.count for waiting in counted}
         counts |= {"inbox": total(counted), "exports": new_to_export(user)}

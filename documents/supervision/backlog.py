@@ -6,9 +6,11 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from documents.bundles.splitting import suspected_bundles
 from documents.fields.desk.queue import queued_documents
+from documents.handover.listing import MARKS
 from documents.listing import Mark
 from documents.models import UNSURE, Status
 from documents.reading import Problem
@@ -35,9 +37,15 @@ WORK = (
     Work("needs_password", _("Locked"), _("Needs a password"), lambda: _LOCKED & Q(status=Status.UNREADABLE)),
     Work(
         "needs_copy",
-        _("Unreadable files"),
+        pgettext_lazy("files", "Unreadable"),
         _("Cannot be read"),
         lambda: Q(status=Status.UNREADABLE) & ~_LOCKED,
     ),
+    Work(
+        "duplicate",
+        pgettext_lazy("likely duplicates", "Copies"),
+        _("Likely duplicate"),
+        MARKS["duplicate"].fitting,
+    ),
 )
-FILTERS = {work.code: Mark(work.label, "", work.fitting) for work in WORK}
+FILTERS = {work.code: Mark(work.label, "", work.fitting) for work in WORK if work.code not in MARKS}

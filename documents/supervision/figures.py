@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils import timezone
+from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from core.models import User
@@ -34,6 +35,10 @@ class Pile:
     @property
     def count(self) -> int:
         return sum(self.by_age)
+
+    @property
+    def longest_wait(self) -> str:
+        return timesince(self.oldest, depth=1) if self.oldest else ""
 
     def add(self, since: datetime, now: datetime) -> None:
         self.by_age[sum(now - since > age for age in AGES)] += 1

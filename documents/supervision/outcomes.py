@@ -15,6 +15,7 @@ from documents.fields.doctypes.models import Result
 from documents.fields.models import Field, Origin, Value
 from documents.fields.tables.models import Grid, Table
 from documents.fields.values import DOUBTS
+from documents.handover.models import Standing, State, Verdict
 from documents.listing import fitting_filters
 from documents.models import NEEDS_A_PERSON, Decision, Document, Prediction, Status
 from documents.reading import MESSAGES
@@ -56,7 +57,8 @@ def _outcome() -> Case:
     by_lot = Exists(
         _own(Prediction.objects).filter(version=OuterRef("version"), spot_check=Draw.UNIFORM.value)
     )
-    doubts = [Value.objects.filter(flag__gt=""), *(rows() for rows in DOUBTS.values())]
+    doubts: list[Any] = [Value.objects.filter(flag__gt=""), *(rows() for rows in DOUBTS.values())]
+    doubts.append(Standing.objects.filter(state=State.DUPLICATE))
     steps = [
         (Q(status=Status.QUEUED), Outcome.OPEN),
         (Q(bundle_starts__1__isnull=False), Outcome.WAITING),
@@ -85,6 +87,7 @@ def _signs_of_help() -> list[Q]:
         Q(status=Status.CONFIRMED) & ~Exists(agreed),
         Q(pk__in=kept_whole.annotate(document=subject).values("document")),
         Q(Exists(_own(Result.objects).filter(status=Result.Status.ACCEPTED))),
+        Q(Exists(_own(Verdict.objects))),
     ]
     for rows in (_own(Value.objects), _own(Grid.objects)):
         signs.append(Q(Exists(rows.filter(origin__in=(Origin.TAUGHT, Origin.CORRECTED)))))

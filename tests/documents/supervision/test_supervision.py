@@ -11,6 +11,7 @@ from documents.bundles.splitting import dismiss_bundle
 from documents.fields.desk.oversight import set_oversight
 from documents.fields.models import Field, Value
 from documents.fields.tables.models import Grid, Table
+from documents.handover.models import Standing, Verdict
 from documents.models import Document
 from documents.reports.period import Period
 from documents.review import correct_class, undo_decision
@@ -80,6 +81,15 @@ def test_splitting_and_keeping_whole_are_a_person_s_work(staff):
     dismiss_bundle(accepted(bundle_starts=[1, 2]), by=staff)
     accepted()
     assert (total(staff).outcomes, total(staff).backlog.count) == ({"helped": 2, "nobody": 1}, 0)
+
+
+def test_a_likely_duplicate_waits_until_a_person_has_answered(staff):
+    first, second = accepted(), accepted()
+    Standing.objects.create(document=second, state="duplicate", original=first)
+    assert (total(staff).outcomes, total(staff).piles["duplicate"].count) == ({"nobody": 1, "waiting": 1}, 1)
+    Verdict.objects.create(document=second, other=first, is_copy=False)
+    Standing.objects.update(state="ready")
+    assert total(staff).outcomes == {"nobody": 1, "helped": 1}
 
 
 def test_spot_checks_of_templates_measure_errors_and_do_not_count_against_the_share(web, staff):

@@ -4,8 +4,9 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
 
 from core.models import User
 from core.text import fold
@@ -15,12 +16,23 @@ from documents.models import CLASSIFIED, Document, Status
 from models_registry.models import Example, TemplateClass
 
 
+class Node(NamedTuple):
+    """The columns of a `TemplateClass` that the page needs. Thousands of models would take long to make."""
+
+    pk: int
+    parent_id: int | None
+    name: str
+    full_name: str
+    path: str
+    archived: bool
+
+
 @dataclass
 class Listed:
     """A template, or the insurer that heads some. Its counts include the templates inside it."""
 
-    node: TemplateClass
-    lineage: list[TemplateClass]  # From its insurer down to itself.
+    node: Node
+    lineage: list[Node]  # From its insurer down to itself.
     is_card: bool
     documents: int = 0
     examples: int = 0
@@ -35,7 +47,7 @@ class Catalogue:
 
     def __init__(self, viewer: User | None) -> None:
         self.viewer = viewer
-        nodes = TemplateClass.objects.only("parent", "name", "path", "full_name", "archived")
+        nodes = map(Node._make, TemplateClass.objects.order_by().values_list(*Node._fields))
         self.nodes = {node.path: node for node in sorted(nodes, key=lambda node: node.path.split("/"))}
         self.examples = dict(Example.objects.values_list("template_class").annotate(Count("pk")))
         self.untaught = {pk: names for hook in hooks.UNTAUGHT_FIELDS for pk, names in hook().items()}
@@ -45,7 +57,7 @@ class Catalogue:
         groups -= set(TemplateClass.objects.filter(used, pk__in=groups).values_list("pk", flat=True))
         self.templates = [node for node in self.nodes.values() if node.pk not in groups]
 
-    def named(self, text: str) -> list[TemplateClass]:
+    def named(self, text: str) -> list[Node]:
         """The templates whose name or path holds every word, whatever the case and accents."""
         words = fold(text).replace("/", " ").split()
         if not words:
@@ -53,10 +65,10 @@ class Catalogue:
         names = ((node, f"{fold(node.full_name)} {node.path}") for node in self.templates)
         return [node for node, name in names if all(word in name for word in words)]
 
-    def lacks_fields(self, node: TemplateClass) -> bool:
+    def lacks_fields(self, node: Node) -> bool:
         return not node.archived and (node.pk not in self.untaught or bool(self.untaught[node.pk]))
 
-    def listed(self, templates: Sequence[TemplateClass]) -> list[Listed]:
+    def listed(self, templates: Sequence[Node]) -> list[Listed]:
         """These templates in the tree's order, each insurer's headed by the insurer."""
         insurers = {_insurer(node.path) for node in templates}
         kin = [node for path, node in self.nodes.items() if _insurer(path) in insurers]
@@ -76,17 +88,15 @@ class Catalogue:
     def _count_documents(self, ids: Sequence[int]) -> Counter[int]:
         """All of them are counted in an index alone. The few that do not belong are then taken off."""
         documents = visible(self.viewer, Document.with_binned).values_list("template_class")
-        every, unknown, binned = (
-            Counter(dict(some.annotate(count=Count("*"))))
-            for some in (
-                documents.filter(template_class__in=ids),
-                documents.filter(status=Status.UNKNOWN, binned_at=None),
-                documents.filter(binned_at__isnull=False),
-            )
+        every, unknown = (
+            Counter(dict(documents.filter(some).annotate(count=Count("*"))))
+            for some in (Q(template_class__in=ids), Q(status=Status.UNKNOWN, binned_at=None))
         )
+        # Asked to group these, SQLite would pass over the bin's index and read every document.
+        binned = Counter(pk for (pk,) in documents.filter(binned_at__isnull=False))
         return every - unknown - binned
 
-    def _pictures(self, templates: Iterable[TemplateClass]) -> dict[int, tuple[uuid.UUID | None, ...]]:
+    def _pictures(self, templates: Iterable[Node]) -> dict[int, tuple[uuid.UUID | None, ...]]:
         paged = documents_for(self.viewer).filter(page_count__gt=0)
         examples = Example.objects.filter(
             Exists(paged.filter(pk=OuterRef("document_id"))), template_class=OuterRef("pk")
@@ -109,7 +119,7 @@ def _paths_to(path: str) -> list[str]:
     return ["/".join(steps[: depth + 1]) for depth in range(len(steps))]
 
 
-def _rolled_up(nodes: Iterable[TemplateClass], own: Mapping[int, int]) -> Counter[str]:
+def _rolled_up(nodes: Iterable[Node], own: Mapping[int, int]) -> Counter[str]:
     totals: Counter[str] = Counter()
     for node in nodes:
         totals.update(dict.fromkeys(_paths_to(node.path), own.get(node.pk, 0)))

@@ -1,5 +1,6 @@
 """Which documents belong on a customer's page. Each search stops at a limit, however common the number."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from uuid import UUID
@@ -18,6 +19,9 @@ from documents.models import Document, SearchEntry
 
 FEW = 1000
 """Up to so many matches are all fetched and then sorted. More are read from the index in its order."""
+MOST_LOOKS = 500  # SQLite takes no longer chain of conditions than twice this.
+
+_NAMES_A_NUMBER = re.compile(r"cpf|cnpj|doc|tax")
 
 
 class Found(NamedTuple):
@@ -30,21 +34,20 @@ def term_for(number: str) -> Term:
 
 
 def values_with(user: User | None, number: str) -> QuerySet[Value]:
-    """The undoubted values that are this CPF or CNPJ, also in a field that was taught as text."""
-    ranks = [rank_of(Type.TEXT, text) for text in (number, written(Type.CPF_CNPJ, number))]
-    rows = visible(user, Value.objects).filter(document__binned_at=None)
-    return rows.filter(flag="", rank__in=[rank_of(Type.CPF_CNPJ, number), *ranks])
+    """The undoubted values that are this CPF or CNPJ, also as the text of a field named for one."""
+    as_text = Q(rank__in=_ranks(Type.TEXT, number), key__regex=_NAMES_A_NUMBER.pattern)
+    rows = visible(user, Value.objects).filter(Q(rank__in=_ranks(Type.CPF_CNPJ, number)) | as_text)
+    # Given flag="", SQLite would go through the index of flags, and so through every value.
+    return rows.filter(document__binned_at=None).exclude(flag__gt="")
 
 
 def holding_documents(user: User | None, number: str, limit: int, after: UUID | None = None) -> Found:
     """The documents in which the number is a value."""
     values = values_with(user, number)
-    # The index of values starts with their names. A person's value may have outlived its field.
-    fields = Field.objects.filter(type__in=[Type.CPF_CNPJ, Type.TEXT]).order_by()
-    keys = set(map(fold, fields.values_list("name", flat=True).distinct()))
+    # A person's value may have outlived its field.
     named, orphans = (
         list(values.filter(some).values_list("document", flat=True)[: FEW + 1])
-        for some in (Q(key__in=keys), Q(field=None))
+        for some in (_in_known_fields(number), Q(field=None))
     )
     beyond = _entry_of(user, after)
     if len(named) + len(orphans) > FEW:
@@ -74,6 +77,24 @@ def matching(term: Term, among: QuerySet[Document], beyond: int | None = None) -
     if len(rows) > FEW:
         rows = find_entries([term], among, FEW + 1, newest_first=True, beyond=beyond)
     return _cut([pk for _entry, pk in _newest(rows, beyond)], FEW)
+
+
+def _ranks(type: str, number: str) -> list[bytes | None]:
+    spellings = (number, written(Type.CPF_CNPJ, number)) if type == Type.TEXT else (number,)
+    return [rank_of(type, text) for text in spellings]
+
+
+def _in_known_fields(number: str) -> Q:
+    """One look into the index of values for each name that a field for such numbers has."""
+    fields = Field.objects.filter(type__in=[Type.CPF_CNPJ, Type.TEXT]).order_by()
+    known = {(fold(name), type) for name, type in fields.values_list("name", "type").distinct()}
+    looks = [
+        Q(key=key, flag="", rank=rank)
+        for key, type in sorted(known)
+        if type == Type.CPF_CNPJ or _NAMES_A_NUMBER.search(key)
+        for rank in _ranks(type, number)
+    ]
+    return Q(*looks[:MOST_LOOKS], pk__in=[], _connector=Q.OR)
 
 
 def _entry_of(user: User | None, document: UUID | None) -> int | None:

@@ -33,7 +33,7 @@ def assess(ids: Collection[uuid.UUID]) -> dict[uuid.UUID, Finding]:
     findings = {one.document.pk: one for one in examine(list(documents), stored)}
     _give_keys(findings)
     keyed = [finding for finding in findings.values() if finding.key]
-    _mark(keyed, _line_up(keyed, findings))
+    _mark([one for one in findings.values() if one.state != State.ASIDE], _line_up(keyed, findings))
     return findings
 
 
@@ -76,29 +76,36 @@ def _line_up(keyed: Sequence[Finding], assessed: Collection[uuid.UUID]) -> dict[
     return {key: sorted(line)[:MOST_COMPARED] for key, line in lines.items()}
 
 
-def _mark(keyed: Sequence[Finding], lines: Mapping[str, list[Holder]]) -> None:
-    """A document is compared only with those that all its readers may see."""
-    ids = [finding.document.pk for finding in keyed]
+def _mark(findings: Sequence[Finding], lines: Mapping[str, list[Holder]]) -> None:
+    """A document is compared only with those that all its readers may see.
+
+    One that a person called a copy stays one, even when its original is corrected.
+    """
+    ids = [finding.document.pk for finding in findings]
     verdicts = Verdict.objects.filter(Q(document__in=ids) | Q(other__in=ids))
-    copies, apart = set(), set()
-    for one, other, is_copy in verdicts.values_list("document", "other", "is_copy"):
-        copies |= {(one, other)} if is_copy else set()
-        apart |= set() if is_copy else {(one, other), (other, one)}
-    closed = _closed_units(finding.document.unit for finding in keyed if len(lines[finding.key]) > 1)
-    for finding in keyed:
+    copies, apart, cleared = {}, set(), set()
+    for one, other, unit, is_copy in verdicts.values_list("document", "other", "other__unit", "is_copy"):
+        apart |= {(one, other), (other, one)}
+        if is_copy:
+            copies[one] = other, unit
+        else:
+            cleared |= {one, other}
+    closed = _closed_units(finding.document.unit for finding in findings)
+    for finding in findings:
         pk, unit = finding.document.pk, finding.document.unit
         earlier = [
             holder.pk
-            for holder in lines[finding.key]
+            for holder in lines.get(finding.key, ())
             if holder.place < finding.place and (holder.unit == unit or unit not in closed)
         ]
-        copied = [other for other in earlier if (pk, other) in copies]
-        finding.originals = copied or [other for other in earlier if (pk, other) not in apart]
-        if copied or (pk, None) in copies:
-            finding.obstacles["copy"], finding.originals = [], copied
+        finding.originals = [other for other in earlier if (pk, other) not in apart]
+        finding.answered = pk in copies or (pk in cleared and finding.originals != earlier)
+        if pk in copies:
+            original, its_unit = copies[pk]
+            finding.obstacles["copy"] = []
+            finding.originals = [original] if original and (its_unit == unit or unit not in closed) else []
         elif finding.originals and not finding.obstacles:
             finding.obstacles["duplicate"] = []
-        finding.answered = "copy" in finding.obstacles or len(finding.originals) < len(earlier)
 
 
 def _closed_units(names: Iterable[str]) -> set[str]:

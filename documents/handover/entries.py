@@ -49,5 +49,7 @@ def _followed(
         kept = {source: mark for source, mark in marks.items() if source not in watched}
         kept |= {source: mark for source, mark in entry.marks.items() if source in watched}
         return Stage.CORRECTED if corrected else Stage.SENT, kept
-    passing = finding.state == State.READING and entry.stage != Stage.WITHDRAWN
+    if entry.stage in (Stage.WITHDRAWN, Stage.NOTED):
+        return entry.stage, entry.marks
+    passing = finding.state == State.READING
     return Stage.SENT if passing or not entry.exported_at else Stage.WITHDRAWN, entry.marks

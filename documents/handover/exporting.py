@@ -25,6 +25,7 @@ from documents.readers.recording import record_read
 
 EXPORTED = Action("new_documents_exported", _("Exported what was new"))
 FETCHED = Action("export_downloaded", _("Downloaded an export"))
+NOTED = Action("withdrawal_noted", _("Dealt with a document that was withdrawn after its export"))
 
 MOST_DOCUMENTS = 1000
 MOST_ROWS = 20_000  # The first document always fits.
@@ -92,6 +93,14 @@ def _open_export(profile: Profile, by: User) -> Export:
     return Export.objects.create(
         profile=profile, name=profile.name, header=header, format=profile.format, style=style._asdict(), by=by
     )
+
+
+@transaction.atomic
+def note_withdrawal(entry: Entry, *, by: User) -> None:
+    """Take it off the list of what was withdrawn."""
+    lock_handover()
+    if Entry.objects.filter(pk=entry.pk, stage=Entry.Stage.WITHDRAWN).update(stage=Entry.Stage.NOTED):
+        NOTED.record(by, entry.document_id, profile=entry.profile_id)
 
 
 def exports_for(user: User) -> QuerySet[Export]:

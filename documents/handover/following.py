@@ -22,7 +22,11 @@ def follow_ids(ids: Iterable[uuid.UUID]) -> None:
 
 
 def follow_documents(documents: Sequence[Document]) -> None:
-    follow_ids(document.pk for document in documents)
+    """When an original goes to the bin, its copy takes its place."""
+    answers = Verdict.objects.filter(other__in=[one for one in documents if one.binned_at], is_copy=True)
+    if copies := list(answers.values_list("document", flat=True)):
+        answers.delete()
+    follow_ids([*(document.pk for document in documents), *copies])
 
 
 def follow_values(document: Document) -> None:
@@ -54,13 +58,13 @@ def follow_erasure(documents: Sequence[Document]) -> None:
     )
     # The copy of a document that was handed over, and never withdrawn, must not go out in its place.
     given = Document.objects.filter(pk__in=ids, handed__isnull=False).values("pk")
-    Verdict.objects.filter(other__in=given, is_copy=True, document__standing__state=State.COPY).update(
-        other=None
-    )
+    answers = Verdict.objects.filter(other__in=ids, is_copy=True)
+    copies = list(answers.values_list("document", flat=True))
+    answers.filter(other__in=given).update(other=None)
     keys = Standing.objects.filter(pk__in=ids).exclude(key="").values("key")
     behind = Standing.objects.filter(key__in=keys).values_list("pk", flat=True)
     parties = Party.objects.filter(conflict__parties__document__in=ids).values_list("document", flat=True)
-    follow_ids({*behind, *parties} - set(ids))
+    follow_ids({*behind, *copies, *parties} - set(ids))
 
 
 def tend_handover() -> None:

@@ -141,6 +141,7 @@ class Entry(models.Model):
         CORRECTED = "corrected", pgettext_lazy("an exported row", "corrected")
         SENT = "sent"
         WITHDRAWN = "withdrawn"
+        NOTED = "noted"  # Withdrawn, and a person has dealt with that.
 
     DUE = (Stage.NEW, Stage.CORRECTED)
 

@@ -1,12 +1,13 @@
 import datetime
 import io
+from decimal import Decimal
 
 import pytest
 from django.http import Http404
 from django.utils import translation
 from openpyxl import load_workbook
 
-from core.exports import table_response
+from core.exports import Money, table_response
 
 
 def content(rows, format):
@@ -31,6 +32,16 @@ def test_xlsx_keeps_types_and_makes_no_formula():
     cells = load_workbook(io.BytesIO(content([["=1+1", "#N/A", "a\x00b", 0.5, noon]], "xlsx"))).active[2]
     assert [cell.value for cell in cells] == ["=1+1", "#N/A", "a b", 0.5, datetime.datetime(2025, 1, 2, 12)]
     assert [cell.data_type for cell in cells] == list("sssnd")
+
+
+def test_money_has_two_decimals_and_no_figure_is_rounded():
+    row = [Money("30"), Money("-1.5"), Money("0.1250"), Decimal("1E-7"), Decimal("5312024000123456")]
+    with translation.override("pt-br"):
+        line = content([row], "csv").decode().split()[1]
+    assert line == '"30,00";"-1,50";"0,125";"0,0000001";"5312024000123456"'
+    cells = load_workbook(io.BytesIO(content([row], "xlsx"))).active[2]
+    assert [cell.value for cell in cells] == [30, -1.5, 0.125, 1e-7, "5312024000123456"]
+    assert [cell.number_format for cell in cells[:3]] == ["#,##0.00", "#,##0.00", "#,##0.000"]
 
 
 def test_an_unknown_format_is_not_found():

@@ -12,10 +12,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
-from core.web import showing_refusal
+from core.web import showing_refusal, valid_ids
 from documents.access import document_for, documents_for
 from documents.handover import exporting
 from documents.handover.assessing import assess
@@ -88,10 +88,16 @@ def download(request: Request, export: uuid.UUID) -> HttpResponseBase:
 
 
 @allow(REVIEWERS)
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def withdrawn(request: Request) -> HttpResponse:
+    """A POST says that a `document` has been dealt with in the other system of a `profile`."""
     catch_up()
     entries = withdrawn_entries(request.user).select_related("document", "profile")
+    if request.method == "POST":
+        for entry in entries.filter(document__in=valid_ids([request.POST.get("document", "")])):
+            if str(entry.profile_id) == request.POST.get("profile"):
+                exporting.note_withdrawal(entry, by=request.user)
+        return redirect("exports-withdrawn")
     page = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
     findings = assess({entry.document_id for entry in page})
     rows = [(entry, findings.get(entry.document_id)) for entry in page]

@@ -68,6 +68,7 @@ def test_a_person_settles_it_and_can_undo_that(client, staff):
     assert state(policy(note="3ª via")) == "duplicate"
 
 
+@pytest.mark.long
 def test_the_mark_follows_corrections_the_bin_and_erasure(staff, admin):
     first, second = taught(), policy("B-200")
     correct(first, "Número", "B-200")
@@ -84,14 +85,33 @@ def test_the_mark_follows_corrections_the_bin_and_erasure(staff, admin):
     assert state(first) == "ready"
 
 
-def test_a_copy_does_not_go_out_when_its_exported_original_is_disposed_of(staff, admin):
+def test_a_copy_does_not_go_out_when_its_exported_original_is_corrected_or_disposed_of(staff, admin):
     first, copy = taught(), policy(note="2ª via")
     exported(csv_profile(), staff)
     settle_duplicate(copy, is_copy=True, by=staff)
+    correct(first, "Prêmio", "9,00")
+    assert (state(first), state(copy)) == ("ready", "copy")
     erase_documents([first.pk], Way.ERASURE, by=admin)
     assert state(copy) == "copy"
 
 
+@pytest.mark.long
+def test_a_copy_takes_the_place_of_an_original_that_goes_to_the_bin(client, staff):
+    first, copy = taught(), policy(note="2ª via")
+    exported(profile := csv_profile(), staff)
+    settle_duplicate(copy, is_copy=True, by=staff)
+    bin_documents([first.pk], by=staff)
+    assert state(copy) == "ready"
+    restore_documents([first.pk], by=staff)
+    assert (state(first), state(copy)) == ("duplicate", "ready")
+    client.force_login(staff)
+    assert "A-100.pdf" in client.get(address := reverse("exports-withdrawn")).text
+    client.post(address, {"document": first.pk, "profile": profile.pk})
+    settle_duplicate(first, is_copy=True, by=staff)
+    assert "Nothing has been withdrawn" in client.get(address).text
+
+
+@pytest.mark.long
 def test_a_copy_stays_marked_while_a_new_field_has_reached_only_one_of_the_two(staff):
     first, copy = taught(["Número", "Vencimento"]), policy(note="2ª via")
     profile = csv_profile()
@@ -103,6 +123,7 @@ def test_a_copy_stays_marked_while_a_new_field_has_reached_only_one_of_the_two(s
     assert (state(first), state(copy)) == ("ready", "duplicate")
 
 
+@pytest.mark.long
 def test_chosen_key_fields_replace_the_default(client, staff):
     taught()
     other = policy(premium="1.200,51")

@@ -12,6 +12,7 @@ from core.errors import RefusedError
 from core.models import Unit
 from documents.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
+from documents.fields.tables.correcting import editing, set_cell
 from documents.fields.teaching import teach_field
 from documents.handover import exporting
 from documents.handover.counts import new_to_export
@@ -21,9 +22,11 @@ from documents.handover.models import Export, Handed, Profile
 from documents.handover.profiles import new_profile, remove_profile, save_profile
 from documents.hooks import Way
 from documents.readers.models import Read
+from documents.storage.files import readable_bytes
 from documents.taxonomy.editing import rename_class
 from documents.units import rename_unit
 from tests.documents.fields.doctypes.cases import caller
+from tests.documents.fields.tables.statements import give, statement
 from tests.documents.handover.office import (
     approve_all,
     confined,
@@ -37,6 +40,8 @@ from tests.documents.handover.office import (
     taught,
     work,
 )
+from tests.factories import upload_bytes
+from tests.messages import eml
 
 pytestmark = pytest.mark.django_db
 
@@ -104,6 +109,7 @@ def test_only_a_change_to_what_the_profile_exports_brings_a_document_back(staff,
     assert exported(numbers, staff) == []
 
 
+@pytest.mark.long
 def test_a_field_that_is_taught_later_becomes_a_last_column_unless_it_was_taken_out(staff):
     first = taught(["Número", "Prêmio"])
     profile = csv_profile(columns=columns("field:numero"))
@@ -125,6 +131,31 @@ def test_a_file_is_written_as_its_profile_says_and_formulas_stay_text(staff):
     assert data == "Número|Vencimento|Prêmio\r\n'=1+1|20260325|1200.50\r\n".encode("cp1252")
 
 
+def test_a_table_gives_a_row_for_each_of_its_rows_and_a_corrected_cell_brings_them_back(staff):
+    give(document := statement(1, count=2))
+    work()
+    profile = csv_profile(table="Comissões")
+    shown = "New or corrected", "apolice", "comissao"
+    assert exported(profile, staff, *shown) == [("new", "AP-1000", "1100,50"), ("new", "AP-1001", "1101,50")]
+    for typed, rows in [
+        ("1.101,50", []),
+        ("3", [("corrected", "AP-1000", "1100,50"), ("corrected", "AP-1001", "3,00")]),
+    ]:
+        with editing(document, *document.grids.values_list("pk", "version").get()) as grid:
+            set_cell(grid, 1, 3, typed, by=staff)
+        assert exported(profile, staff, *shown) == rows
+
+
+def test_a_messages_sender_and_subject_are_exported_until_the_message_is_erased(staff, admin):
+    data = readable_bytes(taught())
+    raw = eml(("a.pdf", data), subject="=Sua apólice", sender="rui@example.com")
+    message = upload_bytes(raw, "m.eml")
+    export = export_new(csv_profile(columns=columns("sender", "subject", "field:numero")), by=staff).export
+    assert [*rows_in(file_of(export, staff))[0].values()] == ["rui@example.com", "'=Sua apólice", "A-100"]
+    erase_documents([message.pk], Way.ERASURE, by=admin)
+    assert [*rows_in(file_of(export, staff))[0].values()] == ["", "", "A-100"]
+
+
 def test_a_confined_user_takes_their_units_and_leaves_the_rest_new(staff):
     south, north = confined("Sul"), confined("Norte")
     taught(unit="Sul"), policy("B-200", unit="Norte"), policy("C-300", unit="Oeste")
@@ -138,6 +169,7 @@ def test_a_confined_user_takes_their_units_and_leaves_the_rest_new(staff):
         remove_profile(profile, by=south)
 
 
+@pytest.mark.long
 def test_a_full_batch_says_how_many_remain(staff, monkeypatch):
     monkeypatch.setattr(exporting, "MOST_DOCUMENTS", 2)
     taught(), policy("B-200"), policy("C-300")

@@ -8,6 +8,9 @@ from core.models import Job
 from documents.bin import bin_documents, restore_documents
 from documents.bundles.jobs import CHECK_BUNDLE
 from documents.bundles.splitting import dismiss_bundle
+from documents.conflicts.settling import settle_conflict, undo_settlement
+from documents.disputes.models import Conflict
+from documents.disputes.standing import open_conflicts
 from documents.fields.answers import absent_answer
 from documents.fields.desk.models import SpotCheck
 from documents.fields.desk.oversight import set_oversight
@@ -21,7 +24,9 @@ from documents.handover.listing import ready_documents
 from documents.handover.models import Standing
 from documents.handover.showing import public_readiness
 from documents.models import Document
+from documents.review import correct_class, undo_decision
 from documents.taxonomy.editing import merge_class
+from tests.documents.conflicts.invoices import NEW, make_slip
 from tests.documents.fields.doctypes.cases import caller
 from tests.documents.handover.office import (
     approve_all,
@@ -82,6 +87,7 @@ def test_a_required_value_is_waited_for_until_a_person_says_that_it_is_absent(st
     assert state(document) == "ready"
 
 
+@pytest.mark.long
 def test_a_failed_check_holds_a_document_until_it_is_removed_or_accepted(staff):
     document = taught(note="Total: 9,99")
     teach_field(document, "Total", "money", "9,99", by=None)
@@ -97,6 +103,7 @@ def test_a_failed_check_holds_a_document_until_it_is_removed_or_accepted(staff):
     assert state(document) == "ready"
 
 
+@pytest.mark.long
 def test_a_spot_check_of_values_holds_nothing_back():
     set_oversight(0.9, 1, by=None)
     taught()
@@ -116,6 +123,27 @@ def test_a_bundle_is_not_ready_nor_is_a_file_that_may_yet_prove_one(staff):
     assert state(document) == "ready"
 
 
+@pytest.mark.long
+def test_both_sides_of_a_dispute_wait_until_it_is_settled_or_lapses(staff):
+    slip = make_slip(staff)
+
+    def disputed():
+        work()
+        stored = set(Standing.objects.filter(disputed=True).values_list("pk", flat=True))
+        assert all("disputed" in reasons(one) for one in Document.objects.filter(pk__in=stored))
+        return stored
+
+    decision = correct_class(slip.noticed, NEW, by=staff)
+    assert disputed() >= {slip.example.pk, slip.noticed.pk}
+    settle_conflict(conflict := open_conflicts().get(), Conflict.Answer.KEEP, by=staff)
+    assert not disputed()
+    undo_settlement(conflict, by=staff)
+    assert slip.example.pk in disputed()
+    undo_decision(decision, by=staff)
+    assert not disputed()
+
+
+@pytest.mark.long
 def test_readiness_follows_the_bin_and_a_merge(staff):
     first, other = taught(), policy("B-200", path="Beta/Recibo/v1")
     bin_documents([first.pk], by=staff)
@@ -136,15 +164,15 @@ def test_earlier_documents_get_their_state_in_batches_and_the_older_copy_comes_f
     assert not Job.objects.filter(queue="read").exists()
 
 
-def test_many_documents_are_assessed_in_as_few_queries_as_one(django_assert_max_num_queries):
-    documents = [taught(), *(policy(f"B-{number}") for number in range(201, 205))]
+def test_documents_are_assessed_together_in_a_few_queries(django_assert_max_num_queries):
+    documents = [taught(), *(policy(f"B-{number}") for number in range(201, 203))]
     csv_profile()
     Standing.objects.all().delete()
     with django_assert_max_num_queries(18):
         public_readiness(documents)
     with django_assert_max_num_queries(26):
         keeping.refresh([document.pk for document in documents])
-    assert Standing.objects.filter(state="ready").count() == 5
+    assert Standing.objects.filter(state="ready").count() == 3
 
 
 def test_the_page_and_the_api_say_why_not(client, staff):

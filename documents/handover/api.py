@@ -101,7 +101,7 @@ class AnswerIn(Schema):
 
 
 class KeyIn(Schema):
-    fields: list[str] = Field(description="With none, all the values of a document are compared.")
+    names: list[str] = Field(description="Of fields. With none, all the values of a document are compared.")
 
 
 class ChangeOut(Schema):
@@ -143,26 +143,26 @@ def create_export_profile(request: ApiRequest, given: ProfileIn) -> Status:
     return Status(201, _detail(profile, request.auth))
 
 
-@router.get("/export-profiles/{int:id}", response={200: ProfileDetail, codes_4xx: Error})
+@router.get("/export-profiles/{id}", response={200: ProfileDetail, codes_4xx: Error})
 def get_export_profile(request: ApiRequest, id: int) -> dict[str, Any]:
     catch_up()
     return _detail(get_object_or_404(Profile, pk=id), request.auth)
 
 
-@router.patch("/export-profiles/{int:id}", response={200: ProfileDetail, codes_4xx: Error})
+@router.patch("/export-profiles/{id}", response={200: ProfileDetail, codes_4xx: Error})
 def change_export_profile(request: ApiRequest, id: int, given: ProfileChanges) -> dict[str, Any]:
     profile = get_object_or_404(Profile, pk=id)
     profile.columns = sources.grown_columns(profile, sources.field_sources(profile))
     return _detail(profiles.save_profile(_changed(profile, given), by=request.auth), request.auth)
 
 
-@router.delete("/export-profiles/{int:id}", response={204: None, codes_4xx: Error})
+@router.delete("/export-profiles/{id}", response={204: None, codes_4xx: Error})
 def remove_export_profile(request: ApiRequest, id: int) -> Status:
     profiles.remove_profile(get_object_or_404(Profile, pk=id), by=request.auth)
     return Status(204, None)
 
 
-@router.post("/export-profiles/{int:id}/exports", response={200: NewOut, 201: NewOut, codes_4xx: Error})
+@router.post("/export-profiles/{id}/exports", response={200: NewOut, 201: NewOut, codes_4xx: Error})
 def export_what_is_new(request: ApiRequest, id: int) -> Status:
     """The answer is 201 with an export, whose file is at `/exports/{id}/file`, or 200 if nothing was new."""
     profile = get_object_or_404(Profile, pk=id)
@@ -211,16 +211,16 @@ def reopen_duplicate(request: ApiRequest, id: str) -> dict[str, Any]:
     return dict(public_readiness([document])[document.pk]["readiness"])
 
 
-@router.get("/document-types/{int:id}/key", response={200: KeyIn, codes_4xx: Error})
+@router.get("/document-types/{id}/key", response={200: KeyIn, codes_4xx: Error})
 def get_key_fields(request: ApiRequest, id: int) -> dict[str, Any]:
     document_type = get_object_or_404(DocumentType, pk=id)
     names = duplicates.key_fields(document_type)
-    return {"fields": [names.get(key, key) for key in duplicates.chosen_key(document_type)]}
+    return {"names": [names.get(key, key) for key in duplicates.chosen_key(document_type)]}
 
 
-@router.put("/document-types/{int:id}/key", response={200: KeyIn, codes_4xx: Error})
+@router.put("/document-types/{id}/key", response={200: KeyIn, codes_4xx: Error})
 def set_key_fields(request: ApiRequest, id: int, given: KeyIn) -> dict[str, Any]:
-    duplicates.set_key(get_object_or_404(DocumentType, pk=id), given.fields, by=request.auth)
+    duplicates.set_key(get_object_or_404(DocumentType, pk=id), given.names, by=request.auth)
     return get_key_fields(request, id)
 
 

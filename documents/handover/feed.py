@@ -51,10 +51,17 @@ def changes_after(cursor: str, limit: int, viewer: User) -> Stretch:
     if cursor and not _feed().dropped <= after <= last:  # Asked last, since they may have gone meanwhile.
         message = _("The changes after that cursor are no longer kept. List the documents, and start again.")
         raise ExpiredError("cursor_expired", message)
-    full = len(items) > limit
-    return Stretch(
-        items[:limit], _signer.sign(str(items[limit - 1].number if full else last)), full or unnumbered
-    )
+    full, items = len(items) > limit, items[:limit]
+    reached = max([after, *(item.number or 0 for item in items)])
+    if not full:
+        reached = max(reached, min(last, _yesterdays())) if viewer.is_confined else last
+    return Stretch(items, _signer.sign(str(reached)), full or unnumbered)
+
+
+def _yesterdays() -> int:
+    """A number that keeps a quiet unit's cursor from expiring, without showing other units at work."""
+    earlier = Change.objects.filter(at__lt=timezone.now() - timedelta(days=1)).order_by("-at")
+    return max(earlier.values_list("number", flat=True).first() or 0, _feed().dropped)
 
 
 def drop_old_changes() -> None:

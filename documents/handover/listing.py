@@ -40,7 +40,7 @@ def exported() -> Q:
 
 MARKS = {
     "ready": Mark(State.READY.label, "success", ready),
-    "not_ready": Mark(State.WAITING.label, "warning", not_ready),
+    "not_ready": Mark(State.WAITING.label, "", not_ready),
     "duplicate": Mark(State.DUPLICATE.label, "warning", duplicate),
     "exported": Mark(pgettext_lazy("a document", "Exported"), "info", exported),
 }

@@ -110,7 +110,7 @@ class Migration(migrations.Migration):
             name='Entry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('stage', models.CharField(choices=[('new', 'new'), ('corrected', 'corrected'), ('sent', 'Sent'), ('withdrawn', 'Withdrawn')], max_length=9)),
+                ('stage', models.CharField(choices=[('new', 'new'), ('corrected', 'corrected'), ('sent', 'Sent'), ('withdrawn', 'Withdrawn'), ('noted', 'Noted')], max_length=9)),
                 ('marks', models.JSONField(default=dict)),
                 ('exported_at', models.DateTimeField(null=True)),
                 ('document', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='documents.document')),

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal, valid_ids, way_back
-from documents.access import document_for, documents_for
+from documents.access import document_for, documents_for, visible
 from documents.fields.desk.screen import label_of
 from documents.fields.doctypes.models import DocumentType
 from documents.fields.values import values_of
@@ -52,7 +52,7 @@ def compare(request: Request, pk: uuid.UUID) -> HttpResponse:
         "pair": [document, original],
         "others": documents_for(request.user).filter(pk__in=originals[1:]),
         "values": [(label_of(name), ours.get(name, ""), theirs.get(name, "")) for name in ours | theirs],
-        "exported": Handed.objects.filter(document=original).exists(),
+        "exported": visible(request.user, Handed.objects).filter(document=original).exists(),
     }
     return render(request, "handover/duplicate.html", context)
 

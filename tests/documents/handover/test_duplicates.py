@@ -105,7 +105,8 @@ def test_a_copy_takes_the_place_of_an_original_that_goes_to_the_bin(client, staf
     restore_documents([first.pk], by=staff)
     assert (state(first), state(copy)) == ("duplicate", "ready")
     client.force_login(staff)
-    assert "A-100.pdf" in client.get(address := reverse("exports-withdrawn")).text
+    address = reverse("exports-withdrawn")
+    assert "A-100.pdf" in client.get(address).text
     client.post(address, {"document": first.pk, "profile": profile.pk})
     settle_duplicate(first, is_copy=True, by=staff)
     assert "Nothing has been withdrawn" in client.get(address).text
@@ -129,8 +130,8 @@ def test_chosen_key_fields_replace_the_default(client, staff):
     other = policy(premium="1.200,51")
     assert state(other) == "ready"
     call, route = caller(client, staff), f"/document-types/{policy_type().pk}/key"
-    assert call("put", route, fields=["nada"]).json()["reason"] == "no_field"
-    assert call("put", route, fields=["numero", "VENCIMENTO"]).json() == {"fields": ["Número", "Vencimento"]}
+    assert call("put", route, names=["nada"]).json()["reason"] == "no_field"
+    assert call("put", route, names=["numero", "VENCIMENTO"]).json() == {"names": ["Número", "Vencimento"]}
     assert state(other) == "duplicate"
     set_key(policy_type(), [], by=staff)
     assert reasons(other) == ["rechecking"]

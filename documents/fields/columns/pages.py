@@ -160,9 +160,13 @@ def _saved(request: Request, asked: Asked) -> dict[str, Any]:
     """The view that the list started from, and whether it still is that view."""
     pk = id_in(asked.query.get(EDITING, ""))
     view = asked.view or (views_for(request.user).filter(pk=pk, erased=False).first() if pk else None)
-    same = view and dict(essentials(query_of(view)).lists()) == dict(essentials(asked.query).lists())
+    same = view and _gist(query_of(view)) == _gist(asked.query)
     return {
         "saved_view": view,
         "view_is_changed": not same,
         "manages_view": view and view.is_managed_by(request.user),
     }
+
+
+def _gist(query: QueryDict) -> dict[str, list[str]]:
+    return {name: list(map(showing.in_own_words, values)) for name, values in essentials(query).lists()}

@@ -1,5 +1,6 @@
 """What the list's page draws: its rows, its headings, and its filters as they were understood."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from django.http import QueryDict
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from documents.fields.columns.addresses import bound_of, is_filter
 from documents.fields.columns.asking import Asked
@@ -115,10 +117,19 @@ def typed_bounds(asked: Asked) -> list[Bounds]:
     }
     return [
         Bounds(
-            label, [(side, f"{code}.{name}", asked.query.get(f"{code}.{name}", "")) for code, side in sides()]
+            label,
+            [
+                (side, f"{code}.{name}", in_own_words(asked.query.get(f"{code}.{name}", "")))
+                for code, side in sides()
+            ],
         )
         for name, label in labels.items()
     ]
+
+
+def in_own_words(bound: str) -> str:
+    """A colleague's "today+30" is a Portuguese reader's "hoje+30"."""
+    return re.sub(r"^(today|hoje)(?= ?[-+ ] ?\d|$)", pgettext("a filter's bound", "today"), bound)
 
 
 def sides() -> list[tuple[str, str]]:

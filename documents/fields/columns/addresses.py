@@ -37,7 +37,7 @@ def essentials(query: QueryDict, also: Collection[str] = ()) -> QueryDict:
     for name, values in sorted(query.lists()):
         given = [value.strip() for value in values if value.strip()]
         if given and (is_filter(name) or name in (*LAYOUT, *also)):
-            kept.setlist(name, given)
+            kept.setlist(name, given if name == "column" or bound_of(name) else given[-1:])
     return kept
 
 

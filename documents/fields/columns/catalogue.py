@@ -104,7 +104,7 @@ class Catalogue:
         if column := self._whole(key, document_type):
             return column
         name, _colon, kind = key.rpartition(":")
-        if (column := self._whole(name, document_type)) and kind_of(kind) in column.kinds:
+        if (column := self._whole(name, None)) and kind_of(kind) in column.kinds:
             return column.of_kind(kind_of(kind))
         message = _("No template has a field called “%(name)s”.")
         raise RefusedError("unknown_field", message % {"name": storable(typed[:LONGEST_NAME])})

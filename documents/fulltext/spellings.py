@@ -29,7 +29,7 @@ _GROUP = re.compile(r"\d+(?:(?:[./:-]|,(?=\d{1,4}(?!\d)))\d+)*")
 _JOINT = re.compile(r"\s*+[./_)-]?\s*")
 _DAY = re.compile(r"(0?[1-9]|[12]\d|3[01])/(0?[1-9]|1[0-2])/((?:19|20)?\d\d)")
 _FIGURE = re.compile(rf".*[,:].*|{_DAY.pattern}|[0-3]\d\.[01]\d\.(?:19|20)\d\d|(?:19|20)\d\d-[01]\d-[0-3]\d")
-_DECIMAL = re.compile(r"\d+\.\d\d(?![\d./-])(?!\n(?!\d+\.\d\d\b)\d)")  # Unless its next digit is below.
+_DECIMAL = re.compile(r"\d+\.\d\d(?![\d./-])(?!\n\d\.\d{3}[./-])")  # Unless it begins a broken CPF or CNPJ.
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _THOUSANDS_MARK = re.compile(r"\.(?=\d{3}(?!\d))")
 _PADDING = re.compile(r"(?<!\d)0+(?=\d)")

@@ -72,7 +72,8 @@ def tend_handover() -> None:
     drop_old_changes()
     with transaction.atomic():
         follow_disputes()
-        if _unsure().exists():
+    if _unsure().exists():  # It may read every document's row, so no lock is held.
+        with transaction.atomic():
             SWEEP.enqueue()
 
 

@@ -121,7 +121,6 @@ class Profile(models.Model):
     punctuated = models.BooleanField(_("Write CPF, CNPJ and CEP with their punctuation"), default=True)
 
     language = models.CharField(max_length=10)  # Of "new" and "corrected", whoever exports.
-    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         ordering = ["name"]

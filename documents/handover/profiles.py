@@ -1,4 +1,4 @@
-"""Creating, changing and removing export profiles."""
+"""Creating, changing and removing export profiles. A profile serves all units, so that needs them all."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,6 @@ from core.errors import ConflictError, RefusedError
 from core.inserting import insert_from
 from core.models import User
 from core.text import fold, storable
-from documents.access import visible
 from documents.fields.doctypes.models import DocumentType
 from documents.handover.keeping import catch_up, lock_handover
 from documents.handover.marks import CELL, FIELD
@@ -47,44 +46,29 @@ def new_profile(document_type: DocumentType | None = None, table: str = "") -> P
 
 @transaction.atomic
 def first_profile(by: User | None) -> Profile:
-    """The profile of an export that nobody has set up."""
+    """The profile of an export that nobody has set up. A confined user may be the one to need it."""
     lock_handover()
-    return Profile.objects.order_by("pk").first() or save_profile(new_profile(), by=by)
-
-
-def may_change(profile: Profile, user: User | None) -> bool:
-    return user is None or not user.is_confined or profile.created_by_id == user.pk
+    return Profile.objects.order_by("pk").first() or _store(new_profile(), by, from_now=False)
 
 
 @transaction.atomic
 def save_profile(profile: Profile, *, by: User | None, from_now: bool = False) -> Profile:
     """Store a new or a changed profile. Neither its columns nor its formats make a document new again.
 
-    With `from_now`, a new one takes the user's documents that are ready now as handed over already.
+    With `from_now`, a new one takes the documents that are ready now as handed over already.
     """
+    require_every_unit(by)
     lock_handover()
-    is_new = profile.pk is None
-    if not is_new:
-        _hold(profile, by)
-    _check(profile)
-    profile.columns, profile.offered = _checked_columns(profile), list(field_sources(profile))
-    if is_new:
-        catch_up()
-        profile.created_by = by
-    profile.save()
-    if is_new:
-        _open_entries(profile, by, from_now)
-    SAVED.record(by, profile=profile.pk, from_now=is_new and from_now)
-    return profile
+    return _store(profile, by, from_now)
 
 
 @transaction.atomic
 def remove_profile(profile: Profile, *, by: User) -> None:
     """Its exports stay in the history."""
+    require_every_unit(by)
     lock_handover()
-    _hold(profile, by)
     REMOVED.record(by, profile=profile.pk)
-    profile.delete()
+    current(profile).delete()
 
 
 def current(profile: Profile) -> Profile:
@@ -93,9 +77,16 @@ def current(profile: Profile) -> Profile:
     raise ConflictError("profile_removed", _("That export profile has been removed meanwhile."))
 
 
-def _hold(profile: Profile, by: User | None) -> None:
-    if not may_change(current(profile), by):
-        require_every_unit(by)
+def _store(profile: Profile, by: User | None, from_now: bool) -> Profile:
+    is_new = profile.pk is None
+    _check(profile)
+    profile.columns, profile.offered = _checked_columns(profile), list(field_sources(profile))
+    catch_up()
+    profile.save()
+    if is_new:
+        _open_entries(profile, from_now)
+    SAVED.record(by, profile=profile.pk, from_now=is_new and from_now)
+    return profile
 
 
 def _check(profile: Profile) -> None:
@@ -141,14 +132,14 @@ def _checked_columns(profile: Profile) -> list[Column]:
     return list(columns.values())
 
 
-def _open_entries(profile: Profile, by: User | None, from_now: bool) -> None:
+def _open_entries(profile: Profile, from_now: bool) -> None:
     standings = Standing.objects.all()
     if not profile.every_type:
         standings = standings.filter(type_id=profile.document_type_id)
         DocumentType.objects.filter(pk=profile.document_type_id or 0).update(kept=True)
     same = {"profile": profile.pk, "document": F("document")}
     if from_now:  # Also those that were ready, and are only being read again.
-        given = visible(by, standings).exclude(announced="")
+        given = standings.exclude(announced="")
         insert_from(Entry, given, stage=Entry.Stage.SENT.value, marks=F("marks"), **same)
-        standings = standings.exclude(pk__in=given.values("pk"))
-    insert_from(Entry, standings.filter(state=State.READY), stage=Entry.Stage.NEW.value, **same)
+    else:
+        insert_from(Entry, standings.filter(state=State.READY), stage=Entry.Stage.NEW.value, **same)

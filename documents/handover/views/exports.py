@@ -22,7 +22,7 @@ from documents.handover.assessing import assess
 from documents.handover.keeping import catch_up
 from documents.handover.listing import likely_duplicates, ready_documents, withdrawn_entries
 from documents.handover.models import Entry, Profile, State
-from documents.handover.profiles import first_profile, may_change
+from documents.handover.profiles import first_profile
 from documents.listing import tally
 
 PAGE_SIZE = 20
@@ -43,7 +43,6 @@ def show(request: Request) -> HttpResponse:
             "new": tally(due.filter(profile=profile, stage=Entry.Stage.NEW)),
             "corrected": tally(due.filter(profile=profile, stage=Entry.Stage.CORRECTED)),
             "last": last.get(profile.pk),
-            "editable": may_change(profile, user),
         }
         for profile in Profile.objects.select_related("document_type")
     ]

@@ -101,6 +101,5 @@ def _edit(request: Request, profile: Profile) -> HttpResponse:
             (profile.table, cells.items()),
             (_("Details"), details.items()),
         ],
-        "editable": not profile.pk or profiles.may_change(profile, request.user),
     }
     return render(request, "handover/profile.html", context)

@@ -30,7 +30,9 @@ def plant_profile(name, title):
 
 
 def plant_export(by):
-    assert export_new(first_profile(None), by=by).export
+    export = export_new(first_profile(None), by=by).export
+    export.fetched = True  # Or its page would change as the minutes pass.
+    export.save()
 
 
 def handover_pages(user):

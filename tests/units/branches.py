@@ -22,6 +22,7 @@ from documents.models import Document
 from documents.samples import text_pdf
 from tests.documents.fields.tables.statements import type_table
 from tests.documents.reading.samples import pages
+from tests.messages import eml
 
 POLICY, OTHER = "acme/apolice", "acme/aviso"
 WORDING = [
@@ -113,6 +114,11 @@ class Branch:
         with zipfile.ZipFile(archive, "w") as zipped:
             zipped.writestr(f"{self.word}folder/{self.word}member.pdf", self.pdf().read())
         receive_zip(ContentFile(archive.getvalue(), f"{self.word}.zip"), by=self.user)
+        files = (
+            (f"{self.word}attached.txt", f"{self.word} {self.made}".encode()),
+            (f"{self.word}.xml", b"<a/>"),
+        )
+        self.send(ContentFile(eml(*files, subject=f"{self.word}subject"), f"{self.word}.eml"))
         drain("read")
         bin_documents([binned.pk], by=self.user)
         split_bundle(Document.objects.get(pk=whole.pk), [2], by=self.user)

@@ -25,6 +25,7 @@ from documents.fields.teaching import teach_field
 from documents.inflow.folders import learn_document
 from documents.inflow.jobs import zip_runs
 from documents.intake import Details, receive_document
+from documents.mail import UNNAMED
 from documents.mailboxes.models import Mailbox
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
@@ -56,6 +57,7 @@ from models_registry.text.settings import Settings
 from tests.documents.fields.tables.statements import type_table
 from tests.documents.reading.samples import pages
 from tests.documents.retention.modelling.conftest import FILLERS, WordModel
+from tests.messages import eml, message
 from tests.security.parsers import zipped
 
 PLANTED = set()
@@ -130,7 +132,12 @@ def unlinked_pages():
     whole = Document.objects.get(split__isnull=False).pk
     lesson = _asking_lesson()
     taught, other = TemplateClass.objects.exclude(parent=None).values_list("pk", flat=True)
+    mail, attached = (
+        Document.objects.filter(arrivals__isnull=False).values_list("arrivals__message", "pk").get()
+    )
     return [
+        *(reverse("document", args=[pk]) for pk in (mail, attached)),
+        reverse("person-erase", query={"id": attached}),
         *(reverse("documents", query={"q": word}) for word in ("zqpdftext", "zqhtml")),
         reverse("bin-erase", query={"id": Document.with_binned.exclude(binned_at=None).get().pk}),
         reverse("person-erase", query={"id": kept}),
@@ -291,6 +298,10 @@ def _imports(client, by, rule):
         run = receive_table(ContentFile(table(*rows), line("table")), kind, by=by)
         if columns := uses.pop(kind, None):
             start_import(run, {"columns": columns, "label_map": {}, "edition": rule.edition_id})
+    files = (f"{line('attachment')}.txt", b"Recibo anexo"), (f"{line('refused')}.xml", b"<a/>")
+    mail = message(*files, subject=line("forwarded"), sender="", body=line("body"))
+    data = f"From: {line('sender')}\n".encode() + eml(mail, subject=line("subject"), sender="")
+    receive_document(ContentFile(data, UNNAMED), by=by)
     members = {
         f"../{line('folder')}/{line('member')}.pdf": pdf(20).read(),
         "manifest.csv": table(["file", "unit"], [line("manifest"), "x"]),

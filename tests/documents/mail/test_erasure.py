@@ -13,6 +13,10 @@ from documents.models import Document
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import place_hold
 from documents.retention.decisions import confirm_retention
+from documents.retention.disposal.acknowledging import notes_to_acknowledge
+from documents.retention.disposal.batches import approve_batch, submit_batch
+from documents.retention.disposal.drafts import draft_batch
+from documents.retention.disposal.execution import execute_batch
 from documents.retention.models import Edition
 from documents.retention.records import waiting_records
 from documents.retention.schedule.editing import create_rule
@@ -108,3 +112,18 @@ def test_a_message_with_its_own_rule_or_an_unread_file_outlasts_its_attachments(
     make_due(ruled, attachment)
     erase_documents([attachment.pk], Way.DISPOSAL, by=admin)
     assert left() == {ruled, with_more}
+
+
+def test_a_batch_takes_the_cover_note_along_and_spares_a_held_messages_attachment(
+    receive, admin, archivist, make_due, storage_folder
+):
+    (_cover, goes), (held, stays) = receive(eml(A)), receive(eml(B))
+    make_due(goes, stays)
+    batch = draft_batch([goes.pk, stays.pk], by=archivist, with_notice=False)
+    submit_batch(batch, by=archivist)
+    approve_batch(batch, notes_to_acknowledge(batch), by=admin)
+    place_hold([held.pk], "Processo", by=admin)
+    execute_batch(batch, by=admin)
+    run_jobs()
+    assert dict(batch.items.values_list("document_id", "spared")) == {goes.pk: "", stays.pk: "hold"}
+    assert {path.name for path in storage_folder.glob("originals/*/*")} == {held.sha256, stays.sha256}

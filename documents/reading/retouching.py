@@ -14,7 +14,7 @@ _NOISE, _INK_FROM = 0.1, 0.25  # Of full ink.
 _CONTRAST = 40  # Of 255.
 # In inches.
 _WIDEST_STROKE, _TALLEST_LETTER, _SHORTEST_RULE = 0.3, 0.4, 0.15
-_BAND_STROKE, _LOWEST_BAND = 0.08, 0.09
+_BAND_STROKE, _LOWEST_BAND, _LONGEST_WORD = 0.08, 0.09, 1.2
 
 
 def retouched(image: Image.Image, dpi: float) -> Image.Image:
@@ -65,7 +65,9 @@ def _bands(dark: Pixels, dpi: float) -> Iterator[tuple[tuple[slice, slice], Pixe
         inside &= ndimage.grey_opening((ndimage.median_filter(shares, 5) > 0.5) & (shares > 0.25), size[0])[
             :, None
         ]
-        if inside.any() and dark[area][inside].mean() > 0.6:
+        # So does a word whose letters run together. A band has solid rows above or below its letters.
+        is_word = inside.shape[1] < _LONGEST_WORD * dpi and (shares > 0.97).sum() < 3
+        if inside.any() and not is_word and dark[area][inside].mean() > 0.6:
             yield area, inside
 
 

@@ -5,6 +5,7 @@ from PIL import Image
 
 from documents.reading import recognition
 from documents.reading.agreement import Seen, disputed, settle
+from documents.reading.blur import doubt_blurred
 from documents.reading.boxes import Word
 from documents.reading.ink import draw_page
 from documents.reading.measuring import measure
@@ -29,7 +30,9 @@ def scanned_words(document: pdfium.PdfDocument, number: int, allowed: float, *, 
     readings += _read_again(tesseract, image, disputed(readings)[:_MOST_ROWS])
     across, down = (drawn.width - image.width) / 2, (drawn.height - image.height) / 2
     words = []
-    for word in measure(settle(readings), image):
+    # The page as it was before retouching, which hides some of its blur.
+    level = _levelled(drawn.rotate(quarters := 90 * round(angle / 90), expand=True), angle - quarters)
+    for word in doubt_blurred(measure(settle(readings), image), level):
         word = word.turned(-angle, image.width / 2, image.height / 2)
         edges = (word.left + across, word.top + down, word.right + across, word.bottom + down, word.size)
         left, top, right, bottom, size = (edge * 72 / dpi for edge in edges)
@@ -45,7 +48,7 @@ def _upright(
     def attempt(clockwise: int) -> tuple[Image.Image, float, list[recognition.Word]]:
         turned = drawn.rotate(-clockwise, expand=True)
         skew = skew_of(turned)
-        image = retouched(turned.rotate(skew, Image.Resampling.BICUBIC, fillcolor=255), dpi)
+        image = retouched(_levelled(turned, skew), dpi)
         return image, skew - clockwise, tesseract.words_in("por", _zoomed(image, _ENLARGED), _ENLARGED * dpi)
 
     best = attempt(0)
@@ -86,6 +89,10 @@ def _seen(words: list[recognition.Word], zoom: float) -> list[Seen]:
         )
         for w in words
     ]
+
+
+def _levelled(image: Image.Image, angle: float) -> Image.Image:
+    return image.rotate(angle, Image.Resampling.BICUBIC, fillcolor=255)
 
 
 def _zoomed(image: Image.Image, zoom: float) -> Image.Image:

@@ -1,4 +1,5 @@
 import io
+import json
 import struct
 import zlib
 from pathlib import Path
@@ -9,9 +10,13 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps, TiffImagePlugin
 from pypdf import PdfReader
 
 from documents.reading import Kind, Problem, as_pdf, read_file
-from documents.samples import make_sample
+from documents.reading.boxes import from_json
+from documents.reading.client import recognise_words
+from documents.reading.retouching import retouched
+from documents.samples import make_sample, text_pdf
 from tests.documents.reading.photos import DARK, PALE, PLACE, camera_exif, page_picture, phone_photo, saved
 from tests.factories import LIFE, POLICY
+from tests.support import program
 
 Turn = Image.Transpose
 STORED = {
@@ -194,3 +199,23 @@ def test_a_picture_of_something_else_is_left_as_it_is():
     ImageDraw.Draw(car).rectangle((150, 150, 650, 450), fill="silver")
     shown = page_picture(as_pdf(saved(car, "JPEG")), 800).resize(car.size)
     assert abs(np.asarray(shown, int) - np.asarray(car)).mean() < 3
+
+
+def test_a_word_whose_letters_run_together_is_not_reversed_like_a_band():
+    word = np.full((100, 400), 255, np.uint8)
+    rows, columns = np.ogrid[:24, :100]
+    word[40:64, 100:200] = 255 * ((columns + rows // 4) % 14 < 4)  # Heavy, slanted strokes...
+    word[50, 100:200] = 0  # ...that touch.
+    assert (np.asarray(retouched(Image.fromarray(word), 200)) == word).mean() > 0.995
+
+
+def test_the_digits_of_a_blurred_page_are_never_sure():
+    program("tesseract")
+    page = page_picture(text_pdf(["Premio total da apolice 20000"] * 3)).crop((0, 0, 1654, 400))
+
+    def sure(blur):
+        scan = saved(page.filter(ImageFilter.GaussianBlur(blur)), "PDF", resolution=200, quality=95)
+        words = from_json(json.loads(recognise_words(scan, 1))).words
+        return {word.text for word in words if word.confidence == 1} & {"total", "20000"}
+
+    assert (sure(0.6), sure(2)) == ({"total", "20000"}, {"total"})

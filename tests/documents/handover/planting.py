@@ -12,10 +12,12 @@ from documents.intake import Details, receive_document
 from documents.review import correct_class
 from documents.samples import text_pdf
 
+WORDING = [f"Protocolo {n} de entrega do malote, assinado pelo portador ao chegar." for n in "abcdefgh"]
+
 
 def plant_copies(by, file, value):
     for copy in ("Primeira", "Segunda"):
-        data = text_pdf(["Protocolo de entrega", f"Entregue: {value}", f"{copy} via"])
+        data = text_pdf([*WORDING, f"Entregue: {value}", f"{copy} via"])
         document = receive_document(ContentFile(data, f"{file}.pdf"), Details(), by=by)[0]
         drain("read")
         correct_class(document, "protocolo", by=by)

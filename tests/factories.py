@@ -5,6 +5,7 @@ import uuid
 from django.core.files.base import ContentFile
 
 from core.jobs import drain
+from documents.fields.values import index_values
 from documents.fulltext.index import open_entry
 from documents.inflow.folders import learn_document
 from documents.intake import Details, receive_document
@@ -46,6 +47,12 @@ def bare_document(name, **fields):
     document = Document.objects.create(sha256=uuid.uuid4().hex, size=1, filename=name, **fields)
     open_entry(document)
     return document
+
+
+def give_taxpayer(document, number="16899535009"):
+    """Give it a CPF that is on no page, and so a customer's page."""
+    document.field_values.create(name="cpf", type="cpf_cnpj", value=number, origin="taught", teaches=False)
+    index_values(document)
 
 
 def summary_of(text):

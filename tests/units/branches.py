@@ -22,6 +22,7 @@ from documents.models import Document
 from documents.samples import text_pdf
 from tests.documents.fields.tables.statements import type_table
 from tests.documents.reading.samples import pages
+from tests.factories import give_taxpayer
 from tests.messages import eml
 
 POLICY, OTHER = "acme/apolice", "acme/aviso"
@@ -101,7 +102,7 @@ class Branch:
         for wording, value in ((WORDING, True), (WORDING, False), (STRANGE, True), (STRANGE, True)):
             self.send(self.pdf(wording, value))
         self.send(ContentFile(f"no PDF {self.word} {self.made}".encode(), f"{self.word}broken.pdf"))
-        binned = self.send(self.pdf())
+        binned, customers = self.send(self.pdf()), self.send(self.pdf())
         whole, suspect = (
             self.send(
                 ContentFile(
@@ -123,4 +124,5 @@ class Branch:
         bin_documents([binned.pk], by=self.user)
         split_bundle(Document.objects.get(pk=whole.pk), [2], by=self.user)
         drain("read")
+        give_taxpayer(customers)  # Both branches have this customer.
         Document.objects.filter(pk=suspect.pk).update(bundle_starts=[1, 2])

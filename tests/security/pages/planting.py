@@ -57,6 +57,7 @@ from models_registry.text.settings import Settings
 from tests.documents.fields.tables.statements import type_table
 from tests.documents.reading.samples import pages
 from tests.documents.retention.modelling.conftest import FILLERS, WordModel
+from tests.factories import give_taxpayer
 from tests.messages import eml, message
 from tests.security.parsers import zipped
 
@@ -145,6 +146,7 @@ def unlinked_pages():
         *(reverse(name, args=[kept]) for name in ("document", "custody", "record")),
         *(reverse(name, args=[joined]) for name in ("custody", "record", "dossier", "api:get_dossier")),
         *(reverse(name, args=[whole]) for name in ("bundle-undo", "api:get_split")),
+        reverse("customer", args=[Document.objects.get(field_values__name="cpf").pk], query={"field": "cpf"}),
         reverse("lesson", args=[lesson.document_id, lesson.pk]),
         reverse("hold", args=[Hold.objects.latest("pk").pk]),
         *(reverse("class-divide", args=[run.options["class"], run.pk]) for run in DIVISION.runs()),
@@ -226,6 +228,7 @@ def _templates(by, rule):
     correct_class(first, path, by=by, redact=[line("pdftext")])
     teach_field(first, line("field"), "text", line("value"), by=by)
     teach_field(first, "emitido", "date", "04/02/2001", by=by, convention="br")
+    give_taxpayer(first)
     type_table(first, line("table"), line("cell"), by)
     use_fields(first.template_class, event_field="emitido", event_name=hostile("fieldevent"), by=by)
     approve_class_rule(first.template_class, rule, by=by)

@@ -2,26 +2,31 @@
 
     python benchmarks/lists.py [--postgres]
 
-It fills a temporary installation as benchmarks/pages.py does, and gives nine documents in ten a customer, a
+It fills a temporary installation in bulk, and gives nine documents in ten a customer, a
 number, an end date and a total. One value in fifty is flagged, and the policies end over eight years.
 """
 
 import datetime
 import os
 import random
-import statistics
 import sys
 import tempfile
 import time
+import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
 import django
-from pages import CLASSES, SIZES, VOCABULARY, fill
+from pages import CLASSES, SIZES, START, STATUSES, VOCABULARY
 
 FIELDS = {"segurado": "text", "numero": "text", "fim_vigencia": "date", "premio_total": "money"}
 REPEATS = 5
 SOON = "from.@end=today&to.@end=today+30&sort=@end"
+INSERT = """
+    INSERT INTO fields_value (document_id, name, "key", type, value, "rank", flag,
+        revision, printed, confidence, origin, found, candidates, teaches, trials)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, 0, '', 1, 'rule', true, '[]', true, '{}')
+"""
 
 
 def add_templates():
@@ -41,13 +46,33 @@ def add_templates():
     return [node.pk for node in nodes]
 
 
-def add_values(numbers, lots):
-    from documents.fields.models import Value
-    from documents.models import Document
+def add_documents(numbers, classes, lots):
+    from documents.models import Coverage, Document, SearchEntry
+
+    documents = Document.objects.bulk_create(
+        Document(
+            id=uuid.UUID(int=lots.getrandbits(128)),
+            size=1,
+            filename=f"{number}.pdf",
+            unit=f"Unidade {number % 20:02d}",
+            uploaded_at=START + datetime.timedelta(minutes=number),
+            status=lots.choice(STATUSES),
+            template_class_id=lots.choice(classes),
+        )
+        for number in numbers
+    )
+    indexed = {"coverage": Coverage.COMPLETE, "words": " apolice "}
+    SearchEntry.objects.bulk_create(SearchEntry(document=one, **indexed) for one in documents)
+    return [one.pk for one in documents if lots.random() < 0.9]
+
+
+def add_values(ids, lots):
+    from django.db import connection
+
+    from documents.fields.ranking import rank_of
 
     rows, today = [], datetime.date.today()
-    batch = Document.objects.filter(sha256__in=[f"{n:064x}" for n in numbers if n % 10])
-    for pk in batch.order_by("uploaded_at").values_list("pk", flat=True):
+    for pk in ids:
         texts = (
             " ".join(lots.sample(VOCABULARY, 3)).title(),
             str(lots.getrandbits(36)),
@@ -56,8 +81,8 @@ def add_values(numbers, lots):
         )
         for (name, type), text in zip(FIELDS.items(), texts, strict=True):
             flag = "doubtful" if lots.random() < 0.02 else ""
-            rows.append(Value(document_id=pk, name=name, type=type, value=text, flag=flag))
-    Value.objects.bulk_create(rows, batch_size=1000)
+            rows.append((pk.hex, name, name, type, text, rank_of(type, text), flag))
+    connection.cursor().executemany(INSERT, rows)
 
 
 def addresses(client):
@@ -66,6 +91,7 @@ def addresses(client):
         "list": "",
         "ending in 30 days": SOON,
         "the same, in one unit": f"{SOON}&unit=07",
+        "its values in doubt": f"{SOON}&doubtful=1",
         "two ranges": f"{SOON}&from.premio_total=5000",
         "a range that most fit": "from.@total=100",
         "sorted by customer": "sort=@customer",
@@ -77,14 +103,14 @@ def addresses(client):
 
 
 def measure(client, address):
-    """This process's CPU time for SQLite. PostgreSQL works in other processes, so there it is the clock's."""
+    """The best CPU time for SQLite. PostgreSQL works in other processes, so there it is the clock's."""
     clock, times = time.perf_counter if "--postgres" in sys.argv else time.process_time, []
-    for _ in range(REPEATS + 1):
+    for _ in range(REPEATS):
         started = clock()
         response = client.get(address)
         times.append(clock() - started)
         assert response.status_code == 200 and ".pdf" in response.text, address
-    return statistics.median(times[1:]) * 1000
+    return min(times) * 1000
 
 
 def main():
@@ -101,13 +127,15 @@ def main():
     client.force_login(User.objects.create_user("benchmark", role=Role.ADMIN))
     results, filled = [], 0
     for size in SIZES:
-        with transaction.atomic():
-            for start in range(filled, size, 5000):
-                fill(range(start, start + 5000), classes, lots)
-                add_values(range(start, start + 5000), lots)
+        if connection.vendor == "sqlite":
+            connection.cursor().execute("PRAGMA cache_size=-300000")  # Until the connection is closed below.
+        for start in range(filled, size, 10_000):
+            with transaction.atomic():
+                add_values(add_documents(range(start, start + 10_000), classes, lots), lots)
         filled = size
         if connection.vendor == "postgresql":
             connection.cursor().execute("VACUUM ANALYZE")  # As its autovacuum soon would.
+        connection.close()
         results.append({name: measure(client, address) for name, address in addresses(client).items()})
     print("| list | ms at 10,000 | ms at 100,000 | ratio |\n| --- | --- | --- | --- |")
     for name, small in results[0].items():

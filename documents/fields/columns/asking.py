@@ -71,7 +71,7 @@ class Asked:
         """The chosen ones, and whatever else the list is filtered or sorted by."""
         shown = list(self.chosen)
         for column in (*(one.column for one in self.ranges), *([self.order.column] if self.order else ())):
-            if not any(column.fields == other.fields for other in shown):
+            if not any(map(column.is_like, shown)):
                 shown.append(column)
         return shown
 
@@ -155,9 +155,11 @@ class Asked:
     def _order(self) -> Order | None:
         with self._noting("sort"):
             if code := self.query.get("sort", ""):
-                column = self._sorted_by(code, self.type)
-                same = (one for one in self.ranges if one.column.code == column.code and not self.doubtful)
-                return Order(column, code.startswith("-"), next(same, None))
+                column, descending = self._sorted_by(code, self.type), code.startswith("-")
+                within = next((one for one in self.ranges if one.column.is_like(column)), None)
+                if within and self.doubtful:  # If it is the only range, no listed value is sure.
+                    return Order(column, descending, Range(column) if len(self.ranges) == 1 else None)
+                return Order(column, descending, within, bool(within and within.column == column))
         return None
 
     def _sorted_by(self, code: str, document_type: DocumentType | None = None) -> Column:

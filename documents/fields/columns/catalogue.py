@@ -63,6 +63,10 @@ class Column:
     def kinds(self) -> list[str]:
         return sorted({kind_of(field.type) for field in self.fields})
 
+    def is_like(self, other: "Column") -> bool:
+        """Whether they are one column, or a role and the only field that plays it."""
+        return self.code == other.code or (len(self.fields) == 1 and self.fields == other.fields)
+
     def of_kind(self, kind: str) -> "Column":
         sources = tuple(source for source in self.sources if kind_of(source.field.type) == kind)
         return replace(

@@ -92,7 +92,7 @@ def headings(asked: Asked) -> list[Heading]:
     found, order = [], asked.order
     for column in asked.columns:
         state, then = "", column.code
-        if order and order.column.fields == column.fields:
+        if order and order.column.is_like(column):
             state, then = ("descending", "") if order.descending else ("ascending", f"-{order.column.code}")
         found.append(
             Heading(column.label, _style(column), state, list_address(asked.query, {"sort": then or None}))

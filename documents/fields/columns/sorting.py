@@ -33,7 +33,9 @@ class Place(NamedTuple):
 class Order:
     column: Column
     descending: bool = False
-    within: Range | None = None  # The list's filter on the same column.
+    # What the list's filters say of the column, which spares a walk over values that cannot be listed.
+    within: Range | None = None
+    complete: bool = False  # Every listed document has a value.
 
     def __str__(self) -> str:
         return "-" * self.descending + self.column.code
@@ -103,7 +105,7 @@ class Order:
     def _unranked(
         self, among: QuerySet[Document] | list[UUID], edge: Place | None, limit: int, forwards: bool
     ) -> list[Place]:
-        if self.within:
+        if self.complete:
             return []
         rows = Document.objects.filter(pk__in=among) if isinstance(among, list) else among
         for source in self.column.sources:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from core.units import confine_user, unit_named
 from documents import listing
 from documents.fields.columns import filtering, finding
+from documents.fields.doctypes.models import Member
 from documents.fields.models import Value
 from documents.models import Document
 from documents.readers.models import Read
@@ -119,6 +120,14 @@ def test_a_document_with_two_fields_for_one_role_is_listed_once_by_the_one_shown
     Value.objects.create(document=twice, name="FIM_VIGENCIA", type="date", value="2020-01-01")
     assert listed("sort=@end") == ["second", "twice", "both"]
     assert (listed("to.@end=02/2027"), listed("to.@end=02/2027&doubtful=1")) == (["second"], [])
+
+
+def test_a_filter_by_name_keeps_those_that_a_sort_by_role_has_no_value_for(policy, listed, plan):
+    policy("cast", fim_vigencia="2027-05-01")
+    policy("early", fim_vigencia="2026-05-01")
+    policy("uncast", "Duna/Aviso/v1", fim_vigencia="2027-01-01")
+    Member.objects.filter(document_type__key="aviso").update(role="none")
+    assert listed("from.fim_vigencia=01/2027&sort=@end") == ["cast", "uncast"]
 
 
 @pytest.mark.parametrize(

@@ -144,6 +144,7 @@ def test_a_persons_name_goes_with_their_last_document(client, policy, save, admi
     )
     assert "was erased" in client.get(gone[0].get_absolute_url()).text
     client.force_login(admin)
+    assert "Da Zélia Brum" in client.post(reverse("person"), {"person": "zelia brum"}).text
     client.post(reverse("view-delete", args=[named.pk]))
     assert views_naming("Zélia Brum") == []
 

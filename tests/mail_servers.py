@@ -140,11 +140,11 @@ class Account:
             lines = filter(None, client.uid("FETCH", "1:*", "(FLAGS)")[1])
             return [{flag.decode() for flag in imaplib.ParseFlags(line)} - {"\\Recent"} for line in lines]
 
-    def renumber(self):
+    def renumber(self, *, announced=True):
         """Make the server forget the inbox's UIDs, as after a move to another server."""
         uids = self.maildir / "dovecot-uidlist"
         validity = int(uids.read_text().split()[1][1:])
-        uids.write_text(f"3 V{validity + 100} N1000\n")
+        uids.write_text(f"3 V{validity + 100} N1000\n" if announced else f"3 V{validity} N1\n")
         for index in self.maildir.glob("dovecot*.index*"):
             index.unlink()
 

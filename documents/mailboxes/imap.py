@@ -102,6 +102,7 @@ class Folder:
                 raise MailboxError(Fault.FOLDER, ", ".join(sorted(names)))
         self.count = int(client.response("EXISTS")[1][-1] or 0)
         self.validity = int(client.response("UIDVALIDITY")[1][-1] or 0)
+        self.next_uid = int(client.response("UIDNEXT")[1][-1] or 0)  # 0 if the server does not say.
         self._kept_flags = (client.response("PERMANENTFLAGS")[1][-1] or b"").decode(errors="replace").lower()
         self.writable = not client.is_readonly
 

@@ -6,6 +6,7 @@ and its `Arrival` are stored in one transaction, and the message is marked after
 
 import hashlib
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -90,10 +91,13 @@ def _follow_numbering(mailbox: Mailbox, folder: Folder) -> None:
     """Look through the whole folder again if its UIDs no longer mean what they did."""
     place = (mailbox.host, mailbox.port, mailbox.username, mailbox.folder, folder.validity)
     numbering = hashlib.sha256(repr(place).encode()).hexdigest()
-    if numbering != mailbox.numbering:
+    rewound = 0 < folder.next_uid <= mailbox.listed_up_to  # The server was restored from its own backup.
+    if numbering != mailbox.numbering or rewound:
         last = folder.last_uid()
         with _holding(mailbox):
             mailbox.arrivals.exclude(state__in=(*STORED, State.DISMISSED)).delete()
+            if numbering == mailbox.numbering:
+                _numbered(mailbox).update(numbering=uuid.uuid4().hex)
             unchanged(mailbox).update(numbering=numbering, old_up_to=last, listed_up_to=0)
         mailbox.numbering, mailbox.old_up_to, mailbox.listed_up_to = numbering, last, 0
 

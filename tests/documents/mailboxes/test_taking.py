@@ -123,6 +123,18 @@ def test_a_message_is_known_when_another_server_has_rewritten_it(account, add):
     assert stored() == [raw]
 
 
+def test_a_server_that_gives_old_uids_out_again_loses_no_message(account, add):
+    account.deliver(*(sent := [message() for _ in range(3)]))
+    mailbox = check(add())
+    with account.session() as person:
+        person.store("1:2", "+FLAGS", "\\Deleted")
+        person.expunge()
+    account.renumber(announced=False)
+    account.deliver(new := message())
+    assert check(mailbox).listed_up_to == 2
+    assert stored() == [*sent, new]
+
+
 def test_a_scanner_that_repeats_its_headers_loses_no_message(account, add):
     first = message()
     account.deliver(first, first + b"2\r\n")

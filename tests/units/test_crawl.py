@@ -30,6 +30,7 @@ from tests.units.test_gate import GUARDED
 
 OPEN_ROUTES = [route for route in ROUTES if route.roles and route.roles != set(ADMINS)]
 VOLATILE = re.compile(rb'(name="(csrfmiddlewaretoken|shown_at)" value|hx-headers)=("[^"]*"|\'[^\']*\')')
+AGES = re.compile(rb">[^<>]*</time>")  # They grow between two crawls; the tag keeps the exact time.
 # Templates are shared, so these change every unit's documents.
 ON_TEMPLATES = ("class-rename", "class-move", "class-merge", "class-archive", "field-rule-remove")
 ON_TEMPLATES += ("table-rule-remove",)
@@ -109,7 +110,7 @@ def site(firm, db, settings):
 
 def content(body):
     if not zipfile.is_zipfile(io.BytesIO(body)):
-        return VOLATILE.sub(b"", body)
+        return VOLATILE.sub(b"", AGES.sub(b"", body))
     archive = zipfile.ZipFile(io.BytesIO(body))
     return b"".join(
         name.encode() + archive.read(name) for name in archive.namelist() if "docProps" not in name

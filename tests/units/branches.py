@@ -6,6 +6,7 @@ import zipfile
 from dataclasses import dataclass
 
 from django.core.files.base import ContentFile
+from django.http import QueryDict
 from django.test import Client
 
 from core.jobs import drain
@@ -14,6 +15,7 @@ from core.tokens import issue_token
 from core.units import confine_user, unit_named
 from documents.bin import bin_documents
 from documents.bundles.splitting import split_bundle
+from documents.fields.columns.saving import create_view
 from documents.fields.teaching import teach_field
 from documents.inflow.folders import learn_document
 from documents.inflow.jobs import receive_zip
@@ -121,6 +123,8 @@ class Branch:
         )
         self.send(ContentFile(eml(*files, subject=f"{self.word}subject"), f"{self.word}.eml"))
         drain("read")
+        asked = QueryDict(f"from.referencia={self.word}value&sort=referencia")
+        create_view(f"{self.word}view {self.made}", asked, shared=True, by=self.user)
         bin_documents([binned.pk], by=self.user)
         split_bundle(Document.objects.get(pk=whole.pk), [2], by=self.user)
         drain("read")

@@ -5,8 +5,10 @@ import datetime
 import io
 import json
 from unittest.mock import patch
+from urllib.parse import urlencode
 
 from django.core.files.base import ContentFile
+from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
 
@@ -18,6 +20,7 @@ from core.tokens import issue_token
 from documents.bin import bin_documents
 from documents.bundles.splitting import split_bundle
 from documents.disputes.standing import open_conflicts
+from documents.fields.columns.saving import create_view
 from documents.fields.desk.models import Change
 from documents.fields.doctypes.editing import choose_type, save_check, save_member, save_type
 from documents.fields.models import Lesson
@@ -109,6 +112,9 @@ def plant(client):
     add_mapping("group", line("mapping"), role=Role.STAFF, by=admin)
     rule = _schedule(admin)
     _templates(admin, rule)
+    field = line("field")
+    asked = {"q": line("viewwords"), f"from.{field}": line("bound"), "column": field, "sort": field}
+    create_view(line("view"), QueryDict(urlencode(asked)), shared=True, by=admin)
     _custody(admin, second, rule)
     _imports(client, admin, rule)
     _protection(admin, rule)
@@ -140,6 +146,7 @@ def unlinked_pages():
         *(reverse("document", args=[pk]) for pk in (mail, attached)),
         reverse("person-erase", query={"id": attached}),
         *(reverse("documents", query={"q": word}) for word in ("zqpdftext", "zqhtml")),
+        reverse("documents", query={"sort": line("field")}),
         reverse("bin-erase", query={"id": Document.with_binned.exclude(binned_at=None).get().pk}),
         reverse("person-erase", query={"id": kept}),
         reverse("class-merge", args=[other], query={"to": taught}),

@@ -90,7 +90,8 @@ class Finding:
 
 
 def disputed_parties() -> QuerySet[Party]:
-    return standing_parties().filter(conflict__in=open_conflicts())
+    """The two sides of each open conflict. No answer to it moves a bystander, so that one need not wait."""
+    return standing_parties().filter(conflict__in=open_conflicts()).exclude(role=Party.Role.BYSTANDER)
 
 
 def examine(documents: Sequence[Document], stored: dict[uuid.UUID, Standing]) -> list[Finding]:

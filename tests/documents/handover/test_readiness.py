@@ -134,7 +134,7 @@ def test_both_sides_of_a_dispute_wait_until_it_is_settled_or_lapses(staff):
         return stored
 
     decision = correct_class(slip.noticed, NEW, by=staff)
-    assert disputed() >= {slip.example.pk, slip.noticed.pk}
+    assert disputed() == {slip.example.pk, slip.noticed.pk}
     settle_conflict(conflict := open_conflicts().get(), Conflict.Answer.KEEP, by=staff)
     assert not disputed()
     undo_settlement(conflict, by=staff)

@@ -155,6 +155,7 @@ def unlinked_pages():
         *(reverse(name, args=[whole]) for name in ("bundle-undo", "api:get_split")),
         reverse("customer", args=[Document.objects.get(field_values__name="cpf").pk], query={"field": "cpf"}),
         reverse("lesson", args=[lesson.document_id, lesson.pk]),
+        reverse("terms", args=[lesson.document_id]),
         reverse("hold", args=[Hold.objects.latest("pk").pk]),
         *(reverse("class-divide", args=[run.options["class"], run.pk]) for run in DIVISION.runs()),
         *(

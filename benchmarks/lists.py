@@ -1,4 +1,4 @@
-"""The time of lists by values with 100,000 documents, as a ratio to that with 10,000.
+"""The CPU time of lists by values with 100,000 documents, as a ratio to that with 10,000.
 
     python benchmarks/lists.py [--postgres]
 
@@ -102,9 +102,19 @@ def addresses(client):
     return {name: f"/documents/?{query}" for name, query in lists.items()}
 
 
+def clock():
+    """The CPU time of this process and, on Linux, of the PostgreSQL process that serves it."""
+    from django.db import connection
+
+    if connection.vendor == "sqlite":
+        return time.process_time()
+    connection.ensure_connection()
+    served = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat").read_text()
+    return time.process_time() + int(served.split()[0]) / 1e9
+
+
 def measure(client, address):
-    """The best CPU time for SQLite. PostgreSQL works in other processes, so there it is the clock's."""
-    clock, times = time.perf_counter if "--postgres" in sys.argv else time.process_time, []
+    times = []
     for _ in range(REPEATS):
         started = clock()
         response = client.get(address)

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import Case, OuterRef, Q, Subquery, When
 
 from core.text import fold
-from documents.fulltext.index import ORIGIN_PAGE
+from documents.fulltext.index import EXTRA_PAGE, ORIGIN_PAGE
 from documents.fulltext.spellings import MARKS, SHORTEST_JOINED
 from documents.fulltext.words import Term
 from documents.models import Passage, SearchEntry
@@ -27,9 +27,10 @@ class Snippet:
 
 def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snippet]:
     """From each document's first page with any of the terms. None where only its names match."""
-    first = Passage.objects.filter(_holding_any(terms), entry=OuterRef("pk")).order_by("page")
-    if joined := _joined(terms):
-        first = first.order_by(Case(When(_holding_any(joined), then=0), default=1), "page")
+    # A printed page reads better than the list of a document's values.
+    preferred = [*([_holding_any(joined)] if (joined := _joined(terms)) else []), ~Q(page=EXTRA_PAGE)]
+    order = (Case(When(condition, then=0), default=1) for condition in preferred)
+    first = Passage.objects.filter(_holding_any(terms), entry=OuterRef("pk")).order_by(*order, "page")
     chosen = SearchEntry.objects.filter(document__in=ids).values(passage=Subquery(first.values("pk")[:1]))
     passages = Passage.objects.filter(pk__in=chosen).values_list("entry__document", "page", "text")
     return {
@@ -40,9 +41,11 @@ def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snip
 
 def mark_terms(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
     text = " ".join(text.split())
-    pattern, joined = _any_of(terms), _joined(terms)
     folded = "".join(map(_fold_in_place, text))
-    first = (_any_of(joined).search(folded) if joined else None) or pattern.search(folded)
+    whole = [term for term in _joined(terms) if _any_of([term]).search(folded)]
+    found = {term.spellings[0] for term in whole}
+    pattern = _any_of([*whole, *(term for term in terms if found.isdisjoint(term.spellings))])
+    first = (_any_of(whole) if whole else pattern).search(folded)
     start = max(0, first.start() - BEFORE) if first else 0
     if first and start:
         start = max(start, text.find(" ", start, first.start()) + 1)

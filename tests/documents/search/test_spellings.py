@@ -204,9 +204,9 @@ def test_at_the_limit_other_spellings_give_way_to_later_pages(arrive, search, mo
 
 
 def test_the_snippet_is_of_the_page_with_the_whole_number(arrive, client):
-    arrive("dia 09", "às 09 horas " + "e mais " * 12 + "CPF 16899535009")
+    set_extra_text(arrive("dia 09", "às 09 horas, CPF 16899535009"), "16899535009")
     page = client.get("/documents/", {"q": "168 995 350 09"}).text
-    assert "Page 2:" in page and "<mark>16899535009</mark>" in page
+    assert "Page 2:" in page and "às 09 horas, CPF <mark>16899535009</mark>" in page
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
@@ -90,7 +91,7 @@ def _lines(grid: Grid) -> Iterator[Cells]:
         yield cells | {"row": (Type.NUMBER, str(number))}
 
 
-def _arrivals(documents: Iterable[object]) -> QuerySet[Attachment]:
+def _arrivals(documents: Iterable[Any]) -> QuerySet[Attachment]:
     """Only those whose heading every reader of the document may see."""
     return Attachment.objects.filter(document__in=documents, keeps_heading=True)
 

@@ -70,6 +70,7 @@ def right_values(sample):
     return {n: parse_value(FIELDS[n], sample.values[n], "br") for n in FIELDS.keys() & sample.values.keys()}
 
 
+@pytest.mark.long
 def test_a_phone_photo_gets_the_template_and_values_that_a_pdf_taught(api, client, staff):
     program("tesseract")
     teach_values(POLICY)

@@ -7,7 +7,7 @@ PARALLEL := --numprocesses 2 --dist load
 # Locks, full-text search, erasure and backups differ between the databases.
 ENGINE_TESTS := tests/backup tests/core/auditing tests/core/test_jobs.py tests/documents/search \
 	tests/documents/deletion/test_erasing.py tests/documents/retention/disposal/test_no_trace.py \
-	tests/documents/test_intake.py tests/documents/test_api.py
+	tests/documents/test_intake.py tests/documents/test_api.py tests/documents/handover/test_races.py
 
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA

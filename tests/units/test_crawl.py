@@ -22,6 +22,7 @@ from documents.retention.disposal.models import batches_for
 from documents.review import correct_class
 from documents.taxonomy.dividing import start_division
 from models_registry.classes import ensure_class
+from tests.documents.handover.planting import handover_pages, plant_copies, plant_export, plant_profile
 from tests.documents.retention.units.branches import keeping_suggestions, own_rule, plant_retention
 from tests.security.pages.crawling import Answer, ask, crawl, name_of
 from tests.test_routes import NOWHERE, ROUTES
@@ -65,6 +66,7 @@ def fixed_pages(branch):
         reverse("api:get_dossier", args=[branch.documents.filter(custody__dossier__gt="").earliest("pk").pk]),
         reverse("disposal-notice", args=[with_notice(branch).pk]),
         *(reverse(name, query={"q": "franquia"}) for name in ("documents", "api:list_documents")),
+        *handover_pages(branch.user),
         reverse("class-merge", args=[other], query={"to": policy}),
         reverse(
             "class-divide", args=[policy, start_division(ensure_class(POLICY), "normal", by=branch.user).pk]
@@ -89,12 +91,17 @@ def firm(django_db_setup, django_db_blocker, tmp_path_factory):
         south.contradict_itself("vistoria prévia do imóvel segurado")
         north.contradict_itself("reparo da lataria e pintura do carro")
         own_rule(south.user.unit_names[0])  # The schedule is shared.
+        plant_profile("Sistema", "Situação")
+        for branch in (north, south):
+            plant_copies(branch.user, f"{branch.word}file", f"{branch.word}value0")
+        plant_export(north.user)
         north.work()
         plant_retention(north.user.unit_names[0], "znorte", "9911")
         client = signed_in(north.user)
         before = [answer for answer in crawl(client, fixed_pages(north)) if answer.status < 400]
         with keeping_suggestions():
             south.work()
+            plant_export(south.user)
             plant_retention(south.user.unit_names[0], "zsul", "zsul9922")
         after = [ask(client, "GET", answer.url) for answer in before]
         theirs = crawl(signed_in(south.user), fixed_pages(south))

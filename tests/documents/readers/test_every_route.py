@@ -35,6 +35,7 @@ LINES = [
 NOT_READS = {
     "thumbnail": "too small to read",
     "ready": "polling",
+    "readiness": "the names of fields and files",
     "bundle-undo": "file names",
     "dossier": "a list of file names and periods",
 }

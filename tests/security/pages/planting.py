@@ -58,6 +58,7 @@ from models_registry.models import TemplateClass, TrainingText
 from models_registry.text.model import TextModel
 from models_registry.text.settings import Settings
 from tests.documents.fields.tables.statements import type_table
+from tests.documents.handover.planting import handover_pages, plant_copies, plant_export, plant_profile
 from tests.documents.reading.samples import pages
 from tests.documents.retention.modelling.conftest import FILLERS, WordModel
 from tests.factories import give_taxpayer
@@ -125,6 +126,9 @@ def plant(client):
     drain("read")
     drain("train")
     _model(admin)
+    plant_copies(admin, line("file"), line("value"))
+    plant_profile(line("profile"), line("columntitle"))
+    plant_export(admin)
     WebhookTarget.objects.create(url=f"http://127.0.0.1/{line('webhook')}", events=[], paused=True)
     account = {"host": "127.0.0.1", "port": 1, "username": line("mailbox"), "folder": line("mailfolder")}
     fault = {"fault": "folder", "fault_detail": line("serverfolders")}
@@ -148,6 +152,12 @@ def unlinked_pages():
         *(reverse("documents", query={"q": word}) for word in ("zqpdftext", "zqhtml")),
         reverse("documents", query={"sort": line("field")}),
         reverse("bin-erase", query={"id": Document.with_binned.exclude(binned_at=None).get().pk}),
+        *(
+            reverse("document", args=[d.pk])
+            for d in Document.objects.filter(source_path__contains="zqfolder")
+        ),
+        reverse("terms", args=[kept]),
+        *handover_pages(User.objects.earliest("pk")),
         reverse("person-erase", query={"id": kept}),
         reverse("class-merge", args=[other], query={"to": taught}),
         *(reverse(name, args=[kept]) for name in ("document", "custody", "record")),

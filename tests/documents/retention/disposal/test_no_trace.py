@@ -63,7 +63,8 @@ def test_a_disposed_document_leaves_no_trace(submitted, archivist, admin):
 
     assert planted.traces() | scan(NEEDLES) == {}
     ids = scan({"hex": document.pk.hex.encode(), "dashed": str(document.pk).encode()})
-    assert set().union(*ids.values()) - {"sqlite"} == {"core_auditentry", "documents_read", "retention_item"}
+    kept = {"core_auditentry", "documents_read", "handover_change", "retention_item"}
+    assert set().union(*ids.values()) - {"sqlite"} == kept
     left = eliminated(document.pk)
     assert (left.batch.state, left.class_path, left.pages, left.size) == (
         "done",

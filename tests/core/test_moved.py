@@ -45,6 +45,7 @@ RELEASED = {
     "documents.search.words": "without_number_marks",
     "documents.taxonomy.upkeep": "subtree",
     "documents.views.common": "way_back",
+    "documents.views.listing": "finished_rows",
     "documents.views.upload": "upload",
 }
 

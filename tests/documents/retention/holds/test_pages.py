@@ -61,7 +61,7 @@ def test_all_that_match_a_search_stands_and_ticked_documents_do_not(desk, arrive
     assert held_among([arrive("Sinistro").pk])
 
 
-@pytest.mark.parametrize("query", [{"date_to": "ontem"}, {"template": "999"}, {"q": "¿?"}])
+@pytest.mark.parametrize("query", [{"date_to": "30/02"}, {"template": "999"}, {"q": "¿?"}, {"to.nada": "1"}])
 def test_a_mistyped_search_holds_nothing(desk, query):
     desk.post(reverse("selection-retention", query=query), {"all": "1", "action": "hold", "reason": "Um"})
     assert not Hold.objects.exists()

@@ -5,7 +5,7 @@
   let asking;
 
   function show(counts) {
-    for (const badge of document.querySelectorAll("[data-count]")) badge.textContent = counts[badge.dataset.count] ?? "";
+    for (const badge of document.querySelectorAll(".count[data-count]")) badge.textContent = counts[badge.dataset.count] ?? "";
   }
 
   async function refresh() {

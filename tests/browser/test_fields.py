@@ -104,7 +104,7 @@ def test_a_clerk_teaches_corrects_and_approves(admin_page, installation, tmp_pat
     )
     page.goto("/")
     with page.expect_navigation():
-        page.get_by_role("link", name="Review the values").click()
+        page.get_by_role("link", name="Start working").click()
     expect(name).to_be_focused()
     keys.press("Enter")
     expect(page.locator("#unanswered")).to_be_visible()

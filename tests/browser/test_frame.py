@@ -65,7 +65,7 @@ def test_a_day_at_the_desk(admin_page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto("/")
     expect(page.get_by_role("navigation", name="Main")).to_be_hidden()
-    assert page.get_by_role("heading", level=1).bounding_box()["y"] < 100
+    assert page.get_by_role("main").bounding_box()["y"] < 60
     page.get_by_role("button", name="Menu").click()
     page.locator(".account summary").click()
     page.get_by_role("button", name="Sign out").click()

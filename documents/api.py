@@ -113,7 +113,9 @@ class ListedOut(DocumentOut):
     columns: dict[str, ValueOut | None] = Field({}, description="Only with `column`: the value of each.")
 
 
-class DocumentPage(Page[ListedOut]):
+# Clients that were generated from the OpenAPI description know it by this name.
+class Page_DocumentOut_(Page[DocumentOut]):
+    items: list[ListedOut]  # type: ignore[assignment]
     in_doubt: int = Field(
         0, description="Only with a filter by value: how many a flagged value keeps out, up to 1,001."
     )
@@ -162,7 +164,7 @@ def upload_document(
     return Status(202 if document.status == "queued" else 200, shown)
 
 
-@router.get("/documents", response={200: DocumentPage, codes_4xx: Error}, exclude_unset=True)
+@router.get("/documents", response={200: Page_DocumentOut_, codes_4xx: Error}, exclude_unset=True)
 def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict[str, Any]:
     """Newest first: by upload, or by the documents' own dates when those are filtered.
 

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
 from ninja.operation import PathView
 
+from core import rates
 from core.models import Role, User
 from core.tokens import issue_token
 
@@ -212,7 +213,10 @@ def test_only_the_listed_routes_are_open_to_others_than_administrators():
 
 
 @pytest.mark.parametrize("deactivated", [False, True], ids=["visitor", "deactivated administrator"])
-def test_whoever_is_not_an_active_user_is_asked_to_sign_in(client, db, deactivated):
+def test_whoever_is_not_an_active_user_is_asked_to_sign_in(client, db, monkeypatch, deactivated):
+    monkeypatch.setattr("core.api.doorkeeper", rates.Doorkeeper())
+    monkeypatch.setattr(rates, "WRONG_TOKENS_A_MINUTE", 10_000)  # There are more routes than that limit.
+
     def is_right(route, response):
         if route.is_api:
             return response.status_code == 401

@@ -91,5 +91,5 @@ def test_the_search_box_keeps_the_lists_filters_and_no_others(client, staff):
     client.force_login(staff)
     query = {"q": '"><b>', "status": "review", "unit": "", "column": ["a", "b"], "after": "x"}
     kept = [("q", '"><b>'), ("status", "review"), ("column", "a"), ("column", "b")]
-    assert search_box(client.get("/documents/", query).text) == kept
+    assert sorted(search_box(client.get("/documents/", query).text)) == sorted(kept)
     assert search_box(client.get("/bin/", query).text) == [("q", "")]

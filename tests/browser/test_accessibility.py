@@ -1,4 +1,4 @@
-"""Every page that the menus lead to, and a page of each kind that does, in Portuguese and on the demo's data."""
+"""Every page of the menus, and one of each kind that has an id, in Portuguese and on the demo's data."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe

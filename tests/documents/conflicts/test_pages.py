@@ -47,7 +47,8 @@ def test_a_correction_in_bulk_leads_to_the_conflict(client, slip):
 
 def test_any_reviewer_finds_it_later_and_an_archivist_only_sees_it(client, slip, conflict, admin, archivist):
     client.force_login(admin)
-    assert all('href="/conflicts/"' in client.get(page).text for page in ("/", "/documents/"))
+    assert "1 correction contradicts an example" in client.get("/").text
+    assert 'href="/conflicts/"' in client.get("/inbox/").text
     assert f"/conflicts/{conflict.pk}/" in client.get("/conflicts/").text
     for document in (slip.noticed, slip.example, slip.filed):
         assert f"/conflicts/{conflict.pk}/settle/" in client.get(f"/documents/{document.pk}/").text

@@ -54,7 +54,7 @@ def test_staff_cannot_see_the_matrix(client):
 @pytest.mark.parametrize(
     ("url", "advice"),
     [
-        ("/", "Teach it your templates"),
+        ("/", "Bring documents"),
         ("/documents/", "No documents yet"),
         ("/review/", "Nothing is waiting for you"),
         ("/classes/", "No templates yet"),

@@ -6,7 +6,7 @@ from classifier_site.api import api
 from documents.apps import PARTS
 
 FIELD_PARTS = ("tables", "doctypes", "desk", "columns", "customers")
-FURTHER_PARTS = ("mail", "mailboxes", "handover", "supervision", "workplace")
+FURTHER_PARTS = ("mail", "handover", "supervision", "workplace")
 
 
 def healthz(request: HttpRequest) -> JsonResponse:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.web import showing_refusal, way_back
-from documents.access import document_for
+from documents.access import document_for, visible
 from documents.mail.attention import mark_checked, messages_to_check, take_anyway
 from documents.mail.models import Message
 from documents.mail.showing import attachments_of
@@ -54,7 +54,7 @@ def take(request: Request, pk: uuid.UUID) -> HttpResponse:
 def rows(request: Request, pk: uuid.UUID) -> HttpResponse:
     """A message's attachments for the upload page's script. `rows` is null until they all exist."""
     document = document_for(request.user, pk)
-    if Message.objects.filter(pk=pk, next_place__isnull=False).exists():
+    if visible(request.user, Message.objects).filter(pk=pk, next_place__isnull=False).exists():
         return JsonResponse({"rows": None})
     listed = attachments_of([pk], request.user)[pk]
     taken = dict.fromkeys(one.document for one in listed if one.document)

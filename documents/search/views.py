@@ -109,10 +109,10 @@ def _report(request: Request, done: actions.Done) -> None:
         messages.info(request, text % count)
     if count := done.left:
         text = ngettext(
-            "%d document was left as it was: it is already confirmed, has just changed, is not a PDF or must "
+            "%d document was left as it was: it is already confirmed, has just changed, has no pages or must "
             "be looked at first.",
-            "%d documents were left as they were: they are already confirmed, have just changed, are not "
-            "PDFs or must be looked at first.",
+            "%d documents were left as they were: they are already confirmed, have just changed, have no "
+            "pages or must be looked at first.",
             count,
         )
         messages.warning(request, text % count)

@@ -3,6 +3,7 @@ from typing import Any
 from django import template
 
 from core.models import User
+from documents.access import visible
 from documents.mail.headings import MOST_ORIGINS, origins
 from documents.mail.models import Message
 from documents.mail.showing import attachments_of
@@ -21,7 +22,7 @@ def mail_of(document: Document, user: User) -> dict[str, Any]:
     listed = attachments_of([document.pk], user)[document.pk]
     passed = [one for one in listed if one.reason in ("decoration", "signature", "no_document")]
     return {
-        "message": Message.objects.filter(pk=document.pk).first(),
+        "message": visible(user, Message.objects).filter(pk=document.pk).first(),
         "attachments": [one for one in listed if one not in passed],
         "passed_over": passed,
     }

@@ -36,6 +36,7 @@ NOT_READS = {
     "thumbnail": "too small to read",
     "ready": "polling",
     "readiness": "the names of fields and files",
+    "message-rows": "file names",
     "bundle-undo": "file names",
     "dossier": "a list of file names and periods",
 }

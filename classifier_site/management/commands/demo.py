@@ -8,7 +8,6 @@ from core.commands import TriagemCommand
 from documents.demo import fill_demo
 from documents.fields.columns.demo import fill_views_demo
 from documents.fields.demo import fill_fields_demo
-from documents.handover.demo import fill_handover_demo
 from documents.models import Document
 from documents.retention.demo import fill_retention_demo
 
@@ -26,7 +25,6 @@ class Command(TriagemCommand):
             fill_fields_demo()
             fill_views_demo()
             fill_retention_demo(folder)
-            fill_handover_demo()
         except OSError as error:
             raise CommandError(f"Cannot write {error.filename}: {error.strerror}.") from error
         self.stdout.write(f"Stored {Document.objects.count()} sample documents.")

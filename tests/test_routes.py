@@ -59,7 +59,7 @@ OPEN_TO = {
         "api:upload_document",
         *("customers", "customer", "api:look_up_customer"),
         *("readiness", "api:follow_changes"),
-        *("view-save", "view-update", "view-rename", "view-delete", "api:list_views"),
+        *("saved-views", "view-save", "view-update", "view-rename", "view-delete", "api:list_views"),
         *("doctypes", "doctype", "api:list_document_types", "api:get_document_type"),
     },
     (ARCHIVIST, ADMIN): {

@@ -16,7 +16,7 @@ from tests.security.pages.crawling import Markup, ask, patterns
 from tests.security.pages.planting import PLANTED, hostile, line, pdf, table
 
 ONLY_REDIRECT = {"api-root", "review", "retention", "sign-in", "setup", "values-next", "record-group-next"}
-ONLY_REDIRECT |= {"mailbox-authorise", "mailbox-callback"}
+ONLY_REDIRECT |= {"inbox-next", "mailbox-authorise", "mailbox-callback"}
 # These serve someone who is not signed in, and tests/core/signin visits them.
 ONLY_REDIRECT |= {
     "sign-in-code",

@@ -6,9 +6,8 @@ from ipaddress import ip_address
 
 from django.conf import settings
 
-from core.operations.timeouts import within
 from documents.mailboxes.faults import Fault, MailboxError
-from documents.webhooks.addresses import RESOLVE_SECONDS, is_public
+from documents.webhooks.addresses import addresses_of, is_public
 
 CONNECT_SECONDS = 5
 MOST_ADDRESSES = 3
@@ -20,10 +19,9 @@ _CERTIFICATE_FAULTS = {10: Fault.CERTIFICATE_EXPIRED, 62: Fault.CERTIFICATE_NAME
 def permitted_addresses(host: str, port: int, *, encrypted: bool) -> list[str]:
     """Resolve a name, and refuse one that leads inside the network or would expose the secret."""
     try:
-        found = within(RESOLVE_SECONDS, lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        addresses = addresses_of(host, port)
     except (OSError, UnicodeError):
         raise MailboxError(Fault.UNRESOLVED, host) from None
-    addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
     if not encrypted and not all(ip_address(address).is_loopback for address in addresses):
         raise MailboxError(Fault.EXPOSED, host)
     if not settings.MAILBOX_ALLOW_PRIVATE and not all(map(is_public, addresses)):

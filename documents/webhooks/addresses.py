@@ -61,16 +61,19 @@ def is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast and not any(address in net for net in _SPECIAL)
 
 
+def addresses_of(host: str, port: int) -> list[str]:
+    """Resolve a name within `RESOLVE_SECONDS`. Raises OSError or UnicodeError."""
+    found = within(RESOLVE_SECONDS, lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
 def allowed_addresses(endpoint: Endpoint) -> list[str]:
     """Connect to these and never to the name, which could resolve to something else the next time."""
     try:
-        found = within(
-            RESOLVE_SECONDS, lambda: socket.getaddrinfo(endpoint.host, endpoint.port, type=socket.SOCK_STREAM)
-        )
+        addresses = addresses_of(endpoint.host, endpoint.port)
     except (OSError, UnicodeError) as error:
         message = _("The host name “%(host)s” was not found.") % {"host": endpoint.host}
         raise RefusedError(Fault.UNRESOLVED, message) from error
-    addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
     if not settings.WEBHOOK_ALLOW_PRIVATE and not all(map(is_public, addresses)):
         message = _(
             "“%(host)s” is not a public address. The setting TRIAGEM_WEBHOOK_ALLOW_PRIVATE allows those."

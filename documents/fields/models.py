@@ -26,6 +26,15 @@ class Type(models.TextChoices):
     CEP = "cep", _("CEP")
 
 
+def typed_value(type: str, value: str) -> str | datetime.date | Decimal | None:
+    """Turn a value in normal form into a date, a decimal or text. An empty one is None."""
+    if not value:
+        return None
+    if type == Type.DATE:
+        return datetime.date.fromisoformat(value)
+    return Decimal(value) if type in (Type.MONEY, Type.NUMBER) else value
+
+
 class Convention(models.TextChoices):
     BR = "br", _("Brazilian: 31/12/2025 and 1.234,56")
     EN = "en", _("English: 12/31/2025 and 1,234.56")
@@ -151,11 +160,7 @@ class Value(models.Model):
 
     @property
     def typed(self) -> str | datetime.date | Decimal | None:
-        if not self.value:
-            return None
-        if self.type == Type.DATE:
-            return datetime.date.fromisoformat(self.value)
-        return Decimal(self.value) if self.type in (Type.MONEY, Type.NUMBER) else self.value
+        return typed_value(self.type, self.value)
 
     @property
     def shown(self) -> str:

@@ -14,7 +14,7 @@ from core.audit import Action
 from core.exports import Money, Sheet
 from core.models import User
 from documents.access import documents_for, visible
-from documents.fields.models import Field, Origin, Type, Value
+from documents.fields.models import Field, Origin, Type, Value, typed_value
 from documents.models import CLASSIFIED, Document
 from models_registry.classes import within
 from models_registry.models import TemplateClass
@@ -85,11 +85,7 @@ def _tally(values: QuerySet[Value]) -> Tally:
 
 def typed_cell(type: str, value: str) -> datetime.date | Decimal | str | None:
     """A value in normal form, as a spreadsheet's cell."""
-    if value and type == Type.DATE:
-        return datetime.date.fromisoformat(value)
-    if value and type in (Type.MONEY, Type.NUMBER):
-        return Money(value) if type == Type.MONEY else Decimal(value)
-    return value or None
+    return Money(value) if value and type == Type.MONEY else typed_value(type, value)
 
 
 def value_table(node: TemplateClass, viewer: User | None = None) -> tuple[list[str], Iterator[list[object]]]:

@@ -2,7 +2,7 @@
 
 from core.models import User
 from documents.handover.exporting import due_entries
-from documents.handover.listing import likely_duplicates, ready_documents
+from documents.handover.listing import ready_documents
 from documents.handover.models import Profile
 from documents.listing import Tally, tally
 
@@ -12,7 +12,3 @@ def new_to_export(user: User) -> Tally:
     if Profile.objects.exists():
         return tally(due_entries(user).values("document").distinct())
     return tally(ready_documents(user))
-
-
-def open_duplicates(user: User) -> Tally:
-    return tally(likely_duplicates(user))

@@ -9,9 +9,9 @@ from core.models import Unit
 from documents.bin import bin_documents, restore_documents
 from documents.deletion.erasing import erase_documents
 from documents.fields.teaching import teach_field
-from documents.handover.counts import open_duplicates
 from documents.handover.duplicates import reopen_duplicate, set_key, settle_duplicate
 from documents.handover.following import tend_handover
+from documents.handover.listing import likely_duplicates
 from documents.hooks import Way
 from documents.units import merge_unit
 from tests.documents.fields.doctypes.cases import caller
@@ -47,7 +47,7 @@ def test_a_person_settles_it_and_can_undo_that(client, staff):
     first, copy = taught(), policy(note="2ª via")
     profile = csv_profile()
     client.force_login(staff)
-    assert (str(open_duplicates(staff)), exported(profile, staff, "File")) == ("1", [("A-100.pdf",)])
+    assert (likely_duplicates(staff).count(), exported(profile, staff, "File")) == (1, [("A-100.pdf",)])
     for page in (
         reverse("duplicates"),
         reverse("duplicate", args=[copy.pk]),
@@ -56,7 +56,7 @@ def test_a_person_settles_it_and_can_undo_that(client, staff):
         assert reverse("document", args=[first.pk]) in client.get(page).text
     assert reverse("document", args=[copy.pk]) in client.get(reverse("document", args=[first.pk])).text
     client.post(reverse("duplicate-answer", args=[copy.pk]), {"answer": "copy", "original": first.pk})
-    assert (state(copy), exported(profile, staff), bool(open_duplicates(staff))) == ("copy", [], False)
+    assert (state(copy), exported(profile, staff), bool(likely_duplicates(staff))) == ("copy", [], False)
     with pytest.raises(RefusedError, match="no longer a likely duplicate"):
         settle_duplicate(copy, is_copy=False, by=staff)
     reopen_duplicate(copy, by=staff)
@@ -143,7 +143,7 @@ def test_a_confined_user_never_learns_of_another_units_document(client, staff, a
     assert state(copy) == "duplicate"  # While nobody is confined, units are only labels.
     north = confined("Norte")
     client.force_login(north)
-    assert not open_duplicates(north)
+    assert not likely_duplicates(north)
     assert str(first.pk) not in client.get(reverse("readiness", args=[copy.pk])).text
     assert reasons(copy) == []
     tend_handover()

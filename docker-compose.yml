@@ -1,5 +1,5 @@
 # Copy .env.example to .env and fill it in, then: docker compose up --build --detach
-# docs/deployment.md has the rest.
+# docs/operator/deployment.md has the rest.
 name: triagem
 
 x-environment: &environment

@@ -25,7 +25,7 @@ from documents.reading.words import words
 Example = namedtuple("Example", "name pages truth")
 
 PAGES = 20
-# Reported apart. docs/field-extraction.md says how far they are still unseen.
+# Reported apart. docs/methods/field-extraction.md says how far they are still unseen.
 SET_ASIDE = (
     "longlistbench--loss-run--detailed",
     "nubank--nota-de-corretagem--v1",

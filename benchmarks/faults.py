@@ -3,7 +3,7 @@
     python benchmarks/faults.py [--short] [--seed N] [--no-mount]
 
 It needs Linux, PostgreSQL and Redis, starts its own on loopback, and exits with 1 if anything was lost,
-doubled or left undone. docs/faults.md has the method.
+doubled or left undone. docs/methods/faults.md has the method.
 """
 
 import argparse

@@ -28,7 +28,7 @@ from models_registry.text.replay import NEWEST_FROM, SURE_FROM, History, Trained
 from models_registry.text.settings import Settings
 from models_registry.text.training import train
 
-# Reported apart. docs/suggestions.md says how far they are still unseen.
+# Reported apart. docs/methods/suggestions.md says how far they are still unseen.
 SET_ASIDE = ("locacao_mao_de_obra", "material_distribuicao_gratuita", "obras", "servicos_pessoa_fisica")
 NEW_TEXTS = 20
 TRAINING_AFTER = 200

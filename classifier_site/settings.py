@@ -1,4 +1,4 @@
-"""All settings, driven by the environment. docs/configuration.md lists the variables."""
+"""All settings, driven by the environment. docs/operator/configuration.md lists the variables."""
 
 from datetime import timedelta
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Encrypts the secrets that the database keeps and Triagem must read again.
 
-The key is in neither the database nor a backup without a passphrase. docs/backup.md says how to keep it.
+The key is in neither the database nor a backup without a passphrase. See docs/operator/backup.md.
 """
 
 import base64

@@ -1,4 +1,4 @@
-"""Each word of the interface means one thing. docs/translating.md has the glossary."""
+"""Each word of the interface means one thing. docs/developer/translating.md has the glossary."""
 
 import gettext
 import re

@@ -1,1 +1,1 @@
-"""Copies of a live installation, and the way back. docs/backup.md describes the format."""
+"""Copies of a live installation, and the way back. docs/operator/backup.md describes the format."""

@@ -163,7 +163,7 @@ def test_a_hold_is_placed_extended_and_released(api):
 
 
 def test_the_manual_has_every_route():
-    manual = (ROOT / "docs/api.md").read_text()
+    manual = (ROOT / "docs/developer/api.md").read_text()
     paths = root.get_openapi_schema(path_prefix="/")["paths"]
     routes = [f"`{method.upper()} {path}`" for path, methods in paths.items() for method in methods]
     assert [route for route in routes if route not in manual] == []

@@ -64,5 +64,5 @@ def test_redis_is_up_until_it_refuses(scrape, settings, tmp_path):
 
 def test_the_manual_names_every_metric_and_no_other(scrape):
     WebhookTarget.objects.create(events=[])
-    named = set(re.findall(r"triagem_(\w+)", (ROOT / "docs/operations.md").read_text()))
+    named = set(re.findall(r"triagem_(\w+)", (ROOT / "docs/operator/operations.md").read_text()))
     assert named == {key[0] for key in scrape()}

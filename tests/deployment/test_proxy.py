@@ -35,7 +35,7 @@ def nginx(folder, port, upstream):
     subprocess.run(
         [program("openssl"), *request.split(), *names], cwd=folder, check=True, capture_output=True
     )
-    block = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
+    block = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/operator/deployment.md").read_text(), re.DOTALL)[1]
     block = block.replace("listen 443", f"listen 127.0.0.1:{port}").replace("/etc/ssl/triagem/", f"{folder}/")
     (folder / "nginx.conf").write_text(NGINX % block.replace("http://127.0.0.1:8000", upstream))
 

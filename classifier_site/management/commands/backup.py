@@ -54,7 +54,8 @@ class Command(BackupCommand):
         if not folder.cipher.encrypts and len(folder.snapshots()) == 1 and not pruned:
             self.say(
                 "This backup has no passphrase: its documents are readable, and it leaves out the key to the"
-                " stored secrets. Keep that key apart, as docs/backup.md says, or use --ask-passphrase."
+                " stored secrets. Keep that key apart, as docs/operator/backup.md says,"
+                " or use --ask-passphrase."
             )
         expire_upgrade_copies()
         if self.tell_faults(about):

@@ -25,7 +25,9 @@ def test_verify_names_the_first_bad_entry(chain, capsys):
 @pytest.mark.parametrize("language", ["en", "pt-br"])
 def test_the_manuals_script_checks_an_export(chain, tmp_path, language):
     def check():
-        script = re.search(r"```python\n(.*?)```", (ROOT / "docs/audit.md").read_text(), re.DOTALL)[1]
+        script = re.search(
+            r"```python\n(.*?)```", (ROOT / "docs/administrator/audit.md").read_text(), re.DOTALL
+        )[1]
         done = subprocess.run([sys.executable, "-I", "-c", script, file], capture_output=True, text=True)
         return (done.stdout + done.stderr).strip()
 

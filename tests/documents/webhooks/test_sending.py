@@ -17,7 +17,7 @@ SECRET = new_secret()
 def verify():
     """The receiver's check, as the manual prints it."""
     scope = {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/webhooks.md").read_text(), re.S)[1], scope)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/developer/webhooks.md").read_text(), re.S)[1], scope)
     return scope["verify"]
 
 

@@ -81,7 +81,7 @@ class DocumentOut(Schema):
     version: int
     file: str
     status: Literal["queued", "accepted", "review", "unknown", "unreadable", "confirmed", "retention_only"]
-    path: str | None = Field(alias="class", description="The confirmed class, or else the best candidate.")
+    path: str | None = Field(alias="class", description="The confirmed template, or else the best candidate.")
     class_id: int | None
     class_name: str | None
     confidence: float
@@ -137,7 +137,7 @@ class UploadIn(Schema):
 
 
 class ReviewIn(Schema):
-    path: str = Field(alias="class", description="A class's path. A new one creates the class.")
+    path: str = Field(alias="class", description="A template's path. A new one creates the template.")
     redact: list[str] | None = Field(None, description="Further terms to keep out of the example.")
     version: int | None = Field(None, description="The version that you saw; 409 if it is stale.")
 
@@ -210,7 +210,7 @@ def get_file(request: ApiRequest, id: str) -> FileResponse:
 
 @router.post("/documents/{id}/review", response={200: DocumentOut, codes_4xx: Error}, auth=Token(REVIEWERS))
 def review_document(request: ApiRequest, id: str, review: ReviewIn) -> dict[str, Any]:
-    """Confirm or correct the class. The next classification, in any process, uses the correction."""
+    """Confirm or correct the template. The next classification, in any process, uses the correction."""
     document = document_for(request.auth, id)
     correct_class(document, review.path, by=request.auth, version=review.version, redact=review.redact or ())
     return shown_document(document, request.auth)

@@ -19,7 +19,7 @@ MESSAGES = {
     "conflicting_labels": _("Documents just like it were given different templates."),
     DISPUTED: _("A correction contradicts an example like it, and nobody has settled that yet."),
     "too_little_text": _("It has too little text to be sure."),
-    SPOT_CHECK: _("It matches a known template, and was drawn for a routine check."),
+    SPOT_CHECK: _("It matches a known template, and was drawn for a spot check."),
     "no_match": _("It is like no known template."),
     "empty_base": _("No template has been taught yet."),
     "confirmed": _("A person confirmed the suggested template."),

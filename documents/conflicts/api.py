@@ -25,7 +25,7 @@ router = Router(tags=["conflicts"], auth=Token(REVIEWERS), by_alias=True)
 class SideOut(Schema):
     id: UUID
     file: str
-    path: str = Field(alias="class", description="The class that it had in the conflict.")
+    path: str = Field(alias="class", description="The template that it had in the conflict.")
     class_id: int
 
 
@@ -65,7 +65,7 @@ def get_conflict(request: ApiRequest, id: int) -> dict[str, Any]:
 
 @router.post("/conflicts/{int:id}/settle", response={200: ConflictOut, codes_4xx: Error})
 def answer_conflict(request: ApiRequest, id: int, given: AnswerIn) -> dict[str, Any]:
-    """Move the examples to the corrected class, with all that they filed, or keep them where they are."""
+    """Move the examples to the corrected template, with all that they filed, or keep them where they are."""
     conflict = get_object_or_404(visible_conflicts(request.auth), pk=id)
     settle_conflict(conflict, given.answer, by=request.auth)
     return _shown(conflict, request.auth)

@@ -40,7 +40,7 @@ class TaughtOut(DocumentOut):
 
 @router.post("/documents/{id}/fields", response={200: TaughtOut, codes_4xx: Error})
 def teach_field(request: ApiRequest, id: str, given: FieldIn) -> dict[str, Any]:
-    """Teach or correct a field. The other documents of the class get their values in the background."""
+    """Teach or correct a field. The other documents of the template get their values in the background."""
     document = document_for(request.auth, id)
     answer = typed_answer(
         document,

@@ -26,7 +26,7 @@ FIELD = "A field's name, or @customer, @taxpayer, @number, @start, @end or @tota
 class Filters(Schema):
     q: str = Field("", description='In the text, file name or external id: words, "a phrase", prefix*.')
     status: str = Field("", description=", ".join(STATUS_FILTERS))
-    path: str = Field("", alias="class", description="A class's path. The classes below it count too.")
+    path: str = Field("", alias="class", description="A template's path. The templates below it count too.")
     class_id: int | None = Field(None, ge=1, le=LARGEST_ID, description="In place of `class`.")
     external_id: str = Field("", description="Exactly this one.")
     unit: str = Field("", description="Part of its name, whatever the case and accents.")

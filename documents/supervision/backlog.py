@@ -43,7 +43,7 @@ WORK = (
     ),
     Work(
         "duplicate",
-        pgettext_lazy("likely duplicates", "Copies"),
+        _("Likely duplicates"),
         _("Likely duplicate"),
         MARKS["duplicate"].fitting,
     ),

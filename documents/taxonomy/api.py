@@ -1,4 +1,4 @@
-"""The routes of classes."""
+"""The routes of templates, which the API calls classes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -33,7 +33,7 @@ class ClassOut(Schema):
 
 
 class ClassFilters(Paging):
-    path: str = Field("", description="Only the class that has, or once had, this path.")
+    path: str = Field("", description="Only the template that has, or once had, this path.")
     archived: bool | None = None
 
 
@@ -56,14 +56,14 @@ def list_classes(request: ApiRequest, filters: Query[ClassFilters]) -> dict[str,
 
 @router.post("/classes", response={200: ClassOut, 201: ClassOut, codes_4xx: Error}, auth=Token(REVIEWERS))
 def create_class(request: ApiRequest, given: ClassIn) -> Status:
-    """Create a class, and those above it that are missing. The answer is 200 if it was already there."""
+    """Create a template, and those above it that are missing. The answer is 200 if it was already there."""
     node, new = add_class(LiteralPath(given.path) if given.anew else given.path, by=request.auth)
     return Status(201 if new else 200, _shown([node], request.auth)[0])
 
 
 @router.get("/classes/{id}", response={200: ClassOut, codes_4xx: Error})
 def get_class(request: ApiRequest, id: int) -> dict[str, Any]:
-    """The id of a class that was merged gives the class that took its place."""
+    """The id of a template that was merged gives the template that took its place."""
     if (node := class_by_id(id)) is None:
         raise Http404
     return _shown([node], request.auth)[0]

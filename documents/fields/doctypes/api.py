@@ -52,7 +52,7 @@ class SumOut(SumIn):
 
 class DocumentTypeOut(DocumentTypeIn):
     id: int
-    classes: list[str] = Field(description="The paths of the classes that have this type.")
+    classes: list[str] = Field(description="The paths of the templates that have this type.")
     members: list[MemberOut] = Field(description="Its fields and tables.")
     checks: list[SumOut]
     roles: dict[int, str] = Field(description="By a member's id, the role that it plays, set or guessed.")
@@ -66,7 +66,7 @@ class RolesIn(Schema):
 
 class ClassTypeIn(Schema):
     document_type: int | None = Field(description="Its id, or null for none.")
-    automatic: bool = Field(False, description="With null, let the class's path decide again.")
+    automatic: bool = Field(False, description="With null, let the template's path decide again.")
 
 
 class ClassTypeOut(Schema):
@@ -81,7 +81,7 @@ def list_document_types(request: ApiRequest, paging: Query[Paging]) -> dict[str,
 
 @router.post("/document-types", response={201: DocumentTypeOut, codes_4xx: Error})
 def create_document_type(request: ApiRequest, given: DocumentTypeIn) -> Status:
-    """Teaching a field creates its class's type too, so this is seldom needed."""
+    """Teaching a field creates its template's type too, so this is seldom needed."""
     return Status(201, _shown([editing.save_type(given.name, by=request.auth)])[0])
 
 
@@ -109,7 +109,7 @@ def set_member(request: ApiRequest, id: int, given: MemberIn) -> Member:
 
 @router.delete("/document-types/{id}/members/{member}", response={204: None, codes_4xx: Error})
 def remove_member(request: ApiRequest, id: int, member: int) -> Status:
-    """The classes that taught it keep it."""
+    """The templates that taught it keep it."""
     editing.remove_member(get_object_or_404(_type(id).members, pk=member, removed=False), by=request.auth)
     return Status(204, None)
 
@@ -143,7 +143,7 @@ def remove_check(request: ApiRequest, id: int, check: int) -> Status:
 
 @router.put("/classes/{id}/document-type", response={200: ClassTypeOut, codes_4xx: Error})
 def choose_document_type(request: ApiRequest, id: int, given: ClassTypeIn) -> dict[str, Any]:
-    """It applies to the classes below it too."""
+    """It applies to the templates below it too."""
     if (node := class_by_id(id)) is None:
         raise Http404
     chosen = None if given.document_type is None else _type(given.document_type)

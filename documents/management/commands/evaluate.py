@@ -20,7 +20,7 @@ PROGRESS_EVERY = 100
 
 
 class Command(TriagemCommand):
-    help = "Measure the matchers and their peers on a folder with one sub-folder per class, storing nothing."
+    help = "Measure the matchers and their peers on a folder with a sub-folder per template, storing nothing."
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -97,7 +97,7 @@ def _summarise(path: Path, label: str) -> tuple[bytes, Summary]:
 
 def _introduce(folder: dict[str, Any]) -> list[str]:
     lines = [
-        "Documents: {documents}. Classes: {classes}. Seeds: {seeds}. Orders: {orders}.".format(**folder),
+        "Documents: {documents}. Templates: {classes}. Seeds: {seeds}. Orders: {orders}.".format(**folder),
         "Shares are means over the runs, and counts are sums. A dash is a figure that cannot be measured.",
     ]
     if reasons := Counter(file["reason"] for file in folder["left_out"]):

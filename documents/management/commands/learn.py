@@ -15,7 +15,7 @@ from models_registry.models import Example
 
 
 class Command(TriagemCommand):
-    help = "Store as confirmed, and enrol, a folder that has one sub-folder for each class."
+    help = "Teach templates from a folder that has one sub-folder of examples for each."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="DIR")
@@ -43,7 +43,7 @@ class Command(TriagemCommand):
 
     def _learn(self, path: Path, label: str, folder: Path) -> str:
         if not label:
-            raise RefusedError("no_class", "It lies in no class's folder.")
+            raise RefusedError("no_class", "It lies in no template's folder.")
         data = file_bytes(path)
         if (first := self.labels.setdefault(hashlib.sha256(data).digest(), label)) != label:
             raise RefusedError("conflicting_labels", f"The same file is also in {first}.")

@@ -143,7 +143,7 @@ def why_kept(rule: Rule) -> str:
     counts = {
         _("records"): rule.records.count(),
         _("decisions"): RetentionDecision.objects.filter(rule=rule).count(),
-        _("template classes"): ClassRule.objects.filter(rule=rule).count(),
+        _("templates"): ClassRule.objects.filter(rule=rule).count(),
         _("questions"): Question.objects.filter(rule=rule, declined=False).count(),
         _("training texts"): TrainingText.objects.filter(label=rule.pk).count(),
         _("rules below it"): rule.children.count(),

@@ -105,7 +105,7 @@ def test_spot_checks_of_templates_measure_errors_and_do_not_count_against_the_sh
     decision = correct_class(wrong, HOME, by=staff)
     assert (total(staff).outcomes["helped"], total(staff).outcomes["nobody"]) == (4, 1)
     assert (
-        "1 of 2 checked at random. With 95% certainty, the true rate is between 9.5% and 90.5%"
+        "1 of 2 spot checks. With 95% certainty, the true rate is between 9.5% and 90.5%"
         in web.get("/supervision/").text
     )
     undo_decision(decision, by=staff)

@@ -38,9 +38,7 @@ def equivalences(request: Request, pk: int) -> HttpResponseBase:
             if "rule" in request.POST:
                 anchor = _choose(request, old, new)
             elif "move" in request.POST:
-                done = _(
-                    "Moved records: %(records)d. Template classes: %(classes)d. Training texts: %(texts)d."
-                )
+                done = _("Moved records: %(records)d. Templates: %(classes)d. Training texts: %(texts)d.")
                 with confirming(request, lambda: _preview(old, new)):
                     messages.success(request, done % move_records(old, new, request.user, reason))
                 reason = ""

@@ -121,9 +121,7 @@ def fates(
 def archive_class(node: TemplateClass, *, by: User) -> None:
     begin_change(node)
     if Document.objects.filter(within(node), reason=SPOT_CHECK).exists():
-        raise ConflictError(
-            "spot_checks", _("Answer this template's routine checks in the review queue first.")
-        )
+        raise ConflictError("spot_checks", _("Answer this template's spot checks in the review queue first."))
     if subtree(node).filter(archived=False).update(archived=True):
         stop_suggesting(node)
         ARCHIVED.record(by, node.pk, template=node.path)

@@ -51,7 +51,7 @@ def test_the_table_and_the_plot_are_written(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "note"), [((3,), "only one class"), ((1, 1, 1), "Every class has a single")]
+    ("sizes", "note"), [((3,), "only one template"), ((1, 1, 1), "Every template has one file")]
 )
 def test_a_folder_with_nothing_to_test_gets_nulls_and_the_reason(tmp_path, sizes, note):
     folder, *methods = rows(fill(tmp_path, *sizes))

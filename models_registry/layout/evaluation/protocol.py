@@ -85,12 +85,12 @@ def caveats(classes: Sequence[str]) -> list[str]:
     """What the folder's shape keeps from being measured."""
     sizes = [classes.count(name) for name in set(classes)]
     if len(sizes) == 1:
-        return ["There is only one class, so no answer can be wrong. Only the review loop is run."]
+        return ["There is only one template, so no answer can be wrong. Only the review loop is run."]
     notes = []
     if max(sizes) == 1:
-        notes.append("Every class has a single file, so none is left to test. Only the review loop is run.")
+        notes.append("Every template has one file, so none is left to test. Only the review loop is run.")
     elif 1 in sizes:
-        notes.append(f"Classes with a single file, which count in no accuracy: {sizes.count(1)}.")
+        notes.append(f"Templates with a single file, which count in no accuracy: {sizes.count(1)}.")
     if len(sizes) == 2:
-        notes.append("With one of two classes withheld, the peers cannot be trained to catch unknowns.")
+        notes.append("With one of two templates withheld, the peers cannot be trained to catch unknowns.")
     return notes

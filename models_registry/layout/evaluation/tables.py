@@ -11,7 +11,7 @@ WORST_CLASSES = 5
 
 def report_lines(results: Sequence[Figures]) -> Iterator[str]:
     """`results` begin with the default matcher's, whose errors and reliability are shown too."""
-    ours, columns = results[0], ["accuracy", "errors", "mean over classes"]
+    ours, columns = results[0], ["accuracy", "errors", "mean over templates"]
     yield from _table(["70/30", *columns], [_accuracy(f, f.seventy_thirty) for f in results])
     yield from _table(["One example", *columns], [_accuracy(f, f.one_example) for f in results])
     yield from _table(["Unknown templates", "caught", "accepted"], [_unknown(f) for f in results])

@@ -4,10 +4,13 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from core.jobs import KINDS
 from core.models import Role, User
+from tests.databases import SERVER_VARIABLE, new_database
+from tests.support import copy_migrated, load_migrated
 
 gc.set_threshold(50_000)  # With TensorFlow and every test loaded, each collection is slow.
 
@@ -15,6 +18,20 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """Hand Django a throwaway database that is migrated already, which saves each run some ten seconds."""
+    test = connection.settings_dict["TEST"]
+    if connection.vendor == "sqlite":
+        copy_migrated(test["NAME"])
+    elif server := os.environ.get(SERVER_VARIABLE):
+        load_migrated(url := new_database(server))
+        test["NAME"] = url.rpartition("/")[2]
+    else:
+        return False
+    return True
 
 
 @pytest.fixture(scope="session")

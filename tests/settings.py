@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 
 FOR_THE_TESTS = {"TRIAGEM_SHARED_DATA", "TRIAGEM_TEST_POSTGRES", "TRIAGEM_FULL_SWEEP"}
@@ -13,6 +14,9 @@ for name in {"REDIS_URL", *(name for name in os.environ if name.startswith("TRIA
 os.environ["TRIAGEM_DATA_DIR"] = tempfile.mkdtemp(prefix="triagem-tests-")
 os.environ["TRIAGEM_SPOT_CHECK_SHARE"] = "0"  # Lots would make results vary.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+# The tests start hundreds of processes, each of which would compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 atexit.register(shutil.rmtree, os.environ["TRIAGEM_DATA_DIR"], ignore_errors=True)
 
 from classifier_site.settings import *  # noqa: E402, F403

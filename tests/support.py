@@ -1,6 +1,7 @@
 """Real programs and installations for tests."""
 
 import atexit
+import hashlib
 import json
 import os
 import re
@@ -15,11 +16,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPConnection
+from importlib.metadata import version
 from pathlib import Path
 
 import psycopg
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from filelock import FileLock
 
 from tests.databases import SERVER_VARIABLE, new_database
 
@@ -102,20 +105,22 @@ class Installation:
             self.env["DATABASE_URL"] = new_database(self.server)
 
     def migrated(self):
-        """Start from an empty database that was migrated once for the whole test run."""
-        return self._copy_of("migrate")
+        """Start from an empty database that has every migration, without running any."""
+        if url := self.env.get("DATABASE_URL"):
+            load_migrated(url)
+        else:
+            (self.folder / "data").mkdir(mode=0o700, exist_ok=True)
+            copy_migrated(self.folder / "data" / "triagem.sqlite3")
+        return self
 
     def with_demo(self):
         """Start from what `triagem demo` left in a new data folder, once for the whole test run."""
-        return self._copy_of("demo")
-
-    def _copy_of(self, command):
-        template = _template(command, self.server)
+        demo = _demo(self.server)
         shutil.copytree(
-            template.folder / "data", self.folder / "data", ignore=shutil.ignore_patterns("secret-key")
+            demo.folder / "data", self.folder / "data", ignore=shutil.ignore_patterns("secret-key")
         )
         if self.server:
-            self.env["DATABASE_URL"] = new_database(self.server, copy_of=template.env["DATABASE_URL"])
+            self.env["DATABASE_URL"] = new_database(self.server, copy_of=demo.env["DATABASE_URL"])
         return self
 
     def query(self, sql):
@@ -155,9 +160,58 @@ class Installation:
 
 
 @cache
-def _template(command, server):
+def _demo(server):
     database = new_database(server) if server else ""
-    template = Installation(tempfile.mkdtemp(prefix="triagem-template-"), DATABASE_URL=database)
-    atexit.register(shutil.rmtree, template.folder, ignore_errors=True)
-    template.run(command)
-    return template
+    demo = Installation(tempfile.mkdtemp(prefix="triagem-demo-"), DATABASE_URL=database)
+    atexit.register(shutil.rmtree, demo.folder, ignore_errors=True)
+    demo.migrated().run("demo")
+    return demo
+
+
+def copy_migrated(path):
+    """Make a SQLite database that has every migration."""
+
+    def keep(source, draft):
+        path = source.folder / "data" / "triagem.sqlite3"
+        with closing(sqlite3.connect(path)) as database, closing(sqlite3.connect(draft)) as copy:
+            database.backup(copy)
+
+    shutil.copyfile(_migrated("sqlite3", lambda: "", keep), path)
+
+
+def load_migrated(url):
+    """Give an empty PostgreSQL database every migration."""
+
+    def keep(source, draft):
+        subprocess.run(
+            [program("pg_dump"), "--no-owner", "-f", draft, source.env["DATABASE_URL"]], check=True
+        )
+
+    dump = _migrated("sql", lambda: new_database(url), keep)
+    options = ("--no-psqlrc", "--single-transaction", "--set", "ON_ERROR_STOP=1")
+    subprocess.run([program("psql"), *options, "-f", dump, url], check=True, stdout=subprocess.DEVNULL)
+
+
+def _migrated(suffix, new_url, keep):
+    """The file that `keep` made of a database just migrated. It serves until a migration changes."""
+    path = ROOT / ".pytest_cache" / "migrated" / f"{_migrations_digest()}.{suffix}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+                source = Installation(folder, DATABASE_URL=new_url())
+                source.run("migrate")
+                keep(source, source.folder / "draft")
+                (source.folder / "draft").replace(path)
+    return path
+
+
+@cache
+def _migrations_digest():
+    apps = ("core", "documents", "models_registry")
+    sources = sorted(path for app in apps for path in (ROOT / app).glob("**/migrations/*.py"))
+    sources.append(ROOT / "documents/retention/schedule/defaults.py")  # A migration stores these rules.
+    digest = hashlib.sha256(repr([version(name) for name in ("django", "django-axes", "django-rq")]).encode())
+    for path in sources:
+        digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -28,15 +28,8 @@ def answer(installation, *args):
     return json.loads(installation.run(*args, "--json").stdout)
 
 
-@pytest.mark.parametrize(
-    "engines",
-    [
-        ("sqlite", "postgresql", "sqlite"),
-        pytest.param(("sqlite", "sqlite", "postgresql", "postgresql"), marks=pytest.mark.long),
-    ],
-    ids="-".join,
-)
-def test_an_installation_is_the_same_after_each_move(tmp_path, postgres, engines):
+@pytest.mark.long
+def test_an_installation_is_the_same_after_each_move(tmp_path, postgres):
     if not has_tensorflow():
         pytest.skip("TensorFlow is not installed")
     source = Installation(tmp_path / "source", DATABASE_URL="").with_demo()
@@ -49,11 +42,10 @@ def test_an_installation_is_the_same_after_each_move(tmp_path, postgres, engines
     assert "model" in {one["source"] for one in expected["suggestions"]}
 
     source.run("backup", tmp_path / "sqlite")
+    engines = ("sqlite", "sqlite", "postgresql", "postgresql", "sqlite")
     for number, (origin, engine) in enumerate(pairwise(engines)):
         url = new_database(postgres) if engine == "postgresql" else ""
-        target = Installation(tmp_path / str(number), DATABASE_URL=url)
-        if (origin, engine) == ("postgresql", "sqlite"):
-            target.migrated()
+        target = Installation(tmp_path / str(number), DATABASE_URL=url).migrated()
         restored = answer(target, "restore", tmp_path / origin)
         assert (restored["engine"], restored["upgraded"]) == (origin, False)
         if not (tmp_path / engine).exists():
@@ -66,11 +58,8 @@ def test_an_installation_is_the_same_after_each_move(tmp_path, postgres, engines
 
 @pytest.mark.parametrize("engine", ["sqlite", pytest.param("postgresql", marks=pytest.mark.long)])
 def test_a_backup_taken_during_uploads_and_erasures_restores_clean(tmp_path, postgres, engine):
-    if engine == "sqlite":
-        live = Installation(tmp_path / "live", DATABASE_URL="").migrated()
-    else:
-        live = Installation(tmp_path / "live", DATABASE_URL=new_database(postgres))
-        live.run("migrate")
+    url = new_database(postgres) if engine == "postgresql" else ""
+    live = Installation(tmp_path / "live", DATABASE_URL=url).migrated()
     script = "from tests.backup.observing import churn; churn()"
     with live.start("shell", "-v0", "-c", script, stdout=subprocess.PIPE) as churning:
         assert churning.stdout.readline() == b"under way\n"
@@ -105,7 +94,7 @@ print(backup_before_upgrade())
     assert old.query("SELECT count(*) FROM django_migrations") == schema
 
     target = Installation(tmp_path / "target", DATABASE_URL=new_database(postgres))
-    target.run("migrate")  # So it must first go back.
+    target.migrated()  # So it must first go back.
     assert answer(target, "restore", tmp_path / "backups")["upgraded"]
     (old.folder / "data" / "triagem.sqlite3").rename(tmp_path / "set-aside")
     assert "database alone" in old.run("restore", automatic).stderr
@@ -128,7 +117,7 @@ def test_a_damaged_backup_changes_nothing_and_a_whole_one_goes_into_a_bucket_and
         assert (refused.returncode, copy.name in refused.stderr) == (1, True)
         assert (target.query("SELECT name FROM sqlite_master"), bucket.names()) == ([], set())
         copy.write_bytes(whole)
-        assert "TRIAGEM_SECRET_KEY differs" in target.run("restore", tmp_path / "backups").stderr
+        assert "TRIAGEM_SECRET_KEY differs" in target.migrated().run("restore", tmp_path / "backups").stderr
         assert answer(target, "verify", "--older-than", 0)["files"] == len(bucket.names()) == taken["files"]
         assert answer(target, "backup", tmp_path / "again")["copied"] == taken["files"]
         assert [key.read_text() for key in tmp_path.glob("again/snapshots/*/secret-key")] == [""]
@@ -137,9 +126,9 @@ def test_a_damaged_backup_changes_nothing_and_a_whole_one_goes_into_a_bucket_and
         target.run("backup", tmp_path / "encrypted")
         variables = {
             "DATABASE_URL": "",
-            "TRIAGEM_DATA_DIR": str(tmp_path / "third"),
+            "TRIAGEM_DATA_DIR": str(tmp_path / "third" / "data"),
             "TRIAGEM_S3_PREFIX": "third",
         }
         third = Installation(tmp_path / "third", **(target.env | variables))
-        third.run("restore", tmp_path / "encrypted")
+        third.migrated().run("restore", tmp_path / "encrypted")
         assert answer(third, "verify")["files"] == len(bucket.names()) / 2 == taken["files"]

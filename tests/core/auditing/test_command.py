@@ -69,7 +69,7 @@ call_command("dumpdata", "core", output={str(dump)!r})
     head = source.run("shell", "-c", script).stdout.split()[-1]
     with postgres_server() as server:
         copy = Installation(tmp_path / "copy", DATABASE_URL=server.url, TRIAGEM_TIME_ZONE="Asia/Tokyo")
-        empty = copy.run("audit", "verify", "--json", "--head", head, check=False)
+        empty = copy.migrated().run("audit", "verify", "--json", "--head", head, check=False)
         assert (empty.returncode, json.loads(empty.stdout)["problems"][0]["code"]) == (1, "cut_off")
         copy.run("loaddata", dump)
         verdict = json.loads(copy.run("audit", "verify", "--json", "--head", head).stdout)

@@ -129,6 +129,7 @@ def test_an_open_transaction_with_an_entry_holds_up_nobody(staff):
     assert (entry(1).get().subject, entry(2).get().subject, problems()) == ("quick", "slow", [])
 
 
+@pytest.mark.long
 def test_the_migration_chains_existing_entries(staff):
     def migrate(targets):
         return MigrationExecutor(connection).migrate(targets)

@@ -34,7 +34,7 @@ def test_setup_stays_closed_and_tokens_revoked_through_an_upgrade_and_a_restore(
     old.query("UPDATE core_user SET is_active = false")
     old.run("migrate")
     old.run("backup", tmp_path / "backup")
-    new.run("restore", tmp_path / "backup")
+    new.migrated().run("restore", tmp_path / "backup")
     new.query("UPDATE core_user SET is_active = true")
     with new.serve("--workers", 0) as site:
         assert (site.setup_url, site.api(token, "/classes")[0]) == (None, 401)

@@ -26,7 +26,7 @@ def test_after_a_restore_only_what_came_since_the_backup_is_taken(tmp_path, dove
     first.run("shell", "-c", CHECK)
     assert all(account.flags())
 
-    second.run("restore", tmp_path / "backup")
+    second.migrated().run("restore", tmp_path / "backup")
     second.run("shell", "-c", CHECK)
     assert second.query("SELECT state FROM mailboxes_arrival") == [("taken",)] * 2
     assert second.query("SELECT COUNT(*) FROM documents_document") == [(2,)]

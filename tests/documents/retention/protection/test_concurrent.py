@@ -21,8 +21,7 @@ def installation(tmp_path):
 
 
 def test_on_postgresql_no_race_makes_a_record_erasable_sooner(installation):
-    installation.run("migrate")
-    installation.run("shell", "-c", f"{IMPORT}; set_up()")
+    installation.migrated().run("shell", "-c", f"{IMPORT}; set_up()")
     with ExitStack() as stack:
         people = [
             stack.enter_context(

@@ -8,6 +8,7 @@ from documents.reading.client import (
     read_pdf,
     recognise_pdf,
     render_page,
+    start_reader,
     unlock_pdf,
 )
 from documents.reading.kinds import (
@@ -68,5 +69,6 @@ __all__ = [
     "read_pdf",
     "recognise_pdf",
     "render_page",
+    "start_reader",
     "unlock_pdf",
 ]

@@ -24,6 +24,7 @@ PREVIEW_SUFFIX = ".jpg"
 
 _HEADER = b"%PDF-"
 _pool = Pool()
+start_reader = _pool.start_early
 
 
 def as_pdf(data: bytes) -> bytes:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -98,6 +99,15 @@ class Pool:
                     raise UnreadableError(Problem(reply["problem"]))
                 return body
         raise UnreadableError(Problem.TOO_COMPLEX)
+
+    def start_early(self) -> None:
+        """Start a child in the background, so that the first file need not wait for one."""
+
+        def start() -> None:
+            with suppress(ReaderUnavailableError):  # The first file meets the same error, and reports it.
+                self._release(self._start(), reusable=True)
+
+        threading.Thread(target=start, daemon=True).start()
 
     def close(self) -> None:
         """Stop the idle children. A busy one ends by itself when this process does."""

@@ -7,17 +7,15 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import iter_modules
 
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db import Error as DatabaseError
-from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
-from core.backup.snapshots import backup_before_upgrade
 from core.errors import RefusedError
 
 logger = logging.getLogger(__name__)
@@ -28,10 +26,22 @@ WATCH_SECONDS = 2
 GRACE_SECONDS = 15
 
 
+def is_current() -> bool:
+    """Whether the database has exactly this release's migrations. It imports none of them, and no model."""
+    try:
+        return _applied() == _on_disk()
+    except DatabaseError:
+        return False
+
+
 def check_schema() -> bool:
     """Whether migrations are pending. Refuses a database that a later release has migrated."""
+    if is_current():
+        return False
+    from django.db.migrations.executor import MigrationExecutor
+
     executor = MigrationExecutor(connection)
-    _refuse_unknown(executor.loader)
+    _refuse_unknown(_known())
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
@@ -50,7 +60,9 @@ def migration_lock() -> Iterator[None]:
 
 def back_up_if_used() -> Path | None:
     """Call under `migration_lock`. A database that was never migrated has nothing to lose."""
-    if not MigrationRecorder(connection).applied_migrations():
+    from core.backup.snapshots import backup_before_upgrade  # It needs the models.
+
+    if not _applied():
         return None
     try:
         return backup_before_upgrade()
@@ -67,12 +79,18 @@ def stop_when_outdated() -> threading.Event:
     """End this process once a later release migrates the database. The event says that it has."""
     outdated = threading.Event()
     # Read now: an upgrade in place would put the later release's migrations on this disk.
-    loader = MigrationLoader(None)
+    known = _on_disk() if is_current() else _known()
 
     def watch() -> None:
+        seen = None
         while not outdated.wait(WATCH_SECONDS):
             try:
-                _refuse_unknown(loader)
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT COUNT(*), MAX(id) FROM django_migrations")
+                    mark = cursor.fetchone()
+                if mark != seen:
+                    _refuse_unknown(known)
+                    seen = mark
             except DatabaseError:
                 connection.close()
             except RefusedError as refusal:
@@ -86,10 +104,36 @@ def stop_when_outdated() -> threading.Event:
     return outdated
 
 
-def _refuse_unknown(loader: MigrationLoader) -> None:
-    known = set(loader.disk_migrations)
-    known.update(key for migration in loader.disk_migrations.values() for key in migration.replaces)
-    if unknown := sorted(MigrationRecorder(connection).applied_migrations().keys() - known):
+def _applied() -> set[tuple[str, str]]:
+    if "django_migrations" not in connection.introspection.table_names():
+        return set()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return set(cursor.fetchall())
+
+
+def _on_disk() -> set[tuple[str, str]]:
+    """The migrations of the installed apps, by their files' names."""
+    found = set()
+    for app in settings.INSTALLED_APPS:
+        package = find_spec(app)
+        folders = [
+            str(Path(one, "migrations")) for one in (package and package.submodule_search_locations) or ()
+        ]
+        found |= {(app.rpartition(".")[2], module.name) for module in iter_modules(folders)}
+    return found
+
+
+def _known() -> set[tuple[str, str]]:
+    """The migrations on disk and those that they replace, which takes importing them all."""
+    from django.db.migrations.loader import MigrationLoader
+
+    migrations = MigrationLoader(None).disk_migrations
+    return {*migrations, *(key for migration in migrations.values() for key in migration.replaces)}
+
+
+def _refuse_unknown(known: set[tuple[str, str]]) -> None:
+    if unknown := sorted(_applied() - known):
         raise RefusedError(
             "newer_schema",
             "The database was upgraded by a later release of Triagem: this one does not know "

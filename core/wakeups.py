@@ -3,12 +3,12 @@
 import logging
 import time
 from functools import cache
+from typing import TYPE_CHECKING
 
-import django_rq
 from django.conf import settings
-from redis import Redis, RedisError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
+
+if TYPE_CHECKING:
+    from redis import Redis
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +22,9 @@ def wake(queue: str) -> None:
     global _paused_until
     if not settings.REDIS_URL or time.monotonic() < _paused_until:
         return
+    import django_rq
+    from redis import RedisError
+
     try:
         rq_queue = django_rq.get_queue(queue, connection=_connection(settings.REDIS_URL), commit_mode="auto")
         if rq_queue.count < MOST_PENDING:
@@ -33,5 +36,9 @@ def wake(queue: str) -> None:
 
 
 @cache
-def _connection(url: str) -> Redis:
+def _connection(url: str) -> "Redis":
+    from redis import Redis
+    from redis.backoff import NoBackoff
+    from redis.retry import Retry
+
     return Redis.from_url(url, socket_connect_timeout=1, socket_timeout=2, retry=Retry(NoBackoff(), 1))

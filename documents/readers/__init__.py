@@ -1,1 +1,1 @@
-"""The record of who read which document. docs/administrator/reads.md says what counts as a read."""
+"""The record of who read which document. docs/administrator/audit.md says what counts as a read."""

@@ -26,7 +26,7 @@ def test_verify_names_the_first_bad_entry(chain, capsys):
 def test_the_manuals_script_checks_an_export(chain, tmp_path, language):
     def check():
         script = re.search(
-            r"```python\n(.*?)```", (ROOT / "docs/administrator/audit.md").read_text(), re.DOTALL
+            r"```python\n(.*?)```", (ROOT / "docs/developer/formats.md").read_text(), re.DOTALL
         )[1]
         done = subprocess.run([sys.executable, "-I", "-c", script, file], capture_output=True, text=True)
         return (done.stdout + done.stderr).strip()

@@ -1,9 +1,10 @@
-"""Each word of the interface means one thing. docs/developer/translating.md has the glossary."""
+"""Each word of the interface means one thing. docs/concepts.md and developer/translating.md list them."""
 
 import gettext
 import re
 
 import pytest
+from django.core.management import get_commands, load_command_class
 
 from tests.factories import teach, upload
 from tests.test_translations import CATALOGUE, ROOT
@@ -25,8 +26,16 @@ ALWAYS = {
     r"saved views?": r"listas? salvas?",
     r"profiles?": r"leiaute",
     r"legal holds?": r"bloqueio",
+    r"spot checks?": r"amostragem",
+    r"likely duplicates?": r"cópia",
+    r"dossiers?": r"dossiê",
+    r"bin": r"lixeira",
 }
 NEVER = r"pesquis\w+|duplicatas?|classes?|modelos? de IA"
+# The code's words, and former ones, for a template, a spot check and a file to split.
+NEVER_IN_ENGLISH = r"class(es|ed)?|routine checks?|checked at random|bundles?"
+READERS = ("staff", "archivist", "administrator")
+GUIDES = [page for reader in READERS for page in sorted((ROOT / "docs" / reader).glob("*.md"))]
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +68,43 @@ def test_an_english_word_has_one_translation(pairs, word, translation):
 
 def test_words_that_mislead_a_broker_are_not_used(pairs):
     assert [pair for pair in pairs if has(NEVER, pair[1])] == []
+
+
+def test_the_english_interface_keeps_to_one_word_for_each_thing(pairs):
+    assert [english for english, _ in pairs if has(NEVER_IN_ENGLISH, english)] == []
+
+
+def test_the_commands_help_keeps_to_the_same_words():
+    helps = [
+        load_command_class(app, name).create_parser("triagem", name).format_help()
+        for name, app in get_commands().items()
+        if app.split(".")[0] in ("classifier_site", "core", "documents")
+        and name != "rqworker"  # RQ's options.
+    ]
+    assert len(helps) > 10
+    assert [text for text in helps if has(NEVER_IN_ENGLISH, text)] == []
+
+
+def test_the_guides_keep_to_the_same_words():
+    assert len(GUIDES) > 15
+    lines = [line for page in (ROOT / "docs/concepts.md", *GUIDES) for line in page.read_text().splitlines()]
+    assert [line for line in lines if has(NEVER_IN_ENGLISH, re.sub(r"`.*?`|\]\(.*?\)", "", line))] == []
+
+
+def test_the_staffs_guide_names_only_labels_that_the_interface_has(pairs):
+    interface = "\n".join(english for english, _ in pairs)
+    guide = " ".join(word for page in (ROOT / "docs/staff").glob("*.md") for word in page.read_text().split())
+    labels = {label for bold in re.findall(r"\*\*(.+?)\*\*", guide) for label in bold.split(" → ")}
+    assert len(labels) > 100
+    assert {label for label in labels if label not in interface} == set()
+
+
+def test_the_concepts_give_the_interfaces_portuguese(pairs):
+    interface = "\n".join(portuguese for _, portuguese in pairs).lower()
+    page = " ".join((ROOT / "docs/concepts.md").read_text().split())
+    words = re.findall(r"\(\*(.+?)\*\)", page)
+    assert len(words) > 40
+    assert [word for word in words if word not in interface] == []
 
 
 def test_staff_see_one_figure_and_no_jargon(client, staff):

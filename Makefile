@@ -12,7 +12,7 @@ ENGINE_TESTS := tests/backup tests/core/auditing tests/core/test_jobs.py tests/d
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA
 
-.PHONY: run demo install test test-long test-postgres tools lint messages requirements
+.PHONY: run demo install test test-long test-postgres tools lint messages requirements screenshots
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: install
@@ -79,3 +79,7 @@ $(BIN)/pip:
 		echo "Name another one, for example: make $(or $(MAKECMDGOALS),run) PYTHON=python3.12" >&2; \
 		exit 1; }
 	$(PYTHON) -m venv .venv
+
+# Retakes the pictures in docs/images from a fresh demo. Needs Chromium.
+screenshots: install
+	$(BIN)/python -m docs.screenshots

@@ -10,10 +10,14 @@ from pathlib import Path
 def kept_secret(path: Path) -> str:
     if not path.exists():
         # A link either appears whole or fails, so processes that start together agree on one key.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
+        descriptor, draft = tempfile.mkstemp(dir=path.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(secrets.token_urlsafe(50).encode())
+                file.flush()
+                os.fsync(descriptor)
             with contextlib.suppress(FileExistsError):
-                os.link(draft.name, path)
-    return path.read_text().strip()
+                os.link(draft, path)
+        finally:
+            Path(draft).unlink()
+    return path.read_text(encoding="utf-8").strip()

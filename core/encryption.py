@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from core.errors import ConflictError, RefusedError
+from core.portable import once_closed
 
 if TYPE_CHECKING:  # Loading it costs every process 7 MB, and few need it.
     from cryptography.fernet import Fernet
@@ -81,9 +82,10 @@ def key_file() -> Path:
 
 def _kept_keys() -> list[str]:
     try:
-        return [line.strip() for line in key_file().read_text(errors="replace").splitlines() if line.strip()]
+        lines = key_file().read_text(encoding="utf-8", errors="replace").splitlines()
     except FileNotFoundError:
         return []
+    return [line.strip() for line in lines if line.strip()]
 
 
 def _key_file_lock() -> FileLock:
@@ -92,11 +94,11 @@ def _key_file_lock() -> FileLock:
 
 def _write_key_file(lines: Sequence[str]) -> None:
     draft = key_file().with_suffix(".part")
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-        file.writelines(f"{line}\n" for line in lines)
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.writelines(f"{line}\n".encode() for line in lines)
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(key_file())
+    once_closed(lambda: draft.replace(key_file()))
 
 
 def _fernet(key: str) -> "Fernet":

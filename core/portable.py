@@ -1,5 +1,6 @@
 """The few things that must be done differently on Windows."""
 
+import io
 import os
 import signal
 import subprocess
@@ -14,11 +15,9 @@ WINDOWS = sys.platform == "win32"
 BUSY_FILE_SECONDS = 5
 
 # Options of `subprocess.Popen` for a child that Ctrl-C must not reach.
-APART: dict[str, Any] = (
-    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    if sys.platform == "win32"
-    else {"process_group": 0}
-)
+APART: dict[str, Any] = {"process_group": 0}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def lower_priority(steps: int) -> None:
@@ -45,6 +44,13 @@ def take_standard_input() -> int:
     os.dup2(nothing, 0)
     os.close(nothing)
     return taken
+
+
+def use_utf8() -> None:
+    """Windows would give a pipe or a file the local code page, which lacks the mark of a redaction."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if WINDOWS and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def once_closed(change: Callable[[], T]) -> T:

@@ -1,6 +1,7 @@
 import os
 import tempfile
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
 from core.backup.folder import sync_folder
+from core.portable import once_closed
 
 
 class AtomicFileSystemStorage(FileSystemStorage):
@@ -15,6 +17,9 @@ class AtomicFileSystemStorage(FileSystemStorage):
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
+
+    def delete(self, name: str) -> None:
+        once_closed(partial(super().delete, name))
 
     def _save(self, name: str, content: File) -> str:
         target = Path(self.path(name))
@@ -27,7 +32,7 @@ class AtomicFileSystemStorage(FileSystemStorage):
                 file.writelines(content.chunks())
                 file.flush()
                 os.fsync(file.fileno())
-            Path(draft).replace(target)
+            once_closed(lambda: Path(draft).replace(target))
             with suppress(FileNotFoundError):  # An erasure has already taken the file and its folder.
                 sync_folder(target.parent)
         finally:

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from core.portable import WINDOWS, take_standard_input
 from models_registry.text.dataset import TooLittleDataError
 from models_registry.text.settings import Settings
 from models_registry.training_process import OUT_OF_MEMORY_STATUS, Problem
@@ -21,11 +22,11 @@ WATCH_SECONDS = 0.2
 
 
 def serve() -> None:
-    replies = os.fdopen(os.dup(1), "w")
+    replies = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)  # Whatever a library prints must not be taken for a reply.
     request = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    if sys.platform != "win32":
+    threading.Thread(target=_end_with_parent, args=[take_standard_input()], daemon=True).start()
+    if not WINDOWS:
         _give_way(request["memory"])
 
     def reply(**message: object) -> None:
@@ -53,8 +54,8 @@ def _problem(error: Exception) -> Problem:
     return Problem.TOO_LITTLE_DATA if isinstance(error, TooLittleDataError) else Problem.ERROR
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(1)
 
 

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from core.backup.ciphers import PIECE, PLAIN, Cipher, DamagedError, Encryption
 from core.backup.passphrases import VARIABLE
 from core.errors import ConflictError, RefusedError
+from core.portable import WINDOWS
 
 FORMAT = 1
 MARK = "triagem-backup"
@@ -239,6 +240,9 @@ def digest_of(path: Path) -> str | None:
 
 
 def sync_folder(path: Path) -> None:
+    """Put the folder's list of names on the disk. Windows cannot open a folder for that."""
+    if WINDOWS:
+        return
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -23,6 +23,7 @@ from django.core.files.base import ContentFile
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError, UnavailableError
+from core.portable import WINDOWS
 from core.text import storable
 from documents.inflow.folders import is_shown
 from documents.inflow.loose import LooseManifest
@@ -42,6 +43,8 @@ QUIET_SECONDS = 5
 QUIET_WITHOUT_END = 60
 TEMPORARY = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".lock", "~")
 
+# In case a link or a pipe has taken the file's place. Windows lacks both flags; `_unchanged` notices there.
+_READING = os.O_RDONLY if WINDOWS else os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 _ENDS = {b"\xff\xd8": b"\xff\xd9", b"\x89P": b"IEND\xaeB`\x82"}
 _BOUNDARY = re.compile(rb'(?i)boundary="?([^";\r\n]{1,70})')
 
@@ -122,7 +125,7 @@ class Watcher:
         self.reachable = reachable
 
     def _take(self, path: Path, sighting: Sighting) -> tuple[str, list[str]]:
-        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        with os.fdopen(os.open(path, _READING), "rb") as file:
             status = _unchanged(file, sighting.signature)
             if self.clock() - sighting.since < QUIET_WITHOUT_END and not _has_end(file, status.st_size):
                 raise StillWrittenError
@@ -225,7 +228,8 @@ def _is_final(name: str) -> bool:
 
 def _signature(status: os.stat_result) -> Signature:
     # Some copiers set the size and the modification time first; they cannot set the change time.
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    # Windows gives it differently for a name and for an open file, and locks a file that is being copied.
+    return status.st_size, status.st_mtime_ns, 0 if WINDOWS else status.st_ctime_ns
 
 
 def _unchanged(file: BinaryIO, signature: Signature) -> os.stat_result:

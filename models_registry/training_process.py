@@ -5,6 +5,7 @@ import contextlib
 import importlib.util
 import json
 import os
+import platform
 import queue
 import subprocess
 import sys
@@ -15,11 +16,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from core.portable import APART
+
 TIME_LIMIT_SECONDS = 12 * 3600
 MEMORY_BYTES = 4 * 2**30
 MEMORY_BYTES_A_CHARACTER = 50
 TICK_SECONDS = 1.0
 OUT_OF_MEMORY_STATUS = 86
+
+# TensorFlow has no build for a later Python or another machine. The markers of the `lstm` extra say the same.
+NEWEST_PYTHON = (3, 14)
+MACHINES = {("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64"), ("win32", "AMD64")}
 
 Epoch = dict[str, Any]
 
@@ -43,6 +50,14 @@ class TrainingError(Exception):
 
 def has_tensorflow() -> bool:
     return importlib.util.find_spec("tensorflow") is not None
+
+
+def is_tensorflow_made_for_machine() -> bool:
+    return (sys.platform, platform.machine()) in MACHINES
+
+
+def is_tensorflow_made_for_python() -> bool:
+    return sys.version_info[:2] <= NEWEST_PYTHON
 
 
 def train_apart(
@@ -90,7 +105,7 @@ def _spawn() -> subprocess.Popen[bytes]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,  # A library's message can quote a text.
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, path))},
-        start_new_session=True,  # Ctrl-C is for the parent, which ends the child.
+        **APART,  # Ctrl-C is for the parent, which ends the child.
     )
 
 

@@ -1,5 +1,6 @@
 """What keeps a training from starting or finishing, in words for the person who asked."""
 
+import platform
 from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
@@ -17,8 +18,8 @@ PLENTY = 500
 
 PROBLEMS = {
     Problem.NO_TENSORFLOW: gettext_lazy(
-        "Training needs TensorFlow, which is missing or cannot be loaded. In Triagem's folder, run"
-        " pip install '.[lstm]' on each machine that trains."
+        "Training needs TensorFlow, which is missing or cannot be loaded on the worker's machine. There,"
+        ' python -c "import tensorflow" tells which, and triagem retention train says how to install it.'
     ),
     Problem.TOO_LITTLE_DATA: gettext_lazy(
         "Too few texts were left to learn from once the held-out ones were set aside."
@@ -44,10 +45,31 @@ def shortage(labels: Sequence[int]) -> str:
     return ""
 
 
+def why_no_tensorflow() -> str:
+    """Why this installation lacks TensorFlow and what would bring it, or nothing if it has it."""
+    if training_process.has_tensorflow():
+        return ""
+    if not training_process.is_tensorflow_made_for_machine():
+        return _(
+            "Training needs TensorFlow, which is not made for this kind of computer (%(machine)s). Everything"
+            " else works. To train, run Triagem on 64-bit Linux (Intel, AMD or ARM, in Docker too), on"
+            " Windows with an Intel or AMD processor, or on a Mac with Apple silicon."
+        ) % {"machine": f"{platform.system()} {platform.machine()}"}
+    if not training_process.is_tensorflow_made_for_python():
+        return _(
+            "Training needs TensorFlow, which cannot be installed with Triagem on Python %(used)s. Everything"
+            " else works. To train, install Triagem again with Python %(newest)s; your data stays as it is."
+        ) % {"used": platform.python_version(), "newest": ".".join(map(str, training_process.NEWEST_PYTHON))}
+    return _(
+        "Training needs TensorFlow, which is not installed. Everything else works. To train, run"
+        ' pip install ".[lstm]" in Triagem’s folder, on the site’s machine and on each that trains.'
+    )
+
+
 def obstacle() -> str:
     """Why no training can start now, or nothing."""
-    if not training_process.has_tensorflow():
-        return str(PROBLEMS[Problem.NO_TENSORFLOW])
+    if reason := why_no_tensorflow():
+        return reason
     meaning = stored_meaning()
     if len(set(meaning.values())) >= MIN_LABELS:
         usable = TrainingText.objects.filter(label__in=meaning)

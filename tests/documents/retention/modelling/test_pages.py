@@ -23,9 +23,22 @@ def get(client, admin):
     return lambda name, *args, **query: client.get(reverse(name, args=args), query)
 
 
-def test_without_tensorflow_the_page_says_what_to_install(train, post, monkeypatch):
+@pytest.mark.parametrize(
+    ("machine", "newest_python", "advice"),
+    [
+        (True, (9, 9), "[lstm]"),
+        (True, (3, 10), "again with Python 3.10"),
+        (False, (3, 10), "not made for this kind of computer"),
+    ],
+)
+def test_without_tensorflow_the_page_says_what_helps(
+    train, post, monkeypatch, machine, newest_python, advice
+):
     monkeypatch.setattr("models_registry.training_process.has_tensorflow", lambda: False)
-    assert "[lstm]" in post("model-train", architecture="blend", seed=0).text
+    monkeypatch.setattr("models_registry.training_process.is_tensorflow_made_for_machine", lambda: machine)
+    monkeypatch.setattr("models_registry.training_process.NEWEST_PYTHON", newest_python)
+    page = post("model-train", architecture="blend", seed=0).text
+    assert (advice in page, "pip install" in page) == (True, advice == "[lstm]")
     assert not ModelVersion.objects.exists()
 
 

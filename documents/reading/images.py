@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 import pi_heif
-import pypdfium2 as pdfium
 from PIL import ExifTags, Image, ImageOps
 
 from documents.reading import limits
+from documents.reading.opening import open_document
 from documents.reading.photos import A4, as_scanned
 from documents.reading.result import Problem, UnreadableError
 
@@ -148,9 +148,9 @@ def _covering_a4(width: int, height: int) -> Size:
 
 def _joined(first: bytes, others: list[bytes]) -> bytes:
     output = io.BytesIO()
-    with pdfium.PdfDocument(first) as document:
+    with open_document(first) as document:
         for other in others:
-            with pdfium.PdfDocument(other) as page:
+            with open_document(other) as page:
                 document.import_pages(page)
         document.save(output)
     return output.getvalue()

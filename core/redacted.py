@@ -1,6 +1,7 @@
 """The only forms in which the registry accepts a document. `documents.privacy` alone makes them."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 NAME_MASK = "█"
@@ -39,6 +40,13 @@ class Picture:
     box: tuple[float, float, float, float]
     digest: str
 
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{**stored, "box": tuple(stored["box"])})
+
 
 class Edition(NamedTuple):
     """A printed form code or SUSEP process number, as 16-bit digests of its kind and of the code itself."""
@@ -60,17 +68,17 @@ class Summary:
 
     def __post_init__(self) -> None:
         texts = [line.text for line in self.lines] + [value for _, value in self.metadata]
-        if not all(isinstance(text, RedactedText) for text in texts):
+        if not all(map(isinstance, texts, repeat(RedactedText))):
             raise TypeError("A summary holds only text that has been through documents.privacy.")
 
     @property
     def text(self) -> RedactedText:
-        return RedactedText("\n".join(line.text for line in self.lines))
+        return RedactedText("\n".join([line.text for line in self.lines]))
 
     def own(self) -> Self:
         """Without the lines that services added, if it has any other."""
-        lines = tuple(line for line in self.lines if not line.added)
-        return replace(self, lines=lines) if 0 < len(lines) < len(self.lines) else self
+        lines = [line for line in self.lines if not line.added]
+        return replace(self, lines=tuple(lines)) if 0 < len(lines) < len(self.lines) else self
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -78,7 +86,7 @@ class Summary:
                 [ln.text, ln.page, ln.x, ln.y, ln.font, ln.size, *[True] * ln.added] for ln in self.lines
             ],
             "metadata": [list(pair) for pair in self.metadata],
-            "pictures": [asdict(picture) for picture in self.pictures],
+            "pictures": [picture.to_json() for picture in self.pictures],
             "scanned": self.scanned,
             "editions": [list(edition) for edition in self.editions],
         }
@@ -89,7 +97,7 @@ class Summary:
         return cls(
             tuple(RedactedLine(RedactedText(text), *rest) for text, *rest in stored["lines"]),
             tuple((key, RedactedText(value)) for key, value in stored["metadata"]),
-            tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
+            tuple(map(Picture.from_json, stored["pictures"])),
             stored.get("scanned", False),
             tuple(Edition(*edition) for edition in stored.get("editions", ())),
         )

@@ -15,6 +15,7 @@ UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Co", "Cn"})
 _NORMALISED = re.compile("[^ºª´]+")
 _BROKEN_WORD = re.compile(f"(?<=(.)){HYPHEN_MARK}(?=(.?))")
 _SPACED_LETTERS = re.compile(r"(?<!\S)[^\W\d_](?: +[^\W\d_](?![^\s:,.;])){3,}")
+_LONE_CHARACTERS = re.compile(r" \S +\S ")
 _WIDEST_LETTER_GAP = 0.8
 _WORD_GAP_EXCESS = 0.17
 
@@ -24,9 +25,14 @@ def clean_text(text: str) -> str:
     if not text.isprintable() or "\ufffd" in text:
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
         text = "".join(filter(_is_kept, _BROKEN_WORD.sub(_mend_word, text)))
-    if not text.isascii():
+    if not text.isascii() and not unicodedata.is_normalized("NFKC", text):
         text = _NORMALISED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return " ".join(text.split())
+
+
+def may_be_spaced(text: str) -> bool:
+    """Whether `join_spaced_letters` could change the text. This is much quicker to find out."""
+    return bool(_LONE_CHARACTERS.search(text))
 
 
 def join_spaced_letters(line: str, gap: Callable[[int, int], float]) -> str:

@@ -10,7 +10,8 @@ from itertools import compress
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from documents.reading.cleaning import HYPHEN_MARK, clean_text, join_spaced_letters
+from documents.reading import calls
+from documents.reading.cleaning import HYPHEN_MARK, clean_text, join_spaced_letters, may_be_spaced
 from documents.reading.limits import MAX_PAGE_CHARACTERS
 from documents.reading.orientation import direction
 from documents.reading.result import Line
@@ -19,10 +20,13 @@ from documents.reading.result import Line
 _LINE = re.compile(rf"\S[^\r\n{HYPHEN_MARK}]*(?:{HYPHEN_MARK}\S*)?")
 _SUBSET_PREFIX = re.compile(r"^(?:[A-Z]{6}\+)+")
 _SAMPLES = 40
+_FONT_BYTES = 256
 
 
 def points(value: float) -> float:
-    return round(value, 1) if math.isfinite(value) else 0.0
+    """Round to a tenth. `round(value, 1)` is several times slower, since it goes through decimal digits."""
+    tenths = value * 10
+    return round(tenths) / 10 if math.isfinite(tenths) else 0.0
 
 
 class PageText:
@@ -38,18 +42,22 @@ class PageText:
     ) -> None:
         self._textpage = textpage or page.get_textpage()
         self._raw = self._textpage.raw
-        self._font_buffer = ctypes.create_string_buffer(256)
+        self._font_buffer = ctypes.create_string_buffer(_FONT_BYTES)
+        self._matrix = raw.FS_MATRIX()
         self._font_names: dict[bytes, str] = {}
         self.text = self._read_characters()
         self.lines: list[Line] = []
         self._starts: list[int] = []
         x, y = ctypes.c_double(), ctypes.c_double()
+        to_x, to_y, spaced = ctypes.byref(x), ctypes.byref(y), may_be_spaced(self.text)
         for match in _LINE.finditer(self.text):
-            start = match.start()
-            if text := clean_text(join_spaced_letters(match[0], partial(self._gap, start))):
-                raw.FPDFText_GetCharOrigin(self._raw, start, x, y)
-                place = points(x.value - left), points(top - y.value)
-                self.lines.append(Line(text, number, *place, self._font(start), points(self._size(start))))
+            start, text = match.start(), match[0]
+            if spaced and may_be_spaced(text):
+                text = join_spaced_letters(text, partial(self._gap, start))
+            if text := clean_text(text):
+                calls.char_origin(self._raw, start, to_x, to_y)
+                across, down, size = points(x.value - left), points(top - y.value), points(self._size(start))
+                self.lines.append(Line(text, number, across, down, self._font(start), size))
                 self._starts.append(start)
 
     def level_lines(self) -> list[Line]:
@@ -61,7 +69,7 @@ class PageText:
     def unmapped_share(self) -> float:
         """The share of characters for which the font names no Unicode value."""
         sample = self._sample()
-        return sum(raw.FPDFText_HasUnicodeMapError(self._raw, i) == 1 for i in sample) / (len(sample) or 1)
+        return sum(calls.char_is_unmapped(self._raw, i) == 1 for i in sample) / (len(sample) or 1)
 
     def is_ocr_layer(self) -> bool:
         sample = self._sample()
@@ -89,26 +97,27 @@ class PageText:
         return "".join(map(self._character, range(count)))
 
     def _character(self, index: int) -> str:
-        code = raw.FPDFText_GetUnicode(self._raw, index)
+        code = calls.char_unicode(self._raw, index)
         if code == 2 and raw.FPDFText_IsHyphen(self._raw, index):
             return HYPHEN_MARK
         return chr(code) if code < 0x110000 else "\0"
 
     def _font(self, index: int) -> str:
         buffer = self._font_buffer
-        length = raw.FPDFText_GetFontInfo(self._raw, index, buffer, len(buffer), None)
-        name = buffer.value if 0 < length <= len(buffer) else b""
+        length = calls.char_font(self._raw, index, buffer, _FONT_BYTES, None)
+        name = buffer.value if 0 < length <= _FONT_BYTES else b""
         if name not in self._font_names:
             self._font_names[name] = _SUBSET_PREFIX.sub("", clean_text(name.decode(errors="ignore")))
         return self._font_names[name]
 
     def _size(self, index: int) -> float:
         """Many programs set a font of size 1 and scale it with the text matrix."""
-        matrix = raw.FS_MATRIX()
-        raw.FPDFText_GetMatrix(self._raw, index, matrix)
+        matrix = self._matrix
+        calls.char_matrix(self._raw, index, ctypes.byref(matrix))
+        a, b = matrix.a, matrix.b
         # Measured across the baseline, so that slanting a font does not enlarge it.
-        scale = (matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
-        return abs(raw.FPDFText_GetFontSize(self._raw, index) * scale)
+        scale = (a * matrix.d - b * matrix.c) / (math.hypot(a, b) or 1)
+        return abs(calls.char_font_size(self._raw, index) * scale)
 
     def _gap(self, start: int, first: int, second: int) -> float:
         """The room between two characters of a line, in ems."""

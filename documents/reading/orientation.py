@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from documents.reading import calls
 from documents.reading.limits import MAX_PAGE_CHARACTERS
 from documents.reading.quality import Box
 
@@ -51,8 +52,9 @@ def upright(page: pdfium.PdfPage) -> Iterator[Frame]:
         left, bottom, right, top = turn.on_rect(*box)
         turn = turn.translate(-left, -bottom)
         left, bottom, right, top = turn.on_rect(*box)
+        entries = turn.get()
         for index in range(raw.FPDFPage_CountObjects(page.raw)):
-            raw.FPDFPageObj_Transform(raw.FPDFPage_GetObject(page.raw, index), *turn.get())
+            raw.FPDFPageObj_Transform(calls.page_object(page.raw, index), *entries)
         set_box(page, (left, bottom, right, top))
         textpage = page.get_textpage()
     try:
@@ -72,10 +74,10 @@ def set_box(page: pdfium.PdfPage, box: Box) -> None:
 def direction(textpage: pdfium.PdfTextPage, index: int) -> int:
     """The quarter turns, anticlockwise, from left-to-right to the way that a character runs."""
     matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(textpage.raw, index, matrix)
+    calls.char_matrix(textpage.raw, index, ctypes.byref(matrix))
     a, b = matrix.a, matrix.b
     turns = (0 if a >= 0 else 2) if abs(a) >= abs(b) else (1 if b > 0 else 3)
-    return (turns + 2) % 4 if raw.FPDFText_GetFontSize(textpage.raw, index) < 0 else turns
+    return (turns + 2) % 4 if calls.char_font_size(textpage.raw, index) < 0 else turns
 
 
 def _dominant_direction(textpage: pdfium.PdfTextPage, box: Box) -> int:
@@ -87,7 +89,7 @@ def _dominant_direction(textpage: pdfium.PdfTextPage, box: Box) -> int:
     x, y = ctypes.c_double(), ctypes.c_double()
     votes: Counter[int] = Counter()
     for index in _sample(textpage, _SAMPLES):
-        raw.FPDFText_GetCharOrigin(textpage.raw, index, x, y)
+        calls.char_origin(textpage.raw, index, ctypes.byref(x), ctypes.byref(y))
         inside = left + margin < x.value < right - margin and bottom + margin < y.value < top - margin
         votes[direction(textpage, index)] += _SAMPLES if inside else 1
     return max(range(4), key=votes.__getitem__)
@@ -98,6 +100,6 @@ def _sample(textpage: pdfium.PdfTextPage, most: int) -> Iterator[int]:
     count = min(textpage.count_chars(), MAX_PAGE_CHARACTERS)
     for start in range(0, count, step := count // most + 1):
         for index in range(start, min(start + step, count)):
-            if not raw.FPDFText_IsGenerated(textpage.raw, index):
+            if not calls.char_is_generated(textpage.raw, index):
                 yield index
                 break

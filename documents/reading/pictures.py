@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from core.redacted import Picture
+from documents.reading import calls
 from documents.reading.limits import MAX_PAGE_OBJECTS
 from documents.reading.lines import points
 from documents.reading.quality import Box
@@ -29,7 +30,7 @@ def find_images(page: pdfium.PdfPage, left: float, top: float) -> Iterator[tuple
 
 def find_objects(page: pdfium.PdfPage, kind: int) -> Iterator[tuple[Any, pdfium.PdfMatrix]]:
     """Each object of a kind, with the matrix of the forms that it is in."""
-    objects = map(raw.FPDFPage_GetObject, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw)))
+    objects = map(calls.page_object, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw)))
     return _walk(objects, kind, pdfium.PdfMatrix(), iter(range(MAX_PAGE_OBJECTS)))
 
 
@@ -81,13 +82,13 @@ def _walk(
     objects: Iterator[Any], wanted: int, outer: pdfium.PdfMatrix, room: Iterator[int]
 ) -> Iterator[tuple[Any, pdfium.PdfMatrix]]:
     """Each object looked at, inside forms too, uses up one of `room`."""
-    kind_of, form = raw.FPDFPageObj_GetType, raw.FPDF_PAGEOBJ_FORM
+    kind_of, form = calls.object_type, raw.FPDF_PAGEOBJ_FORM
     for item, _ in zip(objects, room, strict=False):
         kind = kind_of(item)
         if kind == wanted:
             yield item, outer
         elif kind == form:
-            inner = map(raw.FPDFFormObj_GetObject, repeat(item), range(raw.FPDFFormObj_CountObjects(item)))
+            inner = map(calls.form_object, repeat(item), range(raw.FPDFFormObj_CountObjects(item)))
             yield from _walk(inner, wanted, _matrix(item).multiply(outer), room)
 
 

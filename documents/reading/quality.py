@@ -1,6 +1,7 @@
 """Tell text that says nothing about its page from text that is merely short."""
 
 import re
+import string
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ _NUMBER = re.compile(r"""["'(\[]?[-+<>=~#]*(?:[A-Z]{0,2}\$)?[-+]?\d[\d.,:/-]*%?[
 # Rules, dot leaders, tick boxes and blanks for a date.
 _FILLER = re.compile(r"([-_.=*~#+|:/])\1+|[()\[\]|]")
 
+_ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
+
 _SCAN_COVER = 0.8
 _MARGIN = 0.12
 STAMP_CHARACTERS = 150
@@ -23,6 +26,8 @@ _FOOTER_CHARACTERS = 800
 
 def is_garbage(text: str, unmapped_share: float) -> bool:
     """Whether a page's uncleaned text is mostly glyph numbers passed off as characters."""
+    if unmapped_share <= 0.5 and _is_mostly_plain(text):
+        return False
     words = _FILLER.sub(" ", text).split()
     printed = "".join(words)
     if not printed:
@@ -57,6 +62,12 @@ def length(lines: Sequence[Line]) -> int:
 def in_margin(line: Line, width: float, height: float) -> bool:
     # Ordinary lines also start near the left edge, so that margin is the narrowest.
     return not (_MARGIN * height < line.y < (1 - _MARGIN) * height and 25 < line.x < (1 - _MARGIN) * width)
+
+
+def _is_mostly_plain(text: str) -> bool:
+    """Whether three quarters are ASCII letters and digits, which leaves too few for symbols or lost ones."""
+    printed = text.encode("ascii", "replace").translate(None, b" \r\n")
+    return 4 * len(printed.translate(None, _ALPHANUMERIC)) <= len(printed)
 
 
 def _reads_as_ascii(words: list[str], counts: Counter[str]) -> bool:

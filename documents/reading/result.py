@@ -1,6 +1,6 @@
 """What reading a file gives: plain data that can cross a process boundary as JSON."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
 
@@ -85,7 +85,7 @@ class Reading:
         return {
             "lines": _rows(self.lines),
             "metadata": [list(pair) for pair in self.metadata],
-            "pictures": [asdict(picture) for picture in self.pictures],
+            "pictures": [picture.to_json() for picture in self.pictures],
             "page_count": self.page_count,
             "problem": self.problem,
             "scanned": self.scanned,
@@ -97,7 +97,7 @@ class Reading:
         return cls(
             tuple(Line(*line) for line in stored["lines"]),
             tuple((key, value) for key, value in stored["metadata"]),
-            tuple(Picture(**{**picture, "box": tuple(picture["box"])}) for picture in stored["pictures"]),
+            tuple(map(Picture.from_json, stored["pictures"])),
             stored["page_count"],
             Problem(stored["problem"]) if stored["problem"] else None,
             stored.get("scanned", False),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 
 from core.text import fold
 from documents.reading.result import Line
@@ -23,7 +23,10 @@ _HINTING = """
     encaminh remessa lote$ operador acesse link$ manifesto completed concluid finalizad
 """
 _WEIGHTS = {stem: weight for stems, weight in ((_TELLING, 1.0), (_HINTING, 0.4)) for stem in stems.split()}
+_BEGINNINGS = {stem[:3] for stem in _WEIGHTS}
 _WORD = re.compile(r"[^\W\d_]{2,30}")
+# Turns every ASCII character but the letters into a space.
+_LETTERS_ONLY = bytes(code if code > 127 or chr(code).isalpha() else 32 for code in range(256))
 
 SURE_FROM, DOUBT_FROM = 0.1, 0.045
 _MOST_CHARACTERS = 1_500
@@ -33,8 +36,8 @@ _SHORTEST_STAMP = 25  # Characters.
 
 def service_share(lines: Sequence[Line]) -> float:
     """The share of the first words that speak of signing and filing. One term alone counts for nothing."""
-    words = _words(lines)
-    stems = list(filter(None, map(_stem, words)))
+    words = list(chain.from_iterable(map(_stems, _opening(lines))))
+    stems = list(filter(None, words))
     weights = [_WEIGHTS[stem] for stem in set(stems)]
     if sum(weights) < _LEAST_EVIDENCE:
         return 0.0
@@ -45,7 +48,7 @@ def service_share(lines: Sequence[Line]) -> float:
 def has_service_heading(lines: Sequence[Line]) -> bool:
     """A cover names itself at its top, while a document that is merely signed says so at its end."""
     heading = sorted(lines, key=lambda line: line.y)[:2]
-    return any(_WEIGHTS[stem] == 1 for stem in filter(None, map(_stem, _words(heading))))
+    return any(map(_is_telling, _opening(heading)))
 
 
 def is_service_text(lines: Sequence[Line]) -> bool:
@@ -68,15 +71,47 @@ def added_by_services(lines: Sequence[Line]) -> list[bool]:
         if is_service_text(page) and (has_service_heading(page) or not is_cover):
             added += [True] * len(page)
         else:
-            added += [len(line.text) >= _SHORTEST_STAMP and is_service_text([line]) for line in page]
+            added += _stamps(page)
     return [False] * len(lines) if all(added) else added
 
 
-def _words(lines: Sequence[Line]) -> list[str]:
-    return _WORD.findall("\n".join(line.text for line in lines)[:_MOST_CHARACTERS])
+def _stamps(page: Sequence[Line]) -> list[bool]:
+    """For each line, whether it is a stamp. Only the few that have a telling word are weighed."""
+    runs = _runs("\n".join([line.text[:_MOST_CHARACTERS] for line in page]))
+    telling = [run.decode(errors="surrogatepass") for run in filter(_is_telling, set(runs))]
+    if not telling:
+        return [False] * len(page)
+    return [
+        len(line.text) >= _SHORTEST_STAMP
+        and any(map(line.text.__contains__, telling))
+        and is_service_text([line])
+        for line in page
+    ]
 
 
-@lru_cache(maxsize=8192)
+def _opening(lines: Sequence[Line]) -> list[bytes]:
+    return _runs("\n".join([line.text for line in lines])[:_MOST_CHARACTERS])
+
+
+def _runs(text: str) -> list[bytes]:
+    """Cut a text into runs of letters, which is far quicker as bytes. A run is nearly always one word."""
+    return text.encode(errors="surrogatepass").translate(_LETTERS_ONLY).split()
+
+
+@lru_cache(maxsize=16_384)
+def _is_telling(run: bytes) -> bool:
+    return any(stem and _WEIGHTS[stem] == 1 for stem in _stems(run))
+
+
+@lru_cache(maxsize=16_384)
+def _stems(run: bytes) -> tuple[str | None, ...]:
+    """The stem of each word, or None for one that says nothing of a service."""
+    words = _WORD.findall(run.decode(errors="surrogatepass"))
+    return tuple(map(_stem, words))
+
+
 def _stem(word: str) -> str | None:
     word = fold(word) + "$"
+    if word[:3] not in _BEGINNINGS:
+        return None
     return next((word[:end] for end in range(3, len(word) + 1) if word[:end] in _WEIGHTS), None)

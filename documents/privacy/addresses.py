@@ -25,8 +25,8 @@ _NUMBER_BEFORE = re.compile(r"(?<![\d.,/-])\d{1,5},? \Z")
 
 def find_addresses(words: Words) -> Iterator[Span]:
     wanted = {key for key in set(words.keys) if key in _CUE_WORDS or key.endswith(_GERMAN_STREETS)}
-    for index, key in [(i, key) for i, key in enumerate(words.keys) if key in wanted]:
-        span = None
+    for index in words.find(wanted):
+        key, span = words.keys[index], None
         if key in _CUE_WORDS:
             if key in ADDRESS_LABELS:
                 span = _after_label(words, index)

@@ -38,7 +38,7 @@ def find_cues(words: Words) -> dict[int, Cue]:
     def mark(index: int, cue: Cue) -> None:
         cues[index] = max(cue, cues.get(index, Cue.NONE))
 
-    for index in [i for i, key in enumerate(words.keys) if key in _CUE_WORDS]:
+    for index in words.find(_CUE_WORDS):
         key = words.keys[index]
         if key in LABELS or (words.key(index - 1), key) in LABEL_PAIRS:
             if words.key(index - 1) in THINGS and words.spaced(index) and key == "name":
@@ -63,7 +63,7 @@ def is_identified(words: Words, end: int) -> bool:
     gap = words.gaps[end]
     if words.key(end) in IDENTIFIERS and not gap.strip(" ,-–("):
         return True
-    return bool(CPF.match(gap))
+    return len(gap) > 10 and bool(CPF.match(gap))
 
 
 def _find_value(words: Words, label: int) -> tuple[int, Cue] | None:

@@ -25,6 +25,8 @@ _SUSEP = re.compile(rf"{_PROCESS}|{_OLD_PROCESS}|(?<!\d)15414\d{{6}}{_YEAR}\d\d(
 _SUSEP_REACH = 200  # Characters after the word, since several processes may follow it.
 # A boleto prints its bank's code, then a payment line that begins with it.
 _BANK = re.compile(r"(?<![\d.])(\d{3})-[\dx][\s|]{1,5}\1\d\d\.\d{5} ")
+_BANK_HINT = re.compile(r"-[\dx][\s|]{1,5}\d{5}\.")  # A pattern that opens with a fixed character is quick.
+_DIGIT = re.compile(r"\d")
 
 _MONTH = r"(?:jan|fe[bv]|mar|a[bp]r|ma[iy]|ju[nl]|a[gu][og]|se[pt]|o[uc]t|nov|de[cz])[a-z]{0,6}\.?"
 _DATED = rf"(?:{_YEAR}[/.-][01]\d|[01]?\d[/.-](?:{_YEAR}|\d\d)|{_MONTH}(?: de |[ /-]{{1,3}})(?:{_YEAR}|\d\d))"
@@ -54,8 +56,8 @@ _FORM_CODES = re.compile(
 
 def find_editions(lines: Sequence[Line]) -> tuple[Edition, ...]:
     """SUSEP process numbers, a boleto's bank, and form codes at the head or foot of a page."""
-    text = fold("\n".join(line.text for line in lines))
-    banks = (("bank", code) for code in _BANK.findall(text))
+    text = fold("\n".join([line.text for line in lines]))
+    banks = [("bank", code) for code in _BANK.findall(text)] if _BANK_HINT.search(text) else []
     found = dict.fromkeys([*_processes(text), *banks, *_form_codes(lines)])
     return tuple(Edition(_digest(kind), _digest(code)) for kind, code in list(found)[:MOST_EDITIONS])
 
@@ -70,7 +72,8 @@ def _processes(text: str) -> Iterator[tuple[str, str]]:
 def _form_codes(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
     """In the body, the same words describe a car or cite another form."""
     for line in _at_edges(lines):
-        for match in _FORM_CODES.finditer(fold(line.text)):
+        text = fold(line.text)
+        for match in _FORM_CODES.finditer(text) if _DIGIT.search(text) else ():
             code = re.sub(_NUMBER_SIGN + r"(?= ?\d)|\W", "", match[0])
             # An edition's date may add six digits to its form's number.
             if sum(map(str.isdigit, re.sub(rf"\b{_DATED}\)?$", "", match[0]))) <= MOST_DIGITS:
@@ -78,13 +81,15 @@ def _form_codes(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
 
 
 def _at_edges(lines: Sequence[Line]) -> Iterator[Line]:
-    rows: dict[int, dict[int, list[Line]]] = defaultdict(lambda: defaultdict(list))
+    pages: dict[int, list[Line]] = defaultdict(list)
     for line in lines:
-        rows[line.page][round(line.y / 4)].append(line)
-    for page in rows.values():
-        heights = sorted(page)
-        for height in dict.fromkeys([*heights[:EDGE_ROWS], *heights[-EDGE_ROWS:]]):
-            yield from page[height]
+        pages[line.page].append(line)
+    for page in pages.values():
+        rows = [round(line.y / 4) for line in page]
+        heights = sorted(set(rows))
+        edges = {*heights[:EDGE_ROWS], *heights[-EDGE_ROWS:]}
+        for _, index in sorted([(row, index) for index, row in enumerate(rows) if row in edges]):
+            yield page[index]
 
 
 def _digest(text: str) -> int:

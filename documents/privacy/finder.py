@@ -22,6 +22,15 @@ def find_spans(text: str, added: Sequence[str] = (), released: Sequence[str] = (
     return search.finish(People(search.names()))
 
 
+def with_digits(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Add the digits that stand between sorted spans."""
+    found, place = [], 0
+    for span in spans:
+        found += [*find_digits(text, place, span.start), span]
+        place = span.end
+    return found + find_digits(text, place, len(text))
+
+
 class Search:
     """One text's finds, in two steps, so that the texts of a document can share the people they name."""
 
@@ -41,13 +50,13 @@ class Search:
         return [self.text[start:end] for start, end, _ in self._without(self.people, taken)]
 
     def finish(self, people: People) -> list[Span]:
+        return with_digits(self.text, self.without_digits(people))
+
+    def without_digits(self, people: People) -> list[Span]:
+        """All the other finds, sorted and not overlapping."""
         names = self._join(merge_spans([*self.people, *people.find_in(self.words)]))
         automatic = self._without(merge_spans([*self.things, *names]), self.kept)
-        spans, place = [], 0
-        for span in merge_spans([*self.certain, *automatic]):
-            spans += [*find_digits(self.text, place, span.start), span]
-            place = span.end
-        return spans + find_digits(self.text, place, len(self.text))
+        return merge_spans([*self.certain, *automatic])
 
     def _join(self, names: list[Span]) -> list[Span]:
         """Make one span of neighbours, since where one name ends and the next begins cannot be told."""
@@ -62,8 +71,9 @@ class Search:
 
     def _without(self, spans: list[Span], holes: list[Span]) -> Iterator[Span]:
         """What is left of each span, if it still holds a word, once the sorted holes are cut out."""
+        ends = [hole.end for hole in holes]
         for span in spans:
-            at = bisect_right(holes, span.start, key=lambda hole: hole.end)
+            at = bisect_right(ends, span.start)
             if at == len(holes) or holes[at].start >= span.end:
                 yield span
                 continue

@@ -61,10 +61,10 @@ def _list_anchors(words: Words, cues: dict[int, Cue], runs: list[tuple[int, int]
 
 def _find_runs(words: Words, cues: dict[int, Cue]) -> Iterator[tuple[int, int]]:
     done = 0
-    for first, word in enumerate(words.items):
-        if first < done or (word.weight < 0.5 and first not in cues):
+    for first in [index for index, word in enumerate(words.items) if word.weight >= 0.5 or index in cues]:
+        if first < done:
             continue
-        cue = cues.get(first, Cue.NONE)
+        word, cue = words.items[first], cues.get(first, Cue.NONE)
         end = find_cell(words, first, cue) if cue >= Cue.LABEL else first
         if _can_begin(words, first, cue) and not is_fixed_wording(words, first):
             end = max(end, find_end(words, first, cue))

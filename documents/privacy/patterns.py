@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from documents.privacy.spans import Span
 from documents.privacy.vocabulary import NOT_PLATES
@@ -26,6 +25,7 @@ _VIN = re.compile(r"vin\b")
 _HOME_FOLDER = re.compile(
     r"[\\/](?:(?i:users|usu[aá]rios|documents and settings)|(?<![\w]/)home)[\\/]{1,2}([^\\/\n]{1,64})[\\/]"
 )
+_ASCII = bytes(range(128))
 
 
 def find_home_folders(text: str) -> Iterator[Span]:
@@ -79,16 +79,12 @@ def _is_plate(match: re.Match[str]) -> bool:
 
 
 def find_digits(text: str, start: int, end: int) -> list[Span]:
-    return [Span(match.start(), match.end(), "digits") for match in _digits().finditer(text, start, end)]
+    numbers = re.compile(rf"[\d{unusual_digits(text[start:end])}]+")
+    return [Span(match.start(), match.end(), "digits") for match in numbers.finditer(text, start, end)]
 
 
-@cache
-def _digits() -> re.Pattern[str]:
-    """Superscript and circled digits too, which `\\d` leaves out."""
-    digits = "".join(filter(str.isdigit, map(chr, range(0x10000))))
-    # Characters beyond 16 bits would turn the set's table into a list, so they are tested apart.
-    rare = "".join(
-        char for char in map(chr, range(0x10000, 0x1F200)) if char.isdigit() and not char.isdecimal()
-    )
-    either = rf"[{digits}\U00010000-\U0010ffff](?<![\U00010000-\U0010ffff](?<![\d{rare}]))"
-    return re.compile(rf"{either}(?:{either})*")
+def unusual_digits(text: str) -> str:
+    """The digits in a text other than 0 to 9: superscript and circled ones, and those of other scripts."""
+    # Dropping ASCII as bytes spares a look at each character.
+    rest = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    return "".join(sorted(filter(str.isdigit, set(rest))))

@@ -24,7 +24,7 @@ class People:
 
     def find_in(self, words: Words) -> Iterator[Span]:
         previous = -1
-        for index in [i for i, key in enumerate(words.keys) if key in self.keys]:
+        for index in words.find(self.keys):
             if is_fixed_wording(words, index):
                 continue
             key = words.keys[index]

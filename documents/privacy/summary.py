@@ -6,8 +6,8 @@ from typing import NamedTuple
 from core.redacted import NAME_MASK, RedactedLine, RedactedText, Summary
 from core.text import name_key
 from documents.privacy.editions import find_editions
-from documents.privacy.finder import Search
-from documents.privacy.masking import mask_parts, redact_text
+from documents.privacy.finder import Search, with_digits
+from documents.privacy.masking import mask_digits, mask_parts, redact_text
 from documents.privacy.metadata import (
     SOFTWARE_KEYS,
     STANDARD_KEYS,
@@ -33,6 +33,7 @@ class _Found(NamedTuple):
     key: str
     text: str
     spans: list[Span]
+    """Without the digits."""
 
 
 def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[str] = ()) -> Summary:
@@ -40,23 +41,17 @@ def summarise(reading: Reading, added: Sequence[str] = (), released: Sequence[st
     body, *entries = _search_reading(reading, added, released)
     parts, start = [], 0
     for line in reading.lines:
-        parts.append((start, start + len(line.text)))
-        start += len(line.text) + 1
-    masked, foreign = mask_parts(body.text, body.spans, parts), added_by_services(reading.lines)
-    lines = tuple(
-        RedactedLine(RedactedText(text.strip()), line.page, line.x, line.y, line.font, line.size, is_foreign)
+        parts.append((start, end := start + len(line.text)))
+        start = end + 1
+    masked, foreign = mask_parts(mask_digits(body.text), body.spans, parts), added_by_services(reading.lines)
+    lines = [
+        RedactedLine(RedactedText(kept), line.page, line.x, line.y, line.font, line.size, is_foreign)
         for text, line, is_foreign in zip(masked, reading.lines, foreign, strict=True)
-        if text.strip()
-    )
-    metadata = tuple(
-        (
-            _redact_key(key),
-            RedactedText(NAME_MASK) if names_author(key) else mask_parts(text, spans, [(0, len(text))])[0],
-        )
-        for key, text, spans in entries
-    )
+        if (kept := text.strip())
+    ]
+    metadata = tuple((_redact_key(entry.key), _redact_value(*entry)) for entry in entries)
     own = [line for line, is_foreign in zip(reading.lines, foreign, strict=True) if not is_foreign]
-    return Summary(lines, metadata, reading.pictures, reading.scanned, find_editions(own))
+    return Summary(tuple(lines), metadata, reading.pictures, reading.scanned, find_editions(own))
 
 
 def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[str] = ()) -> list[Term]:
@@ -64,7 +59,7 @@ def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[s
     terms: dict[str, Term] = {}
     for _, text, spans in _search_reading(reading, added, released):
         for start, end, kind in spans:
-            if kind != "digits" and (printed := " ".join(text[start:end].split())):
+            if printed := " ".join(text[start:end].split()):
                 terms.setdefault(name_key(printed), Term(printed, kind))
     return list(terms.values())
 
@@ -72,6 +67,14 @@ def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[s
 def _redact_key(key: str) -> str:
     """Beyond the standard keys, a PDF's maker can write anything in one."""
     return key if key in STANDARD_KEYS else str(redact_text(key))
+
+
+def _redact_value(key: str, text: str, spans: list[Span]) -> RedactedText:
+    if names_author(key):
+        return RedactedText(NAME_MASK)
+    if key.lower() in SOFTWARE_KEYS:
+        return mask_parts(text, without_versions(text, with_digits(text, spans)), [(0, len(text))])[0]
+    return mask_parts(mask_digits(text), spans, [(0, len(text))])[0]
 
 
 def _search_reading(reading: Reading, added: Sequence[str], released: Sequence[str]) -> list[_Found]:
@@ -83,9 +86,6 @@ def _search_reading(reading: Reading, added: Sequence[str], released: Sequence[s
     people = People(name for _, search in searches for name in search.names())
     found = []
     for key, search in searches:
-        text = search.text
-        spans = [Span(0, len(text), "name")] if names_author(key) else search.finish(people)
-        found.append(
-            _Found(key, text, without_versions(text, spans) if key.lower() in SOFTWARE_KEYS else spans)
-        )
+        spans = [Span(0, len(search.text), "name")] if names_author(key) else search.without_digits(people)
+        found.append(_Found(key, search.text, spans))
     return found

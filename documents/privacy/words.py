@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Set
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
 
 from core.text import name_key
 from documents.privacy import vocabulary
@@ -52,7 +53,8 @@ class Role(Enum):
 LINKS = (Role.PARTICLE, Role.INITIAL)
 
 
-class Word(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Word:
     key: str
     role: Role
     capitalised: bool
@@ -77,9 +79,8 @@ class Words:
         self.items = [describe(piece[:LONGEST_WORD]) for piece in pieces[1::2]]
         self.keys = [word.key for word in self.items]
         self.count = len(self.items)
-        if not vocabulary.SHORT_NAMES.isdisjoint(self.keys):
-            for index in [i for i, key in enumerate(self.keys) if key in vocabulary.SHORT_NAMES]:
-                self._read_short_name(index)
+        for index in self.find(vocabulary.SHORT_NAMES):
+            self._read_short_name(index)
 
     def _read_short_name(self, index: int) -> None:
         """Make a name of "Mª", "Antº" or "Fco.", mark included, where it stands beside more of one."""
@@ -114,6 +115,12 @@ class Words:
             places[key].append(index)
         return places
 
+    def find(self, keys: Set[str]) -> list[int]:
+        """Where any of these folded words stands, in order."""
+        if keys.isdisjoint(self.keys):
+            return []
+        return [index for index, key in enumerate(self.keys) if key in keys]
+
     def key(self, index: int) -> str:
         """The folded word, or nothing beyond either end of the text."""
         return self.keys[index] if 0 <= index < self.count else ""
@@ -121,7 +128,9 @@ class Words:
     def spaced(self, index: int) -> bool:
         """Whether only spaces part this word from the one before."""
         gap = self.gaps[index]
-        return 0 < index < self.count and gap.isspace() and "\n" not in gap and "\t" not in gap
+        return 0 < index < self.count and (
+            gap == " " or (gap.isspace() and "\n" not in gap and "\t" not in gap)
+        )
 
     def ends_label(self, index: int) -> bool:
         gap = self.gaps[index + 1]

@@ -1,25 +1,22 @@
 """What the default matcher sees of a document: six kinds of feature, none of them from the metadata."""
 
-import re
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
 from core.redacted import NAME_MASK, RedactedLine, Summary
-from core.text import fold
-from models_registry.layout.minhash import Hashes, checksums, shingles
+from models_registry.layout.minhash import Hashes, checksums, distinct, shingles
+from models_registry.layout.wording import read_lines
+from models_registry.layout.wording import words_of as words_of
 
 MOST_WORDS = 900
-LONGEST_REMEMBERED = 200
 GRID = 6  # Points.
 CHANNEL_SHIFT = 29  # A feature's top three bits name its channel.
 SCAN_MARK = "scanned"  # A scan's only picture, by which its signature is told from the others.
 
-_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d_]{2,}")
-
-Worded = list[tuple[RedactedLine, Sequence[str]]]
+Worded = list[tuple[RedactedLine, tuple[str, ...]]]
 
 
 class Channel(IntEnum):
@@ -35,20 +32,12 @@ SCAN_CHANNELS = [Channel.WORDING, Channel.LETTERHEAD, Channel.TITLE]
 """What a scan can be expected to share with its original."""
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
-
-
 def line_words(line: RedactedLine) -> Sequence[str]:
-    """Remembered, since a template's lines recur in all its documents."""
-    return _remembered(line.text) if len(line.text) <= LONGEST_REMEMBERED else words_of(line.text)
-
-
-_remembered = lru_cache(maxsize=8192)(words_of)
+    return read_lines([line])[0][1].words
 
 
 def describe(summary: Summary) -> dict[Channel, set[str]]:
-    lines = [(line, words) for line in summary.own().lines if (words := line_words(line))]
+    lines = [(line, text.words) for line, text in read_lines(summary.own().lines) if text.words]
     page = lines[0][0].page if lines else 1
     downwards = sorted(
         (pair for pair in lines if pair[0].page == page), key=lambda pair: (round(pair[0].y / 4), pair[0].x)
@@ -67,7 +56,7 @@ def describe(summary: Summary) -> dict[Channel, set[str]]:
 def hashed(described: dict[Channel, set[str]]) -> list[Hashes]:
     """Each channel's sorted hashes. Having no feature of a kind, such as no picture, is itself a feature."""
     return [
-        np.unique(checksums(described[channel] or [""]) >> np.uint32(3)) | np.uint32(channel << CHANNEL_SHIFT)
+        distinct(checksums(described[channel] or [""]) >> np.uint32(3)) | np.uint32(channel << CHANNEL_SHIFT)
         for channel in Channel
     ]
 
@@ -77,7 +66,7 @@ def _wording(lines: Worded) -> set[str]:
     features: set[str] = set()
     count = 0
     for _, words in lines:
-        features.update(words, shingles(words, 2))
+        features.update(words, map(" ".join, pairwise(words)))
         count += len(words)
         if count > MOST_WORDS:
             break
@@ -100,11 +89,11 @@ def _places(downwards: Worded) -> set[str]:
 
 
 def _type(downwards: Worded) -> set[str]:
-    features = set()
-    for line, words in downwards:
-        if not line.text.startswith(NAME_MASK):
-            family = "".join(filter(str.isalpha, line.font.lower()))[:5]
-            features.update([f"{words[0]} {round(line.size)}", f"{family} {round(line.size)}"])
+    printed = [(line, words) for line, words in downwards if not line.text.startswith(NAME_MASK)]
+    features = {f"{words[0]} {round(line.size)}" for line, words in printed}
+    for font, size in {(line.font, line.size) for line, _ in printed}:
+        family = "".join(filter(str.isalpha, font.lower()))[:5]
+        features.add(f"{family} {round(size)}")
     return features
 
 

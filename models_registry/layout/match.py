@@ -83,9 +83,21 @@ class Matcher(Protocol):
 
     def match(self, query: Fingerprint, caution: Caution = Caution.BALANCED) -> Match: ...
 
+    def match_summary(self, summary: Summary, caution: Caution = Caution.BALANCED) -> Match:
+        """The same as matching its fingerprint."""
+
 
 def distinct_words(summary: Summary) -> int:
     """Masks and punctuation do not count. In a script without spaces, each character does."""
-    text = summary.own().text
+    return _count_words(summary.own().text)
+
+
+def words_up_to_fewest(summary: Summary) -> int:
+    """As `distinct_words`, but it may stop counting at `FEWEST_WORDS`, which the first lines mostly reach."""
+    count = _count_words(" ".join([line.text for line in summary.own().lines[:FEWEST_WORDS]]))
+    return count if count >= FEWEST_WORDS else distinct_words(summary)
+
+
+def _count_words(text: str) -> int:
     words = [word for word in set(text.split()) if any(map(str.isalpha, word))]
     return len(words) + sum(char >= "\u2e80" and char.isalpha() for char in set(text))

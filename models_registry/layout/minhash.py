@@ -18,14 +18,22 @@ _PRIME = np.uint64(2**61 - 1)
 
 def shingles(words: Sequence[str], size: int) -> list[str]:
     """Every run of `size` words. A shorter text is one shingle, and an empty one has none."""
-    if not words:
-        return []
-    return [" ".join(words[start : start + size]) for start in range(max(1, len(words) - size + 1))]
+    if len(words) <= size:
+        return [" ".join(words)] if words else []
+    return list(map(" ".join, zip(*[words[start:] for start in range(size)], strict=False)))
 
 
 def checksums(features: Iterable[str]) -> Hashes:
     """The features' distinct CRC-32 values, sorted."""
-    return np.unique(np.fromiter((zlib.crc32(feature.encode()) for feature in features), np.uint32))
+    return distinct(np.fromiter(map(zlib.crc32, map(str.encode, features)), np.uint32))
+
+
+def distinct(values: Hashes) -> Hashes:
+    """As `np.unique`, which takes several times as long for arrays of this size."""
+    values = np.sort(values)
+    is_first = np.ones(len(values), bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return values[is_first]
 
 
 def minhash(features: Hashes, count: int, seed: int) -> Hashes:
@@ -33,11 +41,15 @@ def minhash(features: Hashes, count: int, seed: int) -> Hashes:
     if not len(features):
         raise ValueError("An empty text has no signature: it would equal every other empty text.")
     a, b = _coefficients(count, seed)
-    return ((features.astype(np.uint64)[:, None] * a + b) % _PRIME).astype(np.uint32).min(axis=0)
+    values = a * features.astype(np.uint64)
+    values += b
+    # NumPy divides far quicker than it takes remainders. In 32 bits p is -1, so this gives x mod p.
+    values += values // _PRIME
+    return values.astype(np.uint32).min(axis=1)
 
 
 @cache
 def _coefficients(count: int, seed: int) -> NDArray[np.uint64]:
     random = np.random.RandomState(seed)  # The one generator whose stream NumPy promises not to change.
     draws = [[random.randint(low, _PRIME, dtype=np.uint64) for low in (1, 0)] for _ in range(count)]
-    return np.array(draws, np.uint64).T
+    return np.array(draws, np.uint64).T[:, :, None].copy()

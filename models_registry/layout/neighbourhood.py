@@ -1,6 +1,6 @@
 """Comparing a document, feature by feature, with the nearest examples of the nearest classes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -66,17 +66,17 @@ class Neighbourhood:
             label: slice(end - len(classes[label]), end) for label, end in zip(classes, ends, strict=True)
         }
         sets = [query, *(features for members in classes.values() for features in members.values())]
-        self.features, columns = np.unique(np.concatenate(sets), return_inverse=True)
-        table = np.zeros((len(sets), len(self.features)), np.float32)
-        table[np.repeat(np.arange(len(sets)), [len(features) for features in sets]), columns] = 1
+        self.features, table = _tabulate(sets)
         self.query, self.table = table[0], table[1:]
-        self.channels = (self.features[:, None] >> CHANNEL_SHIFT == np.arange(len(Channel))).astype(
-            np.float32
-        )
+        # Where each feature has its 1 in `channels`, which has a row a feature and a column a channel.
+        self._cells = np.arange(len(self.features)) * len(Channel) + (self.features >> CHANNEL_SHIFT)
+        self.channels = self._by_channel(1)
+        self.held = {label: self.table[rows].max(axis=0) for label, rows in self.rows.items()}
+        """For each class, the features that any of its examples has."""
 
         # What many classes share says little about which of them this is.
-        holders = sum(self.table[rows].max(axis=0) for rows in self.rows.values())
-        self.scores = self._similarities(np.where(holders > 0, 1 / np.maximum(holders, 1) ** 2, 0))
+        holders = sum(self.held.values())
+        self.scores = self._similarities(np.minimum(holders, 1) / np.maximum(holders, 1) ** 2)
         self.likeness = self._similarities(np.ones_like(self.query))
         marks = self._shared_marks()
         self.ranking = sorted(
@@ -114,7 +114,7 @@ class Neighbourhood:
         usual = ((best * (counts == 1)) @ self.channels / (best @ self.channels)).mean(axis=0)
         excess = np.maximum(0, new - usual) if len(best) > 1 else new
         siblings, firm = self._siblings, self._firm
-        in_family = np.any([self.table[self.rows[label]].any(axis=0) for label in siblings], axis=0)
+        in_family = np.any([self.held[label] for label in siblings], axis=0)
         alone = Evidence(
             len(best),
             self._lacked(fixed),
@@ -131,7 +131,7 @@ class Neighbourhood:
         if len(self.ranking) == 1:
             return alone
         first, second = (self.rows[label] for label in self.ranking[:2])
-        telling = (counts / len(best)) ** 4 * (self.table[second].max(axis=0) == 0)
+        telling = (counts / len(best)) ** 4 * (self.held[self.ranking[1]] == 0)
         lost_against_rival = 1 - (telling @ self.query + 0.5) / (telling.sum() + 1)
         rivalry = self.scores[second].max() / max(self.scores[first].max(), 1e-9)
         return replace(
@@ -168,15 +168,15 @@ class Neighbourhood:
     def _firm(self) -> NDArray[np.bool_]:
         """The features that all the best class's examples have, and that vary within no sibling."""
         firm = self.table[self.rows[self.ranking[0]]].min(axis=0) > 0
-        for members in (self.table[self.rows[label]] for label in self._siblings):
-            firm &= members.min(axis=0) == members.max(axis=0)
+        for label in self._siblings:
+            firm &= self.table[self.rows[label]].min(axis=0) == self.held[label]
         return firm
 
     @cached_property
     def _siblings(self) -> list[int]:
         """The other classes that are of the same make as the best."""
         compared = self.channels[:, Channel.WORDING] + self.channels[:, Channel.PLACES]
-        best, *others = (self.table[self.rows[label]].max(axis=0) * compared for label in self.ranking)
+        best, *others = (self.held[label] * compared for label in self.ranking)
         return [
             label
             for label, other in zip(self.ranking[1:], others, strict=True)
@@ -202,7 +202,27 @@ class Neighbourhood:
 
     def _similarities(self, weights: Floats) -> Floats:
         """Each example's weighted Jaccard similarity to the document, averaged over the channels."""
-        weighted = self.channels * weights[:, None].astype(np.float32)
-        common = self.table @ (weighted * self.query[:, None])
+        weighted = self._by_channel(weights)
+        common = self.table @ self._by_channel(weights * self.query)
         union = self.table @ weighted + self.query @ weighted - common
         return (common / union) @ self.channel_weights
+
+    def _by_channel(self, values: Floats | int) -> Floats:
+        """A row for each feature, with its value in the column of its channel."""
+        spread = np.zeros(len(self.features) * len(Channel), np.float32)
+        spread[self._cells] = values
+        return spread.reshape(-1, len(Channel))
+
+
+def _tabulate(sets: Sequence[Hashes]) -> tuple[Hashes, Floats]:
+    """All the features, sorted, and for each set a row with a 1 under those that it has."""
+    # Sorting each feature together with its row is several times quicker than `np.unique` with its inverse.
+    pairs = np.concatenate(sets, dtype=np.int64) << 16
+    pairs |= np.repeat(np.arange(len(sets)), [len(features) for features in sets])
+    pairs.sort()
+    features, is_first = pairs >> 16, np.ones(len(pairs), bool)
+    is_first[1:] = features[1:] != features[:-1]
+    columns = np.cumsum(is_first) - 1
+    table = np.zeros((len(sets), columns[-1] + 1), np.float32)
+    table.ravel()[(pairs & 0xFFFF) * table.shape[1] + columns] = 1
+    return features[is_first].astype(np.uint32), table

@@ -4,36 +4,22 @@ Features say how much of a document is shared. An outline says which part is not
 """
 
 import json
-import re
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from itertools import zip_longest
 from statistics import median
 from typing import Self
 
-from core.redacted import DIGIT_MASK, NAME_MASK, RedactedLine, Summary
-from models_registry.layout.features import GRID, line_words, words_of
+from core.redacted import NAME_MASK, Summary
+from models_registry.layout.features import GRID
 from models_registry.layout.minhash import checksums
+from models_registry.layout.wording import Lines, read_lines
 
 HEADING_LINES = 24
 LEADING_LINES = 4
 LOGO_BAND = 130  # Points below the first line.
-LABEL_WORDS = 5
-SENTENCE_WORDS = 8
 FILLED_SHARE = 0.2  # Of the lines in one font and size. With more masks, values are set in that type.
-OUTLINES_KEPT = 256  # About 40 KB each.
-
-_NUMBER = re.compile(rf"{DIGIT_MASK}[{DIGIT_MASK}.,:/-]*")
-_BEFORE_COLON = re.compile(rf"([^:{DIGIT_MASK}{NAME_MASK}]{{1,80}}):")
-_DATE_WORDS = frozenset(
-    words_of(
-        "de of janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro "
-        "january february march april may june july august september october november december"
-    )
-)
-_MASK = re.compile(f"[{DIGIT_MASK}{NAME_MASK}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,51 +45,51 @@ class Outline:
     editions: dict[str, str]
     later: list[str]
     """The first words of each line of the other pages."""
-    rest: str
-    """The summary of the other pages, as JSON."""
+    rest: str | Summary
+    """The summary of the other pages. It is JSON once it has been packed, since it is seldom needed."""
 
     @classmethod
     def of(cls, summary: Summary) -> Self:
         summary = summary.own()
-        page = next((line.page for line in summary.lines if line_words(line)), 1)
-        first = sorted(
-            (line for line in summary.lines if line.page == page),
-            key=lambda line: (round(line.y / 4), line.x),
-        )
-        worded = [ln for ln in first if not _DATE_WORDS.issuperset(line_words(ln)) or NAME_MASK in ln.text]
+        lines = read_lines(summary.lines)
+        page = next((line.page for line, text in lines if text.wording), 1)
+        first = [pair for pair in lines if pair[0].page == page]
+        first.sort(key=lambda pair: (round(pair[0].y / 4), pair[0].x))
+        worded = [pair for pair in first if not pair[1].is_date]
+        # A line that is all name is known by its height alone.
+        wordings = [text.wording or f"{NAME_MASK}{round(line.y / GRID)}" for line, text in worded]
         heading = worded[:HEADING_LINES]
-        usual = median(line.size for line in worded) if worded else 0
-        large = [line for line in heading if line.size > 1.1 * usual and line_words(line)]
-        large.sort(key=lambda line: -line.size)
-        second = [line for line in heading[1:2] if not _MASK.search(line.text) and ":" not in line.text]
-        titles = {_wording(line) for line in heading[:1] + second + large[:2] if line_words(line)}
-        leading = [ln for ln in heading[:LEADING_LINES] + large if line_words(ln) and ":" not in ln.text]
-        band = (heading[0].y if heading else 0) + LOGO_BAND
-        preprinted = _preprinted(summary.lines)
-        prose = [*preprinted, *filter(_is_sentence, summary.lines)]
+        titles, leading = _titles(heading, median([line.size for line, _ in worded] or [0]))
+        band = (heading[0][0].y if heading else 0) + LOGO_BAND
+        preprinted = _preprinted(lines)
+        prose = {text.wording for _, text in preprinted} | {t.wording for _, t in lines if t.is_sentence}
+        later = [pair for pair in lines if pair[0].page > page]
         rest = replace(
             summary,
-            lines=tuple(line for line in summary.lines if line.page > page),
+            lines=tuple([line for line, _ in later]),
             metadata=(),
             pictures=tuple(picture for picture in summary.pictures if picture.page > page),
         )
         return cls(
-            lines={_start(ln): [ln.x, ln.size] for ln in reversed(worded) if line_words(ln)},
-            heading={_wording(ln): f"{round(ln.x / GRID / 3)} {round(ln.y / GRID)}" for ln in heading[::-1]},
-            leading=sorted(titles.union(map(_wording, leading))),
+            lines={text.start: [line.x, line.size] for line, text in reversed(worded) if text.start},
+            heading={
+                wording: f"{round(line.x / GRID / 3)} {round(line.y / GRID)}"
+                for wording, (line, _) in reversed(list(zip(wordings, heading, strict=False)))
+            },
+            leading=sorted(titles | leading),
             titles=sorted(titles),
-            text=" ".join(["", *map(_wording, worded), ""]),
+            text=" ".join(["", *wordings, ""]),
             labels=sorted(_labels(first)),
-            preprinted=sorted({_start(line) for line in preprinted if line.page == page}),
-            prose=checksums(map(_wording, prose)).tolist(),
+            preprinted=sorted({text.start for line, text in preprinted if line.page == page}),
+            prose=checksums(prose).tolist(),
             logos={
                 picture.digest: " ".join(str(round(edge / GRID / 2)) for edge in picture.box[:2])
                 for picture in summary.pictures
                 if picture.page == page and picture.box[1] < band and not summary.scanned
             },
             editions={f"{kind} {code}": str(kind) for kind, code in summary.editions},
-            later=sorted({_start(line) for line in rest.lines if line_words(line)}),
-            rest=json.dumps(rest.to_json(), ensure_ascii=False) if rest.lines else "",
+            later=sorted({text.start for _, text in later if text.start}),
+            rest=rest if later else "",
         )
 
     @property
@@ -117,71 +103,57 @@ class Outline:
         return {*self.titles, *self.labels, *self.prose, *self.logos, *self.editions}
 
     def without_first_page(self) -> Summary:
-        return Summary.from_json(json.loads(self.rest))
+        return self.rest if isinstance(self.rest, Summary) else Summary.from_json(json.loads(self.rest))
 
     def pack(self) -> bytes:
-        return zlib.compress(json.dumps([getattr(self, name) for name in self.__slots__]).encode(), 1)
+        *parts, rest = (getattr(self, name) for name in self.__slots__)
+        if isinstance(rest, Summary):
+            rest = json.dumps(rest.to_json(), ensure_ascii=False)
+        return zlib.compress(json.dumps([*parts, rest]).encode(), 1)
 
 
 NO_OUTLINE = Outline({}, {}, [], [], "", [], [], [], {}, {}, [], "")
 
 
-@lru_cache(maxsize=OUTLINES_KEPT)
 def unpack(packed: bytes) -> Outline:
-    """The outline that `Outline.pack` wrote. Callers share it, and must not change it."""
+    """The outline that `Outline.pack` wrote."""
     return Outline(*json.loads(zlib.decompress(packed)))
 
 
-def _start(line: RedactedLine) -> str:
-    return " ".join(line_words(line)[:3])
+def _titles(heading: Lines, usual_size: float) -> tuple[set[str], set[str]]:
+    """The wording of the titles, and that of the other leading lines."""
+    large = [(line, text) for line, text in heading if line.size > 1.1 * usual_size and text.wording]
+    large.sort(key=lambda pair: -pair[0].size)
+    second = [(line, text) for line, text in heading[1:2] if not text.has_mask and ":" not in line.text]
+    titles = {text.wording for _, text in heading[:1] + second + large[:2]}
+    leading = {text.wording for line, text in heading[:LEADING_LINES] + large if ":" not in line.text}
+    return titles - {""}, leading - {""}
 
 
-def _wording(line: RedactedLine) -> str:
-    """A line that is all name is known by its height alone."""
-    return " ".join(line_words(line)) or f"{NAME_MASK}{round(line.y / GRID)}"
-
-
-def _labels(lines: list[RedactedLine]) -> set[str]:
-    """The last words before a colon, or of a short line that a masked value follows or stands under."""
+def _labels(lines: Lines) -> set[str]:
+    """The labels within lines, and the short lines that a masked value follows or stands under."""
     values = defaultdict(list)
-    for line in lines:
-        if _is_value(line):
+    for line, text in lines:
+        if text.is_value:
             values[round(line.x / GRID / 2)].append(line.y)
-    found: list[list[str]] = []
-    for line, following in zip(lines, [*lines[1:], None], strict=False):
-        if not (words := line_words(line)):
-            continue
-        text = _NUMBER.sub(DIGIT_MASK, line.text)
-        if ":" in text:
-            found += map(words_of, _BEFORE_COLON.findall(text))
-        elif len(words) <= LABEL_WORDS:
-            before, *after = _MASK.split(text)
-            beside = following and abs(following.y - line.y) < 3 and _is_value(following)
-            if after:
-                found += [words_of(before)] if len(after) == 1 else []  # More make it a table's row.
-            elif beside or any(0 < y - line.y < 2 * line.size for y in values[round(line.x / GRID / 2)]):
-                found.append(list(words))
-    return {" ".join(words[-2:]) for words in found if words}
+    found: set[str] = set()
+    for (line, text), following in zip_longest(lines, lines[1:]):
+        found.update(text.labels)
+        if text.bare_label:
+            beside = following and following[1].is_value and abs(following[0].y - line.y) < 3
+            if beside or any(0 < y - line.y < 2 * line.size for y in values[round(line.x / GRID / 2)]):
+                found.add(text.bare_label)
+    return found
 
 
-def _preprinted(lines: Sequence[RedactedLine]) -> list[RedactedLine]:
+def _preprinted(lines: Lines) -> Lines:
     types = defaultdict(list)
-    for line in lines:
-        types[line.page, line.font, round(line.size)].append(line)
+    for line, text in lines:
+        types[line.page, line.font, round(line.size)].append((line, text))
     return [
-        line
+        pair
         for alike in types.values()
-        if sum(bool(_MASK.search(line.text)) for line in alike) <= FILLED_SHARE * len(alike)
-        for line in alike
-        if line_words(line)
+        if sum([text.has_mask for _, text in alike]) <= FILLED_SHARE * len(alike)
+        for pair in alike
+        if pair[1].wording
     ]
-
-
-def _is_sentence(line: RedactedLine) -> bool:
-    """Systems print values in capitals, and rows with several numbers."""
-    is_long = len(line_words(line)) >= SENTENCE_WORDS
-    return is_long and not line.text.isupper() and len(_NUMBER.findall(line.text)) < 2
-
-
-def _is_value(line: RedactedLine) -> bool:
-    return sum(map(len, line_words(line))) <= 3 and bool(_MASK.search(line.text))

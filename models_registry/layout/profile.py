@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -21,6 +21,7 @@ from models_registry.layout.match import (
     Match,
     Verdict,
     distinct_words,
+    words_up_to_fewest,
 )
 from models_registry.layout.minhash import Hashes, checksums, minhash
 from models_registry.layout.neighbourhood import Neighbourhood
@@ -44,6 +45,20 @@ Nearest = dict[int, list[int]]
 Near = TypeVar("Near", bound=Neighbourhood)
 
 
+@dataclass(frozen=True, slots=True)
+class _Profile:
+    """A fingerprint whose detail is not packed."""
+
+    signature: Hashes
+    features: Hashes
+    outline: Outline
+    scanned: bool
+
+    @classmethod
+    def of(cls, fingerprint: Fingerprint) -> "_Profile":
+        return cls(fingerprint.signature, *read_detail(fingerprint.detail), fingerprint.scanned)
+
+
 class ProfileMatcher:
     hashes = sum(CHANNEL_HASHES) + 1
 
@@ -58,6 +73,27 @@ class ProfileMatcher:
         self.scan_mark = minhash(mark.astype(np.uint32), CHANNEL_HASHES[-1], seed).tobytes()
 
     def fingerprint(self, summary: Summary) -> Fingerprint:
+        profile = self._profile(summary)
+        detail = write_detail(profile.features, profile.outline)
+        return Fingerprint(profile.signature, detail, distinct_words(summary), summary.scanned)
+
+    def add(self, example: int, label: int, signature: Hashes) -> None:
+        scanned = signature[-1 - CHANNEL_HASHES[-1] : -1].tobytes() == self.scan_mark
+        (self.scans if scanned else self.index).add(example, label, signature)
+
+    def neighbourhood(self, query: Fingerprint) -> Neighbourhood | None:
+        return self._compare(Neighbourhood, _Profile.of(query), self._nearest)
+
+    def scan_neighbourhood(self, query: Fingerprint) -> ScanNeighbourhood | None:
+        return self._compare(ScanNeighbourhood, _Profile.of(query), self._nearest_to_scan)
+
+    def match(self, query: Fingerprint, caution: Caution = Caution.BALANCED) -> Match:
+        return self._match(_Profile.of(query), query.words, caution)
+
+    def match_summary(self, summary: Summary, caution: Caution = Caution.BALANCED) -> Match:
+        return self._match(self._profile(summary), words_up_to_fewest(summary), caution)
+
+    def _profile(self, summary: Summary) -> _Profile:
         channels, outline = hashed(describe(summary)), Outline.of(summary)
         parts = [
             minhash(features, count, self.seed)
@@ -71,33 +107,21 @@ class ProfileMatcher:
         # The last value is a checksum of all the features, so a known document always finds itself first.
         checksum = zlib.crc32(features.astype("<u4").tobytes() + outline.identity.encode())
         signature = np.concatenate([*parts, np.array([checksum], np.uint32)])
-        return Fingerprint(
-            signature, write_detail(features, outline), distinct_words(summary), summary.scanned
-        )
+        return _Profile(signature, features, outline, summary.scanned)
 
-    def add(self, example: int, label: int, signature: Hashes) -> None:
-        scanned = signature[-1 - CHANNEL_HASHES[-1] : -1].tobytes() == self.scan_mark
-        (self.scans if scanned else self.index).add(example, label, signature)
-
-    def neighbourhood(self, query: Fingerprint) -> Neighbourhood | None:
-        return self._compare(Neighbourhood, query, self._nearest)
-
-    def scan_neighbourhood(self, query: Fingerprint) -> ScanNeighbourhood | None:
-        return self._compare(ScanNeighbourhood, query, self._nearest_to_scan)
-
-    def match(self, query: Fingerprint, caution: Caution = Caution.BALANCED) -> Match:
+    def _match(self, query: _Profile, words: int, caution: Caution) -> Match:
         if query.scanned:
-            return judge_scan(self.scan_neighbourhood(query), query.words, caution)
-        found = self._match_digital(query, caution)
+            return self._match_scan(query, words, caution)
+        found = self._match_digital(query, words, caution)
         if found.verdict.status == "accepted" or not self.scans.classes:
             return found
         # A template that only scans have taught is offered, and a person decides.
-        rough = judge_scan(self.scan_neighbourhood(query), query.words, caution)
+        rough = self._match_scan(query, words, caution)
         if rough.verdict.status == "unknown" or rough.candidates[0].label in self.index.numbers:
             return found
         return replace(rough, verdict=Verdict.WEAK_MATCH, confidence=min(rough.confidence, 0.5))
 
-    def _nearest(self, query: Fingerprint) -> Nearest:
+    def _nearest(self, query: _Profile) -> Nearest:
         nearest = self.index.nearest(
             query.signature, CLASSES_COMPARED, EXAMPLES_COMPARED, scan_all=self.scan_all
         )
@@ -105,7 +129,7 @@ class ProfileMatcher:
             del nearest[label][RIVALS_EXAMPLES:]
         return nearest
 
-    def _nearest_to_scan(self, query: Fingerprint) -> Nearest:
+    def _nearest_to_scan(self, query: _Profile) -> Nearest:
         nearest: Nearest = {}
         for index in (self.index, self.scans):
             found = index.nearest(query.signature, SCAN_CLASSES, SCAN_EXAMPLES, scan_all=self.scan_all)
@@ -114,20 +138,21 @@ class ProfileMatcher:
         return nearest
 
     def _compare(
-        self, kind: type[Near], query: Fingerprint, search: Callable[[Fingerprint], Nearest]
+        self, kind: type[Near], query: _Profile, search: Callable[[_Profile], Nearest]
     ) -> Near | None:
         """Compare the document with its nearest examples, all of them without a cover that they share."""
-        features, outline = read_detail(query.detail)
+        features, outline = query.features, query.outline
         classes = self._read(search(query))
         while begins_with_cover(outline, [[one for _, one in ones.values()] for ones in classes.values()]):
-            cover, own = outline, self.fingerprint(outline.without_first_page())
-            features, outline = read_detail(own.detail)
+            cover, own = outline, self._profile(outline.without_first_page())
+            features, outline = own.features, own.outline
             for label, members in self._read(search(own)).items():
                 classes[label] = members | classes.get(label, {})
             for members in classes.values():
                 for example, (_, theirs) in members.items():
                     if has_same_first_page(cover, theirs):
-                        members[example] = read_detail(self.fingerprint(theirs.without_first_page()).detail)
+                        rest = self._profile(theirs.without_first_page())
+                        members[example] = rest.features, rest.outline
         if not classes:
             return None
         return kind(
@@ -146,8 +171,11 @@ class ProfileMatcher:
             if (members := {key: read_detail(details[key]) for key in examples if key in details})
         }
 
-    def _match_digital(self, query: Fingerprint, caution: Caution) -> Match:
-        near = self.neighbourhood(query)
+    def _match_scan(self, query: _Profile, words: int, caution: Caution) -> Match:
+        return judge_scan(self._compare(ScanNeighbourhood, query, self._nearest_to_scan), words, caution)
+
+    def _match_digital(self, query: _Profile, words: int, caution: Caution) -> Match:
+        near = self._compare(Neighbourhood, query, self._nearest)
         if near is None:
             return Match(Verdict.EMPTY_BASE)
         twins = near.twins()
@@ -157,7 +185,7 @@ class ProfileMatcher:
         chance = 1 / len(twins) if twins else confidence(evidence)
         if (shared := near.shared_wording(ranking[0])) < UNKNOWN_BELOW:
             verdict, chance = Verdict.NO_MATCH, min(chance, shared)
-        elif query.words < FEWEST_WORDS:
+        elif words < FEWEST_WORDS:
             verdict, chance = Verdict.TOO_LITTLE_TEXT, min(chance, 0.5)
         elif len(twins) > 1:
             verdict = Verdict.CONFLICTING_LABELS

@@ -86,6 +86,9 @@ class PublishedMatcher:
             verdict = Verdict.MATCHED if similarity >= ACCEPT_FROM[caution] else Verdict.WEAK_MATCH
         return Match(verdict, similarity / rivals, candidates)
 
+    def match_summary(self, summary: Summary, caution: Caution = Caution.BALANCED) -> Match:
+        return self.match(self.fingerprint(summary), caution)
+
     def _twins(self, query: Fingerprint, rows: list[int]) -> list[int]:
         """Examples with the very same summary: a known document is always given its own class."""
         if len({self.labels[row] for row in rows}) == 1:

@@ -22,7 +22,7 @@ class ScanNeighbourhood(Neighbourhood):
     def known_wording(self) -> float:
         """The share of the scan's wording in the best class. Its examples may have been read further."""
         wording = self.query * self.channels[:, Channel.WORDING]
-        return float(self.table[self.rows[self.ranking[0]]].max(axis=0) @ wording / wording.sum())
+        return float(self.held[self.ranking[0]] @ wording / wording.sum())
 
     def doubts(self) -> NDArray[np.float64]:
         evidence = self.evidence()

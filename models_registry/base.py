@@ -114,7 +114,7 @@ def match_all(summaries: Sequence[Summary]) -> tuple[list[Match], BaseState]:
         with _lock:
             matcher, caution = _catch_up(state), Caution(state.caution)
             matches = [
-                matcher.match(matcher.fingerprint(summary), caution)
+                matcher.match_summary(summary, caution)
                 if any(map(str.isalpha, summary.text))
                 else Match(Verdict.TOO_LITTLE_TEXT)
                 for summary in summaries

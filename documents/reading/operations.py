@@ -5,35 +5,19 @@ import io
 import json
 import math
 import mmap
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
-import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from documents.reading.document import read_document
 from documents.reading.kinds import Kind
 from documents.reading.limits import MAX_PREVIEW_PIXELS, MAX_PREVIEW_SIDE
 from documents.reading.notes import write_notes
+from documents.reading.opening import open_document as open_document
 from documents.reading.result import Problem, UnreadableError
 from documents.reading.unpaged import read_unpaged
-
-
-@contextmanager
-def open_document(data: bytes, password: str | None = None) -> Iterator[pdfium.PdfDocument]:
-    try:
-        document = pdfium.PdfDocument(data, password=password or None)
-    except UnicodeEncodeError:
-        raise UnreadableError(Problem.PASSWORD_NEEDED) from None
-    except pdfium.PdfiumError as error:
-        locked = error.err_code == raw.FPDF_ERR_PASSWORD
-        raise UnreadableError(Problem.PASSWORD_NEEDED if locked else Problem.DAMAGED) from None
-    try:
-        yield document
-    finally:
-        document.close()
 
 
 def read(data: bytes, password: str | None) -> bytes:

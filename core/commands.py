@@ -15,6 +15,7 @@ from django.db import OperationalError
 
 from core.errors import RefusedError
 from core.schema import back_up_if_used, check_schema, migration_lock, stop_when_outdated
+from core.wakeups import leave_listening_to_caller, ring
 
 
 def prepare_database() -> None:
@@ -84,10 +85,12 @@ def printable(text: str) -> str:
 
 
 def follow_supervisor() -> None:
-    """End with `serve`. Standard input is a pipe from it, which closes however that process ends."""
+    """Take wake-ups from `serve`, and end with it. Standard input is a pipe that closes however it ends."""
 
     def wait() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        while os.read(sys.stdin.fileno(), 4096):
+            ring(settings.QUEUES)
         os.kill(os.getpid(), signal.SIGTERM)
 
+    leave_listening_to_caller()
     threading.Thread(target=wait, daemon=True).start()

@@ -1,16 +1,20 @@
-"""Durable jobs. The database is the queue's truth; Redis, where there is one, only wakes workers."""
+"""Durable jobs. The database is the queue's truth; Redis, where there is one, only wakes workers.
+
+The statements that every job or an idle worker runs are plain SQL: the ORM takes longer to build one than the
+database takes to run it.
+"""
 
 import logging
 import threading
 import traceback
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.functional import Promise
 
@@ -37,6 +41,7 @@ class Claim:
 
     job: Job
     others: list[Job] = field(default_factory=list)
+    completed: bool = False
 
     @property
     def subject(self) -> str:
@@ -69,6 +74,7 @@ class Claim:
                 subjects = set(held.select_for_update().values_list("subject", flat=True))
             if not held.delete()[0]:
                 raise LeaseLostError
+            transaction.on_commit(lambda: setattr(self, "completed", True))
             yield subjects
 
 
@@ -102,12 +108,17 @@ class JobKind:
         priority = self.priority if priority is None else priority
         if not (wanted := dict.fromkeys(map(str, subjects))):
             return
-        same = Job.objects.filter(kind=self.name, subject__in=wanted)
-        waiting = same.filter(state=Job.State.WAITING)
+        same, values = f"kind = %s AND subject IN ({_places(wanted)})", [self.name, *wanted]
         # The UPDATE locks a waiting row, so no worker starts on it before this transaction's data is visible.
-        if (count := waiting.update(priority=priority)) < len(wanted) or len(wanted) > 1:
-            known = set(waiting.values_list("subject", flat=True)) if count else set()
-            same.filter(state=Job.State.FAILED).delete()
+        count = _change(
+            f"UPDATE core_job SET priority = %s WHERE state = 'waiting' AND {same}", priority, *values
+        )
+        if count < len(wanted) or len(wanted) > 1:
+            known = set()
+            if count:
+                waiting = Job.objects.filter(kind=self.name, subject__in=wanted, state=Job.State.WAITING)
+                known = set(waiting.values_list("subject", flat=True))
+            _change(f"DELETE FROM core_job WHERE state = 'failed' AND {same}", *values)
             Job.objects.bulk_create(
                 Job(kind=self.name, subject=subject, queue=self.queue, priority=priority)
                 for subject in wanted
@@ -133,19 +144,51 @@ def due_jobs(queue: str) -> QuerySet[Job]:
     return jobs.filter(state=Job.State.WAITING, not_before__lte=timezone.now()).exclude(kind__in=busy)
 
 
+def first_due(queue: str, *, below: int = 2**15, waited: timedelta = timedelta()) -> Job | None:
+    """The most urgent of `due_jobs` that has a priority under `below` and has been due for `waited`."""
+    singles = [kind.name for kind in KINDS.values() if kind.one_at_a_time] or [""]
+    found = Job.objects.raw(
+        "SELECT * FROM core_job WHERE queue = %s AND state = 'waiting' AND priority < %s AND not_before <= %s"
+        " AND kind NOT IN (SELECT kind FROM core_job WHERE queue = %s AND state = 'running'"
+        f" AND kind IN ({_places(singles)}))"
+        " ORDER BY priority DESC, id LIMIT 1",
+        [queue, below, timezone.now() - waited, queue, *singles],
+    )
+    return next(iter(found), None)
+
+
+def next_postponed(queues: Sequence[str], after: datetime) -> datetime | None:
+    """The first time after `after` at which one of these queues' jobs becomes due."""
+    found = Job.objects.raw(
+        f"SELECT id, not_before FROM core_job WHERE queue IN ({_places(queues)}) AND state = 'waiting'"
+        " AND not_before > %s ORDER BY not_before LIMIT 1",
+        [*queues, after],
+    )
+    return next((job.not_before for job in found), None)
+
+
 def claim_next(queue: str) -> Claim | None:
-    while jobs := list(due_jobs(queue).order_by("-priority", "id")[:8]):
-        for job in jobs:
-            job.lease = uuid.uuid4()
-            if Job.objects.filter(pk=job.pk, state=Job.State.WAITING, attempts=job.attempts).update(
-                state=Job.State.RUNNING,
-                lease=job.lease,
-                lease_ends_at=timezone.now() + LEASE,
-                attempts=F("attempts") + 1,
-            ):
-                job.attempts += 1
-                return Claim(job, _claim_alike(job))
+    """Claim the queue's most urgent job. Workers go through `core.turns`, which gives the others a share."""
+    while job := first_due(queue):
+        if claim := claim_job(job):
+            return claim
     return None
+
+
+def claim_job(job: Job) -> Claim | None:
+    """None if another worker came first."""
+    job.lease = uuid.uuid4()
+    if not _change(
+        "UPDATE core_job SET state = 'running', lease = %s, lease_ends_at = %s, attempts = attempts + 1"
+        " WHERE id = %s AND state = 'waiting' AND attempts = %s",
+        job.lease.hex,
+        connection.ops.adapt_datetimefield_value(timezone.now() + LEASE),
+        job.pk,
+        job.attempts,
+    ):
+        return None
+    job.attempts += 1
+    return Claim(job, _claim_alike(job))
 
 
 def _claim_alike(first: Job) -> list[Job]:
@@ -176,7 +219,8 @@ def run_claim(claim: Claim) -> None:
     try:
         with _renewing(claim), linking_together():
             KINDS[claim.job.kind].run(claim)
-        claim.held().delete()
+        if not claim.completed:
+            claim.held().delete()
     except LeaseLostError:
         logger.warning("Job %s (%s) is no longer this worker's", claim.job.pk, claim.job)
     except Exception as error:
@@ -200,9 +244,12 @@ def sweep(*, lost: bool = True) -> None:
         _interrupted.pop(claim.job.pk, None)
     if not lost:
         return
-    expired = Job.objects.filter(state=Job.State.RUNNING, lease_ends_at__lt=timezone.now())
-    for job in expired:
-        _give_back(expired.filter(pk=job.pk), job, WORKER_LOST, timedelta())
+    now = timezone.now()
+    for job in Job.objects.raw(
+        "SELECT * FROM core_job WHERE state = 'running' AND lease_ends_at < %s", [now]
+    ):
+        expired = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, lease_ends_at__lt=now)
+        _give_back(expired, job, WORKER_LOST, timedelta())
 
 
 @transaction.atomic
@@ -224,6 +271,18 @@ def _give_back(row: QuerySet[Job], job: Job, error: str, delay: timedelta, excus
     )
     if changed and spent and kind and kind.on_failure:
         kind.on_failure(job.subject)
+    if changed and not spent:
+        transaction.on_commit(lambda: wake(job.queue))
+
+
+def _change(sql: str, *values: str | int | None) -> int:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.rowcount
+
+
+def _places(values: Iterable[object]) -> str:
+    return ", ".join("%s" for _ in values)
 
 
 @contextmanager

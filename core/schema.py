@@ -28,6 +28,8 @@ GRACE_SECONDS = 15
 
 def is_current() -> bool:
     """Whether the database has exactly this release's migrations. It imports none of them, and no model."""
+    if not all(map(str.islower, settings.INSTALLED_APPS)):
+        return False  # One is named by its AppConfig, whose label only Django's loader can tell.
     try:
         return _applied() == _on_disk()
     except DatabaseError:

@@ -67,6 +67,7 @@ def _beat(queues: list[str], stop: threading.Event) -> None:
         stop.wait(BEAT_SECONDS)
     with _surviving_outages():
         beat.delete()
+    connection.close()
 
 
 @contextmanager
@@ -75,5 +76,4 @@ def _surviving_outages() -> Iterator[None]:
         yield
     except DatabaseError as error:
         logger.warning("The worker's heartbeat could not be stored (%s)", type(error).__name__)
-    finally:
         connection.close()

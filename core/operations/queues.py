@@ -36,11 +36,12 @@ def queue_figures() -> list[dict[str, Any]]:
 def stalled_since() -> datetime | None:
     """When the oldest job became due, among the queues that no worker is serving."""
     now = timezone.now()
+    served = {queue for queues in live_workers().values_list("queues", flat=True) for queue in queues}
     starts = []
-    for queue in settings.QUEUES:
+    for queue in set(settings.QUEUES) - served:
         jobs = Job.objects.filter(queue=queue).exclude(state=Job.State.FAILED)
-        oldest = jobs.order_by("id").values_list("not_before", flat=True).first()
-        busy = jobs.filter(state=Job.State.RUNNING, lease_ends_at__gt=now)
-        if oldest and now - oldest > STALLED_AFTER and not busy.exists():
+        overdue = jobs.filter(not_before__lt=now - STALLED_AFTER).order_by("id")
+        oldest = overdue.values_list("not_before", flat=True).first()
+        if oldest and not jobs.filter(state=Job.State.RUNNING, lease_ends_at__gt=now).exists():
             starts.append(oldest)
     return min(starts, default=None)

@@ -104,14 +104,14 @@ def test_after_an_outage_a_living_worker_has_time_to_renew_its_lease(monkeypatch
     Job.objects.update(lease_ends_at=timezone.now() - timedelta(minutes=5))
     stop, turns = threading.Event(), [AWAY, ValueError()]
 
-    def drain(queue, limit):
+    def run_next(self):
         if turns:
             raise turns.pop(0)
         stop.set()
         return 0
 
     monkeypatch.setattr(workers, "SWEEP_SECONDS", 0)
-    monkeypatch.setattr(workers, "drain", drain)
+    monkeypatch.setattr(workers.Turns, "run_next", run_next)
     workers.answer_wakeup("read")
     workers.poll(["read"], stop)
     assert (turns, Job.objects.get().state) == ([], "running")

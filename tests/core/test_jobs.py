@@ -1,4 +1,5 @@
 import time
+import uuid
 from datetime import timedelta
 
 import pytest
@@ -6,7 +7,7 @@ from django.utils import timezone
 
 from core import jobs
 from core.jobs import JobKind, claim_next, drain, retry_job, run_claim, sweep
-from core.models import AuditEntry, Job
+from core.models import AuditEntry, Heartbeat, Job
 from core.operations.queues import stalled_since
 
 pytestmark = pytest.mark.django_db
@@ -112,6 +113,25 @@ def test_an_old_queue_is_stalled_only_while_nobody_works_on_it():
     assert stalled_since() == long_ago
     claim_next("read")
     assert stalled_since() is None
+
+
+def test_a_queue_whose_worker_is_busy_with_another_is_not_stalled():
+    JobKind("test", "Test", store, "ocr").enqueue()
+    now = timezone.now()
+    Job.objects.update(not_before=now - timedelta(minutes=5))
+    Heartbeat(uuid.uuid4(), "host", 7, ["read", "ocr"], now, now).save()
+    assert stalled_since() is None
+    Heartbeat.objects.update(seen_at=now - timedelta(minutes=1))
+    assert stalled_since() is not None
+
+
+def test_a_postponed_job_does_not_hide_a_stalled_one():
+    kind = JobKind("test", "Test", store)
+    kind.enqueue_later("tomorrow", timedelta(days=1))
+    kind.enqueue("overdue")
+    long_ago = timezone.now() - timedelta(minutes=5)
+    Job.objects.filter(subject="overdue").update(not_before=long_ago)
+    assert stalled_since() == long_ago
 
 
 def test_a_kind_that_runs_one_at_a_time_waits_for_itself():

@@ -77,8 +77,8 @@ class Command(TriagemCommand):
         if settings.WATCH_DIR:
             check_watchable(Path(settings.WATCH_DIR))
             commands.append(["watch", settings.WATCH_DIR])
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        with supervised(commands), working_in_a_thread(light):
+        stop = _stop_on_signals()
+        with supervised(commands, stop), working_in_a_thread(light, stop):
             self._announce(f"http://{shown}:{listener.getsockname()[1]}")
             # Redaction loads its word lists on first use, which the first correction should not wait for.
             threading.Thread(target=redact_text, args=["Ana Exemplo, 1"], daemon=True).start()
@@ -93,6 +93,21 @@ class Command(TriagemCommand):
             lines.append(f"It listens on {local}")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
+
+
+def _stop_on_signals() -> threading.Event:
+    """A first signal closes the site and sets the event; a second one does not wait for the jobs in hand."""
+    stop = threading.Event()
+
+    def leave(number: int, frame: object) -> None:
+        if stop.is_set():
+            sys.exit(128 + number)
+        stop.set()
+        sys.exit()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, leave)
+    return stop
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -14,7 +14,7 @@ from core.workers import listen, poll
 
 
 class Command(TriagemCommand):
-    help = "Run jobs: as an RQ worker when REDIS_URL is set, and otherwise by polling the database."
+    help = "Run jobs: as an RQ worker when REDIS_URL is set, and otherwise from the database alone."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

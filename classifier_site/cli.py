@@ -69,6 +69,8 @@ def _run_command() -> None:
             command = super().fetch_command(subcommand)
             gc.freeze()
             gc.enable()
+            if subcommand in ("worker", "rqworker"):
+                gc.set_threshold(20_000)  # Reading a document makes thousands of objects that soon go.
             return command
 
     try:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, cast
 
 from core.operations.heartbeats import beating
+from core.portable import APART
 from core.wakeups import alarm
 from core.workers import poll
 
@@ -74,7 +75,7 @@ def _keep(arguments: Sequence[str], stop: threading.Event, running: set[subproce
     command = [sys.executable, "-P", "-m", "classifier_site", *arguments, "--supervised"]
     with alarm(arguments[1:] if arguments[0] == "worker" else [], stop) as woken:
         while not stop.is_set():
-            with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, process_group=0) as process:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **APART) as process:
                 running.add(process)
                 while not stop.is_set() and process.poll() is None:
                     if woken.wait(1):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError
 
 from core.errors import RefusedError
+from core.portable import stop_self, take_standard_input
 from core.schema import back_up_if_used, check_schema, migration_lock, stop_when_outdated
 from core.wakeups import leave_listening_to_caller, ring
 
@@ -87,10 +87,12 @@ def printable(text: str) -> str:
 def follow_supervisor() -> None:
     """Take wake-ups from `serve`, and end with it. Standard input is a pipe that closes however it ends."""
 
+    pipe = take_standard_input()
+
     def wait() -> None:
-        while os.read(sys.stdin.fileno(), 4096):
+        while os.read(pipe, 4096):
             ring(settings.QUEUES)
-        os.kill(os.getpid(), signal.SIGTERM)
+        stop_self()
 
     leave_listening_to_caller()
     threading.Thread(target=wait, daemon=True).start()

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from django.db import Error as DatabaseError
 from filelock import FileLock
 
 from core.errors import RefusedError
+from core.portable import stop_self
 
 logger = logging.getLogger(__name__)
 
@@ -98,7 +98,7 @@ def stop_when_outdated() -> threading.Event:
             except RefusedError as refusal:
                 logger.error("Stopping. %s", refusal.message)
                 outdated.set()
-        os.kill(os.getpid(), signal.SIGTERM)
+        stop_self()
         time.sleep(GRACE_SECONDS)
         os._exit(1)  # A long job's lease runs out, and a newer worker takes it up.
 

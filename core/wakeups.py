@@ -104,7 +104,7 @@ def _follow_channel() -> None:
 
 def _mark_file(queue: str) -> None:
     if queue in settings.QUEUES:
-        with open(os.open(settings.DATA_DIR / FILE, os.O_WRONLY | os.O_CREAT, 0o666), "wb", 0) as file:
+        with os.fdopen(os.open(settings.DATA_DIR / FILE, os.O_WRONLY | os.O_CREAT, 0o666), "wb", 0) as file:
             file.seek(SLOT_BYTES * settings.QUEUES.index(queue))
             file.write(os.urandom(SLOT_BYTES))
 

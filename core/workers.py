@@ -49,7 +49,7 @@ class Shift:
             return sum(turns.run_next() for turns in self.turns if not self.stop.is_set())
 
     def work(self, woken: threading.Event, beside_rq: bool = False) -> None:
-        """Run jobs until `stop`. With none due, sleep until woken, a postponed job's time or the next sweep."""
+        """Run jobs until `stop`. With none due, sleep until woken, a job's time or the next sweep."""
         sweep_at = 0.0
         while True:
             woken.clear()

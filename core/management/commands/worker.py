@@ -1,5 +1,4 @@
 import argparse
-import os
 import signal
 import threading
 from typing import Any
@@ -10,6 +9,7 @@ from django.db import Error as DatabaseError
 
 from core.commands import TriagemCommand, follow_supervisor
 from core.operations.heartbeats import beating, queues_served_here
+from core.portable import lower_priority
 from core.workers import listen, poll
 
 
@@ -43,7 +43,7 @@ class Command(TriagemCommand):
             signal.signal(number, lambda *_: stop.set())
         if options["supervised"]:
             follow_supervisor()
-            os.nice(5)  # Pages come first on the machine that they share.
+            lower_priority(5)  # Pages come first on the machine that they share.
         with beating(queues):
             (listen if settings.REDIS_URL else poll)(queues, stop)
 

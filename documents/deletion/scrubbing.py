@@ -4,6 +4,7 @@ import time
 
 from django.db import connection
 
+from core.sqlite3.log import checkpoint
 from documents.fulltext.engines import purge_deleted
 
 REWRITTEN_UP_TO = 500 * 2**20  # Every writer waits for a rewrite.
@@ -34,21 +35,16 @@ def rewrite_database() -> None:
 def empty_log() -> bool:
     """Drop the old pages that the log and the main file keep. False if another connection is in the way.
 
-    Writers queue during a try, so each is short. One fails at once while a writer runs its own checkpoint.
+    Writers queue during a try, so each is short.
     """
     if not _can_scrub():
         return True
     ends = time.monotonic() + READERS_WAIT_MS / 1000
-    with connection.cursor() as cursor:
-        usual = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
-        cursor.execute(f"PRAGMA busy_timeout={TRY_MS}")
-        try:
-            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                if time.monotonic() >= ends:
-                    return False
-                time.sleep(TRY_MS / 2000)
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout={usual}")
+    with connection.wrap_database_errors:
+        while not checkpoint(connection.settings_dict["NAME"], empty=True, wait_ms=TRY_MS):
+            if time.monotonic() >= ends:
+                return False
+            time.sleep(TRY_MS / 2000)
     return True
 
 

@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy
 
 from core.audit import Action
 from core.errors import ConflictError, RefusedError, TooLargeError, UnavailableError
+from core.locks import run_unqueued
 from core.models import User
 from core.text import storable
 from documents.bin import restore_documents
@@ -107,37 +108,39 @@ def receive_document(
         "retention_only": retention_only or kind not in PAGED,
     }
     store_file(original_name(sha256), file)  # Before the lock, since it is slow.
+
+    def register() -> tuple[Document, bool]:
+        lock_original(sha256)
+        stored = stored_copy(sha256, unit, by)
+        document = stored or Document.objects.create(
+            sha256=sha256, size=file.size, uploaded_by=by, **form, **values
+        )
+        # An erasure or a failed upload of the same bytes may have taken the file before the lock.
+        store_file(original_name(sha256), file)
+        if document.binned_at:
+            restore_documents([document.pk], by=by)
+            document.refresh_from_db()
+            document.restored = True
+        if stored is None:
+            open_entry(document)
+            if kind not in MESSAGES:
+                (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
+            RECEIVED.record(by, document.pk)
+        else:
+            if _was_mistaken(document, kind):
+                _change_kind(document, **form)
+                _queue_again(document)
+                refresh_names(document)
+            _set_details(document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by)
+        if process := cleaned_process(details.process):
+            for hook in IN_PROCESS:
+                hook(document, process, by)
+        for opener in MESSAGE_RECEIVED if document.kind in MESSAGES else ():
+            opener(document, process, retention_only)
+        return document, stored is not None
+
     try:
-        with transaction.atomic():
-            lock_original(sha256)
-            stored = stored_copy(sha256, unit, by)
-            document = stored or Document.objects.create(
-                sha256=sha256, size=file.size, uploaded_by=by, **form, **values
-            )
-            # An erasure or a failed upload of the same bytes may have taken the file before the lock.
-            store_file(original_name(sha256), file)
-            if document.binned_at:
-                restore_documents([document.pk], by=by)
-                document.refresh_from_db()
-                document.restored = True
-            if stored is None:
-                open_entry(document)
-                if kind not in MESSAGES:
-                    (READ_BACKLOG if document.retention_only else READ).enqueue(document.pk)
-                RECEIVED.record(by, document.pk)
-            else:
-                if _was_mistaken(document, kind):
-                    _change_kind(document, **form)
-                    _queue_again(document)
-                    refresh_names(document)
-                _set_details(
-                    document, {k: v for k, v in values.items() if v and not getattr(document, k)}, by
-                )
-            if process := cleaned_process(details.process):
-                for hook in IN_PROCESS:
-                    hook(document, process, by)
-            for opener in MESSAGE_RECEIVED if document.kind in MESSAGES else ():
-                opener(document, process, retention_only)
+        document, known = run_unqueued(register)  # So that uploads go on during a long change.
     except DatabaseError:
         with suppress(DatabaseError, OSError):  # Then the sender's next try adopts the file.
             delete_unused_original(sha256)
@@ -145,7 +148,7 @@ def receive_document(
     # A PDF that was split is set aside for good: its parts have the templates.
     if document.retention_only and document.kind in PAGED and not (retention_only or document.bundle_starts):
         _classify_after_all(document, by)
-    return document, stored is not None
+    return document, known
 
 
 @transaction.atomic
@@ -217,7 +220,7 @@ def _classify_after_all(document: Document, by: User | None) -> None:
     """Send a PDF that was for retention only the usual way. A template that a person gave it stays."""
     undecided = document.status != Status.CONFIRMED
     if undecided:
-        # A job under way would set it aside again. Workers lock a job before its document, and so does this.
+        # A job under way would set it aside again.
         for kind in (READ, READ_BACKLOG, RECOGNISE, RECOGNISE_BACKLOG):
             kind.cancel(document.pk)
     lock_document(document)

@@ -82,7 +82,7 @@ def _unlearn(documents: Sequence[Document]) -> None:
 
 
 def _drop_mentions(ids: set[str]) -> None:
-    # A running job finds its document gone. Locking its row here could deadlock with its last step.
+    # A running job finds its document gone.
     Job.objects.filter(kind__in=KINDS, subject__in=ids).exclude(state=Job.State.RUNNING).delete()
     for bulk in BulkDecision.objects.select_for_update():
         # Its job counts places, so an item is emptied and not removed.

@@ -7,7 +7,7 @@ from django.db import Error as DatabaseError
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from core.outages import OutageMiddleware
+from core.outages import outage_answer
 from documents.readers.models import Act
 from documents.readers.recording import record_read
 
@@ -38,7 +38,7 @@ def record_reads(get_response: Handler) -> Handler:
             try:
                 record_read(request, [pk], ACTS[match.view_name])
             except (OSError, DatabaseError) as error:
-                if outage := OutageMiddleware(get_response).process_exception(request, error):
+                if outage := outage_answer(request, error):
                     return outage
                 raise
         return response

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from core import accounts
 from core.commands import TriagemCommand
+from core.locks import note_lasting_effect
 from core.models import Role, User
 from core.signin.factors import remove_factor
 
@@ -31,6 +32,7 @@ class Command(TriagemCommand):
         if user and user.is_from_provider:
             raise CommandError(f"{accounts.NO_PASSWORD} Name another user, or a new one.")
         password = _new_password(user or User(username=username))
+        note_lasting_effect()  # A pipe cannot be read twice.
         with transaction.atomic():
             if user is None:
                 user = accounts.create_user(username, Role.ADMIN, password, by=None)

@@ -1,52 +1,19 @@
 """Several connections at once."""
 
-import threading
 import uuid
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 
 import pytest
-from django.db import connection, transaction
 
+from core.locks import run_unqueued
 from documents.handover.exporting import export_new
 from documents.handover.feed import changes_after
 from documents.handover.models import Change, Handed
 from tests.core.auditing.test_linking import at_once
 from tests.documents.handover.office import correct, csv_profile, exported, policy, taught
+from tests.overlapping import on_postgresql, uncommitted
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-@pytest.fixture
-def side_by_side():
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite has one writer at a time")
-
-
-@contextmanager
-def uncommitted(change):
-    """Another connection has made the change, and commits when the block ends."""
-    made, release = threading.Event(), threading.Event()
-
-    def run():
-        try:
-            with transaction.atomic():
-                change()
-                made.set()
-                release.wait(60)
-        finally:
-            made.set()
-            connection.close()
-
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(run)
-        made.wait(60)
-        try:
-            yield
-        finally:
-            release.set()
-        running.result()
 
 
 def test_people_who_export_at_once_get_each_document_once(staff, admin):
@@ -57,17 +24,19 @@ def test_people_who_export_at_once_get_each_document_once(staff, admin):
     assert sorted(Handed.objects.values_list("document", flat=True)) == sorted(one.pk for one in documents)
 
 
-def test_a_document_that_is_being_corrected_is_left_for_the_next_export(side_by_side, staff):
+@on_postgresql
+def test_a_document_that_is_being_corrected_is_left_for_the_next_export(staff):
     document = taught()
     profile = csv_profile()
-    with uncommitted(lambda: correct(document, "Prêmio", "9,00")):
+    with uncommitted(lambda: correct(document, "Prêmio", "9,00"), run_unqueued):
         assert export_new(profile, by=staff) == (None, 1)
     assert exported(profile, staff, "New or corrected", "Prêmio") == [("new", "9,00")]
 
 
-def test_the_feed_skips_no_change_that_commits_after_a_later_one(side_by_side, staff):
+@on_postgresql
+def test_the_feed_skips_no_change_that_commits_after_a_later_one(staff):
     slow, quick = (Change(kind="erased", document_id=uuid.uuid4()) for _ in range(2))
-    with uncommitted(slow.save):
+    with uncommitted(slow.save, run_unqueued):
         quick.save()
         first = changes_after("", 10, staff)
     assert slow.pk < quick.pk

@@ -1,14 +1,14 @@
 """What a hold on a person or a search covers, and what must wait for it."""
 
 import datetime as dt
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from functools import partial
 
 import pytest
-from django.db import connection, connections, transaction
+from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from core.errors import RefusedError
+from core.locks import run_unqueued
 from core.models import AuditEntry
 from documents import hooks
 from documents.bin import bin_documents
@@ -34,6 +34,7 @@ from models_registry.classes import ensure_class
 from tests.documents.deletion.traces import run_jobs, scan
 from tests.documents.retention.records import give_rule, make_rule
 from tests.factories import bare_document
+from tests.overlapping import on_postgresql, uncommitted
 
 CPF, NAME = "529.982.247-25", "Zuleica Brandão"
 HELD = "It is under a legal hold."
@@ -244,17 +245,15 @@ def test_a_hold_on_everything_costs_the_same_queries_at_any_size(stand, archivis
     assert counts[0] == counts[1]
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
+@on_postgresql
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("hold_commits_last", [True, False])
 def test_a_hold_and_an_upload_that_overlap_find_each_other(stand, hold_commits_last):
-    def meanwhile(act):
-        with closing(connections["default"]):
-            act()
-
-    acts = [lambda: stand("Zuleica"), lambda: bare_document("zuleica.pdf")]
-    outer, inner = acts if hold_commits_last else reversed(acts)
-    with ThreadPoolExecutor(1) as other, transaction.atomic():
-        outer()
-        other.submit(meanwhile, inner).result(timeout=60)
+    hold, upload = partial(stand, "Zuleica"), partial(bare_document, "zuleica.pdf")
+    if hold_commits_last:
+        with uncommitted(hold):
+            run_unqueued(upload)
+    else:
+        with uncommitted(upload, run_unqueued):
+            hold()
     assert covered(Hold.objects.get()) == {Document.objects.get()}

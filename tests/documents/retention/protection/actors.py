@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from django.core.files.base import ContentFile
-from django.db import OperationalError, connection, transaction
+from django.db import connection, transaction
 
 from core.errors import RefusedError
 from core.jobs import drain
@@ -67,8 +67,8 @@ def until_the_end():
 
 
 def tried():
-    """A refusal or a deadlock takes the whole act back, and the person goes on."""
-    return suppress(RefusedError, OperationalError, Document.DoesNotExist)
+    """A refusal takes the whole act back, and the person goes on."""
+    return suppress(RefusedError, Document.DoesNotExist)
 
 
 def set_up():

@@ -1,9 +1,10 @@
-"""Upload and review through the API while processes are killed, servers stop and the storage fills.
+"""Work through the API while processes are killed, servers stop and the storage fills; then let several
+people correct, merge, divide and erase on one template at once.
 
-    python benchmarks/faults.py [--short] [--seed N] [--no-mount]
+    python -m benchmarks.faults [--quick] [--only faults|contention] [--seed N] [--no-mount]
 
 It needs Linux, PostgreSQL and Redis, starts its own on loopback, and exits with 1 if anything was lost,
-doubled or left undone. docs/methods/faults.md has the method.
+doubled or left undone, or if people got in each other's way. docs/methods/faults.md has the method.
 """
 
 import argparse
@@ -14,17 +15,19 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import Any
 
 import django
 from django.conf import settings
 
-from benchmarks.fault_run.checking import check_files, check_rows
+from benchmarks.fault_run.checking import check_deadlocks, check_files, check_rows
 from benchmarks.fault_run.clients import SENDERS, Clients, Ledger
-from benchmarks.fault_run.stack import Stack, prepared_stack, serving
+from benchmarks.fault_run.contention import FEW_ROUNDS, ROUNDS, contend
+from benchmarks.fault_run.stack import Stack, comes_true, prepared_stack, serving
+from benchmarks.running import parser, say
 from documents.samples import TEMPLATES, make_sample
-from tests.support import eventually
 
 # Each strikes at once, or gives an outage that lasts for a `with` block.
 FAULTS: dict[str, Callable[[Stack], AbstractContextManager[None] | None]] = {
@@ -37,7 +40,6 @@ FAULTS: dict[str, Callable[[Stack], AbstractContextManager[None] | None]] = {
     "stop Redis": Stack.without_redis,
 }
 SHORT, LONG = 3, 35  # Seconds. A long outage outlasts a job's three attempts and its lease.
-RECOVERY_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -66,22 +68,23 @@ def run(stack: Stack, plan: Plan) -> tuple[Ledger, dict[str, Any]]:
     with serving(stack), ExitStack() as undo:
         clients = Clients(stack.port, token)
         undo.callback(clients.ending.set)
-        _teach(stack, clients, paths[:-1])  # The last template is left to the reviewers.
+        for path in paths[:-1]:  # The last template is left to the reviewers.
+            clients.teach(path)
         began = time.monotonic()
         for number, (name, seconds) in enumerate(plan.faults):
-            print(f"{time.monotonic() - began:5.0f} s  {name}", file=sys.stderr)
+            say(f"fault {number + 1} of {len(plan.faults)}: {name}")
             share = samples[number :: len(plan.faults)]
             before = round(len(share) * lots.uniform(0.6, 0.8))
             clients.offer(share[:before])
             # The fault comes in mid-burst, with requests in flight and jobs waiting. Then more is sent.
-            _wait(lambda: clients.to_send.unfinished_tasks <= SENDERS)
+            comes_true(lambda: clients.to_send.unfinished_tasks <= SENDERS)
             with (outage := FAULTS[name](stack)) or nullcontext():
                 clients.offer(share[before:])
                 time.sleep(seconds if outage else 0)
-            _wait(lambda: not clients.to_send.unfinished_tasks)
+            comes_true(lambda: not clients.to_send.unfinished_tasks)
         ended = time.monotonic()
-        unfinished = "SELECT 1 FROM core_job WHERE state <> 'failed' LIMIT 1"
-        if not _wait(lambda: not clients.unfinished and not stack.installation.query(unfinished), 0.5):
+        say("waiting for the remaining work")
+        if not comes_true(lambda: not clients.unfinished and stack.is_idle(), 0.5):
             clients.ledger.surprises.append("The work was not finished in time.")
         recovered = time.monotonic()
     file_faults, parts = check_files(stack.installation)
@@ -94,52 +97,39 @@ def run(stack: Stack, plan: Plan) -> tuple[Ledger, dict[str, Any]]:
         "answers": clients.ledger.answers,
         "jobs_that_waited": Counter(line.split()[-1] for line in stack.log if ") waits: " in line),
         "restarts": {"site": stack.site.starts - 1, "workers": sum(w.starts - 1 for w in stack.workers)},
+        "deadlocks": stack.deadlocks(),
         "parts_left_by_kills": parts,
         "seconds_of_faults": round(ended - began),
         "seconds_to_recover": round(recovered - ended),
-        "broken": check_rows(stack.installation, clients.ledger) | file_faults,
+        "broken": check_rows(stack.installation, clients.ledger) | file_faults | check_deadlocks(stack),
     }
 
 
-def _teach(stack: Stack, clients: Clients, paths: list[str]) -> None:
-    """A template with a field makes workers write to the storage, so a full one stops jobs too."""
-    eventually(lambda: any("Triagem is running" in line for line in stack.log))
-    for path in paths:
-        sample = make_sample(path, 0)
-        id = clients.upload(sample, reviewed=False)
-        eventually(lambda id=id, path=path: clients.decide(id, path))
-        field = {"name": "numero", "type": "text", "value": sample.values["numero"]}
-        if (answer := clients.call(f"/documents/{id}/fields", field))[0] != 200:
-            raise RuntimeError(f"A field could not be taught: {answer}")
-    clients.ledger.answers.clear()
-
-
-def _wait(condition: Callable[[], object], pause: float = 0.01) -> bool:
-    deadline = time.monotonic() + RECOVERY_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(pause)
-    return True
-
-
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--short", action="store_true", help="70 uploads, and each fault once")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--no-mount", action="store_true", help="limit file sizes instead of filling a tmpfs")
-    parser.add_argument("--log", type=argparse.FileType("w"), help="keep what the site and the workers said")
-    options = parser.parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("--short", action="store_true", dest="quick", help="the same as --quick")
+    arguments.add_argument("--only", choices=("faults", "contention"), help="run one of the two parts")
+    arguments.add_argument("--seed", type=int, default=0)
+    arguments.add_argument("--no-mount", action="store_true", help="limit file sizes, and fill no tmpfs")
+    arguments.add_argument("--log", type=argparse.FileType("w"), help="keep what the site and workers said")
+    options = arguments.parse_args()
     settings.configure()  # Django only encodes the clients' forms here.
     django.setup()
-    with prepared_stack(not options.no_mount) as stack:
-        try:
-            _, report = run(stack, (short_plan if options.short else full_plan)(options.seed))
-        finally:
-            if options.log:
-                options.log.writelines(stack.log)
-    print(json.dumps(report, indent=1))
-    return 1 if report["broken"] else 0
+    parts = {
+        "faults": partial(run, plan=(short_plan if options.quick else full_plan)(options.seed)),
+        "contention": partial(contend, rounds=FEW_ROUNDS if options.quick else ROUNDS, seed=options.seed),
+    }
+    reports = {}
+    for name in [options.only] if options.only else parts:
+        say(f"{name}: starting the servers")
+        with prepared_stack(not options.no_mount) as stack:
+            try:
+                _, reports[name] = parts[name](stack)
+            finally:
+                if options.log:
+                    options.log.writelines(stack.log)
+    print(json.dumps(reports, indent=1))
+    return 1 if any(report["broken"] for report in reports.values()) else 0
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 
-from documents.samples import Sample
-from tests.support import Site
+from documents.samples import Sample, make_sample
+from tests.support import Site, eventually
 
 SENDERS, REVIEWERS = 4, 2
 REVIEW_EVERY = 4
@@ -78,6 +78,16 @@ class Clients:
                 raise GaveUpError(f"A review of {id} was answered {status}.")
         self.ledger.decisions[id] = path
         return True
+
+    def teach(self, path: str) -> None:
+        """Teach a template and a field. Workers then write to the storage, so a full one stops jobs too."""
+        sample = make_sample(path, 0)
+        id = self.upload(sample, reviewed=False)
+        eventually(lambda: self.decide(id, path))
+        field = {"name": "numero", "type": "text", "value": sample.values["numero"]}
+        if (answer := self.call(f"/documents/{id}/fields", field))[0] != 200:
+            raise GaveUpError(f"A field could not be taught: {answer}")
+        self.ledger.answers.clear()
 
     def call(self, path: str, body: Any = None, sample: Sample | None = None) -> tuple[int, Any]:
         while not self.ending.is_set():

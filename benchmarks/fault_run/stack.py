@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from tests.support import Installation, eventually, free_port, program
 
 STORAGE_MB = 96
 RESTART_SECONDS = 1
+RECOVERY_SECONDS = 600
 WORKERS = (["read"], ["read"], ["ocr", "train", "notify"])
 
 
@@ -83,6 +84,13 @@ class Stack:
 
     def _triagem(self, *args: object) -> Service:
         return Service(self.installation.command(*args), self.log, env=self.installation.env)
+
+    def deadlocks(self) -> int:
+        """Count those in PostgreSQL's log, which outlasts a restart and shows the ones that a retry hid."""
+        return (self.postgres.folder / "log").read_text().count("deadlock detected")
+
+    def is_idle(self) -> bool:
+        return not self.installation.query("SELECT 1 FROM core_job WHERE state <> 'failed' LIMIT 1")
 
     def kill_workers(self) -> None:
         self._catch_a_job()
@@ -152,6 +160,15 @@ class Stack:
                 time.sleep(0.005)
 
 
+def comes_true(condition: Callable[[], object], pause: float = 0.01) -> bool:
+    deadline = time.monotonic() + RECOVERY_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(pause)
+    return True
+
+
 @contextmanager
 def prepared_stack(may_mount: bool = True) -> Iterator[Stack]:
     """PostgreSQL and Redis run. The site and the workers are left to `serving`."""
@@ -166,6 +183,7 @@ def prepared_stack(may_mount: bool = True) -> Iterator[Stack]:
         postgres.start()
         undo.callback(postgres.stop)
         stack = Stack(folder, postgres, files.is_mount())
+        stack.installation.migrated()
         stack.redis.start()
         undo.callback(stack.redis.stop)
         yield stack
@@ -177,4 +195,5 @@ def serving(stack: Stack) -> Iterator[None]:
         for service in (stack.site, *stack.workers):
             service.start()
             undo.callback(service.stop)
+        eventually(lambda: any("Triagem is running" in line for line in stack.log))
         yield

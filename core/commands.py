@@ -6,13 +6,16 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError
 
+from core.deadlocks import run_through_deadlocks
 from core.errors import RefusedError
+from core.locks import note_lasting_effect
 from core.portable import stop_self, take_standard_input
 from core.schema import back_up_if_used, check_schema, migration_lock, stop_when_outdated
 from core.wakeups import leave_listening_to_caller, ring
@@ -63,7 +66,7 @@ class TriagemCommand(BaseCommand):
             prepare_database()
             outdated = stop_when_outdated() if self.owns_process else None
         try:
-            output = super().execute(*args, **options)
+            output = run_through_deadlocks(partial(super().execute, *args, **options))
         except RefusedError as refusal:
             raise CommandError(refusal.message) from refusal
         if outdated and outdated.is_set():
@@ -75,6 +78,7 @@ class TriagemCommand(BaseCommand):
         self.stderr.write(printable(message), style_func=str)
 
     def write_json(self, value: object) -> None:
+        note_lasting_effect()
         self.stdout.write(json.dumps(value))
         self.stdout.flush()
 

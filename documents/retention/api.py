@@ -23,10 +23,9 @@ from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.listing import custody_of
 from documents.retention.custody.models import Event
-from documents.retention.custody.numbers import issuer_named, numbered
+from documents.retention.custody.numbers import issuer_named, numbered, of_one_issuer
 from documents.retention.custody.scheduling import with_dossiers
 from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records
-from documents.retention.dossiers.addressing import of_one_issuer
 from documents.retention.dossiers.effects import effect_of
 from documents.retention.models import Rule
 from documents.retention.records_api import RecordOut, shown_record

@@ -1,7 +1,7 @@
 """Archivists' decisions on records and on whole template classes."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -17,14 +17,14 @@ from core.models import User
 from documents.access import visible
 from documents.models import CLASSIFIED, Document
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import catch_up, lock_custody, reschedule, terms_of
+from documents.retention.custody.scheduling import catch_up, documents_of, lock_custody, reschedule, terms_of
 from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.jobs import SUGGEST, hurry_suggestions
 from documents.retention.modelling.jobs import train_if_due
 from documents.retention.models import ClassRule, LeftOut, News, Record, RetentionDecision, Rule
 from documents.retention.ordering import covers, may_be_shorter
 from documents.retention.protection.effects import shortens
-from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.history import note
 from documents.retention.protection.models import Act, Cause, Question
 from documents.retention.protection.questions import ask, asked_of
 from documents.retention.protection.rules import (
@@ -167,6 +167,14 @@ def covered_by(approval: ClassRule) -> QuerySet[Document]:
     return _classed_under(approval).filter(record__by_class_rule=True, record__rule=approval.rule_id)
 
 
+def refuse_shorter(rule: Rule, others: Iterable[Rule | None]) -> None:
+    """Ask for a reason if `rule` may keep a record for less time than one of the others."""
+    for other in others:
+        if other and may_be_shorter(rule, other):
+            message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
+            raise RefusedError(REASON_NEEDED, message % {"rule": rule, "other": other})
+
+
 def _classed_under(approval: ClassRule) -> QuerySet[Document]:
     """Those for which no nearer template has an approval."""
     node = approval.template_class
@@ -218,10 +226,8 @@ def _decide(
     if not all(covers(rule, other) for other in protecting if other):
         require_own_dossiers(by, document)
     others = [one.rule for one in asked if not one.declined and one.detail != UNDONE_RULE]
-    for other in [] if reason else [record.rule or suggested, *others]:
-        if other and may_be_shorter(rule, other):
-            message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
-            raise RefusedError(REASON_NEEDED, message % {"rule": rule, "other": other})
+    if not reason:
+        refuse_shorter(rule, [record.rule or suggested, *others])
     agreed = rule == suggested and record.rule in (None, rule) and not record.is_stranger
     record.decisions.update(standing=False)
     record.decisions.create(

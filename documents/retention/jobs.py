@@ -6,9 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
-from core.models import User
 from core.web import valid_ids
-from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.models import News, Record, RetentionDecision
@@ -58,12 +56,10 @@ def hurry_suggestions(record: Record | None = None) -> None:
 
 
 @transaction.atomic
-def refresh_suggestions(
-    *, keep_models: bool = False, limit: int | None = None, by: User | None = None
-) -> None:
-    """Suggest again for the first `limit` records in the user's queue. They show the old one meanwhile."""
+def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) -> None:
+    """Suggest again for the waiting records, or the first `limit`. They show the old suggestion meanwhile."""
     lock_custody()
-    records = visible(by, waiting_records().exclude(source="model") if keep_models else waiting_records())
+    records = waiting_records().exclude(source="model") if keep_models else waiting_records()
     waiting_records().filter(pk__in=records.order_by("created_at").values("pk")[:limit]).update(
         suggested_at=None
     )

@@ -12,11 +12,16 @@ def covers(new: Rule, old: Rule) -> bool:
     """
     if new.destination == Destination.PERMANENT:
         return True
-    if old.destination == Destination.PERMANENT or (old.suspended_by_holds and not new.suspended_by_holds):
+    if old.destination == Destination.PERMANENT or drops_suspension(new, old):
         return False
     if _never_ends(old):
         return new.pk == old.pk and _never_ends(new) and _outlasts(new, old)
     return _outlasts(new, old)
+
+
+def drops_suspension(new: Rule, old: Rule) -> bool:
+    """Whether legal holds suspend the period of `old`, and not that of `new`."""
+    return old.suspended_by_holds and not new.suspended_by_holds
 
 
 def is_shorter(rule: Rule, other: Rule) -> bool | None:
@@ -32,7 +37,7 @@ def is_shorter(rule: Rule, other: Rule) -> bool | None:
     ours, theirs = _months(rule), _months(other)
     if ours is None or theirs is None or _events(rule) != _events(other):
         return None
-    if other.suspended_by_holds and not rule.suspended_by_holds:
+    if drops_suspension(rule, other):
         return ours <= theirs or None
     return ours < theirs
 
@@ -41,7 +46,7 @@ def may_be_shorter(rule: Rule, other: Rule) -> bool:
     """For asking a person why: also where the two cannot be compared, but `rule` may well end first."""
     if (shorter := is_shorter(rule, other)) is not None:
         return shorter
-    if other.destination == Destination.PERMANENT or other.suspended_by_holds > rule.suspended_by_holds:
+    if other.destination == Destination.PERMANENT or drops_suspension(rule, other):
         return True
     ours, theirs = _months(rule), _months(other)
     if ours is None or theirs is None:

@@ -8,9 +8,8 @@ from django.db.models import Q, QuerySet
 from core.redacted import RedactedText, Summary
 from documents.models import CLASSIFIED, Document, Extraction
 from documents.privacy import summarise
-from documents.retention.custody.scheduling import catch_up, lock_custody
+from documents.retention.custody.scheduling import catch_up, documents_of, lock_custody
 from documents.retention.models import Record, Source
-from documents.retention.protection.history import documents_of
 from documents.retention.protection.questions import in_question
 from documents.retention.protection.rules import approved_rules as approved_rules
 from documents.retention.protection.rules import follow_templates

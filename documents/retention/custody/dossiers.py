@@ -26,10 +26,10 @@ from documents.retention.custody.numbers import (
     top_of,
 )
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import lock_custody, reschedule
+from documents.retention.custody.scheduling import documents_of, dossiers_of, lock_custody, reschedule
 from documents.retention.custody.sharing import require_own_dossiers, sparing_other_units
 from documents.retention.protection import questions
-from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.history import note
 from documents.retention.protection.models import Act, Cause
 from models_registry.classes import class_by_id, within
 from models_registry.models import TemplateClass
@@ -143,7 +143,7 @@ def _meant(
 ) -> str:
     """The dossier that an archivist means, or nothing for a new one."""
     if beside:
-        if dossier := Custody.objects.filter(pk=beside.pk).values_list("dossier", flat=True).first():
+        if dossier := dossiers_of([beside.pk]).get(beside.pk):
             return dossier
         raise ConflictError("no_dossier", _("That record is in no dossier."))
     fitting = dossiers_for_typed(Number(own.text, issuer) if issuer else own)

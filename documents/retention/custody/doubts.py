@@ -18,13 +18,12 @@ from documents.access import seen_by, visible
 from documents.fields import models as fields
 from documents.hooks import Way
 from documents.models import CLASSIFIED, Coverage, Document, Status
-from documents.retention.custody.criteria import Clearance, Criterion
 from documents.retention.custody.holds import holds_for, in_dossiers_of, under_hold
 from documents.retention.custody.matching import Search, searches
+from documents.retention.custody.models import Clearance, Criterion
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import chunks, lock_custody
+from documents.retention.custody.scheduling import chunks, documents_of, lock_custody
 from documents.retention.custody.sharing import require_own_dossiers
-from documents.retention.protection.history import documents_of
 
 CLEARED = Action("hold_cleared", gettext_lazy("Found that no legal hold concerns a document"))
 MOST_CLEARED = 100
@@ -114,7 +113,7 @@ def clear_documents(ids: list[uuid.UUID], reason: str, *, seen: int, by: User | 
     Clearance.objects.filter(pk__in=chosen).delete()
     insert_from(
         Clearance,
-        Document.with_binned.filter(pk__in=chosen),
+        documents_of(chosen),
         document=F("pk"),
         up_to=asked[-1].criterion.pk,
         digest=_DIGEST,

@@ -17,13 +17,12 @@ from documents.access import documents_for, visible
 from documents.retention.custody.dates import EARLIEST, LATEST
 from documents.retention.custody.models import Event
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import chunks, lock_custody, reschedule
+from documents.retention.custody.scheduling import chunks, documents_of, lock_custody, reschedule
 from documents.retention.custody.sharing import require_own_dossiers, sparing_other_units
-from documents.retention.custody.terms import FILING, event_key
-from documents.retention.ordering import ROUTINE_EVENTS
-from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.history import note
 from documents.retention.protection.models import Act
 from documents.retention.schedule.periods import MAX_EVENT_LENGTH
+from documents.retention.starting import FILING, ROUTINE_EVENTS, event_key
 
 RECORDED = Action("event_recorded", gettext_lazy("Recorded an event"))
 WITHDRAWN = Action("event_withdrawn", gettext_lazy("Withdrew an event"))

@@ -16,6 +16,8 @@ from documents.retention.custody.scheduling import (
     RESCHEDULE_DOSSIER,
     catch_up,
     chunks,
+    documents_of,
+    dossiers_of,
     lock_custody,
     terms_of,
     with_dossiers,
@@ -23,7 +25,6 @@ from documents.retention.custody.scheduling import (
 from documents.retention.custody.terms import State, Term
 from documents.retention.models import Destination, Record, Rule
 from documents.retention.ordering import covers
-from documents.retention.protection.history import documents_of
 from documents.retention.protection.questions import open_questions, undecided, with_mates
 from documents.retention.protection.rules import follow_templates
 
@@ -47,8 +48,7 @@ def hand_over(documents: Sequence[Document]) -> None:
     going = {document.pk for document in documents}
     leaving = defaultdict(list)
     for chunk in chunks(going):
-        members = Custody.objects.filter(pk__in=chunk).exclude(dossier="")
-        for pk, dossier in members.values_list("pk", "dossier"):
+        for pk, dossier in dossiers_of(chunk).items():
             leaving[dossier].append(pk)
         HeldDocument.objects.filter(document__in=chunk).delete()
     for dossier, ids in leaving.items():

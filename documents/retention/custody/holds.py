@@ -32,15 +32,16 @@ from core.models import User
 from documents.access import visible
 from documents.bundles.models import Part
 from documents.models import Document
-from documents.retention.custody.criteria import Clearance, Criterion
 from documents.retention.custody.dates import today
 from documents.retention.custody.matching import matches_among, searches
-from documents.retention.custody.models import Custody, HeldDocument, Hold
+from documents.retention.custody.models import Clearance, Criterion, Custody, HeldDocument, Hold
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import (
     and_dossiers,
     catch_up,
     chunks,
+    documents_of,
+    dossiers_of,
     lock_custody,
     mark_outdated,
     with_dossiers,
@@ -105,13 +106,13 @@ def held_among(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
         found |= set(held.filter(document__in=chunk).values_list("document", flat=True))
         rest = [pk for pk in chunk if pk not in found]
         found |= in_dossiers_of(rest, Q(Exists(held.filter(document=OuterRef("pk")))))
-        found = found.union(*matches_among(Document.with_binned.filter(pk__in=rest), asked).values())
+        found = found.union(*matches_among(documents_of(rest), asked).values())
     return found
 
 
 def in_dossiers_of(ids: list[uuid.UUID], member: Q) -> set[uuid.UUID]:
     """Those whose dossier has a document that fits `member`. No other dossier is read."""
-    dossiers = dict(Custody.objects.filter(pk__in=ids).exclude(dossier="").values_list("pk", "dossier"))
+    dossiers = dossiers_of(ids)
     members = Document.with_binned.filter(member, custody__dossier__in=set(dossiers.values()))
     having = set(members.values_list("custody__dossier", flat=True).distinct())
     return {pk for pk, dossier in dossiers.items() if dossier in having}
@@ -142,7 +143,7 @@ def place_hold(ids: Iterable[uuid.UUID], reason: str, *, by: User | None) -> Hol
 
 
 def extend_hold(hold: Hold, ids: Iterable[uuid.UUID], *, by: User | None) -> int:
-    return hold_documents(hold, [Document.with_binned.filter(pk__in=chunk) for chunk in chunks(ids)], by=by)
+    return hold_documents(hold, [documents_of(chunk) for chunk in chunks(ids)], by=by)
 
 
 @transaction.atomic

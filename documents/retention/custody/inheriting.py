@@ -9,23 +9,25 @@ from django.db.models import Max, Q
 
 from core.models import User
 from documents.models import Document
+from documents.retention.custody.cases import OWN_DATE
 from documents.retention.custody.dossiers import copy_membership, locked_custody
 from documents.retention.custody.holds import cover, in_dossiers_of
 from documents.retention.custody.models import Custody, Event, HeldDocument
 from documents.retention.custody.scheduling import (
-    OWN_DATE,
     date_by_rule,
+    documents_of,
+    dossiers_of,
     lock_custody,
     reschedule,
     terms_of,
     with_dossiers,
 )
-from documents.retention.custody.terms import State, event_key
+from documents.retention.custody.terms import State
 from documents.retention.models import Record, Rule
-from documents.retention.protection.history import documents_of
 from documents.retention.protection.questions import open_questions
 from documents.retention.protection.rules import inherit_rules, remember
 from documents.retention.protection.staff_acts import follow_date
+from documents.retention.starting import event_key
 
 _WAITING = (State.DOSSIER, State.INCOMPLETE, State.EVENT, State.PROPOSAL)
 
@@ -63,8 +65,8 @@ def _waiting(ids: list[uuid.UUID]) -> set[uuid.UUID]:
 
 
 def _copy_dossiers(sources: Sequence[Document], targets: Sequence[Document]) -> None:
-    dossiers = dict(Custody.objects.filter(document__in=sources).values_list("pk", "dossier"))
-    for source in {dossiers[one.pk]: one for one in sources if dossiers.get(one.pk)}.values():
+    dossiers = dossiers_of(source.pk for source in sources)
+    for source in {dossiers[one.pk]: one for one in sources if one.pk in dossiers}.values():
         copy_membership(source, targets)
 
 
@@ -87,7 +89,7 @@ def _copy_events(givers: list[uuid.UUID], heirs: list[uuid.UUID], waiting: set[u
     """A target that is `waiting` gets them as proposals. Those of a dossier that it has joined stay there."""
     standing = Event.objects.filter(document__in=with_dossiers(givers)).exclude(state=Event.State.WITHDRAWN)
     recorded_first = standing.select_related("document__custody").order_by("-state", "pk")
-    dossiers = dict(Custody.objects.filter(pk__in=heirs).exclude(dossier="").values_list("pk", "dossier"))
+    dossiers = dossiers_of(heirs)
     own = Event.objects.filter(document__in=heirs).values_list("document", "name", "date")
     known, copies = {(pk, event_key(name), date) for pk, name, date in own}, []
     for event in recorded_first:

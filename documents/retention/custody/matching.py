@@ -16,7 +16,7 @@ from documents.deletion.people import documents_mentioning, in_every_spelling, p
 from documents.fulltext.words import Term, holds_terms, parse_query, path_words
 from documents.listing import STATUS_FILTERS, fitting_filters, ids_within, in_classes
 from documents.models import Document
-from documents.retention.custody.criteria import Criterion
+from documents.retention.custody.models import Criterion
 from documents.taxonomy.finding import class_at
 from models_registry.classes import class_by_id
 from models_registry.models import TemplateClass

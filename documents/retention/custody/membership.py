@@ -12,9 +12,8 @@ from documents.retention.custody.cases import Case, cases_of, rules_of
 from documents.retention.custody.holds import held_among
 from documents.retention.custody.models import Custody, Event
 from documents.retention.custody.numbers import Number, documents_of_dossier, members_of
-from documents.retention.custody.scheduling import CHUNK, catch_up, reschedule
+from documents.retention.custody.scheduling import CHUNK, catch_up, documents_of, dossiers_of, reschedule
 from documents.retention.protection.effects import shortens
-from documents.retention.protection.history import documents_of
 
 AT_ONCE = 20  # A dossier of more members has its term computed by a job, once for many arrivals.
 
@@ -44,7 +43,7 @@ def refuse_under_hold(member: uuid.UUID) -> None:
 
 def reschedule_soon(member: uuid.UUID) -> None:
     """Compute the terms of a record and a small dossier now, and those of a large one in the background."""
-    dossier = Custody.objects.filter(pk=member).values_list("dossier", flat=True).first() or ""
+    dossier = dossiers_of([member]).get(member, "")
     if not members_of(dossier)[AT_ONCE:].exists():
         reschedule([member])
     else:

@@ -15,11 +15,11 @@ from documents.retention.custody.dossiers import locked_custody
 from documents.retention.custody.events import checked_date
 from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import date_by_rule, reschedule, with_dossiers
+from documents.retention.custody.scheduling import date_by_rule, documents_of, reschedule, with_dossiers
 from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.disposal.models import Item
 from documents.retention.models import Destination, Rule
-from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.history import note
 from documents.retention.protection.models import Act
 
 OVERRIDDEN = Action("period_overridden", gettext_lazy("Overrode a record's period"))

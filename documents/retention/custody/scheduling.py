@@ -13,7 +13,6 @@ from core.inserting import insert_from
 from core.jobs import Claim, JobKind
 from core.locks import lock_until_commit
 from documents.models import Document
-from documents.retention.custody.cases import OWN_DATE as OWN_DATE
 from documents.retention.custody.cases import cases_of, rules_of
 from documents.retention.custody.models import Custody
 from documents.retention.custody.terms import Term
@@ -35,10 +34,19 @@ def chunks(ids: Iterable[uuid.UUID]) -> Iterator[list[uuid.UUID]]:
     return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))
 
 
+def documents_of(ids: Iterable[uuid.UUID]) -> QuerySet[Document]:
+    """The documents with these ids, those in the bin included."""
+    return Document.with_binned.filter(pk__in=list(ids))
+
+
+def dossiers_of(ids: Iterable[uuid.UUID]) -> dict[uuid.UUID, str]:
+    """The key of each document's dossier. Documents that are in none are left out."""
+    return dict(Custody.objects.filter(pk__in=list(ids)).exclude(dossier="").values_list("pk", "dossier"))
+
+
 def with_dossiers(ids: list[uuid.UUID]) -> QuerySet[Document]:
     """The documents, and all the members of the dossiers that they are in at the time of the call."""
-    given = Document.with_binned.filter(pk__in=ids)
-    dossiers = set(Custody.objects.filter(pk__in=ids).exclude(dossier="").values_list("dossier", flat=True))
+    given, dossiers = documents_of(ids), set(dossiers_of(ids).values())
     return _and_members(given, dossiers) if dossiers else given
 
 

@@ -11,10 +11,9 @@ from core.models import Unit, User
 from documents.access import Row, seen_by, visible
 from documents.models import Document
 from documents.retention.custody.cases import cases_of, rules_of
-from documents.retention.custody.scheduling import and_dossiers, chunks, with_dossiers
+from documents.retention.custody.scheduling import and_dossiers, chunks, documents_of, with_dossiers
 from documents.retention.custody.terms import Term
 from documents.retention.protection.effects import Terms, shortens
-from documents.retention.protection.history import documents_of
 
 
 def of_own_units(user: User | None, rows: QuerySet[Row]) -> QuerySet[Row]:

@@ -21,10 +21,9 @@ from documents.models import Document, Status
 from documents.retention.custody.holds import held_among, holds_on
 from documents.retention.custody.inheriting import inherit
 from documents.retention.custody.models import HeldDocument
-from documents.retention.custody.scheduling import and_dossiers, chunks, lock_custody, terms_of
+from documents.retention.custody.scheduling import and_dossiers, chunks, documents_of, lock_custody, terms_of
 from documents.retention.disposal.models import in_open_batch
 from documents.retention.models import ClassRule, Destination, Record, Rule
-from documents.retention.protection.history import documents_of
 from documents.retention.protection.models import Act, Change
 from documents.retention.protection.rules import remember
 from models_registry.classes import class_by_id, lineage

@@ -20,13 +20,12 @@ from documents import hooks
 from documents.deletion.people import person_terms
 from documents.deletion.unread import READ_BINNED, unread_in_bin
 from documents.models import Document
-from documents.retention.custody.criteria import Criterion
 from documents.retention.custody.doubts import doubts_about
 from documents.retention.custody.holds import cover, forget_criteria, lock_standing, take_over
 from documents.retention.custody.matching import Search, matches_among, searches, stored_filters
-from documents.retention.custody.models import HeldDocument, Hold
+from documents.retention.custody.models import Criterion, HeldDocument, Hold
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import chunks, lock_custody, with_dossiers
+from documents.retention.custody.scheduling import chunks, documents_of, lock_custody, with_dossiers
 from models_registry.models import TemplateClass
 
 STANDS = Action("hold_stands", gettext_lazy("Made a legal hold stand for a person or a search"))
@@ -94,7 +93,7 @@ def follow_documents(documents: Sequence[Document]) -> None:
     """Put each under the holds that stand for it as it is now, so that no later change takes it out."""
     ids, asked = [document.pk for document in documents], searches()
     for chunk in chunks(ids) if asked else ():
-        _take_in(Document.with_binned.filter(pk__in=chunk), asked)
+        _take_in(documents_of(chunk), asked)
     _after_commit(lambda: _look_at(ids, asked[-1].criterion.pk if asked else 0))
 
 
@@ -143,7 +142,7 @@ def _look_at(ids: list[uuid.UUID], newest_seen: int) -> None:
     asked = searches(Criterion.objects.filter(pk__gt=newest_seen))
     for chunk in chunks(ids) if asked else ():
         with transaction.atomic():
-            _take_in(Document.with_binned.filter(pk__in=chunk), asked)
+            _take_in(documents_of(chunk), asked)
 
 
 @transaction.atomic
@@ -182,7 +181,7 @@ def _take_in(documents: QuerySet[Document], asked: list[Search]) -> None:
         if new := ids - set(held.values_list("document", flat=True)):
             lock_custody()
             if Criterion.objects.filter(hold=hold_id).exists():  # It may have been released meanwhile.
-                _grow(hold_id, [Document.with_binned.filter(pk__in=chunk) for chunk in chunks(new)])
+                _grow(hold_id, [documents_of(chunk) for chunk in chunks(new)])
 
 
 def _take_in_all(asked: list[Search]) -> None:

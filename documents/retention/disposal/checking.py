@@ -9,11 +9,18 @@ from django.db.models import Count, QuerySet
 
 from core.models import User
 from documents.access import visible
+from documents.hooks import Way
+from documents.retention.custody.doubts import doubts_about
 from documents.retention.custody.holds import held_among
+from documents.retention.custody.matching import searches
+from documents.retention.custody.messages import kept_for_their_messages
 from documents.retention.custody.models import Custody
-from documents.retention.custody.scheduling import chunks, terms_of, with_dossiers
+from documents.retention.custody.scheduling import chunks, documents_of, terms_of, with_dossiers
+from documents.retention.custody.splits import kept_for_their_pages
 from documents.retention.disposal.models import Batch, Item, Line, Spared
+from documents.retention.dossiers.mixed import in_mixed_dossier
 from documents.retention.models import TERMS, Record, Rule
+from documents.retention.protection.questions import undecided
 
 
 def facts_of(rule: Rule) -> dict[str, Any]:
@@ -45,6 +52,19 @@ def due_by_override(ids: Collection[uuid.UUID]) -> dict[uuid.UUID, list[Custody]
                 if pk in actual and pk in plain and actual[pk].is_due and not plain[pk].is_due:
                     found[pk] = by_group.get(dossier or pk, [])
     return found
+
+
+def why_spared(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spared]:
+    """What has changed in a record's own terms comes first, then whatever it waits for."""
+    found = reasons_to_spare(batch, items)
+    rest = [item.document_id for item in items if item.document_id not in found]
+    waiting = dict.fromkeys(doubts_about(rest, Way.DISPOSAL, searches()), Spared.UNSEARCHED)
+    waiting |= dict.fromkeys(kept_for_their_pages(rest), Spared.PAGES)
+    waiting |= dict.fromkeys(kept_for_their_messages(rest), Spared.HOLD)
+    for chunk in chunks(rest):
+        asked = documents_of(chunk).filter(undecided() | in_mixed_dossier())
+        waiting |= dict.fromkeys(asked.values_list("pk", flat=True), Spared.QUESTION)
+    return waiting | found
 
 
 def reasons_to_spare(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spared]:

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -16,10 +16,10 @@ from documents.access import documents_for
 from documents.hooks import Way, obstacles
 from documents.models import CLASSIFIED, Document
 from documents.retention.custody.listing import in_view
-from documents.retention.custody.scheduling import chunks, lock_custody
+from documents.retention.custody.models import Event
+from documents.retention.custody.scheduling import chunks, dossiers_of, lock_custody
 from documents.retention.disposal.models import Batch, Item, Line, Organisation, in_open_batch
 from documents.retention.disposal.steps import begin_step, check_archivist, end_step
-from documents.retention.disposal.years import record_years
 from documents.retention.dossiers.mixed import in_mixed_dossier
 from documents.retention.models import Rule
 
@@ -61,7 +61,7 @@ def list_records(batch: Batch, ids: Iterable[uuid.UUID], by: User | None = None)
         going = [document for document in documents if document.pk not in kept]
         wanted = {pk for document in going if (pk := document.record.rule_id) and pk not in lines}
         lines |= {rule.pk: _line(batch, rule) for rule in Rule.objects.filter(pk__in=wanted)}
-        years = record_years(going)
+        years = _record_years(going)
         items = (_item(lines[d.record.rule_id], d, years.get(d.pk)) for d in going)
         count += len(Item.objects.bulk_create(items))
     if not count:
@@ -105,6 +105,19 @@ def edit_batch(
         batch.with_notice = with_notice
         batch.preparers.add(by)
         end_step(batch, EDITED, by, notice=with_notice)
+
+
+def _record_years(documents: Sequence[Document]) -> dict[uuid.UUID, int]:
+    """The year of each one's own date, or else of its first recorded event, or else of its dossier's."""
+    undated = [document.pk for document in documents if document.date is None]
+    recorded = Event.objects.filter(state=Event.State.RECORDED).order_by()
+    dossiers = dossiers_of(undated)
+    shared = recorded.filter(document__custody__dossier__in=set(dossiers.values()))
+    firsts = dict(shared.values_list("document__custody__dossier").annotate(Min("date")))
+    days = {pk: firsts[dossier] for pk, dossier in dossiers.items() if dossier in firsts}
+    days |= dict(recorded.filter(document__in=undated).values_list("document").annotate(Min("date")))
+    days |= {document.pk: document.date for document in documents if document.date}
+    return {pk: day.year for pk, day in days.items()}
 
 
 def _line(batch: Batch, rule: Rule) -> Line:

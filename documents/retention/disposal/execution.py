@@ -20,11 +20,10 @@ from documents.deletion.examples import last_examples
 from documents.deletion.leftovers import end_series
 from documents.hooks import Way
 from documents.models import Document
-from documents.retention.custody.scheduling import lock_custody
+from documents.retention.custody.scheduling import documents_of, lock_custody
+from documents.retention.disposal.checking import why_spared
 from documents.retention.disposal.models import Batch, Item, Spared
-from documents.retention.disposal.sparing import why_spared
 from documents.retention.disposal.steps import begin_step, end_step
-from documents.retention.protection.history import documents_of
 from models_registry.models import Example
 
 ORDERED = Action("batch_ordered", gettext_lazy("Ordered a disposal batch's execution"))

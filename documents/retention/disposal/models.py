@@ -164,7 +164,7 @@ class Item(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.LISTED)
     spared = models.CharField(max_length=9, choices=Spared, blank=True)
     by_override = models.BooleanField(default=False)  # The approver acknowledged its override.
-    year = models.PositiveSmallIntegerField(null=True)  # See `years.record_years`.
+    year = models.PositiveSmallIntegerField(null=True)  # See `drafts._record_years`.
     size = models.PositiveBigIntegerField()
     pages = models.PositiveIntegerField()
     class_path = models.TextField(blank=True)

@@ -15,13 +15,11 @@ from core.models import Job, User
 from documents.access import seen_by, visible
 from documents.models import Document
 from documents.retention.custody.dossiers import locked_custody
-from documents.retention.custody.models import Custody
 from documents.retention.custody.numbers import documents_of_dossier, members_of
-from documents.retention.custody.scheduling import lock_custody
+from documents.retention.custody.scheduling import dossiers_of, lock_custody
 from documents.retention.custody.sharing import other_units_among
-from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records, undo_retention
+from documents.retention.decisions import Seen, confirm_records, refuse_shorter, undo_retention
 from documents.retention.models import Record, RetentionDecision, Rule
-from documents.retention.ordering import may_be_shorter
 from documents.retention.protection.questions import open_questions
 from documents.retention.records import update_records
 
@@ -57,10 +55,8 @@ def extend_to_dossier(batch: uuid.UUID) -> None:
     left = _left(decision)
     asked = open_questions().filter(document__in=left).values("rule")
     others = Rule.objects.filter(Q(pk__in=left.values("record__rule")) | Q(pk__in=asked))
-    for other in () if decision.reason else others:
-        if may_be_shorter(decision.rule, other):
-            message = _("“%(rule)s” may keep the record for less time than “%(other)s”. Give a reason.")
-            raise RefusedError(REASON_NEEDED, message % {"rule": decision.rule, "other": other})
+    if not decision.reason:
+        refuse_shorter(decision.rule, others)
     _cover(decision, list(left.filter(record__isnull=False)[:AT_ONCE]))
 
 
@@ -89,7 +85,7 @@ def _under_way(dossier: str, among: Q) -> QuerySet[Job]:
 
 
 def _dossier_of(decision: RetentionDecision) -> str:
-    return Custody.objects.filter(pk=decision.record_id).values_list("dossier", flat=True).first() or ""
+    return dossiers_of([decision.record_id]).get(decision.record_id, "")
 
 
 def _left(decision: RetentionDecision) -> QuerySet[Document]:

@@ -19,9 +19,8 @@ from documents.retention.custody.numbers import Number, documents_of_dossier, is
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import chunks, reschedule
 from documents.retention.custody.sharing import require_own_dossiers
-from documents.retention.protection.history import note
+from documents.retention.protection.history import PLUS, note
 from documents.retention.protection.models import Act
-from documents.retention.protection.past import PLUS
 from models_registry.models import TemplateClass
 
 JOINED = Action("dossiers_joined", gettext_lazy("Joined two dossiers"))

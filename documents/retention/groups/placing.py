@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from documents.retention.groups.keys import rule_key
+from documents.retention.groups.sheets import rule_key
 from documents.retention.models import LeftOut, Record
 from documents.retention.records import waiting_records
 from documents.retention.suggesting import Suggestion

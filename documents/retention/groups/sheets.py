@@ -23,6 +23,7 @@ from documents.retention.suggestions.state import correction_on_its_way
 
 CONFIRMED = Action("retention_group_confirmed", gettext_lazy("Confirmed a rule for a group of records"))
 
+_RULE = "r"  # A group's key is this letter and a rule's id, or 32 hexadecimal digits for a kind of text.
 LEAST_ALIKE, SHOWN, MOST_AT_ONCE = 14, 20, 200
 # Only these go with a sample without being seen: near copies of their leader, and sure suggestions.
 _CLOSE = (Q(unfamiliar=True, closeness__gte=0.8) | Q(closeness__gte=0.9)) & Q(behind=False, left_out=None)
@@ -50,6 +51,15 @@ class Outcome:
     batch: uuid.UUID
     held_back: int  # Unseen members that stay, because the sample had a stranger.
     passed_over: int  # Members that had changed since the page was shown.
+
+
+def rule_key(rule_id: int) -> str:
+    return f"{_RULE}{rule_id}"
+
+
+def rule_in(key: str) -> int | None:
+    number = key.removeprefix(_RULE)
+    return int(number) if key.startswith(_RULE) and number.isascii() and number.isdecimal() else None
 
 
 def grouped(viewer: User | None) -> QuerySet[Record]:

@@ -19,8 +19,15 @@ from core.errors import RefusedError
 from core.web import valid_ids
 from documents.access import visible
 from documents.retention.decisions import REASON_NEEDED, Seen
-from documents.retention.groups.keys import rule_in
-from documents.retention.groups.sheets import Outcome, Sheet, confirm_group, grouped, groups_for, sheet_of
+from documents.retention.groups.sheets import (
+    Outcome,
+    Sheet,
+    confirm_group,
+    grouped,
+    groups_for,
+    rule_in,
+    sheet_of,
+)
 from documents.retention.models import Record, Rule
 from documents.retention.records import redacted_texts
 from documents.retention.schedule.rules import usable_rules

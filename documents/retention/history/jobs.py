@@ -18,7 +18,7 @@ from documents.retention.history.imports import (
     is_draft,
     run_import,
 )
-from documents.runs import Run
+from documents.runs import UNFINISHED, Run
 from documents.storage.files import stored_bytes
 
 PROGRESS_SECONDS = 0.5
@@ -42,7 +42,7 @@ def cancel_import(run: Run) -> None:
 
 
 def _import(claim: Claim) -> None:
-    row = all_imports().filter(pk=claim.subject, state__in=(State.WAITING, State.RUNNING))
+    row = all_imports().filter(pk=claim.subject, state__in=UNFINISHED)
     if (run := row.first()) is None:
         return
     row.update(state=State.RUNNING, progress=0)

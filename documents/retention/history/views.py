@@ -15,7 +15,6 @@ from core.tables import Table, read_table
 from core.web import showing_refusal
 from documents.retention.history.forms import ColumnsForm, UploadForm
 from documents.retention.history.imports import (
-    State,
     all_imports,
     discard_old_drafts,
     import_options,
@@ -29,7 +28,7 @@ from documents.retention.history.labels import Resolver
 from documents.retention.history.rows import describe_skipped, read_columns
 from documents.retention.history.texts import cell_text
 from documents.retention.models import Rule
-from documents.runs import Run
+from documents.runs import UNFINISHED, Run
 from documents.storage.files import stored_bytes
 from models_registry.models import TrainingText
 
@@ -76,7 +75,7 @@ def one_import(request: Request, pk: int) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def progress(request: Request, pk: int) -> HttpResponse:
-    if run := all_imports(request.user).filter(pk=pk, state__in=(State.WAITING, State.RUNNING)).first():
+    if run := all_imports(request.user).filter(pk=pk, state__in=UNFINISHED).first():
         return render(request, "retention/history/_progress.html", {"run": run})
     return HttpResponseClientRefresh()
 

@@ -6,6 +6,7 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
 from core.charts import Chart, line_chart, show_share
+from documents.retention.modelling.scoring import as_served
 from documents.retention.models import RetentionDecision
 from models_registry.models import ModelState
 from models_registry.text.drift import EARLIER, RECENT, Agreement, Fall, find_fall
@@ -25,7 +26,7 @@ def fall_in_agreement(state: ModelState) -> Fall | None:
     rows = judged().order_by("-pk").values_list("rule", "suggested")[: RECENT + EARLIER]
     expected = None
     if state.live and state.live.figures:
-        tested = state.live.figures["on" if state.cautious else "off"]
+        tested = as_served(state.live.figures, state.cautious)
         expected = Agreement(round(tested["accuracy"] * tested["count"]), tested["count"])
     return find_fall([rule == suggested for rule, suggested in rows][::-1], expected)
 

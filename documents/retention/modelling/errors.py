@@ -1,5 +1,6 @@
 """Where suggestions go wrong: on the held-out texts, and in archivists' eyes."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.db.models import Count, F, Q
@@ -8,9 +9,13 @@ from django.utils.translation import gettext as _
 from core.charts import Chart, line_chart, show_share
 from documents.reports.tables import Share, Table
 from documents.retention.modelling.agreement import judged
+from documents.retention.modelling.labels import current_rules
 from documents.retention.modelling.scoring import Figures, rejudged
 from documents.retention.models import Rule, Source
 from documents.retention.ordering import is_shorter, length_of
+from documents.retention.schedule.rules import usable_rules
+from models_registry.models import ModelVersion, TrainingText
+from models_registry.versions import usable
 
 MOST_RULES_DRAWN = 60
 
@@ -72,3 +77,28 @@ def agreement() -> Table:
     rows = [[Source(source).label, total, agreed, Share(agreed / total)] for source, total, agreed in counts]
     header = [_("Suggested by"), _("Decisions"), _("Agreed"), _("Share")]
     return Table(_("How often archivists agree"), header, rows)
+
+
+@dataclass(frozen=True)
+class Unlearned:
+    in_use: Table  # Those with texts, most first.
+    unused: list[Rule]
+    total: int  # Of all usable rules.
+
+    @property
+    def count(self) -> int:
+        return len(self.in_use.rows) + len(self.unused)
+
+
+def unlearned(version: ModelVersion) -> Unlearned | None:
+    if (model := usable(version)) is None:
+        return None
+    learned = set(current_rules(model.labels).values())
+    counts = dict(TrainingText.objects.values_list("label").annotate(Count("pk")))
+    texts: Counter[Rule] = Counter()
+    for label, rule in current_rules(counts).items():
+        texts[rule] += counts[label]
+    rules = list(usable_rules())
+    rows = [[str(rule), count] for rule, count in texts.most_common() if rule not in learned]
+    table = Table(_("Rules that the model has never seen"), [_("Rule"), _("Texts")], rows)
+    return Unlearned(table, [rule for rule in rules if rule not in learned and rule not in texts], len(rules))

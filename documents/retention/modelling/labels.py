@@ -8,6 +8,7 @@ import numpy as np
 
 from documents.retention.models import TERMS, Equivalence, Rule
 from documents.retention.ordering import is_shorter
+from documents.retention.schedule.rules import usable_rules
 
 
 def current_rules(labels: Iterable[int]) -> dict[int, Rule]:
@@ -23,7 +24,7 @@ def current_rules(labels: Iterable[int]) -> dict[int, Rule]:
             passed.add(end)
             end = moved[end]
         ends[label] = end
-    rules = Rule.objects.filter(edition__retired=False, heading=False).in_bulk(set(ends.values()))
+    rules = usable_rules().in_bulk(set(ends.values()))
     return {label: rules[end] for label, end in ends.items() if end in rules}
 
 

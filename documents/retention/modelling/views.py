@@ -14,7 +14,7 @@ from core.access import ADMINS, Request, allow
 from core.charts import show_share
 from documents.curation.redacting import current_redaction
 from documents.reports.tables import export
-from documents.retention.modelling import agreement, coverage, display, errors, loop
+from documents.retention.modelling import agreement, display, errors, loop
 from documents.retention.modelling.comparison import COMPARISON
 from documents.retention.modelling.forms import ARCHITECTURES, SettingsForm, TrainingForm
 from documents.retention.modelling.jobs import GOING_LIVE, new_decisions, under_way
@@ -51,7 +51,7 @@ def models(request: Request) -> HttpResponse:
         "agreement": errors.agreement(),
         "trend": agreement.trend(),
         "fall": agreement.fall_in_agreement(state),
-        "unlearned": coverage.unlearned(state.live) if state.live else None,
+        "unlearned": errors.unlearned(state.live) if state.live else None,
         "run": (run := loop.LOOP.requested(request)),
         "loop": loop.shown(run.result) if run and run.result else None,
         "training_form": TrainingForm(),

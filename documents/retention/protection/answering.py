@@ -20,14 +20,20 @@ from documents.retention.custody.dossiers import accept_move
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import catch_up, lock_custody, mark_outdated, terms_of
+from documents.retention.custody.scheduling import (
+    catch_up,
+    documents_of,
+    lock_custody,
+    mark_outdated,
+    terms_of,
+)
 from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.jobs import SUGGEST
 from documents.retention.models import RetentionDecision, Rule
 from documents.retention.ordering import covers
 from documents.retention.protection.discarding import discard_records
 from documents.retention.protection.effects import terms_after
-from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.history import note
 from documents.retention.protection.models import Act, Cause, Question
 from documents.retention.protection.questions import documents_in, open_questions
 from documents.retention.protection.rules import decline_templates, set_rule

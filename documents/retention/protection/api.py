@@ -13,8 +13,8 @@ from core.cursors import Page, Paging, page_of
 from documents.access import document_for, visible
 from documents.retention.models import Rule
 from documents.retention.protection.answering import Matter, answer_questions, refuse_answered
+from documents.retention.protection.history import as_read_by, changes_of
 from documents.retention.protection.models import Act, Cause
-from documents.retention.protection.past import as_read_by, changes_of
 from documents.retention.protection.questions import open_questions
 from documents.retention.schedule.api import RuleOut
 

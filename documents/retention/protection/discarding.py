@@ -17,10 +17,10 @@ from documents.retention.custody.holds import held_among
 from documents.retention.custody.listing import custody_of
 from documents.retention.custody.overrides import remove_override
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import lock_custody, reschedule
+from documents.retention.custody.scheduling import documents_of, lock_custody, reschedule
 from documents.retention.custody.sharing import require_own_dossiers
 from documents.retention.models import Record, RetentionDecision, Rule
-from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.history import note
 from documents.retention.protection.models import Act, Question
 from models_registry.rebuilding import locked_state
 

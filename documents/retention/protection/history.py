@@ -1,18 +1,16 @@
 """Writing records' history."""
 
-import uuid
-from collections.abc import Iterable
-
 from django.db.models import F, QuerySet
 
 from core.inserting import insert_from
 from core.models import User
+from documents.access import visible
 from documents.models import Document
+from documents.retention.custody.scheduling import documents_of as documents_of
+from documents.retention.custody.sharing import of_own_units
 from documents.retention.protection.models import Act, Change
 
-
-def documents_of(ids: Iterable[uuid.UUID]) -> QuerySet[Document]:
-    return Document.with_binned.filter(pk__in=list(ids))
+PLUS = " + "  # Between the numbers or issuers of a joined dossier.
 
 
 def note(
@@ -28,3 +26,18 @@ def note(
     """Add a line to each one's history, and return their number. Call under `lock_custody`."""
     words = {"before": str(before or ""), "after": str(after or ""), "reason": reason}
     return insert_from(Change, documents, document=F("pk"), act=act, cause=cause, by=by and by.pk, **words)
+
+
+def changes_of(document: Document, viewer: User | None) -> QuerySet[Change]:
+    return visible(viewer, Change.objects).filter(document=document).select_related("by")
+
+
+def as_read_by(viewer: User | None, changes: list[Change]) -> list[Change]:
+    """Blank what was written of several dossiers at once, unless it is by someone of the viewer's units."""
+    joint = [one for one in changes if one.act == Act.DOSSIER and PLUS in one.before + one.after]
+    if joint and viewer and viewer.is_confined:
+        colleagues = set(of_own_units(viewer, User.objects.all()).values_list("pk", flat=True))
+        for change in joint:
+            if change.by_id not in colleagues:
+                change.before = change.after = change.reason = ""
+    return changes

@@ -13,10 +13,10 @@ from django.utils import timezone
 from core.models import User
 from documents.models import CLASSIFIED, Document, Status
 from documents.retention.custody.models import Custody
-from documents.retention.custody.scheduling import catch_up, lock_custody, mark_outdated
+from documents.retention.custody.scheduling import catch_up, documents_of, lock_custody, mark_outdated
 from documents.retention.models import ClassRule, Record, Rule
 from documents.retention.ordering import covers
-from documents.retention.protection.history import documents_of, note
+from documents.retention.protection.history import note
 from documents.retention.protection.models import Act, Cause, Question
 from documents.retention.protection.questions import ask, asked_of, close, documents_in
 from models_registry.classes import lineage

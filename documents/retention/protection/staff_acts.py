@@ -7,8 +7,13 @@ from django.db.models import Min, Q
 
 from documents.models import Document
 from documents.retention.custody.models import Custody, Event
-from documents.retention.custody.scheduling import catch_up, lock_custody, reschedule, with_dossiers
-from documents.retention.protection.history import documents_of
+from documents.retention.custody.scheduling import (
+    catch_up,
+    documents_of,
+    lock_custody,
+    reschedule,
+    with_dossiers,
+)
 from documents.retention.protection.models import Cause
 from documents.retention.protection.questions import ask, asked_of, close, open_questions
 from documents.retention.protection.rules import follow_templates

@@ -19,7 +19,7 @@ from documents.retention import jobs
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import catch_up, lock_custody, mark_rules_outdated
 from documents.retention.models import ClassRule, Edition, Equivalence, Record, Rule, RuleChange
-from documents.retention.ordering import covers
+from documents.retention.ordering import covers, drops_suspension
 from documents.retention.protection.history import note
 from documents.retention.protection.models import Act, Cause, Question
 from documents.retention.protection.questions import close, documents_in, open_questions
@@ -54,7 +54,7 @@ class Line:
 
     @property
     def unsuspends(self) -> bool:
-        return self.new is not None and self.old.suspended_by_holds and not self.new.suspended_by_holds
+        return self.new is not None and drops_suspension(self.new, self.old)
 
 
 def equivalence_lines(old: Edition, new: Edition) -> list[Line]:

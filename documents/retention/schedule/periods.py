@@ -11,8 +11,8 @@ from django.utils.translation import ngettext
 from core.errors import RefusedError
 from core.text import fold, storable
 from documents.retention.models import Rule
-from documents.retention.ordering import ROUTINE_EVENTS
 from documents.retention.schedule.numbers import NUMBER, read_number
+from documents.retention.starting import ROUTINE_EVENTS
 
 # Schedules go up to 100 years, but some systems hold 130 for personnel files. Beyond this it is a typo.
 MAX_YEARS = 150

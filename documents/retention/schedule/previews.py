@@ -20,9 +20,9 @@ from documents.models import Document
 from documents.retention.custody.impact import HARMFUL, Impact, changes_in, impact_of
 from documents.retention.custody.models import Custody
 from documents.retention.custody.reasons import cleaned_reason
-from documents.retention.custody.scheduling import and_dossiers, with_dossiers
+from documents.retention.custody.scheduling import and_dossiers, dossiers_of, with_dossiers
 from documents.retention.models import TERMS, Record, Rule, Tally
-from documents.retention.ordering import covers
+from documents.retention.ordering import covers, drops_suspension
 from documents.retention.schedule.editing import count_uses, terms_key
 
 AT_ONCE = 3000  # Records that a request, or one step of the job, reads.
@@ -66,7 +66,7 @@ def preview_of(changes: Mapping[Rule, Rule], place: str) -> Preview | None:
         return None
     key = _digest(sorted([old.pk, terms_key(old), new.pk, terms_key(new)] for old, new in pairs))
     shortened = [(old, new) for old, new in pairs if not covers(new, old)]
-    unsuspends = any(old.suspended_by_holds and not new.suspended_by_holds for old, new in shortened)
+    unsuspends = any(drops_suspension(new, old) for old, new in shortened)
     instead = {old.pk: new for old, new in pairs}
     total = _records(instead).count()
     if total <= AT_ONCE and and_dossiers(_records(instead)).count() <= AT_ONCE:
@@ -139,7 +139,7 @@ def _next_records(rules: list[int], last: uuid.UUID) -> tuple[list[uuid.UUID], l
     # Adding 0 keeps the database off the rules' index, by which every step would read every record.
     records = Record.objects.alias(ruled=F("rule") + 0).filter(ruled__in=rules)
     ids = list(records.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:AT_ONCE])
-    dossiers = dict(Custody.objects.filter(pk__in=ids).exclude(dossier="").values_list("pk", "dossier"))
+    dossiers = dossiers_of(ids)
     earlier = Exists(records.filter(pk=OuterRef("pk"), pk__lte=last))
     members = Custody.objects.filter(earlier, dossier__in=set(dossiers.values()))
     counted = set(members.values_list("dossier", flat=True).distinct())

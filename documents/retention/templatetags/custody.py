@@ -9,12 +9,12 @@ from documents.access import visible
 from documents.models import Document
 from documents.retention.custody.holds import holds_on, standing_holds
 from documents.retention.custody.listing import custody_of
-from documents.retention.custody.terms import FILING
 from documents.retention.disposal.old_links import epitaph
 from documents.retention.models import Record, Rule
+from documents.retention.protection.history import as_read_by, changes_of
 from documents.retention.protection.models import Change, Question
-from documents.retention.protection.past import as_read_by, changes_of
 from documents.retention.schedule.periods import END_OF_VALIDITY
+from documents.retention.starting import FILING
 
 MOST_CHANGES = 100
 

@@ -21,7 +21,6 @@ from core.web import showing_refusal, valid_ids
 from documents.access import visible
 from documents.bin import binned_documents
 from documents.retention.custody import doubts
-from documents.retention.custody.criteria import Clearance, Criterion
 from documents.retention.custody.describing import described
 from documents.retention.custody.holds import (
     counted_holds,
@@ -32,7 +31,7 @@ from documents.retention.custody.holds import (
     release_effect,
     release_hold,
 )
-from documents.retention.custody.models import Hold
+from documents.retention.custody.models import Clearance, Criterion, Hold
 from documents.retention.custody.standing import drop_criterion, stand_for
 from documents.retention.views.common import pick
 

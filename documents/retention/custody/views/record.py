@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -21,16 +22,18 @@ from documents.retention.custody import listing
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import withdraw_event
 from documents.retention.custody.holds import holds_on
+from documents.retention.custody.impact import impact_between
 from documents.retention.custody.models import Event
 from documents.retention.custody.overrides import override_period, remove_override
-from documents.retention.custody.scheduling import with_dossiers
-from documents.retention.custody.sharing import of_own_units
+from documents.retention.custody.scheduling import terms_of, with_dossiers
+from documents.retention.custody.sharing import of_own_units, own_terms
 from documents.retention.custody.views.due import act
-from documents.retention.protection.confirming import unless_it_shortens
 from documents.retention.protection.discarding import discard_records
+from documents.retention.protection.effects import shortens, terms_after
 from documents.retention.views.common import pick
 
 MOST_SHOWN = 100
+_NOT_REPEATED = ("reason", "preview", "csrfmiddlewaretoken")
 
 
 @allow(ARCHIVISTS)
@@ -87,11 +90,31 @@ def _change(request: Request, document: Document, events: QuerySet[Event]) -> Ht
             )
             return None
     discarding = action == "discard"
-    if page := unless_it_shortens(request, document.pk, title, partial(change, by=by), always=discarding):
+    if page := _unless_it_shortens(request, document.pk, title, partial(change, by=by), always=discarding):
         return page
     if discarding:
         messages.success(request, _("It is in the bin, and no period protects it."))
         return redirect("bin")
     done = _("The event no longer counts.") if action == "withdraw" else _("Saved. The dates follow from it.")
     messages.success(request, done)
+    return None
+
+
+@transaction.atomic
+def _unless_it_shortens(
+    request: Request, pk: uuid.UUID, title: str, act: Callable[..., object], *, always: bool = False
+) -> HttpResponse | None:
+    """Do the act with the posted reason, and return None; or first return a page that shows its effect.
+
+    An act that shortens nothing needs no reason. A form that has its own field for one posts `preview`.
+    """
+    reason = request.POST.get("reason", "").strip()
+    if not reason or "preview" in request.POST:
+        before = own_terms(request.user, terms_of([pk]))
+        after = terms_after(before, lambda: act(reason=reason or "-"))
+        if always or shortens(before, after):
+            posted = {name: value for name, value in request.POST.items() if name not in _NOT_REPEATED}
+            context = {"title": title, "impact": impact_between(before, after), "posted": posted}
+            return render(request, "retention/protection/confirm.html", context)
+    act(reason=reason)
     return None

@@ -21,13 +21,12 @@ from documents.deletion.examples import last_examples
 from documents.models import Document
 from documents.retention.custody.models import Custody
 from documents.retention.disposal.acknowledging import notes_to_acknowledge
-from documents.retention.disposal.checking import objected_before, split_dossiers
+from documents.retention.disposal.checking import objected_before, split_dossiers, why_spared
 from documents.retention.disposal.drafts import free_and_due
 from documents.retention.disposal.execution import job_of
 from documents.retention.disposal.models import Batch, Item, Organisation, Spared, batches_for
 from documents.retention.disposal.organisation import OrganisationForm, save_organisation
 from documents.retention.disposal.papers import list_table
-from documents.retention.disposal.sparing import why_spared
 from documents.retention.models import Rule
 from documents.retention.views.common import for_every_unit
 

@@ -9,7 +9,7 @@ from core.tables import read_sheets
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.models import Rule
-from documents.retention.ordering import covers
+from documents.retention.ordering import covers, drops_suspension
 from documents.retention.schedule.editing import FIELDS
 from documents.retention.schedule.importing import (
     compare,
@@ -51,8 +51,7 @@ class Command(TriagemCommand):
         impact = impact_of_update(table, stored)
         shortened = _shortened(table, stored)
         for old, new in shortened:
-            unsuspends = old.suspended_by_holds and not new.suspended_by_holds
-            lost = " Legal holds would no longer suspend it." * unsuspends
+            lost = " Legal holds would no longer suspend it." * drops_suspension(new, old)
             self.say(f"{old.code}: records may be kept for less time.{lost}")
         for label, count in impact.effects():
             self.say(f"{label}: {count}")

@@ -2,15 +2,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
 
-from core.access import Request
+from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.tables import Sheet, read_sheets
 from documents.retention.custody.scheduling import lock_custody
-from documents.retention.schedule.previews import Preview
+from documents.retention.models import Tally
+from documents.retention.schedule.previews import Preview, tallied
 from documents.retention.uploads import uploaded_table
+from documents.retention.views.common import for_every_unit
 
 
 def edition_url(pk: int) -> str:
@@ -28,6 +33,14 @@ def confirming(request: Request, preview: Callable[[], Preview | None]) -> Itera
         yield reason
         if shown and shown.tally:
             shown.tally.delete()
+
+
+@allow(ARCHIVISTS)
+@require_safe
+@for_every_unit
+def count_progress(request: Request, pk: int) -> HttpResponseBase:
+    tally = Tally.objects.filter(pk=pk).first()
+    return render(request, "retention/schedule/_count.html", {"preview": tally and tallied(tally)})
 
 
 def uploaded_sheets(request: Request, command: str = "") -> list[Sheet]:

@@ -72,11 +72,7 @@ def _rule_page(request: Request, edition: Edition, rule: Rule | None) -> HttpRes
         except RefusedError as error:
             form.add_error(None, error.message)
         if rule and (preview := _preview(rule, form)):
-            context |= {
-                "preview": preview,
-                "previewed": preview.token,
-                "reason": request.POST.get("reason", ""),
-            }
+            context |= {"preview": preview, "reason": request.POST.get("reason", "")}
     if rule:
         history = [(change, _differences(change)) for change in rule.changes.select_related("by")]
         kept = "" if request.user.is_confined else why_kept(rule)  # It counts every unit's records.

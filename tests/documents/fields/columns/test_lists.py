@@ -17,8 +17,7 @@ from documents.fields.doctypes.models import Member
 from documents.fields.models import Value
 from documents.models import Document
 from documents.readers.models import Read
-from documents.retention.custody.criteria import Criterion
-from documents.retention.custody.models import HeldDocument
+from documents.retention.custody.models import Criterion, HeldDocument
 from documents.search import paging
 
 

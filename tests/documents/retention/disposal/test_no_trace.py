@@ -3,9 +3,9 @@ import datetime
 import pytest
 from django.db import transaction
 
-from documents.retention.custody.criteria import Clearance
 from documents.retention.custody.dossiers import follow_process, set_dossier
 from documents.retention.custody.holds import place_hold, release_hold
+from documents.retention.custody.models import Clearance
 from documents.retention.custody.overrides import override_period
 from documents.retention.custody.standing import drop_criterion, stand_for
 from documents.retention.disposal.acknowledging import notes_to_acknowledge

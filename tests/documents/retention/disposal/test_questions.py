@@ -11,12 +11,12 @@ from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.holds import open_hold, place_hold
 from documents.retention.custody.models import Custody
+from documents.retention.custody.scheduling import documents_of
 from documents.retention.custody.standing import stand_for
 from documents.retention.disposal.drafts import draft_batch, free_and_due
 from documents.retention.disposal.execution import execute_batch
 from documents.retention.disposal.models import Spared
 from documents.retention.models import Record
-from documents.retention.protection.history import documents_of
 from documents.retention.protection.models import Cause
 from documents.retention.protection.questions import ask
 

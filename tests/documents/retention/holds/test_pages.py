@@ -7,9 +7,8 @@ from core.models import AuditEntry
 from core.tokens import issue_token
 from documents.bin import bin_documents
 from documents.models import Document
-from documents.retention.custody.criteria import Criterion
 from documents.retention.custody.holds import held_among, place_hold
-from documents.retention.custody.models import Hold
+from documents.retention.custody.models import Criterion, Hold
 from documents.retention.protection.models import Cause
 from documents.retention.protection.questions import ask
 from tests.documents.retention.records import make_record, make_rule

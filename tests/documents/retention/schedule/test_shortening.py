@@ -20,8 +20,8 @@ from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
 from documents.retention.custody.impact import impact_of
 from documents.retention.custody.listing import in_view
+from documents.retention.custody.scheduling import documents_of
 from documents.retention.models import Record, Rule, Tally
-from documents.retention.protection.history import documents_of
 from documents.retention.protection.models import Act, Cause, Question
 from documents.retention.protection.questions import ask
 from documents.retention.schedule import previews

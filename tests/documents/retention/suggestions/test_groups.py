@@ -4,12 +4,12 @@ from django.urls import reverse
 from core.errors import RefusedError
 from core.jobs import drain
 from documents.hooks import after_classification
+from documents.retention.custody.scheduling import documents_of
 from documents.retention.decisions import undo_retention
 from documents.retention.groups import sheets
 from documents.retention.groups.sheets import confirm_group, groups_for, sheet_of
 from documents.retention.modelling.agreement import judged
 from documents.retention.models import LeftOut, Record
-from documents.retention.protection.history import documents_of
 from documents.retention.protection.rules import remember
 from documents.retention.records import waiting_records
 from models_registry.models import TrainingText

@@ -19,6 +19,7 @@ from django.utils import timezone
 from django.utils.functional import Promise
 
 from core.auditing.linking import linking_together
+from core.locks import run_unqueued
 from core.models import Job
 from core.outages import outage_behind
 from core.wakeups import wake
@@ -198,9 +199,13 @@ def _claim_alike(first: Job) -> list[Job]:
     line = Job.objects.filter(queue=first.queue, priority=first.priority, kind=first.kind).order_by("id")
     fresh = line.filter(state=Job.State.WAITING, attempts=0, not_before__lte=timezone.now())
     taken = {"state": Job.State.RUNNING, "lease": first.lease, "lease_ends_at": timezone.now() + LEASE}
-    with transaction.atomic():
+
+    def take() -> list[Job]:
         jobs = list(fresh.select_for_update(skip_locked=True)[: kind.together - 1])
         Job.objects.filter(pk__in=[job.pk for job in jobs]).update(attempts=1, **taken)
+        return jobs
+
+    jobs = run_unqueued(take)  # Nothing renews the first job's lease yet, so this must not wait.
     for job in jobs:
         job.attempts, job.lease = 1, first.lease
     return jobs

@@ -1,5 +1,6 @@
 """The operations page: administrators watch queues, workers and services, and retry what failed."""
 
+import sqlite3
 from importlib.metadata import version
 
 from django.contrib import messages
@@ -17,6 +18,7 @@ from core.models import Job
 from core.operations.heartbeats import live_workers, recent_workers
 from core.operations.queues import queue_figures
 from core.operations.services import check_services, free_bytes
+from core.sqlite3.log import has_reset_bug
 
 QUEUE_LABELS = {
     "read": gettext_lazy("Reading and matching"),
@@ -37,6 +39,7 @@ def list_jobs(request: Request) -> HttpResponse:
         "alive": set(live_workers()),
         "services": {service.name: service for service in check_services()},
         "engine": connection.display_name,
+        "old_sqlite": connection.vendor == "sqlite" and has_reset_bug() and sqlite3.sqlite_version,
         "free_bytes": free_bytes(),
         "version": version("triagem"),
         "page": page,

@@ -156,6 +156,7 @@ if _mail:
 LANGUAGE_CODE = env.str("TRIAGEM_LANGUAGE", "en")
 LANGUAGES = [("pt-br", "Português (Brasil)"), ("en", "English")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+FORMAT_MODULE_PATH = "classifier_site.formats"
 TIME_ZONE = time_zone(env, "TRIAGEM_TIME_ZONE", "America/Sao_Paulo")
 USE_TZ = True
 

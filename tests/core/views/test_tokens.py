@@ -59,7 +59,7 @@ def test_a_token_works_until_it_expires_and_shows_its_last_use(as_admin, staff, 
     assert as_admin.get("/api/v1/classes", headers=headers).status_code == 401
     page = as_admin.get("/tokens/").text
     assert "Expired" in page
-    assert f"{timezone.localtime(start + timedelta(hours=47)):%m/%d/%Y}" in page
+    assert f"{timezone.localtime(start + timedelta(hours=47)):%d/%m/%Y}" in page
 
 
 @pytest.mark.parametrize("days", ["0", "-1", "3651", "soon"])

@@ -49,7 +49,7 @@ def test_a_locked_file_takes_its_password(client, arrive):
 def test_an_absent_date_shows_as_absent_until_it_is_given(client, arrive):
     url = f"/documents/{arrive().pk}/"
     assert "<dd>Not given</dd>" in client.post(f"{url}describe/", {"date": "soon"}, follow=True).text
-    assert "<dd>03/04/2020</dd>" in client.post(f"{url}describe/", {"date": "2020-03-04"}, follow=True).text
+    assert "<dd>04/03/2020</dd>" in client.post(f"{url}describe/", {"date": "2020-03-04"}, follow=True).text
 
 
 def test_terms_are_added_released_and_reset(client, arrive):

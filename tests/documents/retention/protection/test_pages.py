@@ -35,7 +35,7 @@ def test_a_question_shows_its_effect_and_is_accepted_only_with_a_reason(desk, po
     assert "has a question" in desk.get("/").text
     assert question.replace("&", "&amp;") in desk.get(reverse("questions")).text
     page = desk.get(question)
-    assert (page.context["impact"].records, "03/04/2002" in page.text) == (1, True)
+    assert (page.context["impact"].records, "04/03/2002" in page.text) == (1, True)
     assert not erasable(policy)
 
     desk.post(question, answering(policy, "accept"))

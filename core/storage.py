@@ -1,3 +1,4 @@
+import errno
 import os
 import tempfile
 from contextlib import suppress
@@ -10,6 +11,14 @@ from django.core.files.storage import FileSystemStorage
 
 from core.backup.folder import sync_folder
 from core.portable import once_closed
+
+
+class BucketError(OSError):
+    """An S3 server's refusal. It is here so that catching it needs no S3 library."""
+
+    def __init__(self, code: str, name: str) -> None:
+        super().__init__(errno.EIO, f"The S3 server answered {code}", name)
+        self.code = code
 
 
 class AtomicFileSystemStorage(FileSystemStorage):

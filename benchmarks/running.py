@@ -22,13 +22,14 @@ def say(step):
     print(f"[{minutes}:{seconds:02}] {step}", file=sys.stderr, flush=True)
 
 
-def progress(items, step, total=None):
-    """Yield the items, and say every few seconds how many are done."""
+def progress(items, step, total=None, shown="{done:,}"):
+    """Yield the items, and say every few seconds how many are `done`, or show the last `item`."""
     total = len(items) if total is None and isinstance(items, Sized) else total
     say(step)
     said = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
         if time.monotonic() - said >= EVERY_SECONDS:
-            say(f"{step}: {done:,}" + (f" of {total:,}" if total else ""))
+            count = shown.format(done=done, item=item)
+            say(f"{step}: {count} of {total:,}" if total else f"{step}: {count}")
             said = time.monotonic()

@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
+from benchmarks.running import progress
 from benchmarks.speed.lab import report, spread, timed
 
 CORRECTIONS = 40
@@ -15,12 +16,16 @@ CORRECTIONS = 40
 
 def correction(lab):
     """A correction is in effect when its request returns. A copy uploaded straight after it shows that."""
-    corrected, seconds, followed = lab.files[:CORRECTIONS], [], 0
-    lab.learn(lab.files[CORRECTIONS:])
+    count = 5 if lab.quick else CORRECTIONS
+    corrected, seconds, followed = lab.files[:count], [], 0
+    lab.learn(lab.files[count : 200 if lab.quick else None])
+    lab.skip_indexing()
     with lab.serve() as site:
         documents = lab.upload_all(site, corrected)
         lab.wait_while("core_job")
-        for number, (file, document) in enumerate(zip(corrected, documents, strict=True)):
+        for number, (file, document) in enumerate(
+            zip(progress(corrected, "correcting"), documents, strict=True)
+        ):
             started = time.perf_counter()
             status, _ = site.api(
                 lab.token, f"/documents/{document['id']}/review", body={"class": f"new-{number}"}
@@ -39,7 +44,7 @@ def correction(lab):
     report("a correction", spread(seconds))
     sooner, slowest = refit / statistics.median(seconds), refit / max(seconds)
     report("against the refit", f"{sooner:.0f} times sooner; the slowest, {slowest:.0f} times")
-    report("copies that took the new class, or showed the conflict", f"{followed} of {CORRECTIONS}")
+    report("copies that took the new class, or showed the conflict", f"{followed} of {count}")
 
 
 def _refit(texts, labels, seed):

@@ -1,23 +1,34 @@
 """An installation under measurement, and the labelled files."""
 
+import os
 import random
 import shutil
 import statistics
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from django.core.files.base import ContentFile
 
-from tests.support import Installation
+from benchmarks.running import progress
+from tests.support import ROOT, Installation
 
 
 class Lab(Installation):
-    def __init__(self, folder, labelled):
-        super().__init__(folder)
-        self.files = sorted(labelled.glob("*/*.pdf"))
-        random.Random(0).shuffle(self.files)
+    """`sample` is every so many of the files, class after class. `code` may hold another release."""
+
+    def __init__(self, folder, options, code=ROOT):
+        super().__init__(folder, PYTHONPATH=str(code))
+        self.options, self.quick, self.code = options, options.quick, code
+        self.files = sorted(options.folder.glob("*/*.pdf"))
+        self.sample = self.files[options.every // 2 :: options.every]
+        for files in (self.files, self.sample):
+            random.Random(0).shuffle(files)
         self.token = self.run("token", "robot", "--role", "admin").stdout.strip()
+
+    def command(self, *args):
+        return [sys.executable, str(self.code / "manage.py"), *map(str, args)]
 
     def learn(self, files):
         for file in files:
@@ -31,6 +42,10 @@ class Lab(Installation):
             classes.setdefault(file.parent, []).append(file)
         return [file for files in classes.values() for file in files[:count]]
 
+    def skip_indexing(self):
+        """Spare the time that the examples' own pages would take."""
+        self.query("DELETE FROM core_job WHERE kind IN ('index', 'check_bundle')")
+
     def upload(self, site, file, copy=None, wait=0):
         """A `copy` has the same pages in other bytes, so that it is no duplicate."""
         data = file.read_bytes() + (b"" if copy is None else f"\n%{copy}\n".encode())
@@ -42,17 +57,34 @@ class Lab(Installation):
 
     def upload_all(self, site, files, copy=0):
         with ThreadPoolExecutor(3) as pool:
-            return list(pool.map(lambda n: self.upload(site, files[n], f"{copy} {n}"), range(len(files))))
+            answers = pool.map(lambda n: self.upload(site, files[n], f"{copy} {n}"), range(len(files)))
+            return list(progress(answers, "uploading", len(files)))
 
     def wait_while(self, rows, pause=0.1):
-        while self.query(f"SELECT 1 FROM {rows} LIMIT 1"):
+        def left():
+            while count := self.query(f"SELECT count(*) FROM {rows}")[0][0]:
+                yield count
+
+        for _count in progress(left(), "waiting for jobs", shown="{item:,} left"):
             time.sleep(pause)
 
 
-def timed(function, *arguments):
-    started = time.perf_counter()
+def timed(function, *arguments, clock=time.perf_counter):
+    started = clock()
     function(*arguments)
-    return time.perf_counter() - started
+    return clock() - started
+
+
+def children(pid):
+    return [
+        child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()
+    ]
+
+
+def cpu_seconds(pid):
+    """User and system time of a process and of all its descendants, living or ended."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children(pid)))
 
 
 def megabytes(pid, measure="VmRSS"):

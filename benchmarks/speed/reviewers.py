@@ -11,6 +11,7 @@ from urllib.error import URLError
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+from benchmarks.running import progress
 from benchmarks.speed.lab import megabytes, report, spread, timed
 
 REVIEWERS, COPIES, LOOKING_SECONDS = 20, 3, 2
@@ -36,7 +37,8 @@ def reviewers(lab):
             truth[lab.upload(site, file, number)["id"]] = file.parent.name
 
         try:
-            uploading = timed(list, senders.map(send, enumerate(lab.files * COPIES)))
+            files = lab.files[:100] if lab.quick else lab.files * COPIES
+            uploading = timed(list, progress(senders.map(send, enumerate(files)), "uploading", len(files)))
             lab.wait_while("core_job WHERE kind = 'read'", 1)
         finally:
             finished.set()

@@ -31,8 +31,12 @@ class Word(NamedTuple):
         return self._replace(left=left, top=top, right=right, bottom=bottom, angle=self.angle + degrees)
 
     def to_json(self) -> list[Any]:
-        rest = [round(self.confidence, 2), round(self.angle % 360, 2), self.recognised]
-        return [self.text, *(round(value, 1) for value in self[1:6]), *([] if rest == [1, 0, 0] else rest)]
+        text, left, top, right, bottom, size, confidence, angle, recognised = self
+        row = [text, round(left, 1), round(top, 1), round(right, 1), round(bottom, 1), round(size, 1)]
+        if confidence == 1 and not angle and not recognised:
+            return row
+        rest = [round(confidence, 2), round(angle % 360, 2), recognised]
+        return row if rest == [1, 0, 0] else row + rest
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,11 @@ OPERATIONS = {
     for module in (operations, bundles, mail, pages, properties, recognition, words)
     for name, operation in module.OPERATIONS.items()
 }
-_LARGE_MODULES = {"scanned_words": "documents.reading.scanned", "image_pdf": "documents.reading.images"}
+_LARGE_MODULES = {
+    "words": "documents.reading.overlays",
+    "scanned_words": "documents.reading.scanned",
+    "image_pdf": "documents.reading.images",
+}
 
 
 def serve(parent: int) -> None:

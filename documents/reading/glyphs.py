@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median_low
 
 from documents.reading.boxes import UNSURE, Word
@@ -29,36 +29,38 @@ ACCENTS |= {mark: mark for mark in ACCENTS.values()}
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", strict=True))
 _WHOLE_AMOUNT = re.compile(r"\D{0,4}(?:\d+|\d{1,3}(?:[.,]\d{3})+)")
 _AMOUNT = re.compile(rf"{_WHOLE_AMOUNT.pattern}[.,]\d\d")
+_TEXT, _LEFT, _TOP, _RIGHT, _BOTTOM, _SIZE, _SURE = map(
+    attrgetter, ("text", "left", "top", "right", "bottom", "size", "sure")
+)
 
 
-@dataclass(slots=True, eq=False)
 class Glyph:
     """A character, turned so that it runs from left to right."""
 
-    text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    contrast: float = 1.0  # With what lies behind it, from 0 to 1. At 0 it does not show.
-    in_layer: bool = False  # It does not show, but a scan has it there.
-    sure: bool = True
+    __slots__ = ("bottom", "contrast", "in_layer", "left", "right", "size", "sure", "text", "top")
 
-    @property
-    def size(self) -> float:
-        return max(self.bottom - self.top, 0.1)
+    def __init__(
+        self,
+        text: str,
+        left: float,
+        top: float,
+        right: float,
+        bottom: float,
+        contrast: float = 1.0,  # With what lies behind it, from 0 to 1. At 0 it does not show.
+        in_layer: bool = False,  # It does not show, but a scan has it there.
+    ) -> None:
+        self.text, self.contrast, self.in_layer = text, contrast, in_layer
+        self.left, self.right = left, right
+        self.top, self.bottom = top, bottom
+        self.size = 0.1 if bottom - top < 0.1 else bottom - top
+        self.sure = True
 
     @property
     def centre(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
-    def holds(self, other: "Glyph") -> bool:
-        """Whether the other's centre is on this one's body, as those of the lines around it are not."""
-        x, y = other.centre
-        return self.left < x < self.right and abs(y - self.centre[1]) < 0.35 * self.size
 
-
-class Grid:
+class _Grid:
     """Finds the glyphs near a glyph's centre."""
 
     _SIDE = 8  # Points.
@@ -66,55 +68,27 @@ class Grid:
     def __init__(self, glyphs: Sequence[Glyph]) -> None:
         self._squares: dict[tuple[int, int], list[Glyph]] = defaultdict(list)
         for glyph in glyphs:
-            if not glyph.text.isspace():
-                x, y = glyph.centre
-                self._squares[int(x // self._SIDE), int(y // self._SIDE)].append(glyph)
+            x, y = glyph.centre
+            self._squares[int(x // self._SIDE), int(y // self._SIDE)].append(glyph)
 
-    def near(self, glyph: Glyph, across: float, down: float) -> Iterator[Glyph]:
-        (x, y), side = glyph.centre, self._SIDE
-        across, down = min(across, 200), min(down, 200)
-        for column in range(int((x - across) // side), int((x + across) // side) + 1):
-            for row in range(int((y - down) // side), int((y + down) // side) + 1):
-                for other in self._squares.get((column, row), ()):
-                    if other is not glyph:
-                        yield other
-
-    def under(self, glyph: Glyph) -> list[Glyph]:
-        return list(filter(glyph.holds, self.near(glyph, (glyph.right - glyph.left) / 2, 0.35 * glyph.size)))
-
-
-def without_copies(glyphs: Sequence[Glyph]) -> list[Glyph]:
-    """Text printed several times, to look bold or to cast a shadow, keeps its last printing."""
-    kept: dict[tuple[str, int], list[Glyph]] = defaultdict(list)
-    last: list[Glyph] = []
-    for at in reversed(range(len(glyphs))):
-        glyph = glyphs[at]
-        row, size, width = round(glyph.top / 4), glyph.size, glyph.right - glyph.left
-        # The two letters of "ll" are a whole width apart.
-        reach = min(0.7 * width, 0.2 * size) if width else 0.01
-        near = (other for step in (-1, 0, 1) for other in kept[glyph.text, row + step])
-        if not any(
-            abs(other.left - glyph.left) < reach
-            and abs(other.top - glyph.top) < 0.15 * size
-            and abs(other.size - size) < 0.15 * size
-            for other in near
-        ):
-            last.append(glyph)
-        kept[glyph.text, row].append(glyph)
-    return last[::-1]
+    def near(self, glyph: Glyph, reach: float) -> Iterator[Glyph]:
+        (x, y), side, reach = glyph.centre, self._SIDE, min(reach, 200)
+        for column in range(int((x - reach) // side), int((x + reach) // side) + 1):
+            for row in range(int((y - reach) // side), int((y + reach) // side) + 1):
+                yield from self._squares.get((column, row), ())
 
 
 def with_accents(glyphs: Sequence[Glyph]) -> list[Glyph]:
     """An accent that is drawn by itself joins the letter under it. One that stands beside letters stays."""
     if not (accents := [glyph for glyph in glyphs if glyph.text in ACCENTS]):
         return list(glyphs)
-    grid, joined = Grid(glyphs), set()
+    grid, joined = _Grid([glyph for glyph in glyphs if glyph.text.isalpha()]), set()
     before = {b: a for a, b in pairwise(glyphs) if b.text in ACCENTS}
     for accent in accents:
         mark, (x, y) = ACCENTS[accent.text], accent.centre
         letters = [
             letter
-            for letter in grid.near(accent, accent.size, accent.size)
+            for letter in grid.near(accent, accent.size)
             if letter.left - 0.05 * letter.size <= x <= letter.right + 0.05 * letter.size
             and abs(y - letter.centre[1]) < 0.6 * letter.size
             and _accented(letter.text, mark)
@@ -160,12 +134,23 @@ class _Run:
     """A run's printed glyphs, and which of them go on the word before."""
 
     def __init__(self, glyphs: list[Glyph]) -> None:
-        self.glyphs = [glyph for glyph in glyphs if not glyph.text.isspace()]
-        after_space = {b for a, b in pairwise(glyphs) if a.text.isspace()}
+        self.glyphs: list[Glyph] = []
         # These three have an item for each glyph but the first.
-        self.gaps = [(b.left - a.right) / a.size for a, b in pairwise(self.glyphs)]
-        self.spaces = [glyph in after_space for glyph in self.glyphs[1:]]
-        self.joins = [not space and gap <= _SPACE for gap, space in zip(self.gaps, self.spaces, strict=True)]
+        self.gaps: list[float] = []
+        self.spaces: list[bool] = []
+        self.joins: list[bool] = []
+        last, space = None, False
+        for glyph in glyphs:
+            if glyph.text.isspace():
+                space = True
+                continue
+            if last is not None:
+                gap = (glyph.left - last.right) / last.size
+                self.gaps.append(gap)
+                self.spaces.append(space)
+                self.joins.append(not space and gap <= _SPACE)
+            self.glyphs.append(glyph)
+            last, space = glyph, False
 
     def join_spaced(self, known: set[tuple[float, float]]) -> list[tuple[float, float]]:
         """Join spaced letters into words, and give each size and spacing that was found."""
@@ -184,8 +169,10 @@ class _Run:
 
     def _loose(self) -> Iterator[tuple[int, int]]:
         """The first and last of each series of glyphs of one size that stand clear of their neighbours."""
-        clear = [gap > _SPACED_FROM for gap in self.gaps]
-        alone = [a and b for a, b in pairwise([True, *clear, True])]
+        clear = bytes([True, *[gap > _SPACED_FROM for gap in self.gaps], True])
+        if b"\1\1\1" not in clear:  # No two in a row stand alone, as on most lines.
+            return
+        alone = [a and b for a, b in pairwise(clear)]
         first = 0
         for at, glyph in enumerate(self.glyphs):
             after = self.glyphs[at + 1] if at + 1 < len(self.glyphs) else None
@@ -220,13 +207,10 @@ class _Run:
                 pieces.append(piece)
         for text, glyphs in map(_spelt, pieces):
             if text:
-                box = (
-                    min(glyph.left for glyph in glyphs),
-                    min(glyph.top for glyph in glyphs),
-                    max(glyph.right for glyph in glyphs),
-                    max(glyph.bottom for glyph in glyphs),
-                )
-                yield Word(text, *box, glyphs[0].size, 1.0 if all(g.sure for g in glyphs) else UNSURE)
+                left, top = min(map(_LEFT, glyphs)), min(map(_TOP, glyphs))
+                right, bottom = max(map(_RIGHT, glyphs)), max(map(_BOTTOM, glyphs))
+                confidence = 1.0 if all(map(_SURE, glyphs)) else UNSURE
+                yield Word(text, left, top, right, bottom, glyphs[0].size, confidence)
 
 
 def _one_amount(first: list[Glyph], second: list[Glyph], gap: float, space: bool) -> bool:
@@ -260,10 +244,10 @@ def _is_raised(glyph: Glyph, base: Glyph) -> bool:
 
 def _spelt(glyphs: list[Glyph]) -> tuple[str, list[Glyph]]:
     """A word's text. Small cents are given as superscripts, and a footnote's mark is left out."""
-    end, tallest = len(glyphs), max(glyphs, key=lambda glyph: glyph.size)
+    end, tallest = len(glyphs), max(glyphs, key=_SIZE)
     while end > 1 and (glyphs[end - 1].text in _RAISED or glyphs[end - 1].size < 0.82 * tallest.size):
         end -= 1
-    whole = clean_text("".join(glyph.text for glyph in glyphs))
+    whole = clean_text("".join(map(_TEXT, glyphs)))
     if end == len(glyphs):
         return whole, glyphs
     body, small = (clean_text("".join(glyph.text for glyph in part)) for part in (glyphs[:end], glyphs[end:]))

@@ -12,13 +12,14 @@ from documents.reading.glyphs import ACCENTS, Glyph, runs_of, with_accents, word
 from documents.reading.limits import MAX_PAGE_CHARACTERS
 from documents.reading.operations import open_document
 from documents.reading.orientation import upright
-from documents.reading.page import Look, read_page
+from documents.reading.page import Look, Page, read_page
 
+NO_TEXT = ("", False, False)
 _LOOSE_ACCENT = re.compile(f"[{re.escape(''.join(ACCENTS))}]")
 
 
 def page_texts(data: bytes, first: int, last: int) -> bytes:
-    """For each page, its number, its text, whether that could be read whole, and whether it may be a scan."""
+    """For each page, its number and then its `indexed_text`."""
     with open_document(data) as document:
         document.init_forms()
         numbers = range(first, min(last, len(document)) + 1)
@@ -27,12 +28,16 @@ def page_texts(data: bytes, first: int, last: int) -> bytes:
 
 def _page_text(document: pdfium.PdfDocument, number: int) -> tuple[str, bool, bool]:
     try:
-        page = read_page(document, number - 1, 0)
+        return indexed_text(document, read_page(document, number - 1, 0))
     except pdfium.PdfiumError:
-        return "", False, False
+        return NO_TEXT
+
+
+def indexed_text(document: pdfium.PdfDocument, page: Page) -> tuple[str, bool, bool]:
+    """A page's text, whether that could be read whole, and whether the page may be a scan."""
     text = "" if page.garbage else "\n".join(line.text for line in page.lines)
     if _LOOSE_ACCENT.search(text):
-        text = "\n".join([text, *_accented_lines(document, number)])
+        text = "\n".join([text, *_accented_lines(document, page.number)])
     # A scan may also be pasted among a page's own text, or be the form that the text fills in.
     pictured = page.look is not Look.LAYER and (page.look is not Look.TEXT or page.area is not None)
     return text, page.garbage or page.characters < MAX_PAGE_CHARACTERS, pictured

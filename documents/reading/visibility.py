@@ -2,16 +2,18 @@
 
 import ctypes
 import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import closing
+from itertools import groupby, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from PIL import Image, ImageChops
 
 from documents.reading.limits import MAX_PAGE_CHARACTERS
+from documents.reading.nearby import near_pairs, spread
 from documents.reading.pictures import find_objects
 
 _SCALE, _MOST_PIXELS = 2, 4_000_000
@@ -19,124 +21,158 @@ _MOST_LAYERS = 5
 _SHOWS_FROM, _INK_FROM = 8, 60  # Differences of shade, of 255.
 _LAYER_CHARACTERS = 100
 _CLIPPING = (raw.FPDF_TEXTRENDERMODE_FILL_CLIP, raw.FPDF_TEXTRENDERMODE_CLIP)
+_AROUND = np.array([[-6], [-2], [6], [2]])  # Points.
 
-PixelBox = tuple[int, int, int, int]
-
-
-class _Mark(NamedTuple):
-    text: str
-    x: float
-    y: float
-    contrast: float  # Zero if it does not show.
-    on_ink: bool
+Boxes = np.ndarray  # The rows are left, top, right and bottom, and each box is a column.
 
 
-class Visibility:
-    """Covered, clipped, white and invisible text does not show, however that was brought about."""
+class _Marks(NamedTuple):
+    """The characters that PDFium finds, spaces apart."""
 
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        """The page must not be used afterwards, since its objects are switched off."""
-        marks = list(_marks(page))
-        hidden = [mark for mark in marks if not mark.contrast]
-        read = sum(mark.on_ink for mark in hidden)
-        # A scan's own text is invisible, or lies under its picture.
-        self.has_layer = len(hidden) == len(marks) or (
-            2 * read > len(hidden) and read > min(len(marks) - len(hidden), _LAYER_CHARACTERS)
-        )
-        self._blank = len(hidden) == len(marks)
-        self._at: dict[tuple[int, int], list[_Mark]] = defaultdict(list)
-        for mark in marks:
-            self._at[round(mark.x), round(mark.y)].append(mark)
-
-    def contrast(self, text: str, x: float, y: float) -> float | None:
-        """Of the character with this origin, in points from the top left. None for one of an OCR layer."""
-        near = (self._at.get((round(x) + i, round(y) + j), ()) for i in (-1, 0, 1) for j in (-1, 0, 1))
-        marks = [mark for some in near for mark in some if abs(mark.x - x) < 1 and abs(mark.y - y) < 1]
-        marks = [mark for mark in marks if mark.text == text[:1]] or marks
-        if (contrast := max((mark.contrast for mark in marks), default=1.0)) or not self.has_layer:
-            return contrast
-        return None if self._blank or any(mark.on_ink for mark in marks) else 0.0
+    codes: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    contrast: np.ndarray  # Zero if it does not show.
+    on_ink: np.ndarray
 
 
-def _marks(page: pdfium.PdfPage) -> Iterator[_Mark]:
+def contrasts(
+    page: pdfium.PdfPage, texts: Sequence[str], origins: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The contrast of the character at each origin, and whether it is hidden in a scan's OCR layer.
+
+    Covered, clipped, white and invisible text has none, however that was brought about. The page must not be
+    used afterwards, since its objects are switched off.
+    """
+    count = len(texts)
+    if (marks := _marks(page)) is None:
+        return np.ones(count), np.zeros(count, bool)
+    own, near = near_pairs(origins, 1, 1, np.array([marks.x, marks.y]))
+    close = (abs(marks.x[near] - origins[0, own]) < 1) & (abs(marks.y[near] - origins[1, own]) < 1)
+    own, near = own[close], near[close]
+    same = marks.codes[near] == np.array([ord(text[0]) for text in texts], int)[own]
+    counted = same | ~_among(own[same], count)[own]
+    own, near = own[counted], near[counted]
+    contrast = np.where(_among(own, count), 0.0, 1.0)
+    np.maximum.at(contrast, own, marks.contrast[near])
+    contrast[np.array([text.isspace() for text in texts], bool)] = 1
+
+    # A scan's own text is invisible, or lies under its picture.
+    shown, read = np.count_nonzero(marks.contrast), marks.on_ink.sum()
+    has_layer = 2 * read > len(marks.codes) - shown and read > min(shown, _LAYER_CHARACTERS)
+    in_layer = (contrast == 0) & ((_among(own[marks.on_ink[near]], count) & has_layer) | (not shown))
+    return np.where(in_layer, 1.0, contrast), in_layer
+
+
+def _among(indexes: np.ndarray, count: int) -> np.ndarray:
+    return np.bincount(indexes, minlength=count) > 0
+
+
+def _marks(page: pdfium.PdfPage) -> _Marks | None:
     width, height = page.get_size()
     scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (width * height)))
     display = _to_display(page)
-    layers = _layers(page, display)
+    if not (layers := _layers(page, display)):
+        return None
 
-    def drawn() -> Image.Image:
-        image: Image.Image = page.render(scale=scale, draw_annots=False, may_draw_forms=False).to_pil()
-        return image.convert("RGB")
+    def drawn() -> pdfium.PdfBitmap:
+        return page.render(scale=scale, draw_annots=False, may_draw_forms=False, bitmap_maker=_bitmap)
 
     for item in (item for layer in layers for item in layer):
         raw.FPDFPageObj_SetIsActive(item, False)
-    bare = drawn()
-    paper = bare.convert("L")
+    bare, found = drawn(), []
     for layer in layers:
         for item in layer:
             raw.FPDFPageObj_SetIsActive(item, True)
-        red, green, blue = ImageChops.difference(drawn(), bare).split()
-        change = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+        change, paper = drawn().to_numpy(), bare.to_numpy()
+        for row in range(0, len(change), 64):  # In strips, which stay in the processor's cache.
+            strip, under = change[row : row + 64], paper[row : row + 64]
+            np.subtract(np.maximum(strip, under), np.minimum(strip, under), out=strip)
         # PDFium leaves out a character that is printed over the same, so each layer is listed by itself.
         with closing(page.get_textpage()) as textpage:
-            yield from _judged(textpage, display, scale, change, paper)
+            found.append(_judged(textpage, display, scale, change, bare))
         for item in layer:
             raw.FPDFPageObj_SetIsActive(item, False)
+    return _Marks(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _bitmap(width: int, height: int, **form: Any) -> pdfium.PdfBitmap:
+    """One that is not cleared first, since drawing fills it."""
+    memory = np.ctypeslib.as_ctypes(np.empty(width * height * 3, np.uint8))
+    return pdfium.PdfBitmap.new_native(width, height, buffer=memory, **form)
 
 
 def _layers(page: pdfium.PdfPage, display: pdfium.PdfMatrix) -> list[list[Any]]:
     """The text objects, in groups within which none lies over another."""
-    layers: list[tuple[Image.Image, list[Any]]] = []
+    layers: list[tuple[np.ndarray, list[Any]]] = []
     width, height = page.get_size()
     scale = min(1, 2_000 / max(width, height))
+    shape = math.ceil(height * scale), math.ceil(width * scale)
     edges = [ctypes.c_float() for _ in range(4)]
-    for item, outer in find_objects(page, raw.FPDF_PAGEOBJ_TEXT):
-        raw.FPDFPageObj_GetBounds(item, *edges)
-        box = _inner(outer.multiply(display).on_rect(*(edge.value for edge in edges)), scale, 0, 0.2)
-        box = _clamped(box, math.ceil(width * scale), math.ceil(height * scale))
-        free = next((layer for layer in layers if not layer[0].crop(box).getbbox()), None)
-        if free is None and len(layers) < _MOST_LAYERS:
-            layers.append((Image.new("1", (math.ceil(width * scale), math.ceil(height * scale))), []))
-        taken, items = free or layers[-1]
-        taken.paste(1, box)
-        items.append(item)
-    return [items for _taken, items in layers]
+    for outer, objects in groupby(find_objects(page, raw.FPDF_PAGEOBJ_TEXT), itemgetter(1)):
+        items, bounds = [item for item, _outer in objects], []
+        for item in items:
+            raw.FPDFPageObj_GetBounds(item, *edges)
+            bounds.append([edge.value for edge in edges])
+        boxes = _pixels(_moved(np.array(bounds).T, outer.multiply(display)), scale, 0, 0.2, shape)
+        for item, (left, top, right, bottom) in zip(items, boxes.T.tolist(), strict=True):
+            free = next((one for one in layers if not np.count_nonzero(one[0][top:bottom, left:right])), None)
+            if free is None and len(layers) < _MOST_LAYERS:
+                layers.append((np.zeros(shape, bool), []))
+            taken, layer = free or layers[-1]
+            taken[top:bottom, left:right] = True
+            layer.append(item)
+    return [layer for _taken, layer in layers]
 
 
 def _judged(
     textpage: pdfium.PdfTextPage,
     display: pdfium.PdfMatrix,
     scale: float,
-    change: Image.Image,
-    paper: Image.Image,
-) -> Iterator[_Mark]:
-    x, y = ctypes.c_double(), ctypes.c_double()
-    for index in range(min(textpage.count_chars(), MAX_PAGE_CHARACTERS)):
-        text = chr(min(raw.FPDFText_GetUnicode(textpage.raw, index), 0x10FFFF))
-        if text.isspace():
-            continue
-        raw.FPDFText_GetCharOrigin(textpage.raw, index, x, y)
-        box = display.on_rect(*textpage.get_charbox(index))
-        # A neighbour's edge, or the tail of a letter that is covered, must not count.
-        core = change.crop(_clamped(_inner(box, scale, 0.15, 0.2), *change.size))
-        strongest = _extremes(core)[1]
-        if strongest < _SHOWS_FROM and not text.isalnum():  # Thin, or hollow like a colon.
-            strongest = _extremes(change.crop(_clamped(_inner(box, scale, 0.15, -0.1), *change.size)))[1]
-        contrast, on_ink = strongest / 255 if strongest >= _SHOWS_FROM else 0.0, False
-        if not contrast:
-            around = (box[0] - 6, box[1] - 2, box[2] + 6, box[3] + 2)
-            darkest, lightest = _extremes(paper.crop(_clamped(_inner(around, scale, 0, 0), *paper.size)))
-            on_ink = lightest - darkest > _INK_FROM
-            contrast = 1.0 if _cannot_be_judged(textpage, index, box) else 0.0
-        across, down = display.on_point(x.value, y.value)
-        yield _Mark(text, across, down, contrast, on_ink)
+    change: np.ndarray,
+    bare: pdfium.PdfBitmap,
+) -> _Marks:
+    every = range(min(textpage.count_chars(), MAX_PAGE_CHARACTERS))
+    codes = np.minimum(np.array(_ask(raw.FPDFText_GetUnicode, textpage, every), np.uint32), 0x10FFFF)
+    printed = ~np.strings.isspace(codes.view("U1"))
+    indexes, codes = np.flatnonzero(printed).tolist(), codes[printed]
+    origins, edges = np.zeros((2, len(indexes))), np.zeros((4, len(indexes)))
+    _ask(raw.FPDFText_GetCharOrigin, textpage, indexes, *origins)
+    _ask(raw.FPDFText_GetCharBox, textpage, indexes, edges[0], edges[2], edges[1], edges[3])
+    boxes = _moved(edges, display)
+
+    # A neighbour's edge, or the tail of a letter that is covered, must not count.
+    strongest = _extreme(np.maximum, change, _pixels(boxes, scale, 0.15, 0.2, change.shape))
+    # A sign may be thin, or hollow like a colon.
+    if signs := [at for at in np.flatnonzero(strongest < _SHOWS_FROM) if not chr(codes[at]).isalnum()]:
+        taller = _pixels(boxes[:, signs], scale, 0.15, -0.1, change.shape)
+        strongest[signs] = _extreme(np.maximum, change, taller)
+    contrast, on_ink = strongest / 255, np.zeros(len(indexes), bool)
+    if len(hidden := np.flatnonzero(strongest < _SHOWS_FROM)):
+        paper = np.asarray(bare.to_pil().convert("L"))
+        around = _pixels(boxes[:, hidden] + _AROUND, scale, 0, 0, paper.shape)
+        on_ink[hidden] = _extreme(np.maximum, paper, around) - _extreme(np.minimum, paper, around) > _INK_FROM
+        contrast[hidden] = [_cannot_be_judged(textpage, indexes[at], boxes[:, at]) for at in hidden]
+    x, y = display.on_point(*origins)
+    return _Marks(codes, x, y, contrast, on_ink)
 
 
-def _cannot_be_judged(textpage: pdfium.PdfTextPage, index: int, box: tuple[float, ...]) -> bool:
+def _ask(function: Any, textpage: pdfium.PdfTextPage, indexes: Sequence[int], *rows: np.ndarray) -> list[int]:
+    """Call PDFium for each character, and let it write its doubles straight into the rows.
+
+    Bare addresses are passed, since checking typed pointers takes longer than the calls themselves.
+    """
+    form = ctypes.PYFUNCTYPE(ctypes.c_uint, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * len(rows))
+    handle = ctypes.cast(textpage.raw, ctypes.c_void_p).value
+    places = [range(row.ctypes.data, row.ctypes.data + row.nbytes, row.itemsize) for row in rows]
+    return list(map(ctypes.cast(function, form), repeat(handle), indexes, *places))
+
+
+def _cannot_be_judged(textpage: pdfium.PdfTextPage, index: int, box: np.ndarray) -> bool:
     """Its font has no shape for it on this machine, or it shows by masking a picture."""
     mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(textpage.raw, index))
     shapeless = box[2] - box[0] < 0.1 or box[3] - box[1] < 0.1
-    return mode in _CLIPPING or (shapeless and mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+    return bool(mode in _CLIPPING or (shapeless and mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE))
 
 
 def _to_display(page: pdfium.PdfPage) -> pdfium.PdfMatrix:
@@ -151,18 +187,29 @@ def _to_display(page: pdfium.PdfPage) -> pdfium.PdfMatrix:
     return pdfium.PdfMatrix(*matrices[page.get_rotation()])
 
 
-def _inner(box: tuple[float, ...], scale: float, across: float, down: float) -> PixelBox:
-    """The pixels of a box, less these shares at each side."""
-    left, top, right, bottom = (edge * scale if math.isfinite(edge) else 0 for edge in box)
-    x, y = across * (right - left), down * (bottom - top)
-    return math.floor(left + x), math.floor(top + y), math.ceil(right - x), math.ceil(bottom - y)
+def _moved(boxes: Boxes, matrix: pdfium.PdfMatrix) -> Boxes:
+    corners = np.array([matrix.on_point(x, y) for x in boxes[::2] for y in boxes[1::2]])
+    return np.concatenate([corners.min(0), corners.max(0)])
 
 
-def _clamped(box: PixelBox, width: int, height: int) -> PixelBox:
-    left, top = min(max(box[0], 0), width - 1), min(max(box[1], 0), height - 1)
-    return left, top, min(max(box[2], left + 1), width), min(max(box[3], top + 1), height)
+def _pixels(boxes: Boxes, scale: float, across: float, down: float, shape: tuple[int, ...]) -> Boxes:
+    """The boxes in an image of this shape, less these shares at each side. Each keeps a pixel at least."""
+    edges = np.where(np.isfinite(boxes), boxes * scale, 0)
+    less, size = np.array([[across], [down]]) * (edges[2:] - edges[:2]), np.array([[shape[1]], [shape[0]]])
+    starts = np.floor(edges[:2] + less).clip(0, size - 1)
+    return np.concatenate([starts, np.ceil(edges[2:] - less).clip(starts + 1, size)]).astype(int)
 
 
-def _extremes(image: Image.Image) -> tuple[int, int]:
-    shades = image.tobytes()
-    return min(shades), max(shades)
+def _extreme(pick: np.ufunc, image: np.ndarray, boxes: Boxes) -> np.ndarray:
+    """The highest or the lowest shade in each box, of any colour."""
+    left, top, right, bottom = boxes
+    (line, pixel, *_colour), shades = image.strides, image.reshape(-1)
+    box, row = spread(top, bottom)
+    starts, ends = row * line + left[box] * pixel, row * line + right[box] * pixel
+    # `reduceat` also runs from each end to the next start, unless that lies before it. No end may be the
+    # image's own, so each row's last shade is taken apart.
+    order = np.argsort(-starts)
+    rows = shades[ends - 1]
+    inner = pick.reduceat(shades, np.array([starts[order], ends[order] - 1]).T.ravel())[::2]
+    rows[order] = pick(rows[order], inner)
+    return pick.reduceat(rows, np.flatnonzero(np.diff(box, prepend=-1)))

@@ -1,4 +1,4 @@
-"""The tree of classes."""
+"""The tree of templates, which the code calls classes: their paths, names and former names."""
 
 import re
 from collections.abc import Sequence
@@ -21,12 +21,15 @@ _SLUG = re.compile(r"[a-z0-9_-]+")
 
 
 class LiteralPath(str):
-    """A path that means the place that it spells. An old name in it is not followed, but created again."""
+    """A path whose former names are not followed: a class that has left it is created there again."""
 
 
 @lru_cache(maxsize=4096)
 def slug_of(name: str) -> str:
-    """A slug stays as given. Punctuation separates, so that "v1.2" and "v12" stay two classes."""
+    """The slug of a class's name. A slug stays as it is.
+
+    Punctuation becomes a hyphen, so that "v1.2" and "v12" stay two classes.
+    """
     if _SLUG.fullmatch(name.lower()):
         return name.lower()
     return slugify(re.sub(r"\W+", " ", fold(name)), allow_unicode=True)
@@ -56,7 +59,7 @@ def ensure_class(path: str, display_names: Sequence[str] = ()) -> TemplateClass:
 
 
 def class_by_id(pk: int) -> TemplateClass | None:
-    """The class with this id, or the one that it was merged into. A removed class leads nowhere."""
+    """The class with this id, or the one that it was merged into. None for a class that was removed."""
     node = TemplateClass.with_merged.filter(pk=pk).exclude(merged_into=pk).first()
     return node and (node.merged_into or node)
 
@@ -130,10 +133,10 @@ def create_class(parent: TemplateClass | None, slug: str, name: str) -> Template
 
 
 def _old_name(parent: TemplateClass | None, spelled: str, name: str, *, taken: bool) -> ClassAlias | None:
-    """The alias that a step of a path follows, if any.
+    """The alias that one step of a path follows, if any.
 
-    A class that has `taken` the place comes before one that left it. Below an old name, though, what
-    left that very path comes first: a division may have parted it from the namesake that took it in.
+    A class that has `taken` the place wins over one that left it. Below a former name, though, the class that
+    left that very path wins: a division may have parted it from the namesake that took it in.
     """
     if taken and (parent is None or parent.path == spelled):
         return None

@@ -27,9 +27,9 @@ def keep_text(
     date: datetime.date | None,
     decided_at: datetime.datetime | None = None,
 ) -> None:
-    """Keep a document's text under a person's label, in place of any earlier one and on its side.
+    """Keep a document's text under a person's label, replacing any earlier one. A held-out text stays so.
 
-    The newest decision wins, so a text that is kept again must bring the time of its own.
+    The newest decision wins, so pass `decided_at` when a text is kept again for an earlier decision.
     """
     require_redacted(text, RedactedText)
     earlier = TrainingText.objects.filter(document_id=document_id).first()
@@ -52,12 +52,12 @@ def forget_text(document_id: uuid.UUID) -> None:
 
 
 def outdated_texts() -> QuerySet[TrainingText]:
-    """Those that an earlier version redacted."""
+    """The training texts that an earlier version redacted."""
     return TrainingText.objects.filter(preprocessing__lt=base.PREPROCESSING)
 
 
 def replace_text(row: TrainingText, text: RedactedText) -> None:
-    """Store an outdated text as today's version redacts it. All else about it stays, its side included."""
+    """Store an outdated text as today's version redacts it. Its label, and whether it is held out, stay."""
     require_redacted(text, RedactedText)
     outdated_texts().filter(pk=row.pk).update(
         text=text, held_out=side_of(row), preprocessing=base.PREPROCESSING

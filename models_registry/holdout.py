@@ -1,4 +1,4 @@
-"""The share of the labelled texts that no model ever learns from."""
+"""Setting a tenth of the labelled texts aside for testing. No model ever learns from them."""
 
 import hashlib
 import re
@@ -17,14 +17,14 @@ class Labelled:
     labels: list[int] = field(default_factory=list)
 
     def fingerprint(self) -> str:
-        """The same for the same texts and labels, in any order."""
+        """A digest that is equal for the same texts and labels, in any order."""
         pairs = zip(self.labels, self.texts, strict=True)
         digests = sorted(hashlib.sha256(f"{label} {text}".encode()).digest() for label, text in pairs)
         return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
 def is_held_out(text: str) -> bool:
-    """Decided by the words alone, so twins stay together.
+    """Whether a text is kept for testing. Its words alone decide, so copies fall on the same side.
 
     Changing this would test stored versions on texts that they learned from.
     """
@@ -32,7 +32,7 @@ def is_held_out(text: str) -> bool:
 
 
 def side_of(row: TrainingText) -> bool:
-    """Whether it is held out, to be kept when its words change."""
+    """Whether a stored text is held out. Store the answer before its words change, so that it stays."""
     return is_held_out(row.text) if row.held_out is None else row.held_out
 
 
@@ -53,5 +53,6 @@ def split(meaning: dict[int, int]) -> tuple[Labelled, Labelled]:
 
 
 def _lot(text: str) -> int:
+    """A number drawn from a text's words, the same in every process."""
     words = " ".join(_WORD.findall(fold(text)))
     return int.from_bytes(hashlib.sha256(words.encode()).digest()[:8])

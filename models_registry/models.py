@@ -1,3 +1,5 @@
+"""The registry's tables: templates, examples and signatures, runs, training texts and retention models."""
+
 import uuid
 
 from django.db import models
@@ -9,7 +11,7 @@ from models_registry.layout.match import Caution
 
 
 def current_preprocessing() -> int:
-    """A new row's version. A row that was written without one has the database's default, 1."""
+    """The preprocessing version for a new row. Rows of earlier releases have the database's default, 1."""
     from models_registry import base  # It imports this module.
 
     return base.PREPROCESSING
@@ -45,7 +47,7 @@ class TemplateClass(models.Model):
 
 
 class ClassAlias(models.Model):
-    """A place in the tree that a class has left. It is one step of a path, so it serves all paths below."""
+    """A former name of a class. It stands for one step of a path, so it serves all the paths below too."""
 
     parent = models.ForeignKey(TemplateClass, models.CASCADE, null=True, related_name="+")
     slug = models.CharField(max_length=100, db_index=True)
@@ -102,6 +104,8 @@ class Example(models.Model):
 
 
 class Signature(models.Model):
+    """An example's fingerprint under one scheme."""
+
     example = models.ForeignKey(Example, models.CASCADE, related_name="signatures")
     scheme = models.ForeignKey(Scheme, models.CASCADE, related_name="signatures")
     revision = models.PositiveBigIntegerField()
@@ -154,7 +158,7 @@ class TrainingText(models.Model):
     label = models.PositiveBigIntegerField(db_index=True)
     text = models.TextField()
     preprocessing = models.PositiveSmallIntegerField(default=current_preprocessing, db_default=1)
-    held_out = models.BooleanField(null=True)  # Set when its words change. Until then, they decide.
+    held_out = models.BooleanField(null=True)  # None until its words change: see `holdout`.
     date = models.DateField(null=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

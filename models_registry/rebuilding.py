@@ -1,4 +1,7 @@
-"""Signing every example under a new scheme while the old one serves. `documents` drives these steps."""
+"""Recomputing every example's fingerprint under a new scheme, while the old one goes on serving.
+
+`documents` drives these steps.
+"""
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -15,13 +18,13 @@ def is_outdated(scheme: Scheme) -> bool:
 
 
 def locked_state() -> BaseState:
-    """Holds back every enrolment until the caller's transaction ends."""
+    """Lock and return the base's state. No example can be enrolled until the caller's transaction ends."""
     return BaseState.objects.select_for_update().get(pk=base.base_state().pk)
 
 
 @transaction.atomic
 def begin(method: str) -> Scheme:
-    """From now on, whatever is enrolled is signed under both schemes."""
+    """Start a rebuild, and return its scheme. From then on, each new example is signed under both schemes."""
     if method not in DEFAULT_HASHES:
         raise RefusedError("unknown_method", _("Choose one of the listed methods."))
     state = locked_state()
@@ -34,7 +37,10 @@ def begin(method: str) -> Scheme:
 
 @transaction.atomic
 def sign_again(example_id: int, summary: Summary, scheme: Scheme) -> bool:
-    """False when the example has been withdrawn or replaced meanwhile."""
+    """Store an example's new summary and its signature under the new scheme.
+
+    Returns False if the example has been withdrawn or replaced meanwhile.
+    """
     require_redacted(summary, Summary)
     if not Example.objects.filter(pk=example_id).update(summary=summary.to_json()):
         return False

@@ -1,4 +1,4 @@
-"""Which retention model serves, and the files of them all."""
+"""Retention models' versions: storing and loading their files, and choosing the one that is live."""
 
 import hashlib
 from functools import lru_cache
@@ -36,13 +36,16 @@ def model_state() -> ModelState:
 
 
 def locked_state() -> ModelState:
-    """The state, which nobody else can change until this transaction ends."""
+    """Lock and return the models' state, which nobody else can change until this transaction ends."""
     ModelState.objects.filter(pk=model_state().pk).update(cautious=F("cautious"))
     return model_state()
 
 
 def outdated_versions() -> QuerySet[ModelVersion]:
-    """Those that learned from texts as an earlier release redacted them. Their files may hold names."""
+    """The versions that learned from texts as an earlier release redacted them.
+
+    Their files may hold names.
+    """
     return ModelVersion.objects.filter(state=State.DONE, preprocessing__lt=base.PREPROCESSING)
 
 
@@ -64,6 +67,7 @@ def load(version: ModelVersion) -> TextModel:
 
 
 def usable(version: ModelVersion | None) -> TextModel | None:
+    """A version's model, or None if its file cannot be used."""
     try:
         return load(version) if version else None
     except UnusableModelError:
@@ -72,7 +76,10 @@ def usable(version: ModelVersion | None) -> TextModel | None:
 
 @lru_cache(maxsize=2)
 def _read(name: str) -> TextModel | None:
-    """A name holds its file's digest, so what is cached never goes stale. A missing file is tried again."""
+    """Read a model's file; None if its format is outdated.
+
+    The name holds the file's digest, so the cache never goes stale. A missing file is tried again.
+    """
     with default_storage.open(name) as file:
         data = file.read()
     if hashlib.sha256(data).hexdigest() not in name:
@@ -96,7 +103,7 @@ def promote(version: ModelVersion, *, by: User | None) -> None:
 
 
 def previous_version(live: ModelVersion | None) -> ModelVersion | None:
-    """What a rollback returns to."""
+    """The version that a rollback would return to: the last one that was live before."""
     served = ModelVersion.objects.filter(promoted_at__isnull=False)
     return served.exclude(pk=live.pk).order_by("-promoted_at").first() if live else None
 
@@ -128,7 +135,7 @@ def delete_version(version: ModelVersion, *, by: User | None) -> None:
 
 @transaction.atomic
 def change_settings(*, cautious: bool, retrain_after: int, by: User | None) -> bool:
-    """Store them, and say whether suggestions will differ."""
+    """Store the models' settings, and return whether suggestions will differ."""
     state = locked_state()
     if (state.cautious, state.retrain_after) != (cautious, retrain_after):
         ModelState.objects.update(cautious=cautious, retrain_after=retrain_after)

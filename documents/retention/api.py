@@ -91,7 +91,10 @@ ANSWERS = {200: RetentionOut, codes_4xx: Error}
 
 @router.get("/documents/{id}/retention", response=ANSWERS, auth=Token(EVERYONE))
 def get_retention(request: ApiRequest, id: str) -> dict[str, Any]:
-    """Just after a correction, this waits up to two seconds for the suggestion to follow it."""
+    """A document's rule, suggestion, dates and events.
+
+    Just after a correction, this waits up to two seconds for the suggestion to be renewed.
+    """
     document = document_for(request.auth, id)
     awaited = not hasattr(document, "record") or await_suggestion(document.record)
     return shown_retention(document, request.auth) | {"awaited": awaited}
@@ -134,7 +137,10 @@ def add_events(request: ApiRequest, given: EventsIn) -> dict[str, int]:
 @router.post("/documents/{id}/dossier", response=ANSWERS)
 @transaction.atomic
 def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, Any]:
-    """Move one record. A number that fits several dossiers is refused as `ambiguous_dossier`."""
+    """Put one record in a dossier, or take it out.
+
+    A number that fits several dossiers is refused as `ambiguous_dossier`.
+    """
     document, issuer = document_for(request.auth, id), issuer_named(dossier.issuer)
     beside = document_for(request.auth, dossier.beside) if dossier.beside else None
     move = partial(set_dossier, document, dossier.number, by=request.auth, issuer=issuer, beside=beside)
@@ -158,6 +164,7 @@ def shown_retention(document: Document, viewer: User | None = None) -> dict[str,
 
 
 def _addressed(event: AddressedEventIn, by: User) -> list[uuid.UUID]:
+    """The ids of the user's documents that an event names by id, external id or dossier number."""
     keys = {"pk": event.id, "external_id": storable(event.external_id)}
     given: dict[str, object] = {name: value for name, value in keys.items() if value}
     if number := storable(event.dossier):

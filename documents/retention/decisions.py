@@ -1,4 +1,4 @@
-"""Archivists' decisions on records and on whole template classes."""
+"""Archivists' decisions: confirming records' rules, approving a rule for a template, and undoing both."""
 
 import uuid
 from collections.abc import Iterable, Sequence
@@ -63,6 +63,7 @@ class Seen:
 
 
 def confirm_retention(record: Record, rule: Rule, *, by: User | None, reason: str = "") -> uuid.UUID:
+    """Confirm a rule for one record, and return the batch id by which it can be undone."""
     batch = confirm_records(
         [Seen(record.pk, record.version, record.suggested_id)], rule, by=by, reason=reason
     )
@@ -74,9 +75,10 @@ def confirm_retention(record: Record, rule: Rule, *, by: User | None, reason: st
 def confirm_records(
     seen: Sequence[Seen], rule: Rule | None, *, by: User | None, reason: str = ""
 ) -> uuid.UUID:
-    """Give each record `rule`, or with None the suggestion that was seen: all or none. Returns the batch.
+    """Give `rule` to all the records or to none, and return the batch id by which that can be undone.
 
-    A suggestion that is only a guess is never confirmed in that way: its record is left out.
+    With no rule, each record gets the suggestion that the archivist saw. Records whose suggestion is only a
+    guess are then left out.
     """
     reason = cleaned_reason(reason, required=False)
     lock_custody()
@@ -102,9 +104,10 @@ def confirm_records(
 
 @transaction.atomic
 def undo_retention(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUID] = ()) -> list[Record]:
-    """Take back the decisions made together, or `only` some records' among them, unless replaced since.
+    """Undo the decisions of a batch that still stand, or `only` those on some of its records.
 
-    An approval made with them goes too. The undone rule protects each record until it is decided again.
+    A template's approval that was made with them goes too. The undone rule protects each record until it is
+    decided again.
     """
     lock_custody()
     standing = visible(by, RetentionDecision.objects, "record__document").filter(standing=True)
@@ -127,7 +130,7 @@ def undo_retention(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUI
 def approve_class_rule(
     template_class: TemplateClass, rule: Rule, *, by: User | None, batch: uuid.UUID | None = None
 ) -> ClassRule:
-    """Cover the class's waiting and future documents, and those of the classes below it.
+    """Approve a rule for the waiting and future documents of a template and of those below it.
 
     Undoing the decisions of `batch` takes the approval back.
     """
@@ -176,7 +179,7 @@ def refuse_shorter(rule: Rule, others: Iterable[Rule | None]) -> None:
 
 
 def _classed_under(approval: ClassRule) -> QuerySet[Document]:
-    """Those for which no nearer template has an approval."""
+    """The documents of the approval's template and of those below it that have no approval of their own."""
     node = approval.template_class
     documents = Document.with_binned.filter(within(node), status__in=CLASSIFIED)
     for nearer in ClassRule.objects.filter(within(node)).exclude(template_class=node):
@@ -202,6 +205,7 @@ def _withdraw(approval: ClassRule, by: User | None, act: Act, reason: str = "", 
 
 
 def _without_guesses(seen: Sequence[Seen], by: User | None) -> list[Seen]:
+    """Drop the records whose suggestion is a guess or is being renewed. Refuses if none is left."""
     records = visible(by, Record.objects).filter(pk__in=[one.record_id for one in seen])
     doubted = {(one.pk, one.suggested_id) for one in records if one.is_guess or one.behind}
     kept = [one for one in seen if not one.doubted and (one.record_id, one.suggested_id) not in doubted]
@@ -220,6 +224,7 @@ def _decide(
     batch: uuid.UUID,
     unseen: bool,
 ) -> None:
+    """Store the decision on one record, close its questions about rules, and learn from its text."""
     document = documents_of([record.pk])
     asked = list(asked_of(document, Cause.TEMPLATE, Cause.FORMER).select_related("rule"))
     protecting = [record.rule, *(one.rule for one in asked if not one.declined)]
@@ -255,6 +260,7 @@ def _decide(
 
 
 def _undo(decision: RetentionDecision, by: User | None) -> Record:
+    """Give a record back the rule that it had before the decision."""
     record, document, before = decision.record, documents_of([decision.record_id]), decision.before
     news = News.NONE if decision.unseen else News.CORRECTION
     record.decisions.filter(pk=decision.pk).update(standing=False, undone_at=timezone.now(), news=news)

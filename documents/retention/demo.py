@@ -52,7 +52,10 @@ _numbers = count(1)
 
 
 def fill_retention_demo(to_upload: Path) -> None:
-    """Call after `documents.demo.fill_demo`. Its decisions queue a first training."""
+    """Add the demo's retention data.
+
+    Call after `documents.demo.fill_demo`. Its decisions queue a first training.
+    """
     ensure_defaults()
     options = {"file": "historico-ficticio.csv", "columns": {"text": METHOD_B_TEXT, "label": METHOD_B_LABEL}}
     run_import(Run(kind=HISTORY, options=options), history_csv(400), lambda _share: None)
@@ -67,7 +70,7 @@ def fill_retention_demo(to_upload: Path) -> None:
 
 
 def _fill_every_state() -> None:
-    """From a confirmed rule to a certificate."""
+    """Make records in every state, from a confirmed rule to a certificate of elimination."""
     edition = Edition.objects.create(name="Tabela fictícia")
     minutes, receipts = (create_rule(edition, {"code": c, **_FILED, **v}, None) for c, v in _RULES.items())
     _filed(minutes, years_ago=(1, 5, 12))
@@ -108,7 +111,7 @@ def _filed(rule: Rule, years_ago: Sequence[int]) -> list[Document]:
 
 
 def _dispose(documents: Sequence[Document]) -> None:
-    """A batch at each step. Two people are needed, and neither can sign in."""
+    """Make a disposal batch at each step. The two archivists that this needs cannot sign in."""
     first, second = (create_user(f"arquivista-demo-{n}", Role.ARCHIVIST, by=None) for n in (1, 2))
     organisation = Organisation.current()
     organisation.name, organisation.city = "Corretora Fictícia Ltda.", "São Paulo"

@@ -1,4 +1,4 @@
-"""Suggestions are made in the background: behind classification, unless an archivist is waiting."""
+"""The job that suggests rules. It runs after classification, unless an archivist is waiting for it."""
 
 from collections.abc import Sequence
 
@@ -18,9 +18,10 @@ URGENT, URGENT_BATCH = 5, 5
 
 
 def _suggest(claim: Claim) -> None:
-    """The subject is empty, NEXT, or the record that someone has open.
+    """Follow the newest decisions, then suggest rules for the next few records.
 
-    One job runs at a time, so a decision that comes during a batch is followed after that batch is stored.
+    The job's subject is empty, NEXT, or the id of a record that someone has open. One job runs at a time, so
+    a decision that comes during a batch is followed after that batch is stored.
     """
     # Imported here to keep SciPy out of the web process.
     from documents.retention.suggestions.following import follow_decisions
@@ -37,7 +38,10 @@ SUGGEST = JobKind("suggest", _("Suggest retention rules"), _suggest, priority=-2
 
 @transaction.atomic
 def resume_suggestions() -> None:
-    """Take up what a failed job left, and the suggestions of an earlier release, which have no group."""
+    """Queue what a failed job left undone.
+
+    An earlier release's suggestions, which have no group, are renewed too.
+    """
     if (earlier := waiting_records().filter(closeness=None).exclude(suggested_at=None)).exists():
         lock_custody()
         earlier.update(suggested_at=None)
@@ -45,13 +49,14 @@ def resume_suggestions() -> None:
 
 
 def _go_on() -> None:
+    """Queue the job if a record lacks its suggestion or a decision has yet to be followed."""
     if unsuggested().exists() or RetentionDecision.objects.filter(news__gt=News.NONE).exists():
         SUGGEST.enqueue()
 
 
 @transaction.atomic(savepoint=False)
 def hurry_suggestions(record: Record | None = None) -> None:
-    """Follow the newest decisions, and suggest for this record or the next ones, ahead of any reading."""
+    """Queue the job ahead of the reading of uploads, for this record or for the next ones in the queue."""
     SUGGEST.enqueue(record.pk if record else NEXT, priority=URGENT)
 
 
@@ -67,5 +72,6 @@ def refresh_suggestions(*, keep_models: bool = False, limit: int | None = None) 
 
 
 def follow_records(documents: Sequence[Document]) -> None:
+    """Update the records of documents that have changed, and queue the suggestions that they lack."""
     if any(record.rule_id is None and record.suggested_at is None for record in update_records(documents)):
         SUGGEST.enqueue()

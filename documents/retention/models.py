@@ -1,3 +1,5 @@
+"""The schedule's editions and rules, each document's record, and archivists' decisions on records."""
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -66,6 +68,8 @@ class Rule(models.Model):
 
 
 class RuleChange(models.Model):
+    """An entry in a rule's history."""
+
     rule = models.ForeignKey(Rule, models.CASCADE, related_name="changes")
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)
@@ -117,7 +121,7 @@ class Source(models.TextChoices):
 
 
 GUESS_BELOW = 0.3
-"""The chance that some rule must reach. Caution may then choose another that has less."""
+"""A suggestion is only a guess unless some rule reaches this probability, the suggested one or another."""
 
 
 class Record(models.Model):
@@ -142,7 +146,7 @@ class Record(models.Model):
     evidence = models.JSONField(default=dict)
     suggested_at = models.DateTimeField(null=True)
     unfamiliar = models.BooleanField(default=False, db_default=False)  # Its text is unlike anything decided.
-    # A correction on a record like it is newer than its suggestion.
+    # Its suggestion was made before a correction on an alike record, and is being renewed.
     behind = models.BooleanField(default=False, db_default=False)
     group = models.CharField(max_length=33, blank=True, db_default="")  # Shared by alike waiting records.
     closeness = models.FloatField(null=True)  # To its group, from 0 to 1. None until it has been placed.
@@ -155,7 +159,7 @@ class Record(models.Model):
 
     @property
     def is_stranger(self) -> bool:
-        """Whether nothing that was decided supports its suggestion."""
+        """Whether its text is unlike every decided one, so that nothing supports its suggestion."""
         return self.unfamiliar or self.source == Source.FALLBACK
 
     @property
@@ -175,7 +179,7 @@ class Record(models.Model):
 
 
 class News(models.IntegerChoices):
-    """What a decision has yet to tell the waiting records like it."""
+    """Whether a decision has yet to be followed by new suggestions for alike records, and its kind."""
 
     NONE = 0
     AGREEMENT = 1
@@ -183,6 +187,8 @@ class News(models.IntegerChoices):
 
 
 class RetentionDecision(models.Model):
+    """An archivist's choice of a rule for one record. It is `standing` until it is undone or replaced."""
+
     record = models.ForeignKey(Record, models.CASCADE, related_name="decisions")
     rule = models.ForeignKey(Rule, models.PROTECT, related_name="+")
     suggested = models.ForeignKey(Rule, models.SET_NULL, null=True, related_name="+")

@@ -43,7 +43,10 @@ def is_shorter(rule: Rule, other: Rule) -> bool | None:
 
 
 def may_be_shorter(rule: Rule, other: Rule) -> bool:
-    """For asking a person why: also where the two cannot be compared, but `rule` may well end first."""
+    """Whether choosing `rule` in place of `other` needs a reason.
+
+    It does where `rule` is shorter, and where the two cannot be compared but `rule` may well end first.
+    """
     if (shorter := is_shorter(rule, other)) is not None:
         return shorter
     if other.destination == Destination.PERMANENT or drops_suspension(rule, other):
@@ -61,6 +64,7 @@ def length_of(rule: Rule) -> tuple[bool, bool, int, bool]:
 
 
 def _never_ends(rule: Rule) -> bool:
+    """Whether the rule lacks something that it needs to give a record a final date."""
     unknown = rule.current_months is None and event_key(rule.current_event) in ROUTINE_EVENTS
     return rule.to_complete or not rule.destination or unknown
 
@@ -85,7 +89,10 @@ def _outlasts(new: Rule, old: Rule) -> bool:
 
 
 def _months(rule: Rule) -> int | None:
-    """A phase that ends on an event adds no months to it. Without months or an event, it is not known."""
+    """The months of both phases together, or None if a length is not known.
+
+    A phase that ends on an event adds no months.
+    """
     if rule.current_months is None and not _events(rule):
         return None
     if rule.intermediate_months is None and event_key(rule.intermediate_event) in ROUTINE_EVENTS[1:]:
@@ -94,4 +101,5 @@ def _months(rule: Rule) -> int | None:
 
 
 def _events(rule: Rule) -> set[str]:
+    """The keys of the events that the rule waits for, other than filing and transfer."""
     return {event_key(rule.current_event), event_key(rule.intermediate_event)} - set(ROUTINE_EVENTS)

@@ -1,4 +1,4 @@
-"""Every document has a record. This keeps it in step with the document."""
+"""Creating each document's record, keeping it in step with the document, and learning from its text."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,10 @@ from models_registry.corpus import forget_text, keep_text
 
 
 def needs_rule() -> Q:
-    """A filter for records. An e-mail's cover note needs none, since it goes with its last attachment."""
+    """A filter for the records that lack a rule.
+
+    An e-mail's cover note needs none, since it is erased with its last attachment.
+    """
     return Q(rule=None) & ~Q(document__mail__is_cover=True)
 
 
@@ -27,7 +30,7 @@ def waiting_records() -> QuerySet[Record]:
 
 
 def queued_records() -> QuerySet[Record]:
-    """Those that wait for a rule, or for the answer to a question."""
+    """The records in the archivists' queue: those that wait for a rule, or for the answer to a question."""
     return Record.objects.filter(needs_rule() | in_question(), document__binned_at=None)
 
 
@@ -56,7 +59,10 @@ def update_records(documents: Sequence[Document]) -> list[Record]:
 
 
 def _outdate(records: Sequence[Record], documents: Sequence[Document]) -> None:
-    """A suggestion follows from the template and the text, which changes only for a file that had none."""
+    """Mark for renewal the suggestions that a document's change may have made wrong.
+
+    A suggestion follows from the template and the text. The text changes only for a file that had none.
+    """
     outdated = []
     for record, document in zip(records, documents, strict=True):
         # In the bin it misses the decisions that are made meanwhile.
@@ -68,10 +74,12 @@ def _outdate(records: Sequence[Record], documents: Sequence[Document]) -> None:
 
 
 def template_of(document: Document) -> int | None:
+    """The id of the document's template, or None while that is only a candidate."""
     return document.template_class_id if document.status in CLASSIFIED else None
 
 
 def learn_from(record: Record) -> None:
+    """Keep the record's text under its rule for training, unless it was confirmed unseen with its group."""
     document = record.document
     if not record.rule_id or record.decisions.filter(standing=True, unseen=True).exists():
         return
@@ -80,7 +88,10 @@ def learn_from(record: Record) -> None:
 
 
 def own_text(document: Document) -> RedactedText | None:
-    """Its text, redacted with its own terms. None if it has not been read."""
+    """The document's text, redacted with the terms that reviewers set for it.
+
+    None if it has not been read.
+    """
     if (reading := stored_reading(document)) is None or reading.problem:
         return None
     return summarise(reading, document.added_terms, document.released_terms).text

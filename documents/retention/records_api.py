@@ -59,7 +59,10 @@ class RecordFilters(Paging):
 
 @router.get("/retention/records", response={200: Page[RecordOut], codes_4xx: Error})
 def list_records(request: ApiRequest, filters: Query[RecordFilters]) -> dict[str, Any]:
-    """Oldest upload first. Just after a correction, `waiting` waits up to two seconds for them to follow."""
+    """List records, oldest upload first.
+
+    Just after a correction, `waiting` waits up to two seconds for their suggestions to be renewed.
+    """
     unsorted = filters.view == WAITING and await_corrections(request.auth) and correction_on_its_way()
     waiting = (
         documents_for(request.auth)

@@ -1,4 +1,4 @@
-"""Keeps holds, batches and imports in step with a unit that is renamed or merged."""
+"""Keeping holds, disposal batches and imports in step with a unit that is renamed or merged."""
 
 from core.models import Unit
 from documents.retention.custody.models import Hold

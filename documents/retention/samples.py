@@ -55,7 +55,10 @@ COURTESIES = (
 
 
 def history_csv(rows: int, seed: int = 0) -> bytes:
-    """Some memoranda stray into another subject, so that a model has something to doubt."""
+    """Make a CSV of labelled memoranda.
+
+    Some stray into another subject, so that a model has something to doubt.
+    """
     lots, output = random.Random(seed), io.StringIO()
     writer = csv.writer(output)
     writer.writerow(["id", "html", "id_temporalidade", "ds_fase_corrente"])

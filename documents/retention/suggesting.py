@@ -1,4 +1,7 @@
-"""One suggestion for a text, from all that is known. Only workers and commands import it: SciPy is large."""
+"""Suggesting a rule for a text, from the live model, decided records and the schedule's wording.
+
+Only workers and commands import this module, because SciPy is large.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +22,10 @@ USUAL_RULES = 20
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`confidence` is a probability. The schedule's wording gives none."""
+    """The rule suggested for a text, and why.
+
+    `confidence` is a probability, or None if the suggestion comes from the schedule's wording.
+    """
 
     rule: Rule | None  # None only when the schedule has no usable rule.
     source: str = ""
@@ -95,7 +101,10 @@ def _suggestion(known: Knowledge, opinion: Opinion, chosen: int) -> Suggestion:
 
 
 def _safest(known: Knowledge) -> Rule:
-    """The longest of the rules most used, or of the first edition's while none is."""
+    """The rule to suggest when nothing fits: the longest of the most used.
+
+    While no rule is in use, it is the longest of the first edition.
+    """
     counts = known.adviser.memory.counts
     used = [known.rules[at] for at in np.argsort(-counts, kind="stable")[:USUAL_RULES] if counts[at]]
     first = min(rule.edition_id for rule in known.rules)

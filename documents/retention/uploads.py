@@ -1,4 +1,7 @@
-"""Tables sent on a page. The web process reads them whole, so their limits are far below a command's."""
+"""Reading a table that was uploaded on a page.
+
+The web process reads it whole, so the limits are far below a command's.
+"""
 
 import re
 from collections import Counter
@@ -23,7 +26,10 @@ def page_limit() -> str:
 
 
 def uploaded_table(file: File, command: str = "") -> bytes:
-    """The expanded bytes. `command` is one that takes larger tables of this kind."""
+    """Return an upload's bytes, unpacked, or refuse it as too large.
+
+    The refusal recommends `command`, which takes larger tables of this kind.
+    """
     most = MOST_MB * 2**20
     name = storable(file.name or "")
     try:

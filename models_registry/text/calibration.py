@@ -11,7 +11,10 @@ PRIOR_STRENGTH = 4.0
 
 
 def fit_scales(scores: Sequence[np.ndarray], targets: np.ndarray, usual: Sequence[float]) -> np.ndarray:
-    """One multiplier for each part's scores: blend weight and temperature in one, by log loss."""
+    """Find a multiplier for each part's scores that minimises log loss.
+
+    It is the part's weight in the blend and its temperature in one.
+    """
     stacked = np.stack(scores, axis=-1).astype(np.float64)
 
     def loss(shifts: np.ndarray) -> float:

@@ -9,7 +9,10 @@ SKIPPED_PERIOD_COST = 0.25
 
 
 def choose(probabilities: np.ndarray, shorter: np.ndarray, cautious: bool) -> np.ndarray:
-    """A column for each row. `shorter[i, j]`: label i is too short for a record whose true label is j."""
+    """Choose a label for each row of probabilities: the likeliest or, if `cautious`, the least costly.
+
+    `shorter[i, j]` says that label i is too short for a record whose true label is j.
+    """
     likeliest = probabilities.argmax(axis=1)
     if not cautious:
         return likeliest

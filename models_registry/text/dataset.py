@@ -12,7 +12,7 @@ MIN_TEXTS_OF_A_TERM = 2
 
 
 class TooLittleDataError(ValueError):
-    """Carries the counts, so that the interface can explain them in the reader's language."""
+    """Too few texts or labels to train. It carries the counts, so that a page can explain them."""
 
     def __init__(self, texts: int, labels: int) -> None:
         super().__init__(texts, labels)
@@ -33,7 +33,10 @@ def check_enough(labels: Sequence[int]) -> None:
 
 
 def split_validation(targets: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Positions to learn from and to validate on. Every label keeps a text to learn from."""
+    """Split the texts' positions into those to learn from and those to validate on.
+
+    Every label keeps a text to learn from.
+    """
     wanted = min(len(targets) // 5, max(300, len(targets) // 10))
     order = np.random.default_rng(seed).permutation(len(targets))
     # A text's place within its label, from 0 to 1: taking the highest gives each label its share.

@@ -24,7 +24,10 @@ class Fall(NamedTuple):
 
 
 def find_fall(agreed: Sequence[bool], expected: Agreement | None = None) -> Fall | None:
-    """Compare the last decisions with those before them or, while those are few, with what was `expected`."""
+    """Find a significant fall in the last decisions' agreement, if there is one.
+
+    They are compared with those before them or, while those are few, with what was `expected`.
+    """
     recent, earlier = agreed[-RECENT:], agreed[-RECENT - EARLIER : -RECENT]
     before = Agreement(sum(earlier), len(earlier)) if len(earlier) >= RECENT else expected
     if len(recent) < RECENT or before is None:
@@ -34,7 +37,10 @@ def find_fall(agreed: Sequence[bool], expected: Agreement | None = None) -> Fall
 
 
 def _chance(fall: Fall) -> float:
-    """Fisher's exact test, one-sided. SciPy's would bring its statistics into the web process."""
+    """The probability of such a fall by luck, by Fisher's exact test, one-sided.
+
+    SciPy's test would bring its statistics into the web process.
+    """
     agreed, total = fall.before.agreed + fall.now.agreed, fall.before.decisions + RECENT
     ways = sum(comb(agreed, n) * comb(total - agreed, RECENT - n) for n in range(fall.now.agreed + 1))
     return ways / comb(total, RECENT)

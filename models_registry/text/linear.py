@@ -15,7 +15,10 @@ VIEW_WEIGHTS = (0.63, 0.63, 0.45)
 
 
 def list_views(words: Sequence[str]) -> tuple[list[str], ...]:
-    """Words and pairs; fragments, which survive OCR and inflection; the opening, with the subject."""
+    """A text's terms in three views: words and pairs, fragments of words, and the opening words.
+
+    Fragments survive OCR and inflection, and the opening usually names the subject.
+    """
     fragments = [
         marked[at : at + FRAGMENT_LETTERS]
         for marked in (f"<{word}>" for word in words)

@@ -18,7 +18,10 @@ MAX_WEIGHTS_OF_A_VIEW = 4_000_000
 def fit_linear(
     documents: Sequence[Sequence[str]], targets: np.ndarray, learn: np.ndarray, held: np.ndarray, seed: int
 ) -> tuple[Linear, np.ndarray]:
-    """The model of all documents, and the scores that the `held` ones get from a model of the others."""
+    """Fit a model to all the documents.
+
+    Also returns the scores of the `held` ones by a model of the others.
+    """
     vectoriser = _fit_vectoriser(documents, int(targets.max()) + 1)
     matrix = _vectorise(vectoriser, documents)
     weights, bias = _fit_svm(matrix[learn], targets[learn], seed)

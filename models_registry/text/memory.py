@@ -23,7 +23,7 @@ TWIN_FROM, TWIN_MARGIN = 0.8, 0.1
 
 @dataclass(frozen=True)
 class Recall:
-    """The arrays have a place for each label."""
+    """What the nearest labelled texts say about one text. The arrays have a place for each label."""
 
     votes: np.ndarray  # Near 1 for a label that all the neighbours have, and near 0 far from all.
     nearest: np.ndarray  # The likeness of the label's nearest text, from 0 to 1.
@@ -34,7 +34,7 @@ class Recall:
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    """Texts from the oldest to the newest. Labels are numbers below `size`."""
+    """The labelled texts' vectors, from the oldest to the newest. Labels are numbers below `size`."""
 
     vectors: csr_matrix
     labels: np.ndarray
@@ -63,7 +63,7 @@ class Memory:
         return [self._recall(*pair) for pair in zip(likeness, plain, strict=True)]
 
     def votes_without(self, rows: np.ndarray) -> np.ndarray:
-        """The votes that each of its own texts gets from the others."""
+        """The votes that the texts at these rows get from all the other texts."""
         likeness = cosines(self.weighted[rows], self.weighted)
         likeness[np.arange(len(rows)), rows] = 0
         return np.array([self._recall(one, np.zeros(0)).votes for one in likeness])
@@ -102,7 +102,10 @@ class Memory:
         )
 
     def _twin(self, plain: np.ndarray) -> tuple[int, float] | None:
-        """A newer decision gives way to one on a clearly closer text: people tell those two apart."""
+        """The label and likeness of the newest decision on nearly the same text, if there is one.
+
+        A newer decision gives way to one on a clearly closer text, since people tell those two apart.
+        """
         twins = np.flatnonzero(plain >= max(TWIN_FROM, plain.max(initial=0) - TWIN_MARGIN))
         return (int(self.labels[self.decided][twins[-1]]), float(plain[twins[-1]])) if twins.size else None
 
@@ -112,7 +115,10 @@ class Memory:
 
     @cached_property
     def _weights(self) -> np.ndarray:
-        """The root of each stem's rarity, times that of its labels' divergence from those of all texts."""
+        """A weight for each stem, which grows with its rarity and with how much it tells about the label.
+
+        It is the root of the rarity, times the root of the divergence of its labels from those of all texts.
+        """
         rows, total = self.vectors, len(self.labels)
         present = csr_matrix((np.ones(rows.nnz, np.float32), rows.indices, rows.indptr), rows.shape)
         pairs = (self.by_label() @ present).tocoo()

@@ -10,10 +10,11 @@ BINS = 10
 def score(
     probabilities: np.ndarray, chosen: np.ndarray, truth: np.ndarray, shorter: np.ndarray
 ) -> dict[str, Any]:
-    """Figures as plain JSON values. `chosen` and `truth` are column numbers; `confusion` is [truth][chosen].
+    """Measure suggestions against the truth, as plain JSON values.
 
-    Macro-F1 is over the labels that are true or chosen at least once. Calibration is that of the chosen
-    label's probability, which is the confidence that a person sees.
+    `chosen` and `truth` are column numbers; `confusion` is [truth][chosen]. Macro-F1 is over the labels that
+    are true or chosen at least once. Calibration is that of the chosen label's probability, which is the
+    confidence that a person sees.
     """
     chosen, truth = np.asarray(chosen, int), np.asarray(truth, int)
     if not len(truth):

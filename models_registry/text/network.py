@@ -28,7 +28,10 @@ class Encoder:
         return np.array([self.ids[word] for word in words if word in self.ids][: self.length], np.int32)
 
     def pad(self, rows: Sequence[np.ndarray]) -> np.ndarray:
-        """Pooling ignores padding at the end; a network that answers from its last step needs it first."""
+        """Pad rows to one width: at the end for a pooled network, and else at the start.
+
+        Pooling ignores padding, but a network that answers from its last step must end on a word.
+        """
         width = max(1, *map(len, rows)) if self.pooled else self.length
         batch = np.full((len(rows), width), PADDING, np.int32)
         for line, row in zip(batch, rows, strict=True):

@@ -1,4 +1,4 @@
-"""A chance for the labels that a model has not learned.
+"""Letting the labels that a model has not learned compete with those that it has.
 
 A few texts among thousands are seldom the nearest, but their centre shows what they have in common. Each new
 label claims the texts that resemble it, above a bar that is set so that few texts of other labels pass it.

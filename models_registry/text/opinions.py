@@ -1,4 +1,4 @@
-"""One opinion on a text from all that is known: a model, labelled texts, a template and a schedule."""
+"""Blending a model, the labelled texts, a template's decisions and the schedule's wording."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,6 +41,8 @@ class Precedent:
 
 
 class Newest(NamedTuple):
+    """The label that a person last gave to such a document, and the probability that it must get."""
+
     label: int
     say: float  # More than half, so that it wins.
     binds: bool
@@ -54,7 +56,7 @@ class Opinion:
     binding: bool = False  # The likeliest label is a person's newest word on such a document.
 
     def sources(self, label: int) -> list[str]:
-        """Those that favour the label or, for one that none favours alone, those behind the likeliest."""
+        """The sources that favour the label or, if none does alone, those behind the likeliest label."""
         for wanted in (label, self.probabilities.argmax()):
             if found := [source for source, favourite in self.favourites.items() if favourite == wanted]:
                 return found
@@ -82,7 +84,11 @@ class Adviser:
         beliefs: Sequence[np.ndarray | None],
         precedents: Sequence[Sequence[Precedent]] = (),
     ) -> list[Opinion]:
-        """For each text, `beliefs` has a model's probabilities and `precedents` the newest decision first."""
+        """An opinion on each text.
+
+        For each, `beliefs` has a model's probabilities, and `precedents` its template's decisions, newest
+        first.
+        """
         opinions = []
         for start in range(0, len(texts), AT_ONCE):
             vectors = vectorise(texts[start : start + AT_ONCE])
@@ -99,9 +105,10 @@ class Adviser:
         return opinions
 
     def choices(self, opinions: Sequence[Opinion], shorter: np.ndarray, cautious: bool) -> list[int]:
-        """A label for each opinion. `shorter` compares the `known` labels, among which caution chooses.
+        """Choose a label for each opinion.
 
-        Caution leaves a guess alone, and overrules no person.
+        `shorter` compares the `known` labels, among which caution chooses. Caution leaves a guess alone, and
+        overrules no person.
         """
         chosen = np.array([opinion.probabilities.argmax() for opinion in opinions], int)
         free = np.array([not (one.unfamiliar or one.binding) for one in opinions], bool)
@@ -114,7 +121,7 @@ class Adviser:
 def _blend(
     model: np.ndarray | None, learned: np.ndarray, worded: np.ndarray, recall: Recall, memory: Memory
 ) -> Opinion:
-    """The schedule's wording gets the chance that the text is unlike anything decided."""
+    """Mix what was learned with the schedule's wording, which counts as far as the text is unfamiliar."""
     near, far = _doubts(learned, recall, memory, model is not None)
     familiar = (1 - near) * (1 - far) * learned
     strange = (1 - familiar.sum()) * worded
@@ -129,7 +136,7 @@ def _blend(
 
 
 def _following(opinion: Opinion, source: str, newest: Newest | None) -> Opinion:
-    """A person's newest word on such a document wins, with at least its say."""
+    """Make a person's newest decision on such a document the likeliest label, with at least its `say`."""
     if newest is None:
         return opinion
     probabilities, own = opinion.probabilities, {source: newest.label}
@@ -145,7 +152,10 @@ def _following(opinion: Opinion, source: str, newest: Newest | None) -> Opinion:
 def _learned(
     model: np.ndarray | None, recall: Recall, claims: dict[int, float], memory: Memory
 ) -> np.ndarray:
-    """The model speaks for the texts that it learned from, and the vote as far as newer ones are near."""
+    """Each label's probability from the model and the neighbours' vote.
+
+    The vote counts as far as the neighbours are newer than the model.
+    """
     if model is None and not recall.votes.any():
         return np.zeros(memory.size)
     known = np.flatnonzero(memory.counts + (0 if model is None else model))
@@ -165,7 +175,7 @@ def _learned(
 
 
 def _doubts(learned: np.ndarray, recall: Recall, memory: Memory, calibrated: bool) -> tuple[float, float]:
-    """The chances that the text's rule has no text yet: one akin to a known rule, and one unlike any."""
+    """Two chances that the text belongs to a rule with no text yet: one akin to a known rule, and one not."""
     usual, best = max(recall.usual - COPIES_LEEWAY, USUAL_LIKENESS), learned.argmax()
     odds = logit(np.clip(learned[best], 1e-6, 1 - 1e-6))
     familiarity = odds + DISTANCE_SCALE * (recall.nearest[best] - usual)
@@ -179,6 +189,7 @@ def _doubts(learned: np.ndarray, recall: Recall, memory: Memory, calibrated: boo
 
 
 def _worded(wording: Wording, text: str, size: int) -> np.ndarray:
+    """Each label's probability from the schedule's wording alone."""
     worded, scores = np.zeros(size), wording.scores(text)
     if (matched := scores[np.isfinite(scores)]).size:
         worded[wording.labels] = WORDING_AT_MOST * softmax(WORDING_SCALE * scores / max(matched.std(), 1))
@@ -191,7 +202,7 @@ def _twin(recall: Recall) -> Newest | None:
 
 
 def _template(precedents: Sequence[Precedent]) -> Newest | None:
-    """A template whose documents get now one rule, now another, has no say."""
+    """What the decisions on a template's other documents say. None if they keep changing their rule."""
     precedents = precedents[:PRECEDENTS]
     changes = sum(one.label != other.label for one, other in pairwise(precedents))
     if not precedents or changes > max(1, len(precedents) // 5):

@@ -1,4 +1,4 @@
-"""The archivist's loop: texts in order from an empty history, each decided after its suggestion."""
+"""Replaying a history as an archivist would meet it: each text gets a suggestion, and is then learned."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -31,7 +31,10 @@ class Trained(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """Labels are numbers below the size of `shorter`, which says if one is too short for another."""
+    """Texts in the order of their decisions, with their true labels.
+
+    Labels are numbers below the size of `shorter`, which says whether one is too short for another.
+    """
 
     texts: Sequence[str]
     labels: np.ndarray
@@ -47,9 +50,10 @@ def replay(
     cautious: bool,
     together: Callable[[int], int] = lambda _decided: 1,
 ) -> list[Outcome]:
-    """`live` gives the model that serves after the outcomes so far.
+    """Suggest a label for each text from those before it, and return how each suggestion did.
 
-    `together` says how many texts get their suggestions before any of them is decided.
+    `live` gives the model that serves after the outcomes so far. `together` says how many texts get their
+    suggestions before any of them is decided.
     """
     vectors, size = vectorise(history.texts), len(history.shorter)
     templates = history.templates or [None] * len(history.texts)
@@ -88,7 +92,7 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, int]:
 
 
 def _spread(row: np.ndarray, modelled: np.ndarray) -> np.ndarray | None:
-    """Even odds mean that the model knows none of the words."""
+    """Spread a model's probabilities over all labels. None for even odds: it knows none of the words."""
     belief = np.zeros(len(modelled))
     belief[modelled] = row
     return None if row.min() == row.max() else belief

@@ -16,7 +16,10 @@ ARCHITECTURES = (
 
 @dataclass(frozen=True)
 class Settings:
-    """`blend` is a small LSTM beside a linear model. The rest are networks alone: `published` is 2 x 256."""
+    """A training's architecture, seed and most epochs.
+
+    `blend` is a small LSTM beside a linear model. The rest are networks alone: `published` is 2 x 256.
+    """
 
     architecture: str = "blend"
     seed: int = 0

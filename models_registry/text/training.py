@@ -75,7 +75,10 @@ def train(
 
 
 def build_network(recipe: Recipe, words: int, labels: int) -> keras.Model:
-    """The network that `Network.forward` mirrors. It gives logits; the loss applies the softmax."""
+    """Build the Keras network that `Network.forward` mirrors.
+
+    It gives logits; the loss applies the softmax.
+    """
     ids = keras.Input((None,), dtype="int32")
     steps = keras.layers.Embedding(words + 1, recipe.dimensions)(ids)
     steps = keras.layers.Dropout(recipe.dropout)(steps)
@@ -146,7 +149,10 @@ def _fit_network(
 def _batches(
     rows: Sequence[np.ndarray], by_length: bool, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    """Small sets get small batches, to have enough steps. Like lengths together waste less on padding."""
+    """Yield the positions of each batch, in random order.
+
+    Small sets get small batches, to have enough steps. Like lengths together waste less on padding.
+    """
     size = int(np.clip(len(rows) // MIN_STEPS, MIN_BATCH, MAX_BATCH))
     order = random.permutation(len(rows))
     if by_length:

@@ -52,6 +52,6 @@ def unit(rows: csr_matrix, weights: np.ndarray | None = None) -> csr_matrix:
 
 
 def cosines(rows: csr_matrix, others: csr_matrix) -> np.ndarray:
-    """Of each of a few rows with each of many others."""
+    """The cosine of each of a few unit rows with each of many others."""
     used = np.unique(rows.indices)
     return (others[:, used] @ rows[:, used].T.toarray()).T

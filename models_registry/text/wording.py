@@ -61,7 +61,7 @@ class Wording:
         self._scores.data = rarity * self._scores.data / (SATURATION + self._scores.data)
 
     def scores(self, text: str) -> np.ndarray:
-        """One for each of `labels`; minus infinity for a rule that shares no word with the text."""
+        """A score for each of `labels`; minus infinity for a rule that shares no word with the text."""
         weights = self._query(read_words(text))
         matched = (
             np.array(list(weights.values())) @ self._scores[list(weights)] if weights else 0 * self.labels
@@ -124,7 +124,10 @@ def _fields(entries: Sequence[Entry]) -> Iterator[list[str]]:
 
 @lru_cache(maxsize=20_000)
 def _terms(word: str) -> tuple[str, ...]:
-    """Its singular's beginnings of three lengths, so that a longer one in common counts for more."""
+    """A word's search terms: its singular's first 4, 6 and 9 letters.
+
+    That makes a longer match count for more.
+    """
     endings = ((plural, one) for plural, one in _PLURALS if len(word) > 3 and word.endswith(plural))
     plural, one = next(endings, ("", ""))
     return tuple(f"{letters}{(word.removesuffix(plural) + one)[:letters]}" for letters in PREFIXES)

@@ -96,7 +96,7 @@ ANSWERS = {200: HoldOut, codes_4xx: Error}
 
 @router.get("/retention/holds", response={200: Page[HoldOut], codes_4xx: Error})
 def list_holds(request: ApiRequest, filters: Query[HoldFilters]) -> dict[str, Any]:
-    """Newest first."""
+    """List legal holds, newest first."""
     rows = holds.counted_holds(request.auth)
     if filters.released is not None:
         rows = rows.filter(released_at__isnull=not filters.released)
@@ -105,7 +105,10 @@ def list_holds(request: ApiRequest, filters: Query[HoldFilters]) -> dict[str, An
 
 @router.post("/retention/holds", response={201: HoldOut, codes_4xx: Error})
 def place_hold(request: ApiRequest, given: HoldIn) -> Status:
-    """Nothing under a hold can be binned, erased or disposed of. People and searches cover later uploads."""
+    """Place a legal hold on documents, people or a search.
+
+    Nothing under a hold can be binned, erased or disposed of. People and searches cover later uploads too.
+    """
     with transaction.atomic():
         hold = holds.open_hold(given.reason, by=request.auth)
         _add(hold, given, request.auth)
@@ -126,7 +129,7 @@ def extend_hold(request: ApiRequest, id: int, given: DocumentsIn) -> Hold:
 
 @router.get("/retention/holds/{id}/effect", response={200: EffectOut, codes_4xx: Error})
 def hold_effect(request: ApiRequest, id: int) -> holds.Effect:
-    """What releasing it would do."""
+    """Count what releasing the hold would do, and change nothing."""
     return holds.release_effect(get_object_or_404(holds.standing_holds(request.auth), pk=id), request.auth)
 
 
@@ -150,7 +153,7 @@ def _find(request: ApiRequest, id: int) -> Hold:
 
 
 def _stored(ids: list[uuid.UUID], by: User) -> set[uuid.UUID]:
-    """A caller must not believe that a mistyped id is protected."""
+    """Check that each id is one of the user's documents, so that nobody believes a mistyped id is held."""
     found = set(visible(by, Document.with_binned).filter(pk__in=ids).values_list("pk", flat=True))
     if missing := [pk for pk in ids if pk not in found]:
         raise RefusedError("no_document", _("No document has the id %(id)s.") % {"id": missing[0]})

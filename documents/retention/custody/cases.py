@@ -1,4 +1,4 @@
-"""Reading all that terms follow from, for many records in a few queries."""
+"""Loading all that records' terms depend on, in a few queries, and computing the terms from it."""
 
 import datetime
 import uuid
@@ -22,7 +22,7 @@ _NO_TERM = Term()
 
 
 class Member(NamedTuple):
-    """What one record brings to its term. Members that are equal here are computed once."""
+    """What one record's term depends on, apart from its case. Equal members are computed once."""
 
     rule: int | None
     date: datetime.date | None
@@ -34,7 +34,10 @@ class Member(NamedTuple):
 
 @dataclass
 class Case:
-    """A dossier, or a record that is in none. Anyone can bin a member, so that changes nothing."""
+    """The records that share a term, with their events and holds: a dossier, or a record that is in none.
+
+    Members in the bin still count, because anyone can put one there.
+    """
 
     members: dict[uuid.UUID, Member] = field(default_factory=dict)
     # Of the events of one name, only the latest counts.
@@ -52,11 +55,11 @@ class Case:
         return {pk: _NO_TERM if own[member] is _NO_TERM else shared for pk, member in self.members.items()}
 
     def ruled(self) -> Self:
-        """The case without what puts its term off only for now: holds, and members that have no rule."""
+        """A copy without holds and members that have no rule, which delay the term only for a while."""
         return replace(self, members={pk: one for pk, one in self.members.items() if one.rule}, held=set())
 
     def by_rule(self, member: Member, rule: Rule, *, proposals: bool = False) -> Term:
-        """What a rule gives from the case's events and holds, with no override."""
+        """The term that a rule gives a member from the case's events and holds, ignoring any override."""
         events = [*self.recorded.items(), *(self.proposed.items() if proposals else ())]
         return term_under(rule, [Happening(*event) for event in events], member.date, self.held)
 
@@ -71,7 +74,7 @@ class Case:
 
 
 def cases_of(documents: QuerySet[Document]) -> list[Case]:
-    """The cases that these documents make up. Give whole dossiers."""
+    """Load the cases of these documents, which must include every member of their dossiers."""
     cases: dict[object, Case] = defaultdict(Case)
     case_of: dict[uuid.UUID, Case] = {}
     rows = documents.order_by().values_list("pk", "custody__dossier", "record__rule", OWN_DATE, *_OVERRIDE)

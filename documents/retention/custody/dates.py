@@ -13,12 +13,12 @@ def today() -> datetime.date:
 
 
 def day_of(moment: datetime.datetime) -> datetime.date:
-    """The date where the day ends last, so that no server's time zone makes a period end sooner."""
+    """A moment's date in the last time zone on Earth, so that no server's zone makes a period end sooner."""
     return moment.astimezone(_LAST_TIME_ZONE).date()
 
 
 def add_months(day: datetime.date, months: int) -> datetime.date:
-    """The same day of the month or, where that month is too short, the first of the next."""
+    """Add months to a date. Where the last month lacks that day, the result is the first of the next."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     if year > datetime.MAXYEAR:
         return datetime.date.max

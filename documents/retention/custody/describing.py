@@ -1,4 +1,4 @@
-"""What a hold stands for, in the reader's words."""
+"""Describing a hold's people and searches in the reader's language."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,8 @@
-"""Which dossier a record is in. An archivist moves it freely, and others only where that shortens nothing."""
+"""Moving one record into or out of a dossier.
+
+An archivist moves it freely. A field's value or a sender moves it only where that shortens no term, and
+otherwise raises a question.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -46,11 +50,15 @@ class AmbiguousNumberError(RefusedError):
 
 
 def dossier_key(number: str) -> str:
-    """Empty for what cannot be a number, such as "000" or "s/n", which would join strangers."""
+    """A number in the form that is compared.
+
+    It is empty for what cannot be a number, such as "000" or "s/n", which would join unrelated records.
+    """
     return number_key(number)
 
 
 def locked_custody(document: Document) -> Custody:
+    """Take `lock_custody` and return the document's custody row, creating it if need be."""
     lock_custody()
     if not Document.with_binned.filter(pk=document.pk).exists():
         raise ConflictError("document_gone", _("This document has been erased."))
@@ -67,9 +75,10 @@ def set_dossier(
     issuer: TemplateClass | None = None,
     beside: Document | None = None,
 ) -> None:
-    """Put a record in the dossier with this number, or with none take it out. No field moves it afterwards.
+    """Put a record in the dossier with this number or, if the number is empty, take it out of its dossier.
 
-    Where several dossiers fit, say whose number it is with `issuer`, or give a member of one as `beside`.
+    No field moves it afterwards. Where several dossiers fit, say whose number it is with `issuer`, or give a
+    member of one as `beside`.
     """
     number, reason = storable(number), cleaned_reason(reason, required=False)
     if number and not number_key(number):
@@ -100,10 +109,11 @@ def accept_move(document: Document, detail: dict[str, Any], *, by: User | None, 
 
 
 def follow_number(document: Document, number: str, *, corrected: bool = False, may_join: bool = True) -> None:
-    """Join the dossier that a field names. A value that has gone missing takes no record out.
+    """Put a record in the dossier that its field's value names, or ask an archivist.
 
-    `corrected` says that a person gave the value or changed the template, so even a first dossier must
-    shorten nothing. Without `may_join`, coming among other records is always a question.
+    An empty value takes no record out. `corrected` says that a person gave the value or changed the template,
+    so even a first dossier must shorten nothing. Without `may_join`, joining other records is always a
+    question.
     """
     custody, wanted = locked_custody(document), Number.read(document, storable(number))
     if custody.dossier_by_person or custody.dossier_by_sender or not wanted.key:
@@ -129,9 +139,9 @@ def follow_process(document: Document, number: str, by: User | None) -> None:
 
 
 def copy_membership(source: Document, targets: Iterable[Document]) -> None:
-    """Put documents in the very dossier of the source, if it has one. Call inside a transaction.
+    """Put the targets in the source's dossier, if it has one. Call inside a transaction.
 
-    One that is in another dossier, or whose coming would shorten a term, waits for an archivist.
+    A target that is in another dossier, or whose joining would shorten a term, becomes a question.
     """
     original = locked_custody(source)
     for target in targets if original.dossier else ():
@@ -141,7 +151,7 @@ def copy_membership(source: Document, targets: Iterable[Document]) -> None:
 def _meant(
     custody: Custody, own: Number, issuer: TemplateClass | None, beside: Document | None, by: User | None
 ) -> str:
-    """The dossier that an archivist means, or nothing for a new one."""
+    """The key of the dossier that an archivist means, or an empty one for a new dossier."""
     if beside:
         if dossier := dossiers_of([beside.pk]).get(beside.pk):
             return dossier
@@ -165,7 +175,10 @@ def _brings_one_units_event(document: Document, dossier: str) -> bool:
 
 
 def _named_by(custody: Custody, number: Number) -> str:
-    """Its own dossier, where another member has that number; or else the one that the number names."""
+    """The dossier that a number names for this record.
+
+    Its present one wins if another member has the number.
+    """
     mates = members_of(custody.dossier).exclude(pk=custody.pk)
     if mates.filter(number_key=number.key, issuer=number.issuer, in_process=number.process).exists():
         return custody.dossier
@@ -173,6 +186,7 @@ def _named_by(custody: Custody, number: Number) -> str:
 
 
 def _move_or_ask(custody: Custody, number: Number, *, may_join: bool) -> None:
+    """Move a record to the number's dossier, or ask if leaving or joining could shorten a term."""
     dossier = _named_by(custody, number)
     if not dossier and _only_changed_hands(custody, number):
         members_of(custody.dossier).filter(issuer=custody.issuer, number_key=number.key).update(
@@ -192,7 +206,7 @@ def _move_or_ask(custody: Custody, number: Number, *, may_join: bool) -> None:
 
 
 def _only_changed_hands(custody: Custody, number: Number) -> bool:
-    """Whether all the members with its number and issuer have come under the new one, as in a merge."""
+    """Whether the whole dossier has come under the number's issuer, as when two templates are merged."""
     if number.issuer is None or custody.in_process or number.key != custody.number_key:
         return False
     alike = (
@@ -207,6 +221,7 @@ def _only_changed_hands(custody: Custody, number: Number) -> bool:
 def _put_beside(
     custody: Custody, number: Number, *, like: Custody | None = None, by: User | None = None
 ) -> None:
+    """Put a record in a sender's process, or in the dossier of `like`. Ask where that is not safe."""
     if like is None and members_of(custody.dossier).filter(number_key=number.key, in_process=True).exists():
         return
     dossier = like.dossier if like else dossier_for(number)
@@ -227,14 +242,14 @@ def _ask(custody: Custody, number: Number, *, sent: bool) -> None:
 
 
 def _stop_asking(custody: Custody) -> None:
-    """Its field agrees with its dossier. What a sender asked for still waits."""
+    """Close the question that the record's field raised. One that a sender raised stays open."""
     record = documents_of([custody.pk])
     if questions.asked_of(record, Cause.NUMBER).filter(detail__sent=False).exists():
         questions.close(record, Cause.NUMBER)
 
 
 def _move(custody: Custody, number: Number, dossier: str, by: User | None = None) -> None:
-    """Into the dossier, or without one into a new one."""
+    """Put a record in the dossier, or in a new one if `dossier` is empty, and compute the terms again."""
     before, old, left = str(Number.of(custody)), custody.dossier, membership.mates_of(custody)
     membership.place(custody, number, dossier or membership.new_key(number))
     if custody.dossier != old:
@@ -244,6 +259,7 @@ def _move(custody: Custody, number: Number, dossier: str, by: User | None = None
 
 
 def _move_on_purpose(custody: Custody, number: Number, dossier: str, by: User | None, reason: str) -> None:
+    """Make an archivist's move, which may shorten terms, and write it in the history and the audit log."""
     before, old, record = str(Number.of(custody)), custody.dossier, documents_of([custody.pk])
     if left := membership.mates_of(custody) if dossier != old else []:
         require_own_dossiers(by, record)

@@ -1,4 +1,7 @@
-"""Documents that a hold may stand for although no search finds them. They wait to be read, or looked at."""
+"""Documents that a legal hold may concern although no search finds them, because they are not wholly indexed.
+
+They cannot be erased until they have been read, or an archivist has cleared them.
+"""
 
 import uuid
 from collections.abc import Iterable
@@ -36,7 +39,10 @@ _GAPS = Q(search_entry=None) | Q(search_entry__coverage__in=(Coverage.PARTIAL, C
 
 
 def doubts_about(ids: Iterable[uuid.UUID], way: Way, asked: list[Search]) -> dict[uuid.UUID, str]:
-    """Why some must wait. The bin loses nothing, so only a document that is still being read waits for it."""
+    """For each document that a hold's search cannot judge yet, the reason why it may not be deleted.
+
+    The bin loses nothing, so only a document that is still being read is kept out of it.
+    """
     if not asked:
         return {}
     reasons = {
@@ -60,7 +66,7 @@ def doubts_about(ids: Iterable[uuid.UUID], way: Way, asked: list[Search]) -> dic
 
 
 def in_doubt(asked: list[Search]) -> Q:
-    """A filter for the documents of which one of these searches can say neither yes nor no."""
+    """A filter for the documents that one of these searches can neither find nor rule out."""
     # Searches that differ only in their words doubt the same documents, so the newest speaks for them.
     kinds = {(bool(s.spellings), s.broken, repr({**s.filters, "q": ""})): s for s in asked}
     broken = needs_result = needs_words = Q(pk__in=[])
@@ -79,25 +85,28 @@ def in_doubt(asked: list[Search]) -> Q:
 
 
 def being_read() -> Q:
-    """A filter for the documents of which a job has yet to give some words or the template."""
+    """A filter for the documents whose words, values or template a job has yet to give."""
     return _QUEUED & _OUTSIDE_THE_BIN | _INDEXING | _values_due()
 
 
 def doubtful_documents(viewer: User | None = None) -> QuerySet[Document]:
-    """Those that wait and are under no hold, each with whether it is `being_read`. The others come first."""
+    """The documents in doubt that are under no hold, each with `being_read`. Those being read come last."""
     found = visible(viewer, Document.with_binned).filter(in_doubt(searches())).exclude(under_hold())
     reading = Exists(Document.with_binned.filter(being_read(), pk=OuterRef("pk")))
     return found.annotate(being_read=reading).order_by("being_read", "-uploaded_at", "pk")
 
 
 def may_clear(user: User | None) -> bool:
-    """Only who can read all that the holds stand for can say that none of it concerns a document."""
+    """Whether the user may clear documents: they must be able to read every hold's people and searches."""
     return not seen_by(user) or not Criterion.objects.exclude(hold__in=holds_for(user)).exists()
 
 
 @transaction.atomic
 def clear_documents(ids: list[uuid.UUID], reason: str, *, seen: int, by: User | None) -> int:
-    """Record that no criterion up to the one `seen` concerns these. A new reading or criterion asks again."""
+    """Record an archivist's finding that no hold concerns these documents, and return their number.
+
+    `seen` is the newest criterion that was shown. A newer one, or a new reading, puts them in doubt again.
+    """
     reason = cleaned_reason(reason)
     if len(ids) > MOST_CLEARED:
         message = _("This action takes at most %(limit)s documents at a time. Narrow the selection.")
@@ -125,13 +134,16 @@ def clear_documents(ids: list[uuid.UUID], reason: str, *, seen: int, by: User | 
 
 
 def _undecided(criterion_id: int) -> Q:
-    """No archivist has cleared the document of this criterion since it was last read."""
+    """A filter for the documents that no archivist has cleared of this criterion since their last reading."""
     cleared = Q(clearance__up_to__gte=criterion_id, clearance__digest=_DIGEST)
     return Q(clearance=None) | ~cleared | _QUEUED & _OUTSIDE_THE_BIN
 
 
 def _values_due() -> Q:
-    """A value adds its normal form to the index. In the bin none is extracted, and the pages must do."""
+    """A filter for the documents that lack a field's value, which would add its normal form to the index.
+
+    No value is extracted in the bin, so there the pages' words must do.
+    """
     values = fields.Value.objects.filter(document=OuterRef(OuterRef("pk")))
     known = values.filter(
         Q(field=OuterRef("pk"), revision=OuterRef("revision"))

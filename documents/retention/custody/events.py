@@ -47,7 +47,10 @@ def cleaned_event_name(name: str) -> str:
 def record_event(
     ids: Iterable[uuid.UUID], date: datetime.date | None, name: str = "", *, by: User | None
 ) -> int:
-    """Without a name, it is the event that each record's rule starts from. Returns how many were new."""
+    """Record an event for the documents, and return for how many it was new.
+
+    Without a name, it is the event that each record's rule starts from.
+    """
     date, name = checked_date(date), cleaned_event_name(name)
     lock_custody()
     events = []
@@ -63,7 +66,7 @@ def record_event(
 
 @transaction.atomic
 def file_on_own_dates(ids: Iterable[uuid.UUID], *, by: User | None) -> int:
-    """Take a document's own date as its filing, where its rule starts from nothing else."""
+    """Record each document's own date as its filing, where its rule waits for no other event."""
     lock_custody()
     dated = documents_for(by).filter(date__range=(EARLIEST, LATEST), record__rule__isnull=False)
     events = [
@@ -81,7 +84,7 @@ def file_on_own_dates(ids: Iterable[uuid.UUID], *, by: User | None) -> int:
 def accept_proposals(
     ids: Iterable[uuid.UUID], *, by: User | None, before: datetime.datetime | None = None
 ) -> int:
-    """Record what the documents' fields propose; with `before`, only what was proposed by then."""
+    """Record the events that the documents' fields propose; with `before`, only those proposed by then."""
     lock_custody()
     proposed = visible(by, Event.objects).filter(state=Event.State.PROPOSED)
     proposed = proposed.filter(created_at__lte=before) if before else proposed
@@ -104,7 +107,7 @@ def withdraw_event(event: Event, *, by: User | None, reason: str = "") -> None:
 
 
 def _keep(events: Sequence[Event], by: User | None) -> int:
-    """An event that is already recorded adds nothing, and one that was proposed or withdrawn is taken up."""
+    """Store events as recorded, and return how many were not yet. A proposed or withdrawn twin is reused."""
     ids = [event.document_id for event in events]
     stored = {
         (old.document_id, event_key(old.name), old.date): old

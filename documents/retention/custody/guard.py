@@ -1,4 +1,4 @@
-"""Retention's answer to "may this be deleted?", and its part in an erasure."""
+"""The check of rules and holds that comes before every deletion, and the tidying that an erasure needs."""
 
 import uuid
 from collections import defaultdict
@@ -30,7 +30,10 @@ from documents.retention.protection.rules import follow_templates
 
 
 def may_delete(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:
-    """Why some must stay, computed afresh. Inside a transaction, nothing changes that until it ends."""
+    """For each document that may not be deleted in this way, the reason. Terms are computed afresh.
+
+    Inside a transaction, the answer holds until that ends.
+    """
     lock_custody()
     found: dict[uuid.UUID, str] = {}
     for ids in chunks(document.pk for document in documents):
@@ -43,7 +46,10 @@ def may_delete(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:
 
 
 def hand_over(documents: Sequence[Document]) -> None:
-    """A dossier's events stay with the records that remain. A released hold goes with its last document."""
+    """Prepare for the documents' erasure: pass their events to the rest of their dossiers, and unlink holds.
+
+    A released hold is deleted with its last document.
+    """
     lock_custody()
     going = {document.pk for document in documents}
     leaving = defaultdict(list)
@@ -61,7 +67,7 @@ def hand_over(documents: Sequence[Document]) -> None:
 
 
 def why_kept(term: Term) -> str:
-    """Empty for a term that has ended in elimination."""
+    """Why a record with this term cannot be eliminated yet; empty if it can."""
     if term.destination == Destination.PERMANENT:
         return _("It is kept for ever.")
     if term.ends_on is None:
@@ -72,7 +78,10 @@ def why_kept(term: Term) -> str:
 
 
 def _against_binning(ids: list[uuid.UUID]) -> dict[uuid.UUID, str]:
-    """A period that came with the template says nothing of this one file. It still guards it in the bin."""
+    """For each record that may not go to the bin, the reason: it is permanent, or an archivist confirmed it.
+
+    A rule that only came with the template does not stop it, and goes on protecting it in the bin.
+    """
     confirmed = Record.objects.filter(pk__in=ids, rule__isnull=False, by_class_rule=False)
     terms, asked = terms_of(ids), open_questions().filter(document__in=ids)
     permanent = [pk for pk in ids if pk in terms and terms[pk].destination == Destination.PERMANENT]
@@ -89,6 +98,7 @@ def _against_binning(ids: list[uuid.UUID]) -> dict[uuid.UUID, str]:
 def _against_destroying(
     ids: list[uuid.UUID], concerned: QuerySet[Document], way: Way
 ) -> dict[uuid.UUID, str]:
+    """For each record that may not be erased or disposed of, the reason."""
     terms = terms_of(ids)
     waiting = undecided() if way == Way.DISPOSAL else _may_be_longer(concerned)
     asked = documents_of(ids).filter(waiting).values_list("pk", flat=True)
@@ -107,7 +117,7 @@ def _against_destroying(
 
 
 def _may_be_longer(concerned: QuerySet[Document]) -> Q:
-    """A filter for the records, with their dossiers, that have a question about a rule beyond their own."""
+    """A filter for records with a question about a rule that may outlast their own, and their dossiers."""
     asked = open_questions().filter(document__in=concerned).exclude(rule=None)
     pairs = set(asked.values_list("document__record__rule", "rule").distinct())
     rules = Rule.objects.in_bulk({pk for pair in pairs for pk in pair if pk})
@@ -118,7 +128,7 @@ def _may_be_longer(concerned: QuerySet[Document]) -> Q:
 
 
 def _override_of(pk: uuid.UUID) -> Term | None:
-    """An archivist's order to keep a record outlasts its rule."""
+    """The term that a record's override gives by itself, since that still binds once its rule is gone."""
     if (custody := Custody.objects.filter(pk=pk).exclude(override_reason="").first()) is None:
         return None
     destination = Destination.PERMANENT if custody.override_permanent else Destination.ELIMINATION

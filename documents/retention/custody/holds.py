@@ -69,7 +69,10 @@ class Effect:
 
 
 def holds_for(viewer: User | None) -> QuerySet[Hold]:
-    """The holds whose words the viewer may read. Of any other, they learn only that it holds a document."""
+    """The holds whose reasons and criteria the viewer may read.
+
+    Of any other hold, they learn only that it covers a document.
+    """
     return of_own_units(viewer, Hold.objects.all())
 
 
@@ -78,7 +81,10 @@ def standing_holds(viewer: User | None = None) -> QuerySet[Hold]:
 
 
 def counted_holds(viewer: User | None = None) -> QuerySet[Hold]:
-    """Each with the number of the viewer's `documents`, and `why_released` unless another unit wrote it."""
+    """The viewer's holds, each with the count of their `documents` and with `why_released`.
+
+    That is empty if someone of another unit wrote it.
+    """
     held = (
         visible(viewer, HeldDocument.objects)
         .filter(hold=OuterRef("pk"))
@@ -99,7 +105,10 @@ def under_hold(hold: Hold | None = None) -> Q:
 
 
 def held_among(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
-    """Computed afresh: a document that a hold stands for counts even if nothing has noted that yet."""
+    """The documents among these that are under a hold, by themselves or through their dossier.
+
+    The holds' searches are made afresh, so a document counts even before a hold has taken it in.
+    """
     asked, found = searches(), set()
     held = HeldDocument.objects.filter(hold__released_at=None)
     for chunk in chunks(ids):
@@ -111,7 +120,7 @@ def held_among(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
 
 
 def in_dossiers_of(ids: list[uuid.UUID], member: Q) -> set[uuid.UUID]:
-    """Those whose dossier has a document that fits `member`. No other dossier is read."""
+    """The documents among these whose dossier has a document that fits `member`."""
     dossiers = dossiers_of(ids)
     members = Document.with_binned.filter(member, custody__dossier__in=set(dossiers.values()))
     having = set(members.values_list("custody__dossier", flat=True).distinct())
@@ -124,14 +133,14 @@ def holds_on(document: Document) -> QuerySet[Hold]:
 
 
 def open_hold(reason: str, *, by: User | None) -> Hold:
-    """A hold that covers nothing yet. Give it documents or criteria in the same transaction."""
+    """Create a hold that covers nothing yet. Give it documents or criteria in the same transaction."""
     hold = Hold.objects.create(reason=cleaned_reason(reason), placed_by=by)
     take_over(hold, by)
     return hold
 
 
 def take_over(hold: Hold, by: User | None) -> None:
-    """Close the hold to whoever sees fewer units than this user, whose words it now has."""
+    """Give the hold this user's units, so that nobody who sees fewer can read what the user wrote in it."""
     hold.units.set(by.units.all() if by else [])
 
 
@@ -148,7 +157,7 @@ def extend_hold(hold: Hold, ids: Iterable[uuid.UUID], *, by: User | None) -> int
 
 @transaction.atomic
 def hold_documents(hold: Hold, selections: list[QuerySet[Document]], *, by: User | None) -> int:
-    """Put these under the hold, without loading any, and return their number."""
+    """Put the selected documents under the hold, without loading any, and return their number."""
     lock_standing(hold, by)
     selections = [visible(by, documents) for documents in selections]
     if not (count := sum(documents.count() for documents in selections)):
@@ -183,7 +192,10 @@ def cover(hold_id: int, selections: Iterable[QuerySet[Document]]) -> int:
 
 
 def release_effect(hold: Hold, viewer: User | None = None) -> Effect:
-    """By the stored terms. A period that the hold suspends still has days to run, so it is never due."""
+    """Count what releasing the hold would do, from the stored terms.
+
+    A period that the hold suspends still has days to run, so it never counts as due.
+    """
     freed = ~_under(Q(hold__released_at=None) & ~Q(hold=hold))
     ended = Q(custody__state=State.DATED, custody__destination=Destination.ELIMINATION)
     rows = visible(viewer, _with_mates(HeldDocument.objects.filter(hold=hold))).annotate(freed=freed)
@@ -202,8 +214,8 @@ def release_effect(hold: Hold, viewer: User | None = None) -> Effect:
 def release_hold(hold: Hold, reason: str, *, by: User | None) -> None:
     """End a hold, and forget its people and searches.
 
-    Periods go on counting its days, so it keeps its documents and gains the other members of their dossiers.
-    None of them then depends on a member that may leave or be erased.
+    Suspended periods still leave out the hold's days, so it keeps its documents and gains the other members
+    of their dossiers. No term then depends on a member that may leave or be erased.
     """
     values = {"released_by": by, "release_reason": cleaned_reason(reason)}
     lock_standing(hold, by)
@@ -220,7 +232,7 @@ def release_hold(hold: Hold, reason: str, *, by: User | None) -> None:
 
 
 def forget_criteria(criteria: QuerySet[Criterion]) -> None:
-    """Delete them, and with the last of all the archivists' clearances."""
+    """Delete people and searches of holds. Archivists' clearances go with the last of them."""
     criteria.delete()
     if newest := newest_criterion():  # After a restore, the ids above it are given out again.
         Clearance.objects.filter(up_to__gt=newest).update(up_to=newest)
@@ -233,7 +245,7 @@ def newest_criterion() -> int:
 
 
 def _require_own_documents(hold: Hold, by: User | None) -> None:
-    """A hold also keeps its documents' dossiers, and the PDFs that have the same pages."""
+    """Refuse a confined user if the hold keeps another unit's document, even through a dossier or a split."""
     covered = _with_mates(HeldDocument.objects.filter(hold=hold))
     require_own_dossiers(by, covered)
     parts = Part.objects.filter(Q(whole__in=covered) | Q(document__in=covered))
@@ -253,7 +265,7 @@ def _with_mates(rows: QuerySet[HeldDocument]) -> QuerySet[Document]:
 
 
 def _reschedule(rows: QuerySet[HeldDocument]) -> None:
-    """The days under a hold may suspend a period. A document with no row in custody has none."""
+    """Compute again the terms of the held documents, and of their dossiers, whose rule a hold suspends."""
     documents = _with_mates(rows).filter(custody__isnull=False, record__rule__suspended_by_holds=True)
     if documents.exists():
         mark_outdated(documents)

@@ -38,6 +38,8 @@ HARMFUL = ("newly_due", "to_elimination", "no_rule", "earlier", "dated")
 
 @dataclass
 class Impact:
+    """How many records a change affects in each of the ways in EFFECTS, with examples."""
+
     records: int = 0  # Under the rules, or in a dossier with one that is.
     counts: Counter[str] = field(default_factory=Counter)
     changes: list[Change] = field(default_factory=list)  # The most harmful few.
@@ -99,7 +101,10 @@ def impact_between(
 def changes_in(
     documents: QuerySet[Document], instead: Mapping[int, Rule | None], only: set[uuid.UUID] | None = None
 ) -> Iterator[Change]:
-    """Each one's term now, and once all of them, or `only` some, have taken the stand-ins for their rules."""
+    """Each document's term now, and once the rules in `instead` have replaced the stored ones.
+
+    With `only`, just those documents change their rule.
+    """
     cases = cases_of(documents)
     # A stand-in goes by the negative of the id, since one dossier may have both it and the stored rule.
     rules = {**rules_of(cases), **{-pk: rule for pk, rule in instead.items()}}

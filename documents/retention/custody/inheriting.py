@@ -1,4 +1,4 @@
-"""Giving documents the protection of others that have the same pages. It never shortens anyone's."""
+"""Copying protection between documents that have the same pages, as a PDF and its parts. No term shortens."""
 
 import datetime
 import uuid
@@ -52,13 +52,13 @@ def inherit(sources: Sequence[Document], targets: Sequence[Document], *, by: Use
 
 
 def _awaited_by_dossiers(ids: list[uuid.UUID]) -> set[uuid.UUID]:
-    """Those whose lack of a rule keeps their dossier from falling due."""
+    """The documents among these whose lack of a rule keeps their dossier from falling due."""
     unruled = documents_of(ids).filter(record__rule=None).values_list("pk", flat=True)
     return in_dossiers_of(list(unruled), Q(record__rule__isnull=False))
 
 
 def _waiting(ids: list[uuid.UUID]) -> set[uuid.UUID]:
-    """Those for which a recorded event could start a period, and not only put one off."""
+    """The documents among these for which a recorded event could start a period, and not only put one off."""
     terms = terms_of(ids)
     asked = open_questions().filter(document__in=ids).exclude(rule=None).values_list("document", flat=True)
     return {pk for pk in ids if terms[pk].state in _WAITING}.union(asked, _awaited_by_dossiers(ids))
@@ -73,7 +73,10 @@ def _copy_dossiers(sources: Sequence[Document], targets: Sequence[Document]) -> 
 def _copy_rules(
     sources: Sequence[Document], targets: Sequence[Document], awaited: set[uuid.UUID], by: User | None
 ) -> None:
-    """Where its dossier waits for a target's rule, an archivist is asked instead."""
+    """Give the targets the sources' rules.
+
+    For an `awaited` target that could make its dossier fall due, so an archivist is asked instead.
+    """
     named: dict[uuid.UUID, list[int]] = defaultdict(list)
     for rows in (Record.objects.order_by(), open_questions().order_by("rule")):
         for pk, rule in rows.filter(document__in=sources, rule__isnull=False).values_list("document", "rule"):
@@ -86,7 +89,10 @@ def _copy_rules(
 
 
 def _copy_events(givers: list[uuid.UUID], heirs: list[uuid.UUID], waiting: set[uuid.UUID]) -> None:
-    """A target that is `waiting` gets them as proposals. Those of a dossier that it has joined stay there."""
+    """Copy the givers' events to the heirs; to one that is `waiting`, only as proposals.
+
+    An heir gets no copy of the events of a dossier that it has joined.
+    """
     standing = Event.objects.filter(document__in=with_dossiers(givers)).exclude(state=Event.State.WITHDRAWN)
     recorded_first = standing.select_related("document__custody").order_by("-state", "pk")
     dossiers = dossiers_of(heirs)
@@ -105,14 +111,14 @@ def _copy_events(givers: list[uuid.UUID], heirs: list[uuid.UUID], waiting: set[u
 
 
 def _copy_date(givers: list[uuid.UUID], heirs: list[uuid.UUID]) -> None:
-    """A later date goes on counting, as it does for a document whose own date was made earlier."""
+    """Let the givers' latest date count for each heir that has an earlier date, or none."""
     if latest := documents_of(givers).aggregate(latest=Max(OWN_DATE))["latest"]:
         for heir in documents_of(heirs).alias(own=OWN_DATE).filter(Q(own__lt=latest) | Q(own=None)):
             follow_date(heir, latest)
 
 
 def _copy_override(given: Custody, targets: Sequence[Document]) -> None:
-    """The copy names no rule that it replaces, so it can only lengthen."""
+    """Copy an override to the targets. The copy names no rule that it replaces, so it can only lengthen."""
     until, rule = given.override_until, Rule.objects.filter(records=given.pk).first()
     if until and rule and until <= (date_by_rule(given.document, rule) or datetime.date.min):
         until = None

@@ -26,7 +26,10 @@ _KEYS = {"q", "status", "unit", "classes", "path", "external_id", *DAYS}
 
 
 def stored_filters(filters: Mapping[str, Any]) -> dict[str, Any]:
-    """The JSON of a list's cleaned filters. A template is kept by its id, with those that lie below it."""
+    """Turn a list's cleaned filters into JSON for a criterion.
+
+    A template is kept by its id, with the ids of those below it.
+    """
     stored = {key: value for key, value in filters.items() if value and key != "template"}
     stored |= {key: stored[key].isoformat() for key in DAYS if key in stored}
     if node := filters.get("template"):
@@ -37,7 +40,7 @@ def stored_filters(filters: Mapping[str, Any]) -> dict[str, Any]:
 
 @dataclass
 class Search:
-    """A criterion, ready to be asked."""
+    """A hold's person or search, parsed so that it can be run."""
 
     criterion: Criterion
     spellings: list[list[Term]] = field(default_factory=list)  # A document must hold all the terms of one.
@@ -59,19 +62,25 @@ class Search:
 
     @cached_property
     def template(self) -> TemplateClass | None:
-        """Its template under any name, or the one that took it in. One that was removed may be made anew."""
+        """The template that it filters by, followed through renames and merges.
+
+        If that was removed, it is one that has been made anew at the same path.
+        """
         ids = self.filters.get("classes")
         return (class_by_id(ids[0]) or class_at(self.filters["path"])) if ids else None
 
     @property
     def broken(self) -> bool:
-        """It cannot be asked, so nobody can tell which documents it would find."""
+        """Whether the search cannot be run, so that nobody can tell which documents it would find."""
         filters = self.filters
         known = filters.keys() <= _KEYS and filters.get("status", "") in ("", *STATUS_FILTERS)
         return not (self.understood and known) or ("classes" in filters and self.template is None)
 
     def described(self, units: Collection[str] | None = None) -> Q:
-        """Its filters on what reading a document does not change. `units` are all that may occur."""
+        """A filter for what reading a document does not change: external id, unit and dates.
+
+        `units` are all the units that the documents may have, if that is known.
+        """
         filters = self.filters
         wanted = Q(external_id=filters["external_id"]) if "external_id" in filters else Q()
         if units is not None and (part := filters.pop("unit", None)):
@@ -79,7 +88,7 @@ class Search:
         return wanted & fitting_filters({**self.days, "unit": filters.get("unit")})
 
     def classed(self) -> Q:
-        """Its filters on a document's result. A template that has left the chosen one still counts."""
+        """A filter for status and template. A template that has since left the chosen one still counts."""
         wanted = fitting_filters({"status": self.filters.get("status")})
         if self.template:
             ids = set(ids_within(self.template))
@@ -89,18 +98,21 @@ class Search:
         return wanted
 
     def everywhere(self) -> list[QuerySet[Document]]:
-        """All that it finds, the bin included, in querysets that may overlap."""
+        """All the documents that it finds, those in the bin included, in querysets that may overlap."""
         found = [documents_mentioning(terms) for terms in self.spellings] or [Document.with_binned.all()]
         return [] if self.broken else [some.filter(self.described(), self.classed()) for some in found]
 
 
 def searches(criteria: QuerySet[Criterion] | None = None) -> list[Search]:
-    """Of these criteria, or of all."""
+    """Parse these criteria, or those of every hold."""
     return [Search(criterion) for criterion in (Criterion.objects.all() if criteria is None else criteria)]
 
 
 def matches_among(documents: QuerySet[Document], asked: list[Search]) -> dict[int, set[uuid.UUID]]:
-    """By the id of each hold, the documents that it stands for. Words cost no query, however many holds."""
+    """By each hold's id, the documents among these that its searches find.
+
+    Words are matched in Python, so that more holds cost no more queries.
+    """
     worded = [
         (number, [[term.with_paths() for term in terms] for terms in search.spellings])
         for number, search in enumerate(asked)
@@ -123,7 +135,10 @@ def matches_among(documents: QuerySet[Document], asked: list[Search]) -> dict[in
 
 
 def _spellings(criterion: Criterion) -> list[list[Term]]:
-    """What is typed into a search may be a person's number, with spaces between its groups."""
+    """The sets of terms of which a document must hold one.
+
+    A search is also tried as one number, since it may be a CPF typed with spaces between its groups.
+    """
     if criterion.person:
         return [person_terms(criterion.person, any_order=criterion.any_order)]
     if not (query := criterion.filters.get("q")):

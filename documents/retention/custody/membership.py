@@ -1,4 +1,7 @@
-"""Putting a record in a dossier, and what that may cost. Call under `lock_custody`."""
+"""Storing a record's place in a dossier, and checking what joining or leaving would do to terms.
+
+Call everything here under `lock_custody`.
+"""
 
 import uuid
 
@@ -19,11 +22,12 @@ AT_ONCE = 20  # A dossier of more members has its term computed by a job, once f
 
 
 def new_key(number: Number) -> str:
+    """A key for a new dossier: the number's own, with a random ending if another dossier has that."""
     return f"{number.key[:160]}~{uuid.uuid4().hex}" if members_of(number.key).exists() else number.key
 
 
 def place(custody: Custody, number: Number, dossier: str) -> None:
-    """Store a record's own number and its dossier. The caller sees to the terms."""
+    """Store a record's own number and its dossier. The caller must compute the terms again."""
     if dossier != custody.dossier:
         custody.mixed = members_of(dossier).filter(mixed=True).exists()
     custody.dossier, custody.dossier_number, custody.number_key = dossier, number.text, number.key
@@ -32,7 +36,7 @@ def place(custody: Custody, number: Number, dossier: str) -> None:
 
 
 def mates_of(custody: Custody) -> list[uuid.UUID]:
-    """One other member of its dossier, if there is any. Through it, all their terms are found."""
+    """The id of one other member of the record's dossier, if any. Rescheduling one reschedules them all."""
     return list(members_of(custody.dossier).exclude(pk=custody.pk).values_list("pk", flat=True)[:1])
 
 
@@ -89,6 +93,7 @@ def joining_shortens(custody: Custody, dossier: str) -> bool:
 
 
 def _is_bare(custody: Custody) -> bool:
+    """Whether the record has no rule, event or hold."""
     brings = Q(record__rule__isnull=False) | Q(events__isnull=False) | Q(held_by__isnull=False)
     return not documents_of([custody.pk]).filter(brings).exists()
 

@@ -14,12 +14,13 @@ from documents.retention.custody.scheduling import chunks, lock_custody
 
 
 def may_delete(documents: Sequence[Document], _way: hooks.Way) -> dict[uuid.UUID, str]:
+    """For each document that a hold on its message or attachment keeps, the reason."""
     lock_custody()
     return kept_for_their_messages(document.pk for document in documents)
 
 
 def kept_for_their_messages(ids: Iterable[uuid.UUID]) -> dict[uuid.UUID, str]:
-    """A document that is itself held is left to its own reason."""
+    """The same as `may_delete`, without the lock. Documents that are themselves held are left to `guard`."""
     found = {}
     for chunk in chunks(ids):
         rows = Attachment.objects.filter(Q(message__in=chunk) | Q(document__in=chunk)).exclude(document=None)

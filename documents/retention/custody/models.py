@@ -1,7 +1,8 @@
-"""These rows are written under `lock_custody`, which erasure also takes, so none can outlive its document.
+"""What a record's term depends on besides its rule: its dossier, override, events and legal holds.
 
-They have no foreign key in the database: on PostgreSQL its check would wait for an erasure that is itself
-waiting for that lock.
+These rows are written under `lock_custody`, which erasure also takes, so none can outlive its document. They
+have no foreign key to it in the database: on PostgreSQL that check would wait for an erasure that is itself
+waiting for the lock.
 """
 
 from django.db import models
@@ -25,11 +26,11 @@ class Custody(models.Model):
     document = models.OneToOneField(
         Document, models.CASCADE, primary_key=True, related_name="custody", db_constraint=False
     )
-    # The same for all the members of a dossier, and for no other record. It means nothing else.
+    # An opaque key, the same for all the members of a dossier. Empty for a record that is in none.
     dossier = models.CharField(max_length=LONGEST_NUMBER, blank=True, db_index=True)
     dossier_number = models.CharField(max_length=LONGEST_NUMBER, blank=True)  # As it was written.
     dossier_by_person = models.BooleanField(default=False)  # An archivist placed it: no field moves it.
-    dossier_by_sender = models.BooleanField(default=False, db_default=False)  # Nor if it came in a process.
+    dossier_by_sender = models.BooleanField(default=False, db_default=False)  # Its sender named its process.
     # The member's own number and who gave it, by which later records find it. A process has no issuer.
     number_key = models.CharField(max_length=LONGEST_NUMBER, blank=True, db_default="")
     issuer = models.ForeignKey(
@@ -74,6 +75,8 @@ class Custody(models.Model):
 
 
 class Event(models.Model):
+    """Something that happened on a date and may start a period, such as the end of a policy's cover."""
+
     class State(models.TextChoices):
         PROPOSED = "proposed", _("Proposed")  # By a field's value. It starts nothing.
         RECORDED = "recorded", _("Recorded")
@@ -94,13 +97,15 @@ class Event(models.Model):
 
 
 class Hold(models.Model):
+    """A legal hold. Until it is released, its documents and their dossiers cannot be deleted in any way."""
+
     reason = models.TextField()
     placed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     placed_at = models.DateTimeField(default=timezone.now)
     released_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     released_at = models.DateTimeField(null=True)
     release_reason = models.TextField(blank=True)
-    # Whose words it holds: the units of the confined user who wrote them. None: those of every unit.
+    # The units of the confined user who wrote in it last. With none, only unconfined users may read it.
     units = models.ManyToManyField(Unit, related_name="+")
 
     class Meta:
@@ -155,7 +160,7 @@ class Drop(models.Model):
 
 
 class Clearance(models.Model):
-    """An archivist's word that no hold concerns a document which could not be searched whole."""
+    """An archivist's finding that no hold concerns a document which could not be searched whole."""
 
     document = models.OneToOneField(
         Document, models.CASCADE, primary_key=True, related_name="clearance", db_constraint=False

@@ -16,7 +16,10 @@ from models_registry.models import TemplateClass
 
 
 class Number(NamedTuple):
-    """A process has no issuer. Any other number without one has an issuer that is not known."""
+    """A policy's or a process's number, with the issuer that gave it.
+
+    A process has no issuer. For any other number, None means that the issuer is not known.
+    """
 
     text: str = ""
     issuer: TemplateClass | None = None
@@ -24,12 +27,15 @@ class Number(NamedTuple):
 
     @classmethod
     def read(cls, document: Document, text: str) -> Self:
-        """A field's value, whose issuer is the top level of the document's template."""
+        """Make a number from a field's value. Its issuer is the top level of the document's template."""
         return cls(text, None, True) if is_national(text) else cls(text, issuer_of(document))
 
     @classmethod
     def typed(cls, document: Document, text: str) -> Self:
-        """An archivist's. A template of one level may be a kind of document, so it names no issuer."""
+        """Make a number from what an archivist typed.
+
+        A template of one level may be just a kind of document, so it is not taken for the issuer.
+        """
         issuer = issuer_of(document)
         known = issuer if issuer and issuer.pk != document.template_class_id else None
         return cls(text, None, True) if says_process(text) else cls(text, known)
@@ -56,7 +62,7 @@ def top_of(node: TemplateClass | None) -> TemplateClass | None:
 
 
 def issuers_among(members: QuerySet[Custody]) -> dict[Any, TemplateClass]:
-    """Today's issuers, by the ids under which these members know them."""
+    """The members' issuers as they are after any moves and merges, by the ids that the members store."""
     labels = TemplateClass.with_merged.filter(pk__in=members.values("issuer"))
     return {label.pk: issuer for label in labels if (issuer := top_of(label))}
 
@@ -67,7 +73,7 @@ def issuer_of(document: Document) -> TemplateClass | None:
 
 
 def issuer_named(name: str) -> TemplateClass | None:
-    """By the path or the name of one of its templates. Nothing, for an empty name."""
+    """The top-level template that a path or a name leads to. None for an empty name."""
     if not storable(name):
         return None
     if not (levels := levels_along(split_path(name)[:1])):
@@ -76,7 +82,7 @@ def issuer_named(name: str) -> TemplateClass | None:
 
 
 def issued_by(issuer: TemplateClass) -> Q:
-    """A filter for members: the class that was their issuer is this one, or has gone into it."""
+    """A filter for the members whose issuer is this template, or has been moved or merged into it."""
     classes = TemplateClass.with_merged.filter(
         within(issuer, "merged_into") | Q(path__startswith=f"{issuer.path}/")
     )
@@ -102,9 +108,9 @@ def keys_of(members: QuerySet[Custody]) -> list[str]:
 
 
 def dossier_for(number: Number, *, besides: str = "") -> str:
-    """The dossier that a field's or a sender's number names, if any.
+    """The key of the dossier that a field's or a sender's number names; empty if there is none.
 
-    It is that of the same issuer or process, or else the only one of which no issuer is known.
+    It is the dossier of the same issuer or process, or else the only one whose issuer is not known.
     """
     namesakes = Custody.objects.filter(number_key=number.key).exclude(dossier=besides)
     same = namesakes.filter(issuer=number.issuer, in_process=number.process)
@@ -130,9 +136,9 @@ def dossiers_for_typed(number: Number) -> list[str]:
 
 
 def of_one_issuer(documents: QuerySet[Document], issuer: TemplateClass | None) -> list[uuid.UUID]:
-    """The ids of this issuer's documents among them. Refuses those that share a number and not a case.
+    """The ids of the issuer's documents among these. Refuses if one number leaves several dossiers possible.
 
-    Give those in the bin too, or binning one issuer's policy would send its events to another's.
+    Pass those in the bin too, or binning one issuer's policy would send its events to another's.
     """
     if issuer:
         own = Custody.objects.filter(issued_by(issuer))
@@ -152,5 +158,6 @@ def _issuers(members: QuerySet[Custody]) -> list[str]:
 
 
 def _without_issuer(namesakes: QuerySet[Custody], nor: Q = Q()) -> list[str]:  # noqa: B008
+    """The namesakes' dossiers in which no member has an issuer, or fits `nor`."""
     keys = keys_of(namesakes.filter(issuer=None))
     return [key for key in keys if not members_of(key).filter(Q(issuer__isnull=False) | nor).exists()]

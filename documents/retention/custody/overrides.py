@@ -1,4 +1,4 @@
-"""An exception to the rule for one record."""
+"""Overrides: an archivist's exception to the rule, for one record."""
 
 import datetime
 

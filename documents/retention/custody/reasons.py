@@ -1,3 +1,5 @@
+"""Checking the reason that a person gives for an act."""
+
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError

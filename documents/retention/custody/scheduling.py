@@ -1,4 +1,4 @@
-"""Computing documents' terms from what is stored, and keeping the copy that lists read."""
+"""Computing documents' terms, storing the copy that lists read, and the lock under which both change."""
 
 import datetime
 import uuid
@@ -25,7 +25,7 @@ _STORED = list(vars(Term()))
 
 
 def lock_custody() -> None:
-    """Until this transaction ends, no other changes a term or a hold, or deletes a document."""
+    """Keep other transactions from changing a term or a hold, or deleting a document, until this one ends."""
     lock_until_commit(_LOCK)
 
 
@@ -51,7 +51,7 @@ def with_dossiers(ids: list[uuid.UUID]) -> QuerySet[Document]:
 
 
 def and_dossiers(documents: QuerySet[Document]) -> QuerySet[Document]:
-    """Any number of documents, and all that share a dossier with one of them. Nothing is loaded."""
+    """Like `with_dossiers`, for a queryset of any size. Nothing is loaded."""
     inside = Custody.objects.filter(document__in=documents).exclude(dossier="")
     return _and_members(documents, inside.values("dossier"))
 
@@ -59,7 +59,10 @@ def and_dossiers(documents: QuerySet[Document]) -> QuerySet[Document]:
 def terms_of(
     ids: Iterable[uuid.UUID], instead: Mapping[int, Rule | None] | None = None
 ) -> dict[uuid.UUID, Term]:
-    """Fresh terms of the documents and their dossiers. `instead` stands in for stored rules, by their ids."""
+    """Compute the terms of the documents and of their dossiers' other members. Nothing is stored.
+
+    `instead` has rules to use in place of stored ones, by the stored ones' ids.
+    """
     terms: dict[uuid.UUID, Term] = {}
     for chunk in chunks(ids):
         if rest := [pk for pk in chunk if pk not in terms]:
@@ -72,7 +75,10 @@ def terms_of(
 
 @transaction.atomic
 def reschedule(ids: Iterable[uuid.UUID]) -> None:
-    """Call in the transaction that changes anything from which these documents' terms follow."""
+    """Compute and store the terms of the documents and their dossiers.
+
+    Call in the transaction that changes anything that those terms depend on.
+    """
     lock_custody()
     terms = terms_of(ids)
     changed = {}
@@ -88,7 +94,7 @@ def reschedule(ids: Iterable[uuid.UUID]) -> None:
 
 
 def mark_outdated(documents: QuerySet[Document]) -> None:
-    """Note, in two statements, that these terms are about to change. Call `catch_up` once they have."""
+    """Mark the documents' stored terms as outdated, in two statements. Call `catch_up` after the change."""
     lock_custody()
     Custody.objects.filter(document__in=documents).update(outdated=True)
     insert_from(Custody, documents.filter(custody=None), document=F("pk"), outdated=True)
@@ -124,7 +130,7 @@ def reschedule_rule(rule_id: int, after: str = "") -> None:
 
 
 def date_by_rule(document: Document, rule: Rule) -> datetime.date | None:
-    """What its own rule gives from its dossier's events and holds, with no override."""
+    """The last day that a rule gives a document from its dossier's events and holds, with no override."""
     [case] = cases_of(with_dossiers([document.pk]))
     return case.by_rule(case.members[document.pk], rule).ends_on
 

@@ -17,7 +17,10 @@ from documents.retention.protection.effects import Terms, shortens
 
 
 def of_own_units(user: User | None, rows: QuerySet[Row]) -> QuerySet[Row]:
-    """Narrow holds or users to those that have `units`, and none but the user's."""
+    """Narrow holds or users to those that are confined to some of the user's units.
+
+    For a user who is not confined, nothing is left out.
+    """
     if user is None or not user.is_confined:
         return rows
     return rows.exclude(units=None).exclude(units__in=Unit.objects.exclude(name__in=user.unit_names))
@@ -32,7 +35,7 @@ def own_terms(user: User | None, terms: Mapping[uuid.UUID, Term]) -> Terms:
 
 
 def other_units_among(user: User | None, documents: QuerySet[Document]) -> QuerySet[Document]:
-    """Those of the documents, and of their dossiers, that the user may not see."""
+    """The documents, and the members of their dossiers, that the user may not see."""
     return and_dossiers(documents).exclude(own) if (own := seen_by(user)) else documents.none()
 
 
@@ -56,7 +59,7 @@ def sparing_other_units(user: User | None, selections: Iterable[QuerySet[Documen
 
 
 def _lasting_terms(ids: list[uuid.UUID]) -> Terms:
-    """Their terms once no hold or member without a rule puts them off, since either would hide a change."""
+    """The records' terms without holds and members that have no rule, either of which could hide a change."""
     terms: dict[uuid.UUID, Term] = {}
     for chunk in chunks(ids):
         cases = [case.ruled() for case in cases_of(with_dossiers(chunk))]

@@ -1,4 +1,4 @@
-"""Protection follows pages: from a PDF to its parts, and back when the split is undone."""
+"""Passing protection from a split PDF to its parts, and back when the split is undone."""
 
 import uuid
 from collections.abc import Iterable, Sequence
@@ -39,7 +39,10 @@ def hand_down(original: Document, parts: Sequence[Document], by: User | None) ->
 
 
 def take_back(original: Document, parts: Sequence[Document], by: User) -> None:
-    """Give the original what its parts have gained, unless one of them must stay out of the bin."""
+    """Give the original its parts' protection as a split is undone.
+
+    Refuses if a part must stay out of the bin.
+    """
     lock_custody()
     ids = [part.pk for part in parts]
     if not all(may_see(by, part) for part in parts):
@@ -64,7 +67,10 @@ def may_delete(documents: Sequence[Document], _way: hooks.Way) -> dict[uuid.UUID
 
 
 def kept_for_their_pages(ids: Iterable[uuid.UUID]) -> dict[uuid.UUID, str]:
-    """Why some stay: their pages are held in another PDF, or were cut from one which is kept for ever."""
+    """For each document that is kept because of a PDF with the same pages, the reason.
+
+    That PDF is under a hold, or is the permanent one that the document was split from.
+    """
     found: dict[uuid.UUID, str] = {}
     for chunk in chunks(ids):
         rows = Part.objects.filter(Q(whole__in=chunk) | Q(document__in=chunk)).exclude(document=None)
@@ -74,7 +80,10 @@ def kept_for_their_pages(ids: Iterable[uuid.UUID]) -> dict[uuid.UUID, str]:
 
 
 def _reasons(ids: set[uuid.UUID], pairs: set[tuple[uuid.UUID, uuid.UUID]]) -> dict[uuid.UUID, str]:
-    """`pairs` are wholes and their parts. A document that is itself held is left to its own reason."""
+    """The reasons of `kept_for_their_pages`, given `pairs` of a whole and one of its parts.
+
+    Documents that are themselves held are left to `guard`.
+    """
     found = {}
     wholes = {whole for whole, part in pairs if part in ids}
     terms = terms_of(wholes)
@@ -111,7 +120,10 @@ def _decided_at(ids: set[uuid.UUID]) -> dict[uuid.UUID, float]:
 
 
 def _hand_down_late(claim: Claim) -> None:
-    """For a split that was made before parts inherited anything. A migration queues it."""
+    """Give the parts the original's protection, for a split made before parts inherited any.
+
+    A migration queues this job.
+    """
     with claim.completing():
         below = Part.objects.filter(whole=uuid.UUID(claim.subject)).values("document")
         family = Document.with_binned.filter(Q(pk=claim.subject) | Q(pk__in=below))
@@ -125,7 +137,7 @@ def _hand_down_late(claim: Claim) -> None:
 
 
 def _dropped_rule(original: Document) -> Rule | None:
-    """The rule that its template gave it until it was split, unless an archivist has chosen one since."""
+    """The rule that the original had from its template until it was split. None if it has a rule again."""
     said = original.decisions.filter(undone_at=None).order_by("version").last()
     seen = said or original.predictions.filter(status=Status.ACCEPTED).order_by("version").last()
     node = class_by_id(seen.template_class_id) if seen and seen.template_class_id else None

@@ -1,4 +1,4 @@
-"""Holds that stand for people and searches, and take in each document as it comes to match."""
+"""Legal holds on people and searches, which take in each document as soon as it matches."""
 
 import re
 import uuid
@@ -46,9 +46,10 @@ def stand_for(
     search: Mapping[str, Any] | None = None,
     by: User | None,
 ) -> int:
-    """Hold all that mention one of the people or fit the search, from now on. Returns how many it added.
+    """Make a hold cover every document, present or future, that mentions one of the people or fits a search.
 
-    `search` holds a list's cleaned filters. With none of them set, it finds every document.
+    `search` holds a list's cleaned filters; with none of them set, it finds every document. Returns how many
+    documents were added.
     """
     names = [name for name in dict.fromkeys(map(storable, people)) if name]
     wanted: list[dict[str, Any]] = [{"person": name, "any_order": any_order, "filters": {}} for name in names]
@@ -76,7 +77,7 @@ def stand_for(
 
 @transaction.atomic
 def drop_criterion(criterion: Criterion, reason: str, *, by: User | None) -> None:
-    """Stop looking for it, as after a mistake in typing. The documents that it has found stay held."""
+    """Take a person or a search off its hold, as after a typing mistake. What it has found stays held."""
     require_every_unit(by)
     hold, reason = criterion.hold, cleaned_reason(reason)
     lock_standing(hold)
@@ -90,7 +91,7 @@ def drop_criterion(criterion: Criterion, reason: str, *, by: User | None) -> Non
 
 
 def follow_documents(documents: Sequence[Document]) -> None:
-    """Put each under the holds that stand for it as it is now, so that no later change takes it out."""
+    """Put changed documents under the holds that match them now, so that no later change takes them out."""
     ids, asked = [document.pk for document in documents], searches()
     for chunk in chunks(ids) if asked else ():
         _take_in(documents_of(chunk), asked)
@@ -98,7 +99,7 @@ def follow_documents(documents: Sequence[Document]) -> None:
 
 
 def follow_classes(*_classes: TemplateClass) -> None:
-    """A merge, a division or a move changes the template of many documents at once, in the bin too."""
+    """Run the searches by template again, after a merge, a division or a move has changed many documents."""
     lock_custody()
     _take_in_all(searches(Criterion.objects.filter(filters__has_key="classes")))
 
@@ -118,7 +119,7 @@ def follow_unit_name(old: str, new: str) -> None:
 
 
 def may_delete(documents: Sequence[Document], way: hooks.Way) -> dict[uuid.UUID, str]:
-    """Search the documents and their dossiers once more, and say which cannot be searched yet."""
+    """Search the documents and their dossiers once more, and give a reason for each still in doubt."""
     lock_custody()
     ids, asked = [document.pk for document in documents], searches()
     for chunk in chunks(ids) if asked else ():
@@ -129,10 +130,10 @@ def may_delete(documents: Sequence[Document], way: hooks.Way) -> dict[uuid.UUID,
 
 
 def _after_commit(look: Callable[[], None]) -> None:
-    """Look again once the transaction is visible.
+    """Run a search again after the commit, on PostgreSQL.
 
     A new criterion and a change to a document do not see each other while both are open, so whichever commits
-    last finds the other. SQLite has one writer at a time.
+    last must find the other. SQLite has one writer at a time.
     """
     if connection.vendor == "postgresql":
         transaction.on_commit(look, robust=True)
@@ -152,7 +153,10 @@ def _look_everywhere(first_new: int) -> None:
 
 
 def _check_room(of_the_hold: int, new: list[str]) -> None:
-    """`new` has each new criterion's person, which is empty for a search. Every upload is tried on all."""
+    """Refuse new criteria beyond the limits, which exist because every upload is tried against them all.
+
+    `new` has each new criterion's person, which is empty for a search.
+    """
     every = [*Criterion.objects.values_list("person", flat=True), *new]
     of_searches = every.count("")
     if of_the_hold > MOST_A_HOLD or of_searches > MOST_SEARCHES or len(every) - of_searches > MOST_PEOPLE:
@@ -165,7 +169,7 @@ def _check_room(of_the_hold: int, new: list[str]) -> None:
 
 
 def _check_person(text: str) -> None:
-    """A name and a number together would be one phrase, which hardly any document prints."""
+    """Refuse a line with both a name and a number: they would be one phrase, which few documents print."""
     person_terms(text)
     rest, found = _IDENTIFIER.subn("", text)
     if found > 1 or (found and any(map(str.isalnum, rest))):
@@ -175,7 +179,10 @@ def _check_person(text: str) -> None:
 
 
 def _take_in(documents: QuerySet[Document], asked: list[Search]) -> None:
-    """The lock is taken only for a new match, so that other uploads do not line up for it."""
+    """Put the matching documents under their holds.
+
+    The lock is taken only for a new match, so that other uploads do not line up for it.
+    """
     for hold_id, ids in matches_among(documents, asked).items():
         held = HeldDocument.objects.filter(hold=hold_id, document__in=documents)
         if new := ids - set(held.values_list("document", flat=True)):

@@ -19,12 +19,12 @@ class Span(NamedTuple):
 
 
 def span_of(placed_at: datetime.datetime, released_at: datetime.datetime | None) -> Span:
-    """Every day that a hold touched, by the clock that ends periods."""
+    """The days from a hold's placing to its release, in the time zone of `day_of`."""
     return Span(day_of(placed_at), day_of(max(placed_at, released_at)) if released_at else OPEN)
 
 
 def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """In order, and with each day once."""
+    """Sort the spans, and join those that touch or overlap."""
     found: list[Span] = []
     for span in sorted(spans):
         if found and span.first - _DAY <= found[-1].last:
@@ -36,12 +36,16 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
 
 @lru_cache(maxsize=16384)
 def period_end(start: datetime.date, phases: tuple[int, ...], held: tuple[Span, ...]) -> datetime.date:
-    """The last day of phases of so many months, one after another. `held` comes from `merged`."""
+    """The last day of consecutive phases of so many months, not counting the `held` days.
+
+    `held` comes from `merged`.
+    """
     days = (start, *_earlier_starts(start, held))
     return max(_put_off(day, reduce(add_months, phases, day), held) for day in days)
 
 
 def _put_off(start: datetime.date, end: datetime.date, held: tuple[Span, ...]) -> datetime.date:
+    """Move a period's end later by the held days that fall inside it."""
     for span in held:
         first = max(span.first, start + _DAY)
         if first <= min(end, span.last):
@@ -52,10 +56,10 @@ def _put_off(start: datetime.date, end: datetime.date, held: tuple[Span, ...]) -
 
 
 def _earlier_starts(start: datetime.date, held: tuple[Span, ...]) -> Iterator[datetime.date]:
-    """Each hold's eve, and the first day of each month under it, up to `start`.
+    """The earlier starts that could give a later end: each hold's eve, and each first of a month under it.
 
-    Periods that start under one hold all begin to run when it ends. Months differ in length, so without
-    these a later start could end up to three days sooner.
+    Periods that start under one hold all begin to run when it ends. Months differ in length, so without these
+    a later start could end up to three days sooner.
     """
     for span in held:
         day = span.first - _DAY

@@ -15,6 +15,8 @@ from documents.retention.starting import FILING, ROUTINE_EVENTS, TRANSFER, await
 
 
 class State(models.TextChoices):
+    """Whether a term has a final date, or else why it has none."""
+
     NO_RULE = "no_rule", _("No rule is confirmed")
     DOSSIER = "dossier", _("Another record of its dossier has no rule")
     INCOMPLETE = "incomplete", _("A rule must be completed")
@@ -38,7 +40,10 @@ class Happening(NamedTuple):
 
 @dataclass(frozen=True)
 class Term:
-    """A phase includes the day on which it ends. Only the state DATED has `ends_on`."""
+    """A record's dates and destination.
+
+    A phase includes the day on which it ends. Only the state DATED has `ends_on`.
+    """
 
     state: State = State.NO_RULE
     current_ends_on: datetime.date | None = None
@@ -74,10 +79,11 @@ class Term:
 def term_under(
     rule: Rule, events: Sequence[Happening], own_date: datetime.date | None = None, held: Iterable[Span] = ()
 ) -> Term:
-    """An event that the rule names starts a phase, and any later one puts that start off.
+    """Compute the term that a rule gives from a record's events.
 
-    No phase starts before the document's own date, which by itself starts nothing. Where the rule says so,
-    the days that are `held` do not count.
+    An event that the rule names starts a phase, and any later event puts that start off. No phase starts
+    before the document's own date, which by itself starts nothing. Where the rule says so, the days that are
+    `held` do not count.
     """
     first, second = awaited_keys(rule)
     keyed = [(event_key(event.name), event.date) for event in events]
@@ -112,7 +118,10 @@ def term_under(
 
 
 def overridden(term: Term, until: datetime.date | None, permanent: bool, *, unchanged: bool) -> Term:
-    """Once the rule or the date that it replaced has changed, an override can only lengthen."""
+    """Apply an archivist's override to a term.
+
+    It can shorten the term only while the rule, and the date that it replaced, are `unchanged`.
+    """
     if permanent:
         term = replace(term, destination=Destination.PERMANENT)
     if until is None or term.state in (State.INCOMPLETE, State.SUSPENDED):
@@ -123,7 +132,7 @@ def overridden(term: Term, until: datetime.date | None, permanent: bool, *, unch
 
 
 def longest(terms: Sequence[Term]) -> Term:
-    """What a dossier shares. While one member has no date, none has."""
+    """The term that a dossier's members share: the longest. While one member has no date, none has."""
     if len(terms) == 1 and terms[0].state != State.NO_RULE:
         return terms[0]
     destinations = {term.destination for term in terms}

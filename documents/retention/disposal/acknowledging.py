@@ -1,4 +1,4 @@
-"""What an approver must read."""
+"""The points that an approver must read and tick before approving a batch."""
 
 import hashlib
 import json
@@ -21,7 +21,10 @@ class Point:
 
 
 def notes_to_acknowledge(batch: Batch) -> dict[str, Point]:
-    """Each key is a digest of what is shown, so that a tick does not stand for words that changed since."""
+    """The batch's points, by key.
+
+    A key is a digest of what is shown, so that a tick does not stand for words that changed since.
+    """
     points = {}
     for line in batch.lines.select_related("rule").order_by("code", "pk"):
         if line.rule:

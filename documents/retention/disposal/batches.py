@@ -1,4 +1,4 @@
-"""A batch's way from draft to the point where it may be executed. Each step updates the batch it is given."""
+"""A disposal batch's steps between draft and execution. Each step updates the batch that it is given."""
 
 import datetime
 import uuid
@@ -35,7 +35,7 @@ LONGEST_PLACE = 300
 
 @transaction.atomic
 def submit_batch(batch: Batch, *, by: User, seen: int | None = None) -> None:
-    """Number and freeze it. Records that can no longer go drop out first."""
+    """Number a draft and freeze it for approval. Records that can no longer be eliminated drop out first."""
     begin_step(batch, Batch.State.DRAFT, by=by, seen=seen)
     count = list_records(batch, batch.listed().order_by("pk").values_list("document_id", flat=True))
     if batch.number is None:
@@ -60,7 +60,7 @@ def send_back(batch: Batch, reason: str, *, by: User, seen: int | None = None) -
 
 @transaction.atomic
 def approve_batch(batch: Batch, acknowledged: Iterable[str], *, by: User, seen: int | None = None) -> None:
-    """`acknowledged` holds the keys of `notes_to_acknowledge`."""
+    """Approve a batch that someone else prepared. `acknowledged` holds the keys of `notes_to_acknowledge`."""
     begin_step(batch, Batch.State.SUBMITTED, by=by, seen=seen)
     if batch.preparers.filter(pk=by.pk).exists():
         raise ForbiddenError(
@@ -84,7 +84,7 @@ def approve_batch(batch: Batch, acknowledged: Iterable[str], *, by: User, seen: 
 def publish_notice(
     batch: Batch, published_on: datetime.date | None, where: str, *, by: User, seen: int | None = None
 ) -> None:
-    """Record the publication, or correct it. Its date is a local one, as a gazette prints it."""
+    """Record or correct the public notice's publication. Its date is a local one, as a gazette prints it."""
     begin_step(batch, Batch.State.APPROVED, by=by, seen=seen)
     if not batch.with_notice:
         raise RefusedError("no_notice", _("This batch was approved without a public notice."))
@@ -103,7 +103,10 @@ def publish_notice(
 
 @transaction.atomic
 def take_out(batch: Batch, ids: Sequence[uuid.UUID], *, by: User) -> int:
-    """The approved list still counts these records, and the certificate does not."""
+    """Spare records of an approved batch after an objection, and return their number.
+
+    The approved list still counts them, and the certificate does not.
+    """
     begin_step(batch, Batch.State.APPROVED, by=by, seen=None)
     items = [item for chunk in chunks(ids) for item in batch.listed().filter(document_id__in=chunk)]
     if not items:
@@ -125,7 +128,10 @@ def cancel_batch(batch: Batch, *, by: User, seen: int | None = None) -> None:
 
 
 def follow_erasure(documents: Sequence[Document]) -> None:
-    """A draft forgets a document that is being erased. Other lists keep its fate and its unit."""
+    """Update the batches that list documents which are being erased.
+
+    A draft forgets them. Any other batch keeps their unit, and notes that they were erased outside it.
+    """
     lock_custody()
     name = Document.with_binned.filter(pk=OuterRef(OuterRef("document_id"))).values("unit")
     unit = Unit.objects.filter(name=Subquery(name)).values("pk")

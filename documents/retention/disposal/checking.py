@@ -1,4 +1,4 @@
-"""What stands between a batch's records and their elimination, computed afresh."""
+"""Checking afresh whether each of a batch's records may still be eliminated, and why not."""
 
 import uuid
 from collections.abc import Collection, Sequence
@@ -24,7 +24,10 @@ from documents.retention.protection.questions import undecided
 
 
 def facts_of(rule: Rule) -> dict[str, Any]:
-    """What an approval rests on. A heading's note binds the rules below it, so those come too, top first."""
+    """A rule's terms and notes, as an approver sees them.
+
+    A heading's note binds the rules below it, so those notes come too, top first.
+    """
     notes: list[list[str]] = []
     above: Rule | None = rule
     while above:
@@ -55,7 +58,10 @@ def due_by_override(ids: Collection[uuid.UUID]) -> dict[uuid.UUID, list[Custody]
 
 
 def why_spared(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spared]:
-    """What has changed in a record's own terms comes first, then whatever it waits for."""
+    """For each item that may not be eliminated, the reason that the batch's page and certificate give.
+
+    The reasons of `reasons_to_spare` come first, then whatever else a record waits for.
+    """
     found = reasons_to_spare(batch, items)
     rest = [item.document_id for item in items if item.document_id not in found]
     waiting = dict.fromkeys(doubts_about(rest, Way.DISPOSAL, searches()), Spared.UNSEARCHED)
@@ -68,6 +74,7 @@ def why_spared(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spared]:
 
 
 def reasons_to_spare(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spared]:
+    """For each item whose own rule, term or hold now keeps it, the reason."""
     ids = [item.document_id for item in items]
     lines = batch.lines.select_related("rule").in_bulk()
     rules = {
@@ -98,7 +105,10 @@ def reasons_to_spare(batch: Batch, items: Sequence[Item]) -> dict[uuid.UUID, Spa
 
 
 def _changed_since_approval(line: Line) -> bool:
-    """An approval that does not record the suspension is compared without it. Due dates show its effect."""
+    """Whether the line's rule has other terms or notes than the approver saw.
+
+    An approval that did not record `suspended_by_holds` is compared without it: due dates show its effect.
+    """
     if line.rule is None or line.approved is None:
         return line.rule is not None
     facts = facts_of(line.rule)
@@ -114,7 +124,7 @@ def split_dossiers(batch: Batch, viewer: User | None = None) -> QuerySet[Custody
 
 
 def objected_before(batch: Batch) -> set[uuid.UUID]:
-    """Its records that were taken out of an earlier batch after an objection."""
+    """The ids of the batch's records that were taken out of an earlier batch after an objection."""
     earlier = Item.objects.filter(
         spared=Spared.OBJECTION, document_id__in=batch.listed().values("document_id")
     )

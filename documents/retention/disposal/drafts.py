@@ -1,4 +1,4 @@
-"""Choosing a batch's records."""
+"""Drafting a disposal batch, and editing its records and remarks."""
 
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,13 +31,13 @@ LONGEST_REMARK = 300
 
 
 def free_and_due() -> QuerySet[Document]:
-    """What a new batch could take, by the stored terms: not those that are outdated, held or in question."""
+    """The documents that a new batch could take, by their stored terms: due, and in no open batch."""
     return in_view("due").exclude(in_mixed_dossier()).exclude(in_open_batch())
 
 
 @transaction.atomic
 def draft_batch(ids: Iterable[uuid.UUID], *, by: User, with_notice: bool | None = None) -> Batch:
-    """It takes those that are due, unprotected and in no open batch, and refuses if there are none."""
+    """Draft a batch of those documents that are due, unprotected and in no open batch. Refuses if none is."""
     check_archivist(by)
     lock_custody()
     if with_notice is None:
@@ -49,7 +49,7 @@ def draft_batch(ids: Iterable[uuid.UUID], *, by: User, with_notice: bool | None 
 
 
 def list_records(batch: Batch, ids: Iterable[uuid.UUID], by: User | None = None) -> int:
-    """Make these the batch's records, as they and their rules are now."""
+    """Replace the batch's records with those of `ids` that can be eliminated now, and return their number."""
     ids = list(dict.fromkeys(ids))
     batch.items.all().delete()
     free = documents_for(by).exclude(in_open_batch()).select_related("record", "template_class")
@@ -90,7 +90,7 @@ def leave_out(batch: Batch, ids: Sequence[uuid.UUID], *, by: User, seen: int | N
 def edit_batch(
     batch: Batch, *, with_notice: bool, remarks: Mapping[int, str], by: User, seen: int | None = None
 ) -> None:
-    """`remarks` are by the ids of the batch's lines."""
+    """Save a draft's choice of a public notice, and its `remarks`, which are given by their lines' ids."""
     begin_step(batch, Batch.State.DRAFT, by=by, seen=seen)
     changed = with_notice != batch.with_notice
     for line in batch.lines.all():
@@ -108,7 +108,10 @@ def edit_batch(
 
 
 def _record_years(documents: Sequence[Document]) -> dict[uuid.UUID, int]:
-    """The year of each one's own date, or else of its first recorded event, or else of its dossier's."""
+    """The year that the papers give each record.
+
+    It is that of its own date, or else of its first recorded event, or else of its dossier's.
+    """
     undated = [document.pk for document in documents if document.date is None]
     recorded = Event.objects.filter(state=Event.State.RECORDED).order_by()
     dossiers = dossiers_of(undated)

@@ -1,4 +1,4 @@
-"""Destroying an approved batch's records. Each chunk is one transaction, so the work can be cut anywhere."""
+"""Destroying an approved batch's records. Each chunk is one transaction, so the work can stop anywhere."""
 
 import uuid
 from collections.abc import Sequence
@@ -35,7 +35,10 @@ CHUNK = 100
 
 @transaction.atomic
 def execute_batch(batch: Batch, *, by: User, accept_loss: bool = False, seen: int | None = None) -> None:
-    """`accept_loss` lets classes lose their last example."""
+    """Order a batch's execution, which a job carries out.
+
+    `accept_loss` lets templates lose their last example.
+    """
     begin_step(batch, Batch.State.APPROVED, by=by, seen=seen)
     if batch.awaits_notice:
         if batch.wait_ends_on is None:
@@ -57,7 +60,7 @@ def execute_batch(batch: Batch, *, by: User, accept_loss: bool = False, seen: in
 
 
 def job_of(batch: Batch) -> Job | None:
-    """The job that is waiting or running or, with none, the one that failed."""
+    """The batch's job that is waiting or running or, if there is none, the one that failed."""
     jobs = Job.objects.filter(kind=EXECUTE.name, subject=str(batch.pk))
     return min(jobs, key=lambda job: job.state == Job.State.FAILED, default=None)
 
@@ -72,6 +75,7 @@ def resume_batch(batch: Batch, *, by: User) -> None:
 
 
 def _execute(claim: Claim) -> None:
+    """Eliminate the next chunk of records or, once they have left no trace, close the batch."""
     batch = Batch.objects.filter(pk=int(claim.subject), state=Batch.State.EXECUTING).first()
     if batch is None:
         return
@@ -93,6 +97,7 @@ def _series(batch: Batch) -> str:
 
 
 def _eliminate(batch: Batch, ids: Sequence[uuid.UUID]) -> None:
+    """Check these records once more, erase those that may go, and note why the others were spared."""
     # The documents first and custody second, as every erasure locks them.
     list(Document.with_binned.select_for_update().filter(pk__in=ids).order_by("pk").values_list("pk"))
     lock_custody()
@@ -118,6 +123,7 @@ def _eliminate(batch: Batch, ids: Sequence[uuid.UUID]) -> None:
 
 
 def _unaccepted_losses(batch: Batch, ids: list[uuid.UUID]) -> list[uuid.UUID]:
+    """The documents among these that are the last examples of a template whose loss nobody accepted."""
     classes = {offer.template_class.pk for offer in last_examples(ids)} - set(batch.accepted_losses)
     examples = Example.objects.filter(template_class__in=classes).values("document_id")
     teaching = Q(pk__in=examples) | Q(binned_example=True, template_class__in=classes)

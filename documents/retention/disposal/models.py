@@ -1,4 +1,7 @@
-"""Batches outlive their records, so they name documents by id alone and keep rules as text."""
+"""Disposal batches and their records.
+
+A batch outlives its records, so it names documents by id alone and keeps rules as text.
+"""
 
 import datetime
 import uuid
@@ -17,7 +20,7 @@ from documents.retention.models import Rule
 
 
 class Organisation(models.Model):
-    """A single row: what the papers say of who issues them."""
+    """The one row that holds the organisation's details for the disposal papers."""
 
     name = models.CharField(_("name of the organisation"), max_length=200)
     unit = models.CharField(_("unit that keeps the records"), max_length=200, blank=True)
@@ -46,6 +49,8 @@ class Organisation(models.Model):
 
 
 class Batch(models.Model):
+    """Records that are eliminated together, once a second person has approved."""
+
     class State(models.TextChoices):
         DRAFT = "draft", pgettext_lazy("batch", "Draft")
         SUBMITTED = "submitted", pgettext_lazy("batch", "Awaits approval")
@@ -98,7 +103,7 @@ class Batch(models.Model):
 
     @property
     def is_open(self) -> bool:
-        """Nothing has been destroyed, and it can still be cancelled."""
+        """Whether nothing has been destroyed yet, so that the batch can still be cancelled."""
         return self.state in (self.State.DRAFT, self.State.SUBMITTED, self.State.APPROVED)
 
     @property
@@ -131,6 +136,8 @@ class Line(models.Model):
 
 
 class Spared(models.TextChoices):
+    """Why a batch did not eliminate one of its records."""
+
     ERASED = "erased", _("It was erased outside this batch.")
     HOLD = "hold", _("It is under a legal hold.")
     RULE = "rule", _("Its rule is no longer the one that the batch lists.")
@@ -184,7 +191,7 @@ class Item(models.Model):
 
 
 def items_for(viewer: User | None) -> models.QuerySet[Item]:
-    """Those whose document the viewer sees, or would see had it not been erased."""
+    """The items whose document the viewer sees, or would see had it not been erased."""
     if viewer is None or not viewer.is_confined:
         return Item.objects.all()
     stored = visible(viewer, Document.with_binned).filter(pk=models.OuterRef("document_id"))
@@ -192,7 +199,10 @@ def items_for(viewer: User | None) -> models.QuerySet[Item]:
 
 
 def batches_for(viewer: User | None) -> models.QuerySet[Batch]:
-    """A batch's papers count all its records, so a confined user sees it only if all are theirs."""
+    """The batches that the viewer may see.
+
+    A batch's papers count all its records, so a confined user sees it only if all are theirs.
+    """
     if viewer is None or not viewer.is_confined:
         return Batch.objects.all()
     items = Item.objects.filter(batch=models.OuterRef("pk"))
@@ -207,5 +217,8 @@ def eliminated(document_id: uuid.UUID, viewer: User | None = None) -> Item | Non
 
 
 def in_open_batch() -> models.Q:
-    """A filter for documents, or for any model whose primary key is a document's."""
+    """A filter for the documents that an open batch lists.
+
+    It fits any model with a document's primary key.
+    """
     return models.Q(pk__in=Item.objects.filter(state=Item.State.LISTED).values("document_id"))

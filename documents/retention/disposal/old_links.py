@@ -12,7 +12,10 @@ from documents.retention.disposal.models import eliminated
 
 
 def epitaph(request: HttpRequest) -> str:
-    """Empty unless the address names one of the user's documents that a batch destroyed."""
+    """The sentence for a "not found" answer that says when, and in which batch, a document was eliminated.
+
+    It is empty unless the address names one of the user's documents that a batch destroyed.
+    """
     named = request.resolver_match.kwargs if request.resolver_match else {}
     viewer = getattr(request, "auth", None) or request.user  # The API's, or a page's.
     if not isinstance(viewer, User):

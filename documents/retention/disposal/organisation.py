@@ -1,3 +1,5 @@
+"""Editing the organisation's details that the disposal papers print."""
+
 from typing import TYPE_CHECKING
 
 from django import forms

@@ -50,7 +50,7 @@ class Table:
 
 
 def list_table(batch: Batch) -> Table:
-    """What was submitted, whatever became of each record since."""
+    """The figures of the elimination list: all that was submitted, whatever became of each record since."""
     return _table(batch, batch.items.all())
 
 
@@ -64,7 +64,7 @@ def spared_counts(batch: Batch) -> list[tuple[Spared, int]]:
 
 
 def dates_in_full(batch: Batch) -> dict[str, str]:
-    """Django capitalises the months in Portuguese, which a formal paper must not."""
+    """The batch's dates written out. Portuguese months are lowered, since Django capitalises them."""
     written = {}
     for name in ("drafted_at", "submitted_at", "approved_at", "published_on", "wait_ends_on", "closed_at"):
         day = getattr(batch, name)

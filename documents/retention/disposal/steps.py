@@ -16,7 +16,10 @@ def check_archivist(user: User | None) -> None:
 
 
 def begin_step(batch: Batch, *states: Batch.State, by: User, seen: int | None) -> None:
-    """Call inside a transaction. It reloads the batch; `seen` is the version on the person's page."""
+    """Lock and reload a batch, and refuse unless the user may act on it and it is in one of `states`.
+
+    Call inside a transaction. `seen` is the batch's version on the person's page.
+    """
     check_archivist(by)
     lock_custody()
     batch.refresh_from_db()

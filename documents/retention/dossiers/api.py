@@ -97,7 +97,7 @@ class DossierRuleIn(Schema):
 
 @router.get("/retention/dossiers", response={200: Page[DossierOut], codes_4xx: Error})
 def list_dossiers(request: ApiRequest, filters: Query[DossierFilters]) -> dict[str, Any]:
-    """Each dossier's decision, by its number."""
+    """List dossiers with their rules and dates, in the order of their numbers."""
     found = listing.find_dossiers(filters.view, storable(filters.number), request.auth)
     page = page_of(found, listing.order_for(request.auth), filters)
     return {**page, "items": listing.described([member.dossier for member in page["items"]], request.auth)}
@@ -110,7 +110,7 @@ def get_dossier(request: ApiRequest, id: str) -> listing.Dossier:
 
 @router.post("/retention/dossiers/{id}/rule", response={200: WholeDossierOut, codes_4xx: Error})
 def give_dossier_rule(request: ApiRequest, id: str, given: DossierRuleIn) -> listing.Dossier:
-    """Give one rule to all its members. Beyond the first hundred, a job does it."""
+    """Give one rule to all of a dossier's members. Beyond the first hundred, a job does it."""
     member = listing.find_member(request.auth, id)
     if (rule := Rule.objects.filter(pk=given.rule).first()) is None:
         raise RefusedError("no_rule", _("No rule has that id."))

@@ -88,6 +88,7 @@ def settle(request: Request, pk: uuid.UUID) -> HttpResponse:
 
 
 def _other(request: Request) -> Document | None:
+    """The document that was posted as `other`, which stands for its dossier."""
     given = request.POST.get("other")
     documents = visible(request.user, Document.with_binned)
     return get_object_or_404(documents, pk__in=valid_ids([given])) if given else None

@@ -1,4 +1,4 @@
-"""One decision for all the records of a dossier."""
+"""Giving one rule to all the records of a dossier, and undoing that. Large dossiers are finished by jobs."""
 
 import uuid
 from collections.abc import Sequence
@@ -75,6 +75,7 @@ def undo_in_steps(batch: uuid.UUID, *, by: User | None, only: Sequence[uuid.UUID
 
 
 def is_being_decided(dossier: str, viewer: User | None = None) -> bool:
+    """Whether a job is still giving a rule to the dossier's records."""
     return _under_way(dossier, seen_by(viewer, "record__document")).exclude(state=Job.State.FAILED).exists()
 
 
@@ -89,7 +90,10 @@ def _dossier_of(decision: RetentionDecision) -> str:
 
 
 def _left(decision: RetentionDecision) -> QuerySet[Document]:
-    """The decider's members of that time on which nobody has decided since. Those with a rule come first."""
+    """The members that a dossier's decision has yet to reach, those with a rule first.
+
+    They are the ones that the decider could see at the time, and on which nobody has decided since.
+    """
     dossier = _dossier_of(decision)
     own = visible(decision.by, documents_of_dossier(dossier))
     members = own.filter(binned_at=None, uploaded_at__lte=decision.created_at)
@@ -101,6 +105,7 @@ def _left(decision: RetentionDecision) -> QuerySet[Document]:
 
 
 def _cover(decision: RetentionDecision, documents: list[Document]) -> None:
+    """Give the decision's rule to these documents, in its batch, and queue the rest."""
     records = Record.objects.filter(document__in=documents)
     # Apart, or the date that comes with the last member's first rule would seem to shorten the others' terms.
     for group in (records.exclude(rule=None), records.filter(rule=None)):

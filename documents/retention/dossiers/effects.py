@@ -1,4 +1,4 @@
-"""What a change to dossiers would do, seen by making it and taking it back."""
+"""Previewing a change to dossiers, by making it and rolling it back."""
 
 import uuid
 from collections.abc import Callable, Iterable
@@ -24,14 +24,14 @@ class Effect:
 
     @property
     def seen(self) -> str:
-        """Goes with the confirmation, which counts only while the effect is the same."""
+        """A summary that the confirming form posts back. It counts only while the effect is the same."""
         ends = sorted({str(after.ends_on) for _pk, _before, after in self.impact.changes})
         return repr([self.impact.records, self.freed, sorted(self.impact.counts.items()), ends])
 
 
 @transaction.atomic
 def effect_of(act: Callable[[], object], members: list[uuid.UUID], viewer: User | None = None) -> Effect:
-    """`members` name the dossiers that records may leave. Nothing of the act is stored."""
+    """Run `act`, roll it back, and return what it did to the terms of the dossiers of `members`."""
     lock_custody()
     concerned = list(with_dossiers(members).values_list("pk", flat=True))
     with transaction.atomic():
@@ -45,7 +45,7 @@ def effect_of(act: Callable[[], object], members: list[uuid.UUID], viewer: User 
 
 
 def _kept_by_dossier(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
-    """Those in a mixed dossier, and those that have no rule beside one that has."""
+    """The records that their dossier protects: it is mixed, or they have no rule and a mate has one."""
     kept: set[uuid.UUID] = set()
     for chunk in chunks(ids):
         members = Custody.objects.filter(pk__in=chunk).exclude(dossier="")

@@ -1,4 +1,4 @@
-"""An archivist's word on which records are one case."""
+"""Joining two dossiers, separating one by issuer, or declaring a mixed one to be a single case."""
 
 import uuid
 from collections import defaultdict
@@ -98,7 +98,7 @@ def has_copied_events(dossier: str, viewer: User | None = None) -> bool:
 
 
 def _member(document: Document, by: User | None) -> Custody:
-    """Lock a record whose whole dossier the user may change."""
+    """Lock and return a record's custody row. Refuses unless the user may change its whole dossier."""
     custody = locked_custody(document)
     if not custody.dossier:
         raise ConflictError("no_dossier", _("That record is in no dossier."))
@@ -107,7 +107,7 @@ def _member(document: Document, by: User | None) -> Custody:
 
 
 def _parts(dossier: str, rest: TemplateClass | None) -> list[tuple[Number, list[uuid.UUID]]]:
-    """Each number with its issuer, and the members that have it."""
+    """The dossiers that this one would be separated into: each number with its issuer, and its members."""
     members = members_of(dossier).order_by("pk")
     tops = issuers_among(members)
     rows = list(members.values_list("pk", "number_key", "in_process", "dossier_number", "issuer"))

@@ -40,6 +40,8 @@ AT_ONCE = 200
 
 @dataclass
 class Dossier:
+    """A dossier's summary, as one viewer may see it."""
+
     key: str
     id: uuid.UUID  # Of one of its members. Any of them stands for it in an address.
     spellings: dict[str, str] = field(default_factory=dict)  # By the number's key.
@@ -92,7 +94,7 @@ def find_member(viewer: User | None, pk: uuid.UUID | str) -> Document:
 
 
 def find_dossiers(view: str = "all", number: str = "", viewer: User | None = None) -> QuerySet[Custody]:
-    """One member of each dossier in the view whose number holds these letters and digits."""
+    """One member of each dossier in the view, narrowed to numbers that hold the typed letters and digits."""
     own = visible(viewer, Custody.objects)
     members = own.exclude(dossier="")
     found = members.filter(~Exists(own.filter(dossier=OuterRef("dossier"), pk__lt=OuterRef("pk"))))
@@ -111,12 +113,18 @@ def find_dossiers(view: str = "all", number: str = "", viewer: User | None = Non
 
 
 def order_for(viewer: User | None) -> list[str]:
-    """A dossier's key may come from another unit's number, so a confined user's list goes by their own."""
+    """The fields that the list is ordered by.
+
+    A dossier's key may come from another unit's number, so a confined user's list goes by their own.
+    """
     return ["number_key" if viewer and viewer.is_confined else "dossier", "pk"]
 
 
 def described(keys: Sequence[str], viewer: User | None = None) -> list[Dossier]:
-    """The dossiers with these keys, in their order, each with the viewer's members and the term of all."""
+    """Summarise the dossiers with these keys, in that order.
+
+    Each counts only the viewer's members, and has the term of all.
+    """
     members = visible(viewer, Custody.objects).filter(dossier__in=keys).exclude(dossier="")
     rules = (
         Rule.objects.select_related("edition")
@@ -189,7 +197,10 @@ def note_export(found: QuerySet[Custody], format: str, *, by: User | None) -> No
 
 
 def _add_what_is_shared(found: dict[str, Dossier], ruled: dict[str, uuid.UUID], viewer: User | None) -> None:
-    """`ruled` has a member with a rule for each dossier that has any: only those show the shared term."""
+    """Add each dossier's term, hold and latest decision.
+
+    `ruled` names a member with a rule in each dossier that has one, since only those store the shared term.
+    """
     for custody in Custody.objects.filter(pk__in=ruled.values()):
         if custody.dossier in found:
             found[custody.dossier].term = custody.term

@@ -1,4 +1,7 @@
-"""Dossiers that hold several issuers' records. Until an archivist decides, none of those is destroyed."""
+"""Mixed dossiers, which hold several issuers' records.
+
+None of those is destroyed until an archivist decides.
+"""
 
 import uuid
 from collections.abc import Sequence
@@ -15,7 +18,7 @@ from documents.retention.custody.scheduling import chunks, lock_custody
 
 
 def in_mixed_dossier() -> Q:
-    """A filter for documents."""
+    """A filter for the documents in a mixed dossier."""
     return Q(pk__in=Custody.objects.filter(mixed=True).values("pk"))
 
 

@@ -28,6 +28,7 @@ _LEADERS = RecordVectors()
 
 
 def place(records: Sequence[Record], texts: Sequence[str], suggestions: Sequence[Suggestion]) -> list[Place]:
+    """Give each record the key of its group, and its closeness to that group."""
     refused: dict[uuid.UUID, set[int]] = defaultdict(set)
     for pk, rule in LeftOut.objects.filter(record__in=records).values_list("record", "rule"):
         refused[pk].add(rule)
@@ -48,12 +49,13 @@ def place(records: Sequence[Record], texts: Sequence[str], suggestions: Sequence
 
 
 def _by_rule(found: Suggestion, refused: set[int]) -> Place:
-    """The best of its rules that it has not been left out of."""
+    """Place a record in the group of its best suggested rule that it has not been left out of."""
     ranked = [(found.rule.pk if found.rule else 0, found.confidence), *found.alternatives]
     return next(((rule_key(pk), chance or 0.0) for pk, chance in ranked if pk not in refused), ALONE)
 
 
 def _by_text(records: Sequence[Record], texts: Sequence[str]) -> list[Place]:
+    """Place unfamiliar records with the most alike leader. One that is like none leads a new group."""
     leading = (
         waiting_records().filter(unfamiliar=True, closeness=LEADS).order_by("-created_at")[:MOST_LEADERS]
     )

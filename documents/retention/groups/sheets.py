@@ -1,4 +1,4 @@
-"""A group's sample, and one decision for it."""
+"""Deciding a group of alike records by a sheet: a sample on the page, and close members that go with it."""
 
 import uuid
 from collections.abc import Collection, Sequence
@@ -31,6 +31,8 @@ _CLOSE = (Q(unfamiliar=True, closeness__gte=0.8) | Q(closeness__gte=0.9)) & Q(be
 
 @dataclass(frozen=True)
 class Sheet:
+    """The records of a group that one decision covers."""
+
     shown: list[Record]  # The least alike, then some from all through the rest.
     unseen: list[Record]  # They get the rule if nothing is left out of the sample.
     size: int
@@ -54,28 +56,36 @@ class Outcome:
 
 
 def rule_key(rule_id: int) -> str:
+    """The key of the group of records that have this suggested rule."""
     return f"{_RULE}{rule_id}"
 
 
 def rule_in(key: str) -> int | None:
+    """The id of the rule in a group's key; None for a group of unfamiliar texts."""
     number = key.removeprefix(_RULE)
     return int(number) if key.startswith(_RULE) and number.isascii() and number.isdecimal() else None
 
 
 def grouped(viewer: User | None) -> QuerySet[Record]:
-    """A record with a question is decided alone, unless that is only about a decision that was undone."""
+    """The viewer's waiting records that are in a group.
+
+    A record with a question is decided alone, unless that is only about a decision that was undone.
+    """
     asked = open_questions().exclude(detail=UNDONE_RULE).values("document")
     return visible(viewer, waiting_records()).exclude(group="").exclude(pk__in=asked)
 
 
 def groups_for(viewer: User | None) -> QuerySet[Record, Any]:
-    """The `group` and `size` of those with two members or more, the largest first."""
+    """The `group` key and `size` of each group with two members or more, the largest first."""
     sizes = grouped(viewer).values("group").annotate(size=Count("pk"), oldest=Min("created_at"))
     return sizes.filter(size__gte=2).order_by("-size", "oldest")
 
 
 def sheet_of(key: str, viewer: User | None) -> Sheet:
-    """The loose members go first, a sheet at a time. What they teach makes the rest surer."""
+    """Choose a group's next sheet.
+
+    The least alike members go first, because what they teach makes the other suggestions surer.
+    """
     members = grouped(viewer).filter(group=key).select_related("document").order_by("closeness", "pk")
     size, untried = members.count(), members.filter(left_out=None)
     # A few records that other groups left out would spoil every sample, so they wait until they fill a sheet.

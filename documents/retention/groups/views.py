@@ -64,7 +64,10 @@ def groups(request: Request) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def next_group(request: Request) -> HttpResponse:
-    """The largest group, or the one after a group that was skipped. With none left, the queue."""
+    """Go to the largest group, or to the one after a group that was skipped.
+
+    With none left, go to the queue.
+    """
     coming = await_corrections(request.user)
     keys, skipped = list(groups_for(request.user).values_list("group", flat=True)), request.GET.get("after")
     if later := keys[keys.index(skipped) + 1 :] if skipped in keys else keys:
@@ -112,6 +115,7 @@ def sheet(request: Request, key: str) -> HttpResponse:
 
 
 def _as_posted(request: Request, seen: Sequence[Seen], key: str) -> Sheet:
+    """Rebuild the sheet that was posted, without the records that no longer wait."""
     members = grouped(request.user)
     left = members.select_related("document").in_bulk([one.record_id for one in seen])
     shown, unseen = (
@@ -155,7 +159,7 @@ def _is_renewing(shown: Sheet) -> bool:
 
 
 def _openings(records: list[Record]) -> list[str]:
-    """How their redacted texts begin."""
+    """The beginning of each record's redacted text."""
     texts = (" ".join(text[: 2 * OPENING_CHARACTERS].split()) for text in redacted_texts(records))
     return [Truncator(text).chars(OPENING_CHARACTERS) for text in texts]
 

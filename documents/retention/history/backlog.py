@@ -42,7 +42,10 @@ def import_backlog(
 
 
 def _as_page(cell: str, identity: str) -> bytes:
-    """Equal bytes are one document, so the page carries what tells its row from one of equal text."""
+    """Wrap a row's text in an HTML file.
+
+    Equal bytes are one document, so the file carries an `identity` that tells rows of equal text apart.
+    """
     cell = re.sub(r"\r+\n?", "\n", cell)
     body = cell if looks_like_html(cell) else f"<pre>{html.escape(cell)}</pre>"
     head = f'<!doctype html>\n<meta charset="utf-8">\n<meta name="row" content="{html.escape(identity)}">'

@@ -1,3 +1,5 @@
+"""The forms that upload a table and choose its columns."""
+
 from typing import Any
 
 from django import forms

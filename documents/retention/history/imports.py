@@ -1,4 +1,7 @@
-"""An import from upload to removal. Each is a `Run` row; one without columns is still a draft."""
+"""An import's steps from upload to removal.
+
+Each import is a `Run`, and a draft until its columns are chosen.
+"""
 
 import datetime
 import uuid
@@ -61,7 +64,10 @@ def import_options(run: AbstractRun) -> ImportOptions:
 
 
 def all_imports(viewer: User | None = None) -> QuerySet[Run]:
-    """A confined user sees the tables that were sent by someone with no other units than theirs."""
+    """The imports that the viewer may see.
+
+    A confined user sees those whose sender had no units but the viewer's.
+    """
     runs = Run.objects.filter(kind__in=IMPORTED)
     if viewer and viewer.is_confined:
         own = set(viewer.units.values_list("pk", flat=True))
@@ -71,6 +77,7 @@ def all_imports(viewer: User | None = None) -> QuerySet[Run]:
 
 
 def hand_imports_over(merged: Unit, target: Unit) -> None:
+    """Give the backlogs of a merged unit's senders to the unit that took it in."""
     for run in Run.objects.select_for_update().filter(kind=BACKLOG, options__has_key="units"):
         if merged.pk in (units := import_options(run)["units"]):
             import_options(run)["units"] = [target.pk if pk == merged.pk else pk for pk in units]
@@ -82,7 +89,7 @@ def is_draft(run: Run) -> bool:
 
 
 def receive_table(file: File, kind: str, *, by: User) -> Run:
-    """Keep an uploaded table until its import ends."""
+    """Check and store an uploaded table, and return its import as a draft."""
     if kind == HISTORY:  # It adds rules to the schedule, and texts to what all units learn from.
         require_every_unit(by)
     data = uploaded_table(file, "triagem retention import" if kind == HISTORY else "")
@@ -99,7 +106,7 @@ def receive_table(file: File, kind: str, *, by: User) -> Run:
 
 
 def delete_table(run: Run) -> None:
-    """An uploaded table is not redacted, so it stays no longer than it is needed."""
+    """Delete an import's uploaded table. It is not redacted, so it stays no longer than it is needed."""
     if "stored" in run.options:
         default_storage.delete(import_options(run)["stored"])
 
@@ -153,7 +160,7 @@ def remove_import(run: Run, *, by: User) -> int:
 
 
 def forget_file_names(going: Sequence[Document]) -> None:
-    """Take a backlog's names out of its import when the last document that came from it is erased."""
+    """Remove a backlog's file and sheet names from its import when the last document from it is erased."""
     names = {document.source_path.rpartition(":")[0] for document in going} - {""}
     staying = Document.with_binned.exclude(pk__in=[document.pk for document in going])
     for run in Run.objects.filter(kind=BACKLOG).exclude(state__in=UNFINISHED) if names else ():

@@ -1,4 +1,4 @@
-"""Imports in the background."""
+"""Running an import as a job, with progress and cancellation."""
 
 import time
 from typing import Any

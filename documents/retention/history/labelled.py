@@ -17,7 +17,10 @@ from models_registry.corpus import ImportedText, add_imported, imported_labels
 
 @dataclass
 class Prepared:
-    """The slow part of an import, done before anything is stored."""
+    """A table's redacted texts with their rules.
+
+    This is the slow part of an import, done before anything is stored.
+    """
 
     tally: Tally
     texts: list[tuple[ImportedText, Rule]]
@@ -53,7 +56,10 @@ def prepare_history(table: Table, columns: Columns, resolver: Resolver, progress
 
 
 def store_history(prepared: Prepared) -> dict[str, Any]:
-    """Call inside a transaction. Returns the import's report."""
+    """Store the prepared texts and any new rules, and return the import's report.
+
+    Call inside a transaction.
+    """
     tally, known = prepared.tally, imported_labels()
     texts = [(text, rule) for text, rule in prepared.texts if text.key not in known]
     tally.added = len(texts)

@@ -1,4 +1,4 @@
-"""From the labels in a file to rules."""
+"""Finding the rule that each label in an imported table means."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -24,13 +24,16 @@ def tidy(label: str) -> str:
 
 
 def label_key(label: str) -> str:
-    """Punctuation counts, because 018.1 and 01.81 are different codes."""
+    """A label in the form that is compared.
+
+    Punctuation counts, because 018.1 and 01.81 are different codes.
+    """
     return "".join(fold(tidy(label)).split())
 
 
 @lru_cache(maxsize=4096)
 def period_of(label: str) -> Period | None:
-    """Equal for all wordings of one period: the event that its months count from is left out."""
+    """The period that a label states, if any. The event that its months count from is left out."""
     try:
         months, event = parse_period(label)
     except PeriodError:
@@ -41,13 +44,16 @@ def period_of(label: str) -> Period | None:
 
 
 def meaning(label: str) -> str:
-    """Equal for labels that are one, whatever rules exist."""
+    """A key that is equal for all wordings of one label, such as "5 anos" and "60 meses"."""
     period = period_of(label)
     return f"{period.months}\n{label_key(period.event)}" if period else label_key(label)
 
 
 def read_label_map(data: bytes, filename: str) -> dict[str, str]:
-    """Codes by `label_key`. A label with no code is left as it is."""
+    """Read a table of labels and codes, and return the codes by `label_key`.
+
+    Rows with no code are skipped.
+    """
     codes: dict[str, str] = {}
     for row in read_table(data, filename, ("label", "code")).rows:
         label, code = label_key(row["label"]), tidy(row["code"])
@@ -73,7 +79,10 @@ def find_edition(name: str) -> Edition:
 
 
 class Resolver:
-    """Finds a label's rule: through the map, then by code, then by period. Or makes an unsaved one."""
+    """Finds a label's rule: through the map, then by code, then by period.
+
+    Failing that, makes an unsaved one.
+    """
 
     def __init__(self, label_map: Mapping[str, str], edition_id: int | None) -> None:
         self.label_map = label_map
@@ -116,7 +125,7 @@ class Resolver:
 
 
 def _home_edition() -> Edition:
-    """Where rules to complete go, so that a published edition stays as published."""
+    """The edition that takes the rules made for unknown labels, so that no published one changes."""
     edition = ensure_defaults()
     if edition.retired:
         edition, _created = Edition.objects.update_or_create(name=SPARE_EDITION, defaults={"retired": False})

@@ -40,7 +40,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{4}")
 
 @dataclass
 class Tally:
-    """What became of each row. It holds numbers only."""
+    """Counts what became of an import's rows. It holds no text."""
 
     rows: int
     added: int = 0
@@ -51,7 +51,7 @@ class Tally:
         self.skipped.setdefault(cause, []).append(row.number)
 
     def report(self) -> dict[str, Any]:
-        """Raises RefusedError when no row could be used."""
+        """The counts, and the skipped rows by cause. Raises RefusedError when no row could be used."""
         counts = {cause: len(rows) for cause, rows in self.skipped.items()}
         skipped = [
             {"cause": cause, "count": counts[cause], "rows": rows[:ROWS_NAMED]}
@@ -110,7 +110,10 @@ def usable_rows(
 
 
 def _refuse_month_first(table: Table, column: str) -> None:
-    """Skipping only the impossible dates of such a file would leave the others silently swapped."""
+    """Refuse a table whose dates have the month first.
+
+    Skipping only its impossible dates would leave the others silently swapped.
+    """
     dates = [(row, found) for row in table.rows if (found := _YEAR_LAST.match(row.shown(column)))]
     if any(int(found[1]) > 12 for _row, found in dates):
         return

@@ -1,4 +1,4 @@
-"""The texts in a table's cells."""
+"""Reading the texts in a table's cells, which may be HTML."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +18,7 @@ METHOD_B_LABEL = "ds_fase_corrente"
 
 
 def cell_text(cell: str, most: int = MAX_TEXT_CHARACTERS) -> str:
-    """The start of a cell that holds HTML or plain text."""
+    """The plain text of a cell that holds HTML or text, up to `most` characters."""
     return "\n".join(clean_lines(html_lines(cell) if looks_like_html(cell) else cell.splitlines(), most))
 
 
@@ -37,7 +37,10 @@ def read_texts(
     sheet: str = "",
     say: Callable[[str], None] = lambda _remark: None,
 ) -> list[RedactedText]:
-    """One text a row, in order. Rows with no cell at all are skipped; those with an empty text are not."""
+    """Read and redact one text a row, in order.
+
+    Rows with no cell at all are skipped; those with an empty text are not.
+    """
     column = text_column or METHOD_B_TEXT
     table = read_table(read_file(path), Path(path).name, [column], sheet)
     for remark in table.remarks:

@@ -1,3 +1,5 @@
+"""The pages that upload a table, choose its columns and follow its import."""
+
 from typing import Any
 
 from django.contrib import messages

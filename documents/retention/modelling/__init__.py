@@ -1,0 +1,1 @@
+"""Training, testing, comparing and serving retention models."""

@@ -1,4 +1,4 @@
-"""How archivists' agreement with the suggestions moves."""
+"""Following how often archivists agree with the suggestions, over time."""
 
 from django.db.models import QuerySet
 from django.utils.formats import date_format
@@ -22,7 +22,10 @@ def judged() -> QuerySet[RetentionDecision]:
 
 
 def fall_in_agreement(state: ModelState) -> Fall | None:
-    """While there are few decisions, the live model's test says what to expect."""
+    """The recent fall in agreement, if there is one.
+
+    While there are few decisions to compare with, the live model's test says what to expect.
+    """
     rows = judged().order_by("-pk").values_list("rule", "suggested")[: RECENT + EARLIER]
     expected = None
     if state.live and state.live.figures:
@@ -32,7 +35,7 @@ def fall_in_agreement(state: ModelState) -> Fall | None:
 
 
 def trend() -> Chart | None:
-    """The newest decisions in equal steps. None until there are two steps."""
+    """Chart the agreement in equal steps of the newest decisions. None until there are two steps."""
     rows = list(
         judged().order_by("-pk").values_list("rule", "suggested", "created_at")[: STEPS_DRAWN * RECENT]
     )

@@ -59,6 +59,7 @@ def handle(command: TriagemCommand, options: dict[str, Any]) -> None:
 
 
 def _make_way(command: TriagemCommand) -> None:
+    """Cancel a training that has not begun, or wait for one that has."""
     if (other := jobs.under_way()) is None:
         return
     if other.state == State.WAITING:
@@ -71,7 +72,7 @@ def _make_way(command: TriagemCommand) -> None:
 
 
 def _wait_for(version: ModelVersion) -> None:
-    """Do the work here, unless a worker gets to it first."""
+    """Wait for a training to end, running it in this process unless a worker gets to it first."""
     while version.state in UNDER_WAY:
         sweep()
         if version.state == State.RUNNING or not drain(jobs.TRAIN.queue, 1):
@@ -81,7 +82,7 @@ def _wait_for(version: ModelVersion) -> None:
 
 @contextmanager
 def _reporting_epochs(command: TriagemCommand, pk: int) -> Iterator[None]:
-    """They are read from the database, because the training may be running on another machine."""
+    """Print each epoch as it ends. They are read from the database, as another machine may be training."""
     ended = threading.Event()
 
     def report() -> None:

@@ -16,7 +16,10 @@ class ComparisonOptions(TypedDict):
 
 
 def compare_versions(options: ComparisonOptions, progress: Progress) -> Result:
-    """A side is None when its version has gone or cannot be read, or nothing is held out."""
+    """Score each version on today's held-out texts.
+
+    A side is None when its version has gone or cannot be read, or nothing is held out.
+    """
     held_out, sides = split_texts()[1], []
     for done, pk in enumerate(options["versions"]):
         progress(done / 2)

@@ -1,4 +1,4 @@
-"""Where suggestions go wrong: on the held-out texts, and in archivists' eyes."""
+"""Where suggestions go wrong: on held-out texts, in archivists' eyes, and on rules never learned."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class PeriodMatrix:
 
 
 def period_matrix(figures: Figures) -> PeriodMatrix:
-    """With very many rules, only those with most texts are drawn."""
+    """Build a version's confusion matrix. With very many rules, only those with most texts are drawn."""
     figures = rejudged(figures)
     counts = {(true, chosen): count for true, chosen, count, _short in figures["confusion"]}
     used = {pk for pair in counts for pk in pair}
@@ -68,7 +68,7 @@ def reliability_plot(figures: Figures) -> Chart:
 
 
 def agreement() -> Table:
-    """Standing decisions against the suggestion that the archivist saw, by its source."""
+    """A table of how often archivists agreed with the suggestion that they saw, by its source."""
     counts = (
         judged()
         .values_list("source")
@@ -91,6 +91,7 @@ class Unlearned:
 
 
 def unlearned(version: ModelVersion) -> Unlearned | None:
+    """The usable rules that a version has not learned. None if its file cannot be used."""
     if (model := usable(version)) is None:
         return None
     learned = set(current_rules(model.labels).values())

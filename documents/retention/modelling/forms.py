@@ -1,3 +1,5 @@
+"""The forms that start a training and change the models' settings."""
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 

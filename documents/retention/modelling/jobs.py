@@ -74,7 +74,10 @@ def cancel_training(version: ModelVersion, *, by: User | None) -> None:
 
 
 def new_decisions(state: ModelState) -> int:
-    """Texts labelled since the last training began. Counting from a failed one too keeps it from looping."""
+    """Count the texts labelled since the last training began.
+
+    A failed training counts too, or it would be started again and again.
+    """
     since = {"created_at__gt": state.counting_since} if state.counting_since else {}
     return TrainingText.objects.filter(**since).count()
 
@@ -104,7 +107,10 @@ def replace_outdated_model() -> ModelVersion | None:
 
 
 def _train_like(live: ModelVersion | None, after_a_fall: bool = False) -> ModelVersion | None:
-    """With the live version's recipe, but never a quick trial's few epochs. None if it cannot start."""
+    """Start a training with the live version's architecture and seed. None if it cannot start.
+
+    It never copies a quick trial's few epochs.
+    """
     kept = {key: live.settings[key] for key in ("architecture", "seed")} if live else {}
     with suppress(RefusedError):
         return start_training(Settings(**kept), by=None, automatic=True, after_a_fall=after_a_fall)
@@ -145,7 +151,7 @@ def _run(claim: Claim) -> None:
 
 @transaction.atomic
 def _begin(claim: Claim) -> ModelVersion | None:
-    """A failed version comes here again when its job is retried."""
+    """Mark a waiting version as running, or a failed one whose job is retried. None if it may not run."""
     versions.locked_state()
     if ModelVersion.objects.filter(state__in=UNDER_WAY).exclude(pk=claim.subject).exists():
         return None
@@ -158,6 +164,7 @@ def _begin(claim: Claim) -> ModelVersion | None:
 
 
 def _register(claim: Claim, version: ModelVersion, data: bytes, held_out: Labelled) -> None:
+    """Test and store a trained model, and make it live if it is no worse than the live one."""
     figures = score_model(TextModel.from_bytes(data), held_out)
     state = versions.model_state()
     verdict: dict[str, Any] = {"outcome": "first"}
@@ -183,7 +190,10 @@ def _register(claim: Claim, version: ModelVersion, data: bytes, held_out: Labell
 
 
 def _fail(subject: str, problem: Problem = Problem.KILLED) -> None:
-    """One that was interrupted begins again, a few times. A limit or an error would only come again."""
+    """Mark a training as failed, or queue it again a few times if it was only interrupted.
+
+    A limit or an error would only come again.
+    """
     row = ModelVersion.objects.filter(pk=subject, state__in=UNDER_WAY)
     interrupted = row.filter(restarts__lt=MOST_RESTARTS) if problem == Problem.KILLED else row.none()
     if interrupted.update(state=State.WAITING, restarts=F("restarts") + 1, curves=[]):

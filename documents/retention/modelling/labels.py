@@ -1,4 +1,4 @@
-"""What a model's labels mean today. Rules change after a model was trained on them."""
+"""Mapping a model's labels to today's rules, which may have changed since it was trained."""
 
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -31,7 +31,10 @@ def current_rules(labels: Iterable[int]) -> dict[int, Rule]:
 def by_rule(
     probabilities: np.ndarray, labels: Sequence[int], meaning: dict[int, Rule], rules: Sequence[Rule]
 ) -> np.ndarray:
-    """A column a rule. What a left-out label had is not shared out: that would feign confidence."""
+    """Turn probabilities by label into probabilities by rule.
+
+    The share of a label that has no rule is dropped, since sharing it out would feign confidence.
+    """
     columns = {rule.pk: at for at, rule in enumerate(rules)}
     merged = np.zeros((len(probabilities), len(rules)))
     for at, label in enumerate(labels):
@@ -45,7 +48,7 @@ def distinct(meaning: dict[int, Rule]) -> list[Rule]:
 
 
 def order_of(rules: Sequence[Rule]) -> tuple[np.ndarray, np.ndarray]:
-    """For [chosen, true]: whether the chosen rule is too short, and whether that cannot be told."""
+    """Two matrices by [chosen, true] rule: whether the chosen is too short, and whether that is unknown."""
     return _order_of(tuple(tuple(getattr(rule, field) for field in TERMS) for rule in rules))
 
 

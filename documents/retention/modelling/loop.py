@@ -1,4 +1,4 @@
-"""The archivist's loop on the installation's own history, as a report."""
+"""The report that replays the installation's history: each text gets a suggestion, and is then learned."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -33,7 +33,10 @@ STEPS_DRAWN = 10
 
 
 def replay_history(_options: Options, progress: Progress) -> Result:
-    """A training for every 200 texts would take hours, so there is one, where the newest 30% begin."""
+    """Replay the texts in date order, and count how the suggestions did.
+
+    A training for every 200 texts would take hours, so there is one, where the newest 30% begin.
+    """
     # Imported here to keep SciPy out of the web process.
     from documents.retention.suggestions.knowledge import current_knowledge
     from models_registry.text.replay import NEWEST_FROM, History, Trained, replay, tally
@@ -82,6 +85,7 @@ def _train(texts: Sequence[str], labels: Sequence[int], progress: Progress) -> T
 
 
 def shown(result: Result) -> dict[str, Any]:
+    """A replay's result as a table and a chart."""
     if not result["steps"]:
         return {"table": None}
     sides = {_("All texts"): result["all"], _("The newest 30%"): result["newest"]}

@@ -28,7 +28,10 @@ def split_texts() -> tuple[Labelled, Labelled]:
 
 
 def score_model(model: TextModel, held_out: Labelled) -> dict[str, Figures] | None:
-    """Figures with caution `off` and `on`. A text of a rule that the model never saw counts as an error."""
+    """Score a model on the held-out texts, with caution `off` and `on`. None if nothing can be scored.
+
+    A text of a rule that the model never saw counts as an error.
+    """
     meaning = current_rules({*model.labels, *held_out.labels})
     kept = [at for at, label in enumerate(held_out.labels) if label in meaning]
     if not kept:
@@ -90,11 +93,12 @@ def rejudged(figures: Figures) -> Figures:
 
 
 def as_served(figures: dict[str, Figures], cautious: bool) -> Figures:
+    """The figures for the way that suggestions are served: with caution, or without."""
     return figures["on" if cautious else "off"]
 
 
 def judge(new: dict[str, Figures] | None, live: dict[str, Figures] | None, cautious: bool) -> dict[str, Any]:
-    """Whether a new version is no worse than the live one, both scored on the same texts."""
+    """The verdict on whether a new version is no worse than the live one, both scored on the same texts."""
     if new is None:
         return {"outcome": "untested"}
     if live is None:  # None of its rules is left in the schedule.
@@ -111,7 +115,7 @@ def judge(new: dict[str, Figures] | None, live: dict[str, Figures] | None, cauti
 
 
 def is_near(verdict: dict[str, Any]) -> bool:
-    """Whether a version that `judge` kept back is not shown to be worse by more than chance.
+    """Whether a version that `judge` kept back may be as good as the live one, allowing for chance.
 
     Two trainings on the same texts differ by a few errors. Chance is two standard deviations of their counts.
     """

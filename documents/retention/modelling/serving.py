@@ -46,6 +46,7 @@ class LiveModel:
         ]
 
     def weighty_words(self, text: str, rule: Rule) -> list[str]:
+        """The words of a text that most lead the model to the rule."""
         labels = [label for label in self.model.labels if self.meaning.get(label) == rule]
         if len(labels) > 1:
             own = dict(zip(self.model.labels, self.model.probabilities([text])[0], strict=True))
@@ -54,7 +55,10 @@ class LiveModel:
 
 
 def live_model(state: ModelState) -> LiveModel | None:
-    """None if no version is live, its file cannot be used, or none of its rules is left."""
+    """Load the live model.
+
+    None if no version is live, its file cannot be used, or none of its rules is left.
+    """
     if state.live is None or (model := usable(state.live)) is None:
         return None
     return LiveModel(state.live, model, meaning) if (meaning := current_rules(model.labels)) else None
@@ -63,9 +67,10 @@ def live_model(state: ModelState) -> LiveModel | None:
 def advise(
     texts: Sequence[str], *, cautious: bool | None = None, explain: bool = True
 ) -> list[Advice | None] | None:
-    """What the model says alone. None without a usable one, and None for a text it can say nothing about.
+    """The live model's own suggestion for each text, or None for a text that it can say nothing about.
 
-    Finding the weighty words takes most of the time; without `explain` there are none.
+    The whole result is None without a usable model. Finding the weighty words takes most of the time, and
+    without `explain` there are none. The product itself uses `suggesting.suggest_for_texts`.
     """
     state = model_state()
     if (live := live_model(state)) is None:

@@ -1,1 +1,1 @@
-"""What a record has gained stays until an archivist gives it up."""
+"""Keeping a record's protection from shrinking: a change that could shorten it waits as a question."""

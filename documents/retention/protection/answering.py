@@ -50,7 +50,7 @@ MOST_REHEARSED = 500
 
 @dataclass(frozen=True)
 class Matter:
-    """What several records ask alike: the cause, their own rule, and the rule that the question names."""
+    """A question that several records share: its cause, their own rule, and the rule that it names."""
 
     cause: Cause
     held: Rule | None
@@ -62,14 +62,14 @@ class Matter:
 
     @property
     def keeping_may_shorten(self) -> bool:
-        """Returning to a former rule gives up the present one."""
+        """Whether even "keep" may shorten a term: returning to a former rule gives up the present one."""
         return bool(
             self.cause == Cause.FORMER and self.held and self.rule and not covers(self.rule, self.held)
         )
 
 
 def matters(questions: QuerySet[Question]) -> list[tuple[Matter, int, datetime.datetime]]:
-    """Each with its number of records and its first day, oldest first."""
+    """Group questions into matters, oldest first, each with its number of records and its first day."""
     rows = questions.values_list("cause", "document__record__rule", "rule")
     counted = list(rows.annotate(Count("document", distinct=True), first=Min("asked_at")).order_by("first"))
     named = {pk for row in counted for pk in row[1:3] if pk}
@@ -81,7 +81,7 @@ def matters(questions: QuerySet[Question]) -> list[tuple[Matter, int, datetime.d
 
 
 def effect_of_accepting(matter: Matter, questions: QuerySet[Question], viewer: User | None = None) -> Impact:
-    """Set accepting against keeping, for the first records."""
+    """Compare the terms after accepting with those after keeping, for the first MOST_REHEARSED records."""
     rows = dict(questions.values_list("pk", "document")[:MOST_REHEARSED])
     answer = partial(answer_questions, matter, Question.objects.filter(pk__in=rows), reason="-", by=viewer)
     ids = rows.values()
@@ -129,6 +129,7 @@ def refuse_answered() -> NoReturn:
 def _answer_all(
     matter: Matter, marked: QuerySet[Question], accept: bool, reason: str, by: User | None
 ) -> None:
+    """Answer questions about a rule or a date, for any number of records in a few statements."""
     documents, act = documents_in(marked), Act.GIVEN_UP if accept else Act.KEPT
     if matter.cause == (Cause.TEMPLATE if accept else Cause.FORMER):  # The record takes the rule named.
         RetentionDecision.objects.filter(record__in=documents.values("pk")).update(standing=False)
@@ -151,6 +152,7 @@ def _answer_all(
 def _answer_each(
     matter: Matter, asked: QuerySet[Question], accept: bool, reason: str, by: User | None
 ) -> None:
+    """Answer questions about the bin or a dossier's number, which take work for each record."""
     questions = list(asked.select_related("document"))
     ids = [question.document_id for question in questions]
     if not accept:

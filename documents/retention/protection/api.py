@@ -57,7 +57,7 @@ def list_questions(request: ApiRequest, filters: Query[QuestionFilters]) -> dict
 
 @router.post("/retention/questions/{id}", response={204: None, codes_4xx: Error})
 def answer_question(request: ApiRequest, id: int, given: AnswerIn) -> Status:
-    """409 if it has been answered, or another has taken its place."""
+    """Keep the protection, or accept the change. 409 if the question has been answered or replaced."""
     asked = visible(request.auth, open_questions()).filter(pk=id)
     question = asked.first() or refuse_answered()
     matter = Matter(

@@ -1,4 +1,4 @@
-"""An archivist's finding that a protected document is no record, such as a mistaken upload."""
+"""Dropping the protection of a document that an archivist finds is no record, such as a mistaken upload."""
 
 import uuid
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ DISCARDED = Action("record_discarded", gettext_lazy("Dropped a mistaken upload's
 
 @transaction.atomic
 def discard_records(ids: Sequence[uuid.UUID], reason: str, *, by: User | None) -> None:
-    """Drop their rules, overrides and dossiers, and put them in the bin, where they can be erased."""
+    """Drop the documents' rules, overrides and dossiers, and bin them, so that they can be erased."""
     reason = cleaned_reason(reason)
     documents = list(documents_of(ids).select_for_update().order_by("pk"))
     locked_state()

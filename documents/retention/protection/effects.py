@@ -1,4 +1,4 @@
-"""Seeing what an act would do to the terms, by doing it and taking it back."""
+"""Previewing what an act would do to terms, by doing it and rolling it back."""
 
 import datetime
 import uuid
@@ -28,6 +28,7 @@ def shortens(before: Terms, after: Terms) -> bool:
 
 
 def _last_day(term: Term) -> tuple[bool, datetime.date]:
+    """A key that sorts terms from the soonest erasable to the permanent."""
     if term.destination == Destination.PERMANENT:
         return True, datetime.date.max
     return False, datetime.date.min if term.state == State.NO_RULE else term.ends_on or datetime.date.max

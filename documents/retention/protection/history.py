@@ -1,4 +1,4 @@
-"""Writing records' history."""
+"""Writing and reading the history of each record's protection."""
 
 from django.db.models import F, QuerySet
 
@@ -23,7 +23,7 @@ def note(
     reason: str = "",
     by: User | None = None,
 ) -> int:
-    """Add a line to each one's history, and return their number. Call under `lock_custody`."""
+    """Add a line to each document's history, and return their number. Call under `lock_custody`."""
     words = {"before": str(before or ""), "after": str(after or ""), "reason": reason}
     return insert_from(Change, documents, document=F("pk"), act=act, cause=cause, by=by and by.pk, **words)
 
@@ -33,7 +33,10 @@ def changes_of(document: Document, viewer: User | None) -> QuerySet[Change]:
 
 
 def as_read_by(viewer: User | None, changes: list[Change]) -> list[Change]:
-    """Blank what was written of several dossiers at once, unless it is by someone of the viewer's units."""
+    """Blank the lines about joined dossiers for a confined viewer, as they may name another unit's numbers.
+
+    Lines written by someone of the viewer's units stay.
+    """
     joint = [one for one in changes if one.act == Act.DOSSIER and PLUS in one.before + one.after]
     if joint and viewer and viewer.is_confined:
         colleagues = set(of_own_units(viewer, User.objects.all()).values_list("pk", flat=True))

@@ -1,4 +1,7 @@
-"""Questions and history. Like custody's rows, they are written under its lock and have no foreign key."""
+"""Questions for archivists, and records' history.
+
+Like custody's rows, they are written under `lock_custody` and have no foreign key to their document.
+"""
 
 from django.db import models
 from django.utils import timezone

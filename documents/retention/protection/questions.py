@@ -17,7 +17,7 @@ def open_questions() -> QuerySet[Question]:
 
 
 def in_question() -> Q:
-    """A filter for documents."""
+    """A filter for the documents that have an open question."""
     return Q(pk__in=open_questions().values("document"))
 
 
@@ -29,7 +29,10 @@ def with_mates(questions: QuerySet[Question]) -> Q:
 
 
 def undecided() -> Q:
-    """A filter for the documents that a question keeps from disposal. One about the bin changes no term."""
+    """A filter for the documents that a question keeps from disposal.
+
+    Questions about the bin do not count.
+    """
     return with_mates(open_questions().exclude(cause=Cause.BINNED))
 
 
@@ -50,9 +53,10 @@ def ask(
     shown: object = None,
     noted: bool = True,
 ) -> None:
-    """Ask, unless the same has been asked or declined. If `noted`, history names `shown` or the rule.
+    """Open a question for each document, unless the same has been asked or declined.
 
-    It replaces an earlier question of its cause, except that a record can have several former rules.
+    It replaces an earlier question of its cause, except that a record can have several former rules. If
+    `noted`, the record's history gets a line that names `shown`, or else the rule.
     """
     same = Question.objects.filter(cause=cause, rule=rule, detail=detail or {})
     new = documents.exclude(pk__in=same.values("document"))

@@ -32,7 +32,10 @@ _TEMPLATE = Case(
 
 
 class _Standing(NamedTuple):
-    """Where some records stand, by ids. It spares all other queries when nothing has changed."""
+    """A combination of template, rule and questions that some records have, by ids.
+
+    When none of these shows a change, `follow_templates` makes no further query about records.
+    """
 
     template: int
     held: int | None
@@ -41,7 +44,10 @@ class _Standing(NamedTuple):
     former: int | None
 
     def was_asked_about(self, wanted: Rule | None) -> bool:
-        """An archivist who kept the rule is asked again only about another rule."""
+        """Whether the question about this rule of the template has been asked.
+
+        An archivist who kept the record's rule is asked again only about another rule.
+        """
         if wanted:
             return self.offered == wanted.pk
         return bool(self.offered_declined) or (self.offered_declined is not None and self.offered is None)
@@ -91,7 +97,10 @@ def decline_templates(documents: QuerySet[Document]) -> None:
 
 
 def inherit_rules(source: Document, targets: Sequence[Document], *, by: User | None) -> None:
-    """Protect documents that have the source's pages as long as its rules, present and former, protect it."""
+    """Give documents with the source's pages its rule, where that shortens nothing.
+
+    Any of its present and former rules that a target's own does not cover becomes a question.
+    """
     lock_custody()
     own = Rule.objects.filter(records=source.pk).first()
     heirs = documents_of(target.pk for target in targets)
@@ -116,7 +125,7 @@ def set_rule(
     by: User | None = None,
     reason: str = "",
 ) -> int:
-    """Put `rule` in the place of `held`, as a rule that nobody chose for the single record."""
+    """Replace the rule `held` with `rule`, marked as not chosen for the single record. Returns the count."""
     count = note(documents, act, before=held, after=rule, by=by, reason=reason)
     mark_outdated(documents)
     if act in (Act.TEMPLATE, Act.INHERITED):  # An override that shortened `held` must not return with it.
@@ -132,7 +141,7 @@ def set_rule(
 
 
 def remember(documents: QuerySet[Document], former: Rule, **detail: Any) -> None:
-    """Keep a rule's protection, as a question, for the records whose own rule does not give it."""
+    """Keep a former rule's protection, as a question, for the records whose present rule may be shorter."""
     enough = [rule for rule in _rules_of(documents) if rule and covers(rule, former)]
     ask(documents.exclude(record__rule__in=enough), Cause.FORMER, rule=former, detail=detail)
 
@@ -145,7 +154,10 @@ def _offer(
     rules: dict[Any, Rule],
     noted: bool,
 ) -> bool:
-    """Settle records of one rule whose template gives `wanted`. Returns whether they took it."""
+    """Give `wanted`, their template's rule, to records that have `held`, or ask if it may be shorter.
+
+    Returns whether they took it.
+    """
     takes = wanted is not None and (held is None or covers(wanted, held))
     rule = wanted if takes else held
     for former in {rules[one.former] for one in standings if one.former}:

@@ -1,4 +1,4 @@
-"""What staff can do to a document, other than give it a template, and what that asks of the archivists."""
+"""Protecting records when staff move a template, put a document in the bin or change its date."""
 
 import datetime
 from collections.abc import Sequence
@@ -22,13 +22,13 @@ from models_registry.models import TemplateClass
 
 
 def follow_tree(node: TemplateClass) -> None:
-    """Protect all of a class's documents at once, before anyone can take one out of it."""
+    """Give all of a template's documents its rule at once, before anyone can take one out of it."""
     if follow_templates(Document.with_binned.filter(within(node))):
         catch_up()
 
 
 def follow_bin(documents: Sequence[Document]) -> None:
-    """Ask about a record in the bin that something protects: no list of due dates shows it."""
+    """Ask archivists about protected records that went to the bin, where no list of due dates shows them."""
     if binned := [document.pk for document in documents if document.binned_at]:
         ask(documents_of(binned).filter(_protected()), Cause.BINNED)
     outside = documents_of(document.pk for document in documents if not document.binned_at)
@@ -37,7 +37,10 @@ def follow_bin(documents: Sequence[Document]) -> None:
 
 
 def follow_date(document: Document, old: datetime.date | None) -> None:
-    """Let an earlier date, or none, wait for an archivist where the later one may put a period off."""
+    """Follow a change of a document's date from `old`.
+
+    An earlier date, or none, becomes a question where it may shorten a period. Meanwhile the old one counts.
+    """
     lock_custody()
     one = documents_of([document.pk])
     custody = Custody.objects.filter(pk=document.pk).first()
@@ -52,13 +55,14 @@ def follow_date(document: Document, old: datetime.date | None) -> None:
 
 
 def _protected() -> Q:
+    """A filter for the documents that have a rule, a question about one, a dossier or an override."""
     formerly = open_questions().exclude(rule=None).values("document")
     in_custody = Q(custody__dossier__gt="") | Q(custody__override_reason__gt="")
     return Q(record__rule__isnull=False) | Q(pk__in=formerly) | in_custody
 
 
 def _may_count(document: Document, date: datetime.date) -> bool:
-    """Whether the date follows one of its events, or its period has yet to start."""
+    """Whether the date could put the period off: it follows an event, or the period has yet to start."""
     events = Event.objects.filter(document__in=with_dossiers([document.pk]), state=Event.State.RECORDED)
     if first := events.aggregate(first=Min("date"))["first"]:
         return bool(first < date)

@@ -52,13 +52,13 @@ class RuleFilters(Paging):
 
 @router.get("/retention/editions", response={200: Page[EditionOut], codes_4xx: Error})
 def list_editions(request: ApiRequest, paging: Query[Paging]) -> dict[str, Any]:
-    """Newest first."""
+    """List the schedule's editions, newest first."""
     return page_of(Edition.objects.all(), ["-pk"], paging)
 
 
 @router.get("/retention/rules", response={200: Page[RuleOut], codes_4xx: Error})
 def list_rules(request: ApiRequest, filters: Query[RuleFilters]) -> dict[str, Any]:
-    """In the order of their codes."""
+    """List rules in the order of their codes."""
     rules = usable_rules() if filters.usable else Rule.objects.select_related("edition")
     if filters.edition:
         rules = rules.filter(edition=filters.edition)

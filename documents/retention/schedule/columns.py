@@ -55,6 +55,8 @@ _HEADER_WITHIN = 50
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a sheet's header is, and which field each column holds."""
+
     titles: list[str]
     fields: list[str]  # For each column, a key of LABELS, or "" where it is not recognised.
     header: int  # The index of the header's first row,
@@ -69,7 +71,7 @@ class Layout:
         return bool({"current", "intermediate"} & set(self.fields))
 
     def cells(self, row: list[str]) -> dict[str, str]:
-        """By field. Of two columns for one field, the first is read."""
+        """A row's cells by field. Of two columns for one field, the first is read."""
         padded = row + [""] * len(self.fields)
         return {field: padded[self.fields.index(field)].strip() for field in self.fields if field}
 
@@ -84,7 +86,7 @@ class Layout:
         return found
 
     def unit(self, field: str) -> str:
-        """That of a bare number, where the header gives one."""
+        """The unit that the header gives to a bare number in the field's column, if any."""
         return unit_in(self.titles[self.fields.index(field)]) if field in self.fields else ""
 
 
@@ -93,10 +95,12 @@ def unit_in(title: str) -> str:
 
 
 def words(title: str) -> str:
+    """A title as plain lower-case words, with camelCase taken apart."""
     return " ".join(re.findall(r"[a-z0-9]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title))))
 
 
 def find_layout(rows: list[list[str]]) -> Layout | None:
+    """Find the header among a sheet's first rows. It names a code and at least one other field."""
     for index, row in enumerate(rows[:_HEADER_WITHIN]):
         # A title above the table may name a code too, but it is long, or alone in its row.
         fields = [_field(cell) if len(cell) <= 60 else "" for cell in row]
@@ -135,7 +139,10 @@ def _field(title: str) -> str:
 
 
 def _titles(levels: list[list[str]]) -> list[str]:
-    """A merged cell is empty after its first column, so a lower title takes the ones above from its left."""
+    """Join the header's rows into one title for each column.
+
+    A merged cell is empty after its first column, so a lower title takes the ones above from its left.
+    """
     titles = []
     left = [""] * len(levels)
     for column in range(max(map(len, levels))):

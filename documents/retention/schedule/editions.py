@@ -39,7 +39,7 @@ _NAMING_A_RULE = (Cause.TEMPLATE, Cause.FORMER)
 
 @dataclass
 class Line:
-    """A rule in use, and where it would go."""
+    """A rule in use, and the rule of the new edition that its records would get."""
 
     old: Rule
     uses: dict[str, int]
@@ -75,7 +75,7 @@ def equivalence_lines(old: Edition, new: Edition) -> list[Line]:
 
 @transaction.atomic
 def set_equivalence(old: Rule, new: Rule, reviewed_by: User | None) -> None:
-    """Without a reviewer it is only a proposal."""
+    """Store which new rule takes an old one's records. Without a reviewer it is only a proposal."""
     lock_custody()
     if new.edition_id == old.edition_id or not usable_rules().filter(pk=new.pk).exists():
         raise RefusedError("bad_rule", _("Choose a rule of the new edition that is not a heading."))
@@ -93,7 +93,10 @@ def reviewed_pairs(old: Edition, new: Edition) -> QuerySet[Equivalence]:
 
 @transaction.atomic
 def move_records(old: Edition, new: Edition, by: User | None, reason: str = "") -> Counter[str]:
-    """The one way records change edition. What has no reviewed equivalence stays where it is."""
+    """Move records, approvals and training texts to the new edition, and count them.
+
+    What has no reviewed equivalence stays where it is.
+    """
     require_every_unit(by)
     reason = cleaned_reason(reason, required=False)
     lock_custody()

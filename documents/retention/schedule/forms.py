@@ -1,3 +1,5 @@
+"""The form that creates or changes a rule."""
+
 from typing import Any
 
 from django import forms

@@ -12,7 +12,10 @@ def parent_code(code: str, codes: Container[str]) -> str:
 
 
 def code_order(code: str) -> list[tuple[int, str]]:
-    """Decimal codes sort as text (025.11 before 025.2), and others by their numbers (1.2 before 1.11)."""
+    """A key that sorts codes.
+
+    Decimal codes sort as text (025.11 before 025.2), and others by their numbers (1.2 before 1.11).
+    """
     if _DECIMAL.fullmatch(code):
         return [(int(code[:3]), code[3:])]
     return [(int(number or 0), rest) for number, rest in re.findall(r"([0-9]*)([^0-9]*)", code)]

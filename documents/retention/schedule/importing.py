@@ -1,4 +1,4 @@
-"""Storing a schedule that has been read."""
+"""Comparing a table that has been read with an edition's stored rules, and storing it."""
 
 from collections import Counter
 from typing import Any

@@ -1,4 +1,4 @@
-"""Periods as people write them, and back into words."""
+"""Reading periods as people write them, and describing them in words."""
 
 import math
 import re
@@ -57,7 +57,10 @@ _UNKNOWN = re.compile(r"\b(?:indeterminad|indefinid|a definir)")
 
 
 class Period(NamedTuple):
-    """So many months from the event. With an event alone it ends on the event; with neither it is unknown."""
+    """A phase's length: so many months from an event.
+
+    With an event alone the phase ends on that event. With neither, its length is not known.
+    """
 
     months: int | None
     event: str = ""
@@ -102,7 +105,10 @@ def parse_period(text: str) -> Period:
 
 
 def parse_phase(period: str, event: str, unit: str = "") -> Period:
-    """A phase whose event may have a cell of its own. `unit` is that of a bare number, if it is known."""
+    """Read a phase whose event may have a cell of its own.
+
+    `unit` is that of a bare number, if it is known.
+    """
     if unit and re.fullmatch(NUMBER, _key(_tidy(period))):
         period = f"{_tidy(period)} {unit}"
     months, inline = parse_period(period)
@@ -133,7 +139,7 @@ def describe_months(months: int) -> str:
 
 
 def describe_period(months: int | None, event: str) -> str:
-    """Empty where the phase has neither months nor an event."""
+    """A phase in words; empty if it has neither months nor an event."""
     if months is not None and event:
         return _("%(period)s from “%(event)s”") % {"period": describe_months(months), "event": event}
     if months is not None:
@@ -163,7 +169,7 @@ def _tidy(text: str) -> str:
 
 
 def _key(text: str) -> str:
-    """Folded letter by letter, so that a position in it is the same position in the text."""
+    """Fold a text letter by letter, so that a position in the result is the same position in the text."""
     return "".join(folded if len(folded := fold(char)) == 1 else char for char in text)
 
 
@@ -191,12 +197,13 @@ def _add_durations(text: str, first: re.Match[str]) -> tuple[int, int]:
 
 
 def _months_covering(days: Fraction) -> int:
-    """They end no sooner than the days would, whichever day they start from."""
+    """The fewest months that end no sooner than the days would, whichever day they start from."""
     months = math.ceil(days / 30)
     return months + (days > _FEWEST_DAYS.get(months, days))
 
 
 def _event_alone(text: str) -> str:
+    """The event of a period that has no length, such as "até o fim do contrato". Raises PeriodError."""
     key = _key(text)
     # A number here is a period with a misspelt unit, or a date. Reading past it would shorten the period.
     if not re.search(rf"[0-9]|\b(?:{'|'.join(_UNITS)})$", key):

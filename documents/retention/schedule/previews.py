@@ -1,4 +1,4 @@
-"""What an archivist sees before rules change. Many records are counted in the background."""
+"""Previewing what a change of rules would do to records. Many records are counted in the background."""
 
 import hashlib
 import json
@@ -44,11 +44,11 @@ class Preview:
 
     @property
     def token(self) -> str:
-        """Stands for the change and for the harm that is shown."""
+        """A digest of the change and of the harm that is shown, which the confirming form posts back."""
         return _digest(self.key, [self.impact.counts[name] if self.impact else 0 for name in HARMFUL])
 
     def check(self, token: str, reason: str) -> None:
-        """Refuse whoever saw another preview, and a shortening without this preview and a reason."""
+        """Refuse a change if its author saw another preview, or if it shortens terms and has no reason."""
         if self.needs_reason and self.impact is None:
             raise ConflictError("counting", _("The records are being counted. Wait for the result."))
         if token != self.token and (token or self.needs_reason):
@@ -58,9 +58,9 @@ class Preview:
 
 
 def preview_of(changes: Mapping[Rule, Rule], place: str) -> Preview | None:
-    """What putting each value in its key's place would do; None if that concerns no record.
+    """Preview replacing each rule in `changes` with its value. None if that concerns no record.
 
-    `place` names the page that asks, whose count of another change is dropped.
+    `place` names the page that asks, whose count of any other change is dropped.
     """
     if not (pairs := concerning_records(changes)):
         return None
@@ -78,7 +78,10 @@ def preview_of(changes: Mapping[Rule, Rule], place: str) -> Preview | None:
 
 
 def concerning_records(changes: Mapping[Rule, Rule]) -> list[tuple[Rule, Rule]]:
-    """The changes of terms or of edition among these whose old rule a record has, or a question names."""
+    """The pairs of old and new rule that matter to records.
+
+    They differ in terms or are different rules, and a record has the old one or a question names it.
+    """
     uses = count_uses([old.pk for old in changes])
     guarding = {pk for pk, kinds in uses.items() if kinds["records"] or kinds["questions"]}
     pairs = [(old, new) for old, new in changes.items() if old.pk in guarding]
@@ -104,6 +107,7 @@ def _digest(*parts: object) -> str:
 
 @transaction.atomic
 def _tally(place: str, key: str, instead: Mapping[int, Rule], total: int) -> Tally:
+    """Find the background count of this change, or start it. Stale counts are deleted."""
     stale = Q(updated_at__lt=timezone.now() - FRESH_FOR) | (Q(place=place) & ~Q(key=key))
     Tally.objects.filter(stale).delete()
     names = ("id", "to_complete", *TERMS)

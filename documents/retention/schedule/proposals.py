@@ -1,4 +1,7 @@
-"""Where an old edition's rules may go in a new one. An equal code is no evidence, and is never used."""
+"""Proposing which rules of a new edition take an old edition's records.
+
+An equal code is no evidence, and is never used.
+"""
 
 import re
 
@@ -38,7 +41,7 @@ def match_wording(old: list[Rule], new: list[Rule], limit: int = 3) -> dict[int,
 
 
 def read_pairs(sheets: list[Sheet]) -> list[tuple[str, str]]:
-    """Old and new codes. The old ones are on the left unless the header says otherwise."""
+    """Read pairs of old and new code. The old ones are on the left unless the header says otherwise."""
     for sheet in sheets:
         if (layout := find_layout(sheet.rows)) and layout.is_equivalence_table:
             old, new = [column for column, name in enumerate(layout.fields) if name == "code"][:2]

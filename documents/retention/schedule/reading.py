@@ -1,4 +1,4 @@
-"""A file's sheets, understood as a schedule. Nothing here is stored."""
+"""Reading a file's sheets as a schedule. Nothing here is stored."""
 
 import re
 from dataclasses import dataclass, field
@@ -101,7 +101,10 @@ def _skip_repeats(table: Table) -> None:
 
 
 def _borrow(table: Table, sheet: Sheet, layout: Layout) -> str:
-    """The official workbook keeps scope notes, and which codes can be chosen, on a sheet of their own."""
+    """Take scope notes, and which codes can be chosen, from another sheet. Returns a remark about it.
+
+    The official workbook keeps them on a sheet of their own.
+    """
     if layout.is_equivalence_table:
         return _("“%(sheet)s” is a table of equivalences. Upload this file again when you move records.")
     others = {row.rule.code: row for row in _rows(sheet, layout)}
@@ -115,7 +118,7 @@ def _borrow(table: Table, sheet: Sheet, layout: Layout) -> str:
 
 
 def _doubt_unread_periods(table: Table, sheet: Sheet) -> None:
-    """Doubt a rule with a period in a column that is not read, since it may be left too short."""
+    """Mark a rule as to complete if a column that is not read holds a period, which may be the longer one."""
     layout = table.layout
     lacking = next((phase for phase in ("current", "intermediate") if phase not in layout.fields), "")
     read = {layout.fields.index(name) for name in layout.fields if name}
@@ -143,7 +146,7 @@ def _months(text: str, title: str) -> int | None:
 
 
 def _point_out_lost_zeros(table: Table) -> None:
-    """A spreadsheet turns 010.1 into 10.1, and 020.10 into 20.1, unless the cell is text."""
+    """Warn of codes that seem to have lost zeros. A spreadsheet turns 010.1 into 10.1 unless it is text."""
     if any(re.match(r"0\d\d\b", row.rule.code) for row in table.kept):
         for row in table.kept:
             if re.fullmatch(r"\d\d?([.,]\d+)?", row.rule.code):

@@ -1,4 +1,4 @@
-"""One row of a schedule's table, understood as a rule."""
+"""Reading one row of a schedule's table as a rule."""
 
 import re
 import unicodedata
@@ -44,6 +44,7 @@ class Row:
     suspended: bool | None = None  # By legal holds. None where the table does not say.
 
     def doubt(self, problem: str) -> None:
+        """Note a problem, and mark the rule as to complete, so that it cannot lead to disposal."""
         self.problems.append(problem)
         self.rule.to_complete = True
 
@@ -102,7 +103,10 @@ def _date_for_code(code: str) -> str:
 
 
 def clean_text(text: str) -> str:
-    """Keeps line breaks, and drops the apostrophe with which an export stops a formula."""
+    """Make a cell fit to store, keeping its line breaks.
+
+    The apostrophe with which an export stops a formula is dropped.
+    """
     text = re.sub(r"^'(?=\s*[=+\-@])", "", unicodedata.normalize("NFC", text))
     return "\n".join(map(storable, text.replace("\xa0", " ").splitlines())).strip()
 

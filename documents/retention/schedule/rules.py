@@ -9,7 +9,7 @@ from documents.retention.models import Rule
 
 
 def usable_rules() -> QuerySet[Rule]:
-    """Those that a record can be given."""
+    """The rules that a record can be given: no headings, and none of a retired edition."""
     return Rule.objects.filter(heading=False, edition__retired=False).select_related("edition")
 
 

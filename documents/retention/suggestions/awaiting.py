@@ -16,7 +16,7 @@ SUGGESTION = ("suggested", "source", "confidence", "evidence", "unfamiliar", "be
 
 
 def await_suggestion(record: Record) -> bool:
-    """Bring the record up to date if a worker is quick. Says whether its suggestion is still to come."""
+    """Wait briefly for a record's suggestion, and refresh the record. Returns whether it is still to come."""
     if record.rule_id or _is_there(record):
         return False
     hurry_suggestions(record)
@@ -24,12 +24,16 @@ def await_suggestion(record: Record) -> bool:
 
 
 def await_corrections(viewer: User | None) -> bool:
-    """The same before a list of records. Says whether some have yet to follow a correction."""
+    """Wait briefly for suggestions to be renewed after a correction.
+
+    Returns whether some are still to come.
+    """
     behind = visible(viewer, unsuggested()).filter(behind=True)
     return not _wait_until(lambda: not (correction_on_its_way() or behind.exists()))
 
 
 def _is_there(record: Record) -> bool:
+    """Reload the record's suggestion, and say whether it is up to date."""
     # Asked first, because a worker marks the alike records in the transaction that ends a correction's news.
     coming = correction_on_its_way()
     with suppress(Record.DoesNotExist):

@@ -28,7 +28,10 @@ _WAITING = RecordVectors()
 
 
 def follow_decisions() -> None:
-    """Mark their suggestions as outdated, and as behind where a correction is likely to overturn them."""
+    """Mark for renewal the suggestions of the waiting records that are like newly decided ones.
+
+    Those that a correction is likely to overturn are also marked as `behind`.
+    """
     told = RetentionDecision.objects.filter(news__gt=News.NONE).select_related("record__document")
     if not (decisions := list(told.order_by("-news", "pk")[:DECISIONS_AT_ONCE])):
         return
@@ -63,7 +66,7 @@ def follow_decisions() -> None:
 
 
 def _likeness(decisions: Sequence[RetentionDecision], vectors: csr_matrix) -> np.ndarray:
-    """Of each waiting record to the nearest of the decisions' texts."""
+    """The likeness of each waiting record to the nearest of the decisions' texts."""
     records: list[Record] = [one.record for one in decisions]
     return cosines(vectorise(redacted_texts(records)), vectors).max(axis=0, initial=0)
 

@@ -27,7 +27,10 @@ _TEXTS = VectorCache(lambda pks: TrainingText.objects.filter(pk__in=pks).values_
 
 @dataclass(frozen=True)
 class Knowledge:
-    """To the adviser, a label is a place in `rules`."""
+    """The usable rules, the live model and the decided texts.
+
+    The adviser knows a rule by its position in `rules`, which `places` gives by the rule's id.
+    """
 
     rules: list[Rule]
     places: dict[int, int]
@@ -84,7 +87,10 @@ def _adviser(
     trained_at: datetime.datetime | None,
     stamp: tuple[int, ...],
 ) -> Adviser:
-    """`stamp` is the number of rules, then sums that change whenever the texts do."""
+    """Build the adviser, which is cached until an argument changes.
+
+    `stamp` is the number of rules, then sums that change whenever the texts do.
+    """
     places, modelled = dict(meaning), np.zeros(stamp[0], bool)
     modelled[list(modelled_places)] = True
     # Each rule's newest first, so that the limit trims the largest rules and forgets none.
@@ -103,7 +109,7 @@ _wording = lru_cache(maxsize=1)(Wording)
 
 
 def _entries(schedule: Sequence[Rule], places: dict[int, int]) -> tuple[Entry, ...]:
-    """A bare period such as "5 anos" describes no subject, so it is left out."""
+    """The schedule's rows whose wording can match a text. A bare period such as "5 anos" is left out."""
     rules = {rule.pk: rule for rule in schedule}
 
     def above(rule: Rule) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ MOST_EXPLAINED = 8
 
 
 def suggest_next(claim: Claim, first: Sequence[uuid.UUID], limit: int = BATCH) -> None:
-    """Take the records `first`, then those behind a correction, then the oldest."""
+    """Store suggestions for the records `first`, then those behind a correction, then the oldest."""
     with transaction.atomic():
         lock_custody()
         pending = unsuggested().select_related("document")
@@ -44,6 +44,7 @@ def suggest_next(claim: Claim, first: Sequence[uuid.UUID], limit: int = BATCH) -
 
 
 def _outcomes(records: list[Record]) -> list[dict[str, Any]]:
+    """The values to store for each record. The list ends early once MOST_EXPLAINED have been explained."""
     known, texts = current_knowledge(), redacted_texts(records)
     templates = [template_of(record.document) for record in records]
     suggestions = suggest_for_texts(texts, explain=False, templates=templates, known=known)

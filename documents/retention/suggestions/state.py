@@ -1,4 +1,4 @@
-"""Whether a record's suggestion is there, and whether it knows of the newest correction."""
+"""Which records still need a suggestion, and whether a correction has yet to be followed."""
 
 import datetime
 
@@ -11,7 +11,7 @@ IN_HAND = datetime.datetime(2000, 1, 1, tzinfo=datetime.UTC)
 
 
 def unsuggested() -> QuerySet[Record]:
-    """Those whose suggestion must be made, or made again."""
+    """The waiting records whose suggestion must be made, or made again."""
     # As one condition with OR, SQLite would read every waiting record.
     outdated, in_hand = (
         Record.objects.filter(rule=None, suggested_at=at).values("pk") for at in (None, IN_HAND)
@@ -20,5 +20,5 @@ def unsuggested() -> QuerySet[Record]:
 
 
 def correction_on_its_way() -> bool:
-    """Whether no worker has yet found the records that are like a correction."""
+    """Whether there is a correction whose alike records no worker has marked yet."""
     return RetentionDecision.objects.filter(news=News.CORRECTION).exists()

@@ -1,4 +1,4 @@
-"""Texts' vectors, made once in each worker. They are never stored."""
+"""Caching texts' vectors in each worker's memory. They are never stored."""
 
 import uuid
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -21,7 +21,10 @@ class VectorCache:
         self._kept: dict[Any, tuple[Hashable, np.ndarray, np.ndarray]] = {}
 
     def keep_only(self, wanted: Mapping[Any, Hashable]) -> csr_matrix:
-        """A row for each key, made again if its version has changed. All others are dropped."""
+        """Return a vector for each wanted key, and forget all others.
+
+        `wanted` gives each text's version, and a vector is made again when that has changed.
+        """
         kept = {key: one for key, one in self._kept.items() if key in wanted and wanted[key] == one[0]}
         missing = [key for key in wanted if key not in kept]
         for start in range(0, len(missing), READ_AT_ONCE):
@@ -44,6 +47,9 @@ class RecordVectors(VectorCache):
         super().__init__(lambda pks: zip(pks, redacted_texts([Record(pk=pk) for pk in pks]), strict=True))
 
     def of(self, records: QuerySet[Record]) -> tuple[list[uuid.UUID], csr_matrix]:
-        """Only OCR replaces a text that had words."""
+        """The records' ids and vectors.
+
+        The version is `scanned`, as only OCR replaces a text that had words.
+        """
         versions = dict(records.values_list("pk", "document__scanned"))
         return list(versions), self.keep_only(versions)

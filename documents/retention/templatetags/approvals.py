@@ -1,4 +1,4 @@
-"""Lets a page of `documents` warn of what a change to the class tree does to retention."""
+"""A template tag that warns of what a change to the tree of templates does to their approved rules."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Retention's part of pages that may not import this app."""
+"""Template tags for terms, holds and questions.
+
+Pages of lower layers use them, as they may not import this app.
+"""
 
 from django import template
 from django.db.models import QuerySet
@@ -34,7 +37,7 @@ def event_names(viewer: User | None = None) -> list[str]:
 
 @register.filter
 def is_held(document: Document) -> bool:
-    """By any unit's hold."""
+    """Whether the document is under a hold, whichever unit placed it."""
     return holds_on(document).exists()
 
 

@@ -1,4 +1,4 @@
-"""Dossiers' part of other pages."""
+"""Template tags that show a document's dossier on other pages."""
 
 from collections.abc import Iterable
 
@@ -29,7 +29,7 @@ def namesakes_of(dossier: listing.Dossier, viewer: User | None = None) -> list[l
 
 @register.filter
 def with_fresh_terms(documents: Iterable[Document]) -> list[Document]:
-    """Compute the terms that wait for a job together, so that a dossier is read once and not for each row."""
+    """Compute the documents' outdated terms together, so that a dossier is read once and not for each row."""
     documents = list(documents)
     outdated = [one.custody for one in documents if hasattr(one, "custody") and one.custody.outdated]
     terms = terms_of(custody.pk for custody in outdated)
@@ -40,11 +40,11 @@ def with_fresh_terms(documents: Iterable[Document]) -> list[Document]:
 
 @register.filter
 def template_of(document: Document) -> TemplateClass | None:
-    """A document that waits for review has only a candidate."""
+    """The document's template, or None while that is only a candidate."""
     return document.template_class if document.status in CLASSIFIED else None
 
 
 @register.filter
 def waits_to_join(document: Document) -> bool:
-    """Whether it was sent in a process, and stayed out of it."""
+    """Whether the document was sent in a process, and waits for an archivist to put it there."""
     return document.questions.filter(declined=False, cause=Cause.NUMBER, detail__sent=True).exists()

@@ -1,3 +1,5 @@
+"""A template filter for the wording of the disposal papers."""
+
 import re
 
 from django import template

@@ -1,4 +1,4 @@
-"""What waits for an archivist, for a home page that may not import this app."""
+"""A template tag that counts an archivist's work, for the home page, which may not import this app."""
 
 from django import template
 from django.db.models import Count

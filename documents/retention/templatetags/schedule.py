@@ -1,3 +1,5 @@
+"""A template filter that puts a rule's periods and destination in words."""
+
 from django import template
 
 from documents.retention.schedule.periods import describe_rule

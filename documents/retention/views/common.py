@@ -1,3 +1,5 @@
+"""Helpers that all of retention's pages share."""
+
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -13,7 +15,7 @@ M = TypeVar("M", bound=Model)
 
 
 def pick(choices: QuerySet[M], pk: str | None) -> M:
-    """The one that a parameter names."""
+    """The row whose id a request's parameter gives. Raises Http404 for anything else."""
     if pk and pk.isdecimal() and len(pk) < 18 and (found := choices.filter(pk=pk).first()):
         return found
     raise Http404

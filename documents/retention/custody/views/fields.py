@@ -35,7 +35,7 @@ def field_uses(request: Request) -> HttpResponse:
 
 
 def _rows() -> list[dict[str, Any]]:
-    """Each class with fields in or below it, and their names."""
+    """A row for each template that has fields in or below it, with the names that can be chosen."""
     names: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for field in Field.objects.select_related("template_class"):
         for path in lineage(field.template_class):

@@ -51,7 +51,10 @@ def holds(request: Request) -> HttpResponse:
 @sensitive_post_parameters("people")
 @sensitive_variables()
 def place(request: Request) -> HttpResponse:
-    """A refusal is answered at once, so that what was typed is neither lost nor put in an address."""
+    """Place or extend a hold on the people who were typed.
+
+    A refusal shows the form again without a redirect, so that the names are neither lost nor put in a URL.
+    """
     try:
         hold = stand(request, people=request.POST.get("people", "").splitlines())
     except RefusedError as refusal:
@@ -63,7 +66,7 @@ def place(request: Request) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def hold(request: Request, pk: int) -> HttpResponse:
-    """POST takes a person or a search off the hold."""
+    """Show one hold. POST takes a person or a search off it."""
     found = get_object_or_404(counted_holds(request.user), pk=pk)
     if request.method == "POST":
         criterion = pick(found.criteria.all(), request.POST.get("criterion"))
@@ -84,7 +87,7 @@ def hold(request: Request, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def release(request: Request, pk: int) -> HttpResponse:
-    """GET shows what it would do."""
+    """Show what releasing a hold would do. POST releases it."""
     found = get_object_or_404(holds_for(request.user), pk=pk)
     if request.method == "POST":
         with showing_refusal(request):
@@ -101,6 +104,7 @@ def release(request: Request, pk: int) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def waiting(request: Request) -> HttpResponse:
+    """List the documents that may hide a match. POST holds or clears the selected ones."""
     if request.method == "POST":
         with showing_refusal(request):
             _decide(request)

@@ -1,4 +1,4 @@
-"""One record's term, and all that it follows from."""
+"""The page of one record's term, with its events, holds, override and dossier."""
 
 import uuid
 from collections.abc import Callable
@@ -104,7 +104,7 @@ def _change(request: Request, document: Document, events: QuerySet[Event]) -> Ht
 def _unless_it_shortens(
     request: Request, pk: uuid.UUID, title: str, act: Callable[..., object], *, always: bool = False
 ) -> HttpResponse | None:
-    """Do the act with the posted reason, and return None; or first return a page that shows its effect.
+    """Do the act with the posted reason and return None, or first return a page that shows its effect.
 
     An act that shortens nothing needs no reason. A form that has its own field for one posts `preview`.
     """

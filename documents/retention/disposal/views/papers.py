@@ -1,3 +1,5 @@
+"""A batch's printable papers: the elimination list, the public notice and the certificate."""
+
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render

@@ -1,3 +1,5 @@
+"""What the schedule's pages share: uploading a table, and previewing a change before it is confirmed."""
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -24,7 +26,10 @@ def edition_url(pk: int) -> str:
 
 @contextmanager
 def confirming(request: Request, preview: Callable[[], Preview | None]) -> Iterator[str]:
-    """Give the reason for a change, under a lock that keeps the preview true until the change is made."""
+    """Check the posted preview, and yield the posted reason while the change is made.
+
+    The lock that it holds keeps the preview true until then.
+    """
     reason = request.POST.get("reason", "")
     with transaction.atomic():
         lock_custody()
@@ -39,6 +44,7 @@ def confirming(request: Request, preview: Callable[[], Preview | None]) -> Itera
 @require_safe
 @for_every_unit
 def count_progress(request: Request, pk: int) -> HttpResponseBase:
+    """Show how far the background count of a preview has come."""
     tally = Tally.objects.filter(pk=pk).first()
     return render(request, "retention/schedule/_count.html", {"preview": tally and tallied(tally)})
 

@@ -1,4 +1,7 @@
-"""The preview carries the file's cells in a signed field, so nothing is stored until a person confirms."""
+"""The page that imports a schedule.
+
+Its preview carries the file's cells in a signed field, so nothing is stored until a person confirms.
+"""
 
 from pathlib import PurePath
 from typing import Any
@@ -69,7 +72,7 @@ def import_table(request: Request) -> HttpResponseBase:
 
 
 def _preview(table: Table, edition: Edition, update: bool) -> Preview | None:
-    """Also sets each row's outcome."""
+    """Set each row's outcome, and preview what replacing the stored rules would do."""
     return preview_of(replacements(table, compare(table, edition, update)), f"import {edition.pk}")
 
 

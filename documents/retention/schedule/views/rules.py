@@ -1,3 +1,5 @@
+"""The pages that create, change and delete a rule."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -81,7 +83,7 @@ def _rule_page(request: Request, edition: Edition, rule: Rule | None) -> HttpRes
 
 
 def _save(request: Request, edition: Edition, rule: Rule | None, form: RuleForm) -> Rule | None:
-    """None where new terms concern records, and the person has yet to see how."""
+    """Save the form's rule. Returns None instead if the person must first see what it does to records."""
     if rule is None:
         created = create_rule(edition, form.values(), request.user)
         jobs.refresh_suggestions()

@@ -12,6 +12,11 @@ x-environment: &environment
   PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env, as in .env.example}
   REDIS_URL: redis://redis:6379/0
 
+# Without this, Docker keeps every line that a container has ever written.
+x-logging: &logging
+  driver: json-file
+  options: { max-size: 10m, max-file: "5" }
+
 x-triagem: &triagem
   build: .
   env_file: .env
@@ -21,9 +26,11 @@ x-triagem: &triagem
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
   stop_grace_period: 30s
+  logging: *logging
 
 x-worker: &worker
   <<: *triagem
+  stop_grace_period: 4m # A worker finishes the job in hand, and recognising a scan may take 210 s.
   environment:
     <<: *environment
     TRIAGEM_MIGRATE: "off" # Only the site backs up and migrates.
@@ -92,6 +99,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env, as in .env.example}
     volumes: [postgres:/var/lib/postgresql/data]
     shm_size: 256mb
+    logging: *logging
     restart: unless-stopped
     healthcheck:
       # Over TCP, which is closed while the image creates the database.
@@ -104,6 +112,7 @@ services:
     image: redis:7-bookworm
     # It only wakes workers, so it keeps nothing on disk.
     command: [redis-server, --port, "6379", --save, "", --appendonly, "no"]
+    logging: *logging
     restart: unless-stopped
     healthcheck:
       test: [CMD, redis-cli, -p, "6379", ping]

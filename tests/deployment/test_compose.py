@@ -16,6 +16,8 @@ from psycopg import sql
 from redis import Redis
 from rq import Worker
 
+from classifier_site.supervisor import GRACE_SECONDS
+from documents.reading.limits import OCR_SECONDS, TIME_LIMIT_SECONDS
 from tests.deployment.visitor import Visitor
 from tests.factories import sample_file
 from tests.servers import postgres_server
@@ -93,6 +95,16 @@ def test_every_queue_has_a_worker_and_only_the_site_is_published(services):
     assert {service["restart"] for service in services.values()} == {"unless-stopped"}
     published = [(name, port["host_ip"]) for name, one in services.items() for port in one.get("ports", ())]
     assert published == [("site", "127.0.0.1")]
+
+
+def test_every_service_rotates_its_log(services):
+    assert all({"max-size", "max-file"} <= set(one["logging"]["options"]) for one in services.values())
+
+
+def test_a_worker_has_the_time_to_finish_a_scan(services):
+    assert OCR_SECONDS + TIME_LIMIT_SECONDS < GRACE_SECONDS
+    periods = {services[f"worker-{queue}"]["stop_grace_period"] for queue in settings.QUEUES}
+    assert periods == {"{}m{}s".format(*divmod(GRACE_SECONDS, 60))}
 
 
 def test_the_image_is_not_root_and_has_the_sites_health_check(services):

@@ -16,6 +16,8 @@ from storages.backends.s3 import S3Storage
 from storages.utils import clean_name
 from urllib3.exceptions import HTTPError
 
+from core.storage import BucketError
+
 IN_MEMORY_BYTES = 2**17
 CONFIG = Config(
     connect_timeout=3,
@@ -39,7 +41,7 @@ def _as_os_error(name: str) -> Iterator[None]:
         code = error.response.get("Error", {}).get("Code")
         if code in ("NoSuchKey", "404"):
             raise FileNotFoundError(errno.ENOENT, "No such object", name) from error
-        raise OSError(errno.EIO, f"The S3 server answered {code}", name) from error
+        raise BucketError(code, name) from error
     except (BotoCoreError, HTTPError) as error:
         raise OSError(errno.EIO, f"The S3 server cannot be used ({type(error).__name__})", name) from error
 

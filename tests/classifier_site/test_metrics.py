@@ -58,6 +58,9 @@ def test_redis_is_up_until_it_refuses(scrape, settings, tmp_path):
     with redis_server(tmp_path) as settings.REDIS_URL:
         assert scrape()["service_up", "redis"] == 1
         with Redis.from_url(settings.REDIS_URL) as redis:
+            redis.config_set("maxmemory", 1)
+            assert redis.ping() and scrape()["service_up", "redis"] == 0
+            redis.config_set("maxmemory", 0)
             redis.config_set("requirepass", "changed")
         assert scrape()["service_up", "redis"] == 0
 

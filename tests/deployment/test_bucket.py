@@ -1,11 +1,13 @@
 """The bucket storage, on a real S3 server."""
 
 import errno
+import json
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import boto3
 import pytest
 from botocore.config import Config
 from django.core.exceptions import ImproperlyConfigured
@@ -13,6 +15,7 @@ from django.core.files.base import ContentFile
 from environ import Env
 
 from classifier_site.storage_choice import chosen_storage
+from core.operations.services import Service, check_services
 from core.s3 import CONFIG, BucketStorage
 from tests.buckets import BUCKET, s3_server, s3_variables
 from tests.deployment.visitor import Visitor
@@ -26,6 +29,7 @@ USES = [
     lambda storage: storage.exists("a/b"),
     lambda storage: storage.size("a/b"),
 ]
+NEEDED = ["s3:PutObject", "s3:ListBucket", "s3:GetObject", "s3:DeleteObject"]
 IMPATIENT = CONFIG.merge(Config(read_timeout=0.2, retries={"total_max_attempts": 1}, proxies={}))
 
 
@@ -80,6 +84,59 @@ def test_a_wrong_key_or_bucket_is_no_missing_file(bucket):
     assert_outage(BucketStorage(**options_for({**bucket.variables, "AWS_SECRET_ACCESS_KEY": "wrong"})))
     # An answer to HEAD has no body that could tell a missing bucket from a missing object.
     assert_outage(BucketStorage(**options_for({**bucket.variables, "TRIAGEM_S3_BUCKET": "other"})), USES[:4])
+
+
+def use_bucket(settings, bucket, allowed):
+    """Store files with a key that may do only what is `allowed`."""
+    options = options_for({**bucket.variables, "TRIAGEM_S3_PREFIX": "probed"})
+    rights = {
+        "Effect": "Allow",
+        "Action": allowed,
+        "Resource": [f"arn:aws:s3:::{BUCKET}{end}" for end in ("", "/*")],
+    }
+    key = boto3.client(
+        "sts",
+        "us-east-1",
+        endpoint_url=options["endpoint_url"],
+        aws_access_key_id=options["access_key"],
+        aws_secret_access_key=options["secret_key"],
+        config=Config(proxies={}),
+    ).assume_role(
+        RoleArn="arn:aws:iam::000000000000:role/tests",
+        RoleSessionName="tests",
+        Policy=json.dumps({"Version": "2012-10-17", "Statement": [rights]}),
+    )["Credentials"]
+    options |= {
+        "access_key": key["AccessKeyId"],
+        "secret_key": key["SecretAccessKey"],
+        "security_token": key["SessionToken"],
+    }
+    settings.STORAGES = {
+        **settings.STORAGES,
+        "default": {"BACKEND": "core.s3.BucketStorage", "OPTIONS": options},
+    }
+
+
+@pytest.mark.parametrize("lacking", [[], *([one] for one in NEEDED), NEEDED[1:3]], ids=str)
+def test_operations_names_each_permission_that_the_key_lacks(bucket, settings, client, admin, lacking):
+    use_bucket(settings, bucket, [one for one in NEEDED if one not in lacking])
+    client.force_login(admin)
+    page = client.get("/jobs/").text
+    assert [one for one in NEEDED if one in page] == lacking
+    assert ("Not working" in page) == bool(lacking)
+
+
+@pytest.mark.parametrize(
+    ("change", "error"),
+    [({"bucket_name": "other"}, "NoSuchBucket"), ({"secret_key": "x"}, "SignatureDoesNotMatch")],
+)
+def test_a_wrong_bucket_or_secret_is_no_missing_permission(db, bucket, settings, change, error):
+    options = options_for(bucket.variables) | change
+    settings.STORAGES = {
+        **settings.STORAGES,
+        "default": {"BACKEND": "core.s3.BucketStorage", "OPTIONS": options},
+    }
+    assert check_services()[-1] == Service("storage", error)
 
 
 def test_a_server_that_is_silent_or_gone_is_an_outage():

@@ -20,12 +20,14 @@ from core.operations.queues import queue_figures
 from core.operations.services import check_services, free_bytes
 from documents.mailboxes.health import failing_count
 from documents.models import Document, Status
+from documents.webhooks.health import last_failure
 from documents.webhooks.models import WebhookDelivery, WebhookTarget
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 QUEUE_GAUGES = {
     "waiting": ("queue_depth", "Jobs that are due and wait for a worker."),
-    "postponed": ("queue_postponed", "Jobs that wait for the time of their next attempt."),
+    "postponed": ("queue_postponed", "Jobs that wait for a later time."),
+    "retrying": ("queue_retrying", "Jobs that met an error and are tried again."),
     "running": ("queue_running", "Jobs that a worker holds."),
     "failed": ("queue_failed", "Jobs that have used up their attempts."),
     "workers": ("queue_workers", "Live workers that serve the queue."),
@@ -57,6 +59,7 @@ class Figures(Collector):
         statuses = {status: stored[status] for status in Status.values}
         yield _gauge("documents", "Documents outside the bin.", "status", statuses)
         yield _deliveries()
+        yield _failing_webhooks()
         yield GaugeMetricFamily("triagem_mailboxes_failing", "Mailboxes that need a person.", failing_count())
 
 
@@ -76,6 +79,16 @@ def _deliveries() -> GaugeMetricFamily:
         counts = _counted(target.deliveries.all(), "state")
         for state in WebhookDelivery.State.values:
             gauge.add_metric([str(target.pk), state], counts[state])
+    return gauge
+
+
+def _failing_webhooks() -> GaugeMetricFamily:
+    text = "Whether an active webhook has a delivery that was tried and has not arrived."
+    gauge = GaugeMetricFamily("triagem_webhook_failing", text, labels=["target", "cause"])
+    for target in WebhookTarget.objects.order_by("pk"):
+        last = None if target.paused else last_failure(target)
+        cause = "" if last is None else f"http_{last.http_status}" if last.http_status else last.fault
+        gauge.add_metric([str(target.pk), cause], last is not None)
     return gauge
 
 

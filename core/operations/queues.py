@@ -12,10 +12,17 @@ from core.operations.heartbeats import live_workers
 
 STALLED_AFTER = timedelta(seconds=30)
 
+_RETRYING = ~Q(error="") & ~Q(state=Job.State.FAILED)
+
 
 def queue_figures() -> list[dict[str, Any]]:
-    """A job that awaits its retry is `postponed`, and counts neither as `waiting` nor as the `oldest`."""
-    waiting, due = Q(state=Job.State.WAITING), Q(not_before__lte=timezone.now())
+    """A job whose time has not come is `postponed`, and counts neither as `waiting` nor as the `oldest`.
+
+    One whose worker has died is `waiting`, though its row says otherwise until another worker sweeps.
+    """
+    now = timezone.now()
+    running, lost = Q(state=Job.State.RUNNING), Q(state=Job.State.RUNNING, lease_ends_at__lt=now)
+    waiting, due = Q(state=Job.State.WAITING) | lost, Q(not_before__lte=now)
     served = list(live_workers().values_list("queues", flat=True))
     return [
         {
@@ -24,13 +31,21 @@ def queue_figures() -> list[dict[str, Any]]:
             **Job.objects.filter(queue=queue).aggregate(
                 waiting=Count("pk", filter=waiting & due),
                 postponed=Count("pk", filter=waiting & ~due),
-                running=Count("pk", filter=Q(state=Job.State.RUNNING)),
+                running=Count("pk", filter=running & ~lost),
+                retrying=Count("pk", filter=_RETRYING),
                 failed=Count("pk", filter=Q(state=Job.State.FAILED)),
                 oldest=Min("not_before", filter=waiting & due),
             ),
         }
         for queue in settings.QUEUES
     ]
+
+
+def retrying_jobs() -> list[dict[str, Any]]:
+    """The jobs that are tried again after an error: their `count` and `since` when, by kind and error."""
+    groups = Job.objects.filter(_RETRYING).values("kind", "error")
+    counted = groups.annotate(count=Count("pk"), since=Min("created_at"))
+    return [dict(row) for row in counted.order_by("since")[:50]]
 
 
 def stalled_since() -> datetime | None:

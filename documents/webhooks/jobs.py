@@ -1,7 +1,7 @@
 """Each pending delivery has a job, which makes one attempt and queues the next."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from core.jobs import Claim, JobKind
 from core.models import Job
 from core.wakeups import wake
+from documents.models import Document
 from documents.webhooks.models import TEST_EVENT, Fault, WebhookDelivery, WebhookTarget
 from documents.webhooks.sending import Answer, send
 
@@ -38,6 +39,19 @@ def queue_deliveries(deliveries: Iterable[WebhookDelivery], not_before: datetime
 
 def jobs_of(target: WebhookTarget) -> QuerySet[Job]:
     return Job.objects.filter(kind=DELIVER.name, subject__startswith=f"{target.pk}:")
+
+
+def forget_deliveries(documents: Sequence[Document]) -> None:
+    """Drop the jobs of the deliveries that go with these documents."""
+    _drop_jobs(WebhookDelivery.objects.filter(document__in=documents, state=State.PENDING))
+
+
+def _drop_jobs(deliveries: QuerySet[WebhookDelivery]) -> None:
+    """A running one finds that nothing is pending, and queues no other."""
+    subjects = [f"{target}:{pk}" for target, pk in deliveries.values_list("target", "pk")]
+    idle = Job.objects.filter(kind=DELIVER.name).exclude(state=Job.State.RUNNING)
+    for start in range(0, len(subjects), 500):
+        idle.filter(subject__in=subjects[start : start + 500]).delete()
 
 
 def _pending(subject: str) -> QuerySet[WebhookDelivery]:
@@ -85,6 +99,7 @@ def _rest(target: WebhookTarget, answer: Answer) -> None:
     target.save(update_fields=["resting_until"])
     jobs_of(target).filter(state=Job.State.WAITING, not_before__lt=until).update(not_before=until)
     overdue = target.deliveries.filter(state=State.PENDING, queued_at__lt=timezone.now() - GIVE_UP_AFTER)
+    _drop_jobs(overdue)
     overdue.update(state=State.FAILED, http_status=answer.status, fault=answer.fault)
 
 

@@ -1,4 +1,5 @@
 import uuid
+from http.client import responses
 
 from django.db import models
 from django.utils import timezone
@@ -92,3 +93,10 @@ class WebhookDelivery(models.Model):
 
     def __str__(self) -> str:
         return str(self.pk)
+
+    @property
+    def answer(self) -> str:
+        """What its last attempt met, in words."""
+        if not self.http_status:
+            return self.get_fault_display()
+        return f"HTTP {self.http_status} {responses.get(self.http_status, '')}".strip()

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models.functions import Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -11,10 +12,11 @@ from django.utils.translation import gettext_lazy
 from core.audit import Action
 from core.encryption import encrypt
 from core.errors import ConflictError, RefusedError
-from core.models import User
+from core.models import Job, User
+from core.wakeups import wake
 from documents.webhooks.addresses import allowed_addresses, parse_url
 from documents.webhooks.events import new_delivery
-from documents.webhooks.jobs import State, jobs_of, queue_deliveries
+from documents.webhooks.jobs import DELAYS, DELIVER, State, jobs_of, queue_deliveries
 from documents.webhooks.models import TEST_EVENT, Event, WebhookTarget
 from documents.webhooks.sending import new_secret
 
@@ -77,6 +79,21 @@ def remove_target(target: WebhookTarget, *, by: User | None) -> None:
 def send_test(target: WebhookTarget) -> None:
     """One attempt, also while the target is paused."""
     queue_deliveries([new_delivery(target, TEST_EVENT, {})], timezone.now())
+
+
+@transaction.atomic
+def send_waiting(target: WebhookTarget) -> int:
+    """Bring the waiting deliveries' next attempts forward. Such an attempt is never a delivery's last."""
+    now = timezone.now()
+    _update(target, resting_until=now)
+    if target.paused:
+        raise ConflictError("webhook_paused", _("The webhook is paused. Resume it to send its deliveries."))
+    pending = target.deliveries.filter(state=State.PENDING)
+    if not (count := pending.update(queued_at=now, attempts=Least("attempts", len(DELAYS) - 1))):
+        raise ConflictError("none_waiting", _("No delivery is waiting."))
+    jobs_of(target).filter(state=Job.State.WAITING, not_before__gt=now).update(not_before=now)
+    transaction.on_commit(lambda: wake(DELIVER.queue))
+    return count
 
 
 @transaction.atomic

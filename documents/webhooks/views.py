@@ -5,9 +5,9 @@ import uuid
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
@@ -15,10 +15,12 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from core.access import ADMINS, Request, allow
 from core.errors import RefusedError
+from core.models import Job
 from core.web import showing_refusal
 from documents.webhooks import targets
-from documents.webhooks.jobs import State
-from documents.webhooks.models import LONGEST_URL, TEST_EVENT, Event, WebhookTarget
+from documents.webhooks.health import all_webhooks, health_of
+from documents.webhooks.jobs import State, jobs_of
+from documents.webhooks.models import LONGEST_URL, Event, WebhookTarget
 
 PAGE_SIZE = 25
 
@@ -48,9 +50,7 @@ def list_targets(request: Request) -> HttpResponse:
             return _page(request, targets.add_target(**form.cleaned_data, by=request.user), reveal=True)
         except RefusedError as refusal:
             form.add_error(None, refusal.message)
-    counts = {state: Count("deliveries__state", filter=Q(deliveries__state=state)) for state in State.values}
-    rows = WebhookTarget.objects.annotate(**counts).order_by("pk")
-    return render(request, "webhooks/targets.html", {"form": form, "targets": rows})
+    return render(request, "webhooks/targets.html", {"form": form, "targets": all_webhooks()})
 
 
 @allow(ADMINS)
@@ -77,6 +77,9 @@ def act(request: Request, pk: int) -> HttpResponse:
         match request.POST.get("action"):
             case "test":
                 targets.send_test(target)
+            case "send":
+                count = targets.send_waiting(target)
+                messages.success(request, _("Deliveries queued again: %(count)d.") % {"count": count})
             case "pause":
                 targets.pause_target(target, by=by)
             case "resume":
@@ -104,15 +107,15 @@ def _page(
     request: Request, target: WebhookTarget, form: TargetForm | None = None, *, reveal: bool = False
 ) -> HttpResponse:
     """A new secret is shown in the answer to its POST, so that no address ever shows it again."""
-    failed = target.deliveries.filter(state=State.FAILED)
-    shown = failed if request.GET.get("failed") else target.deliveries.all()
+    shown = target.deliveries.filter(**{"state": State.FAILED} if request.GET.get("failed") else {})
+    due = jobs_of(target).filter(not_before__lte=timezone.now()).exclude(state=Job.State.FAILED)
     page = Paginator(shown.order_by("-created_at"), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "target": target,
         "form": form or TargetForm(initial={"url": target.url, "events": target.events}),
         "secret": target.secret if reveal else None,
         "page": page,
-        "failed": failed.count(),
-        "testing": any(one.event == TEST_EVENT and one.state == State.PENDING for one in page),
+        "health": health_of(target),
+        "sending": due.exists(),
     }
     return render(request, "webhooks/target.html", context)

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from core.jobs import KINDS
 from core.models import Heartbeat, Job
+from core.outages import STORAGE
 
 
 def add_job(state, hours=0, **fields):
@@ -38,6 +39,25 @@ def test_a_storage_that_takes_no_file_is_shown(as_admin, storage_folder):
     storage_folder.rmdir()  # Which also shows that the probe left nothing.
     storage_folder.touch()
     assert "Not working" in as_admin.get("/jobs/").text
+
+
+def test_a_disk_that_is_nearly_full_is_not_in_order(as_admin, monkeypatch):
+    monkeypatch.setattr("core.views.jobs.free_bytes", lambda: 2**20)
+    assert "Nearly full" in as_admin.get("/jobs/").text
+
+
+def test_a_job_that_a_workers_storage_refuses_is_shown_though_it_has_not_failed(as_admin):
+    assert "being tried again" not in as_admin.get("/jobs/").text
+    add_job("waiting", error=STORAGE)
+    page = as_admin.get("/jobs/").text
+    assert "being tried again" in page and "The storage was full" in page
+    assert "1 job has failed" in as_admin.get("/").text
+
+
+def test_a_dead_workers_job_is_not_shown_as_running(as_admin):
+    add_job("running", 2, lease_ends_at=timezone.now() - timedelta(hours=1))
+    read = as_admin.get("/jobs/").context["queues"][0]
+    assert (read["running"], read["waiting"]) == (0, 1)
 
 
 def test_a_failed_job_is_listed_and_retried_once(as_admin):

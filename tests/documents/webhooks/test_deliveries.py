@@ -120,8 +120,6 @@ def test_what_waited_a_day_behind_a_dead_target_fails(target, receiver):
     announce_results(make_record(), make_record())
     target.deliveries.update(queued_at=timezone.now() - timedelta(hours=26))
     drain("notify")
-    hasten()
-    drain("notify")
     assert (states(target), NOTIFY.count()) == ([("failed", 1), ("failed", 0)], 0)
 
 

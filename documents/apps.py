@@ -100,6 +100,7 @@ def register_listeners() -> None:
     from documents.supervision import backlog
     from documents.units import drop_emptied_units
     from documents.webhooks.events import announce_values
+    from documents.webhooks.jobs import forget_deliveries
     from models_registry.corpus import outdated_texts
 
     hooks.AFTER_CLASSIFICATION[:] = [
@@ -189,6 +190,7 @@ def register_listeners() -> None:
         drop_emptied_units,
         saved_views.forget_texts,
         table_forgetting.hand_rules_over,
+        forget_deliveries,
     ]
 
     hooks.REDACTED_STORES.update(

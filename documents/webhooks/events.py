@@ -22,8 +22,8 @@ def announce_results(*documents: Document) -> None:
     announce(Event.CLASSIFIED, *documents)
 
 
-def announce_values(document: Document) -> None:
-    announce(Event.VALUES, document)
+def announce_values(document: Document, *others: Document) -> None:
+    announce(Event.VALUES, document, *others)
 
 
 def announce_ready(*documents: Document) -> None:

@@ -23,7 +23,6 @@ from documents.retention.custody.api import router as holds
 from documents.retention.disposal.old_links import epitaph
 from documents.retention.dossiers.api import router as dossiers
 from documents.retention.protection.api import router as questions
-from documents.retention.records_api import router as records
 from documents.retention.schedule.api import router as schedule
 from documents.taxonomy.api import router as classes
 
@@ -34,7 +33,7 @@ api = NinjaAPI(
     description="Send `Authorization: Bearer TOKEN`. An administrator or `triagem token` issues tokens.",
     docs=Swagger(settings={"validatorUrl": None}),
 )
-RETENTION = (records, questions, retention, dossiers, schedule, holds)
+RETENTION = (questions, retention, dossiers, schedule, holds)
 FIELDS = (fields, tables, doctypes, views, customers)
 for router in (documents, bundles, *FIELDS, handover, classes, *RETENTION, metrics):
     api.add_router("", router)

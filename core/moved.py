@@ -26,6 +26,8 @@ MOVED: dict[str, str | tuple[str, ...]] = {
     "documents.reports.runs": "documents.runs",
     "documents.retention.custody.following": "documents.retention.custody.field_uses",
     "documents.retention.disposal.epitaphs": "documents.retention.disposal.old_links",
+    "documents.retention.records_api": "documents.retention.api",
+    "documents.retention.views.urls": "documents.retention.urls",
     "documents.search.engines": "documents.fulltext.engines",
     "documents.search.index": "documents.fulltext.index",
     "documents.search.indexing": "documents.fulltext.indexing",

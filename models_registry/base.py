@@ -1,4 +1,7 @@
-"""The nearest-neighbour base: enrolling, withdrawing and matching, in step across processes."""
+"""The base of examples that documents are matched against: enrolling, withdrawing and matching.
+
+Each process keeps a copy in memory, and brings it up to date before it matches.
+"""
 
 import threading
 import uuid
@@ -85,6 +88,7 @@ def revise(example: Example, summary: Summary) -> bool:
 
 
 def sign(example: Example, summary: Summary, scheme: Scheme, revision: int) -> None:
+    """Compute an example's fingerprint under a scheme, and store it as a signature."""
     fingerprint = _matcher(scheme).fingerprint(summary)
     values = fingerprint.signature.astype("<u4").tobytes()
     Signature.objects.create(
@@ -126,10 +130,11 @@ def match_all(summaries: Sequence[Summary]) -> tuple[list[Match], BaseState]:
 
 
 def advance(*, reload: bool = False, only: int | None = None) -> BaseState:
-    """Announce a change, inside its transaction; with `reload`, one that is more than an addition.
+    """Raise the base's revision, so that other processes notice a change. Call inside its transaction.
 
-    `only` names the class if just one of its examples came or went. Any other change concerns every document.
-    The row lock makes revisions commit in order, so a reader that has seen one has seen all before it.
+    `reload` is for a change that is more than an addition. `only` names the class if just one of its examples
+    came or went; any other change concerns every document. The row lock makes revisions commit in order, so a
+    reader that has seen one has seen all before it.
     """
     state = BaseState.objects.select_for_update().get(pk=base_state().pk)
     state.revision += 1
@@ -144,6 +149,7 @@ def advance(*, reload: bool = False, only: int | None = None) -> BaseState:
 
 
 def _catch_up(state: BaseState) -> Matcher:
+    """Bring this process's matcher up to the state's revision, loading only the signatures that it lacks."""
     global _loaded
     if _loaded is None or _loaded.epoch != state.epoch:
         _loaded = _Loaded(_matcher(state.scheme), state.epoch)
@@ -164,7 +170,7 @@ def _catch_up(state: BaseState) -> Matcher:
 
 
 def _matcher(scheme: Scheme) -> Matcher:
-    """It remembers the details that it last used. A removal or a revision replaces it."""
+    """Make an empty matcher that loads examples' details on demand, and caches those that it last used."""
     recent: dict[int, bytes] = {}
 
     def load_details(examples: set[int]) -> dict[int, bytes]:

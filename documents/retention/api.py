@@ -1,41 +1,77 @@
-"""The routes of one record: its rule, events and dossier."""
+"""The routes of records: their list, and each one's rule, events and dossier."""
 
 import datetime
 import uuid
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from django.db import transaction
 from django.utils.translation import gettext as _
-from ninja import Field, Router, Schema
+from ninja import Field, Query, Router, Schema
 from ninja.responses import codes_4xx
 
 from core.access import ARCHIVISTS, EVERYONE
 from core.api import ApiRequest, Error, Token
+from core.cursors import LARGEST_ID, Page, Paging, page_of
 from core.dates import parse_date
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from core.text import storable
-from documents.access import document_for, visible
+from documents.access import document_for, documents_for, visible
 from documents.models import Document
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.events import record_event
-from documents.retention.custody.holds import held_among
-from documents.retention.custody.listing import custody_of
+from documents.retention.custody.holds import held_among, holds_for, under_hold
+from documents.retention.custody.listing import VIEWS, custody_of, in_view, with_custody
 from documents.retention.custody.models import Event
 from documents.retention.custody.numbers import issuer_named, numbered, of_one_issuer
 from documents.retention.custody.scheduling import with_dossiers
 from documents.retention.decisions import REASON_NEEDED, Seen, confirm_records
 from documents.retention.dossiers.effects import effect_of
 from documents.retention.models import Rule
-from documents.retention.records_api import RecordOut, shown_record
+from documents.retention.records import needs_rule
 from documents.retention.schedule.api import RuleOut
 from documents.retention.schedule.rules import usable_rules
-from documents.retention.suggestions.awaiting import await_suggestion
+from documents.retention.suggestions.awaiting import await_corrections, await_suggestion
+from documents.retention.suggestions.state import correction_on_its_way
 
 MOST_EVENTS = 1000
+WAITING = "waiting"
 
 router = Router(tags=["retention"], auth=Token(ARCHIVISTS))
+
+
+class RecordOut(Schema):
+    id: uuid.UUID
+    file: str
+    external_id: str
+    version: int | None = Field(description="Grows with every decision. Null until the document is read.")
+    rule: RuleOut | None = Field(description="Null until a person confirms one.")
+    suggested: RuleOut | None
+    confidence: float | None
+    source: str | None = Field(description="model, similar, template, scope_notes or fallback.")
+    unfamiliar: bool = Field(description="Its text is unlike anything decided, so `suggested` is a guess.")
+    awaited: bool = Field(description="Its suggestion is on its way, or is being renewed after a correction.")
+    state: str = Field(
+        description="dated, or why there is no date: no_rule, dossier, incomplete, event, proposal."
+    )
+    phase: str = Field(description="current, intermediate, due or permanent.")
+    next_date: datetime.date | None = Field(description="The last day of its phase.")
+    kept_until: datetime.date | None
+    destination: str | None
+    awaited_event: str | None
+    held: bool
+    dossier: str | None
+    in_question: bool = Field(description="A change that may shorten its protection waits for an archivist.")
+
+
+class RecordFilters(Paging):
+    view: Literal[(*VIEWS, WAITING)] = Field(  # type: ignore[valid-type]
+        "all", description="`all` have a rule; `waiting` have none yet. The others are those of Due dates."
+    )
+    rule: int | None = Field(None, ge=1, le=LARGEST_ID, description="The confirmed rule's id.")
+    hold: int | None = Field(None, ge=1, le=LARGEST_ID, description="A hold's id.")
+    unit: str = Field("", description="Exactly this one.")
 
 
 class EventOut(Schema):
@@ -87,6 +123,28 @@ class DossierIn(Schema):
 
 
 ANSWERS = {200: RetentionOut, codes_4xx: Error}
+
+
+@router.get("/retention/records", response={200: Page[RecordOut], codes_4xx: Error})
+def list_records(request: ApiRequest, filters: Query[RecordFilters]) -> dict[str, Any]:
+    """List records, oldest upload first.
+
+    Just after a correction, `waiting` waits up to two seconds for their suggestions to be renewed.
+    """
+    unsorted = filters.view == WAITING and await_corrections(request.auth) and correction_on_its_way()
+    waiting = documents_for(request.auth).filter(needs_rule("record__"), record__isnull=False)
+    found = waiting if filters.view == WAITING else visible(request.auth, in_view(filters.view))
+    if filters.rule:
+        found = found.filter(record__rule=filters.rule)
+    if filters.hold:
+        hold = holds_for(request.auth).filter(pk=filters.hold).first()
+        found = found.filter(under_hold(hold)) if hold else found.none()
+    if filters.unit:
+        found = found.filter(unit=storable(filters.unit))
+    rows = with_custody(found).select_related("record__suggested__edition")
+    page = page_of(rows, ["uploaded_at", "pk"], filters)
+    items = [shown_record(document, document.held) for document in page["items"]]
+    return {**page, "items": [item | {"awaited": item["awaited"] or unsorted} for item in items]}
 
 
 @router.get("/documents/{id}/retention", response=ANSWERS, auth=Token(EVERYONE))
@@ -149,6 +207,27 @@ def join_dossier(request: ApiRequest, id: str, dossier: DossierIn) -> dict[str, 
         raise RefusedError(REASON_NEEDED, _("A record could then be eliminated sooner. Give a reason."))
     move(reason=dossier.reason)
     return shown_retention(document_for(request.auth, id), request.auth)
+
+
+def shown_record(document: Document, held: bool) -> dict[str, Any]:
+    record, custody = getattr(document, "record", None), custody_of(document)
+    term, asked = custody.term, getattr(document, "asked", None)  # A list has annotated it.
+    return {
+        "id": document.pk,
+        "file": document.filename,
+        "external_id": document.external_id,
+        **{name: getattr(record, name, None) for name in ("version", "rule", "suggested", "confidence")},
+        "source": getattr(record, "source", None) or None,
+        "unfamiliar": record is not None and not record.rule_id and record.is_stranger,
+        "awaited": record is None or record.is_awaited,
+        **{name: getattr(term, name) for name in ("state", "phase", "next_date")},
+        "kept_until": term.ends_on,
+        "destination": term.destination or None,
+        "awaited_event": term.awaited or None,
+        "held": held,
+        "dossier": custody.dossier_number or None,
+        "in_question": document.questions.filter(declined=False).exists() if asked is None else asked,
+    }
 
 
 def shown_retention(document: Document, viewer: User | None = None) -> dict[str, Any]:

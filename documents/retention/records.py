@@ -17,12 +17,12 @@ from documents.teaching import stored_reading
 from models_registry.corpus import forget_text, keep_text
 
 
-def needs_rule() -> Q:
-    """A filter for the records that lack a rule.
+def needs_rule(prefix: str = "") -> Q:
+    """A filter for the records that lack a rule, or with the prefix "record__" for their documents.
 
     An e-mail's cover note needs none, since it is erased with its last attachment.
     """
-    return Q(rule=None) & ~Q(document__mail__is_cover=True)
+    return Q(**{f"{prefix}rule": None}) & ~Q(**{f"{prefix}document__mail__is_cover": True})
 
 
 def waiting_records() -> QuerySet[Record]:

@@ -1,4 +1,4 @@
-"""A class's fields propose a record's event and name its dossier."""
+"""Using a template's fields for retention: a date proposes an event, and a number names the dossier."""
 
 import datetime
 from collections.abc import Sequence
@@ -25,11 +25,11 @@ from documents.retention.custody.events import cleaned_event_name
 from documents.retention.custody.membership import is_protected, reschedule_soon
 from documents.retention.custody.models import Custody, Event, FieldUse
 from documents.retention.custody.numbers import Number, issued_by, members_of
-from documents.retention.custody.terms import event_key
-from documents.retention.protection.history import documents_of
+from documents.retention.custody.scheduling import documents_of
 from documents.retention.protection.models import Cause
 from documents.retention.protection.questions import asked_of
 from documents.retention.schedule.periods import END_OF_VALIDITY
+from documents.retention.starting import event_key
 from models_registry.classes import class_by_id, lineage, within
 from models_registry.models import TemplateClass
 
@@ -46,7 +46,10 @@ def use_fields(
     dossier_field: str = "",
     by: User | None,
 ) -> None:
-    """With neither field, the class follows the one above it again. Earlier documents follow too."""
+    """Choose a template's event field and dossier field, and apply them to its documents in the background.
+
+    With neither field, the template follows the one above it again.
+    """
     require_every_unit(by)
     known = {(field.name, field.type) for field in shared_fields(node)}
     if event_field and (event_field, Type.DATE) not in known:
@@ -64,7 +67,10 @@ def use_fields(
 
 
 def follow_values(document: Document) -> None:
-    """Call inside the transaction that changes a document's values."""
+    """Propose a document's event and find its dossier from its values.
+
+    Call inside the transaction that changes them.
+    """
     use = _use_for(document)
     values = _values_of(document) if use else {}
     wanted = None
@@ -78,7 +84,7 @@ def follow_values(document: Document) -> None:
 
 
 def follow_issuers(documents: Sequence[Document]) -> None:
-    """Look again at the members of dossiers whose template may have another top level."""
+    """Check the dossier of each document whose template may have come under another issuer (top level)."""
     classified = {d.pk: d for d in documents if d.status in CLASSIFIED and not d.binned_at}
     members = Custody.objects.filter(pk__in=classified, in_process=False).exclude(dossier="")
     asked = asked_of(documents_of(classified), Cause.NUMBER).values("document")
@@ -98,7 +104,7 @@ def follow_issuers(documents: Sequence[Document]) -> None:
 
 
 def follow_merge(old: TemplateClass, new: TemplateClass) -> None:
-    """The choice goes with a merged class's documents, unless the class that takes them has its own."""
+    """Hand a merged template's choice of fields to the template that took it in, unless that has its own."""
     if old.merged_into_id:
         if not FieldUse.objects.filter(template_class=new).exists():
             FieldUse.objects.filter(template_class=old).update(template_class=new)
@@ -106,6 +112,7 @@ def follow_merge(old: TemplateClass, new: TemplateClass) -> None:
 
 
 def _use_for(document: Document) -> FieldUse | None:
+    """The choice of fields of the document's template, or of the nearest one above it."""
     if document.template_class is None or document.status not in CLASSIFIED:
         return None
     uses = FieldUse.objects.filter(template_class__path__in=lineage(document.template_class))
@@ -113,7 +120,7 @@ def _use_for(document: Document) -> FieldUse | None:
 
 
 def _was_refiled(document: Document) -> bool:
-    """Whether a person has replaced a template that it had."""
+    """Whether a person has replaced a template that the document had."""
     return document.decisions.filter(Q(before__status__in=CLASSIFIED) | Q(standing=False)).exists()
 
 
@@ -122,7 +129,10 @@ def _values_of(document: Document) -> dict[str, Value]:
 
 
 def _relabel(document: Document) -> None:
-    """A record stays where an archivist put it. If it proves another issuer's, the dossier is mixed."""
+    """Update the issuer of a record that an archivist put in its dossier.
+
+    The record stays there. If it proves to be another issuer's, the dossier is marked as mixed.
+    """
     custody = locked_custody(document)
     if (issuer := Number.typed(document, custody.dossier_number).issuer) in (None, custody.issuer):
         return
@@ -136,7 +146,7 @@ def _relabel(document: Document) -> None:
 
 
 def _propose(document: Document, wanted: tuple[str, datetime.date] | None) -> None:
-    """Propose an event. An earlier proposal goes only where it cannot put a date off."""
+    """Propose the event that a field gives. An earlier proposal is dropped only if that shortens nothing."""
     events = Event.objects.filter(document=document)
     stored = {(event_key(event.name), event.date): event.state for event in events}
     key = wanted and (event_key(wanted[0]), wanted[1])

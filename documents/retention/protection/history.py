@@ -6,7 +6,6 @@ from core.inserting import insert_from
 from core.models import User
 from documents.access import visible
 from documents.models import Document
-from documents.retention.custody.scheduling import documents_of as documents_of
 from documents.retention.custody.sharing import of_own_units
 from documents.retention.protection.models import Act, Change
 

@@ -88,7 +88,10 @@ def change_rule(
 
 
 def store_change(rule: Rule, values: dict[str, Any], by: User | None, reason: str) -> Rule:
-    """The one way a stored rule changes. Call under `lock_custody`, and `catch_up` afterwards."""
+    """Save a change to a rule, with its history. Every change to a stored rule goes through here.
+
+    Call under `lock_custody`, and `catch_up` afterwards.
+    """
     reason = cleaned_reason(reason, required=False)
     rule = Rule.objects.get(pk=rule.pk)
     old, before = copy.copy(rule), values_of(rule)
@@ -123,7 +126,7 @@ def as_changed(rule: Rule, values: dict[str, Any]) -> Rule:
 
 
 def terms_key(rule: Rule) -> str:
-    """The same for rules that give the same dates."""
+    """A key that is equal for rules that give the same dates."""
     return json.dumps([getattr(rule, name) for name in ("to_complete", *TERMS)])
 
 
@@ -169,6 +172,7 @@ def count_uses(rule_ids: Any) -> dict[int, Counter[str]]:
 
 
 def _settle(rule: Rule) -> None:
+    """Check a rule's edition, code and parent, and set its path and whether it is still to complete."""
     if rule.edition.retired:
         raise ConflictError("edition_retired", _("A retired edition cannot be changed."))
     if rule.edition.rules.filter(code=rule.code).exclude(pk=rule.pk).exists():

@@ -17,7 +17,7 @@ from documents.mail import opening
 from documents.mail.attention import messages_to_check
 from documents.mail.models import Message
 from documents.models import Document
-from documents.retention.records import queued_records, waiting_records
+from documents.retention.records import needs_rule, queued_records, waiting_records
 from documents.samples import text_pdf
 from tests.factories import POLICY, sample_file, teach
 from tests.messages import SENDER, SUBJECT, eml, image, message, zipped
@@ -153,6 +153,7 @@ def test_only_a_message_that_is_more_than_a_cover_note_waits_for_an_archivist(re
     with_more, _same = receive(eml(A, ("nfe.xml", b"<a/>")))
     assert {record.document for record in waiting_records()} == {attachment, letter, with_more}
     assert queued_records().count() == 3
+    assert set(Document.objects.filter(needs_rule("record__"))) == {attachment, letter, with_more}
 
 
 def test_another_units_message_tells_nothing_through_a_shared_attachment(receive):

@@ -1,3 +1,5 @@
+"""The page that reviews equivalences and moves records to another edition."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -61,7 +63,10 @@ def _preview(old: Edition, new: Edition) -> Preview | None:
 
 
 def _choose(request: Request, old: Edition, new: Edition) -> str:
-    """Only the rule that the page showed can be approved. A typed code is first shown beside the old rule."""
+    """Approve the rule that the page showed, or propose a typed code. Returns the anchor of the rule's row.
+
+    A typed code is first shown beside the old rule, so that nobody approves a rule unseen.
+    """
     rule = pick(old.rules.all(), request.POST["rule"])
     if "approve" in request.POST:
         set_equivalence(rule, pick(new.rules.all(), request.POST["approve"]), request.user)

@@ -18,12 +18,11 @@ from documents.fulltext.index import set_extra_text
 from documents.hooks import Way
 from documents.models import Document, SearchEntry
 from documents.retention.custody import standing
-from documents.retention.custody.criteria import Clearance, Criterion
 from documents.retention.custody.dossiers import set_dossier
 from documents.retention.custody.doubts import clear_documents, doubtful_documents
 from documents.retention.custody.events import record_event
 from documents.retention.custody.holds import held_among, newest_criterion, release_hold
-from documents.retention.custody.models import Hold
+from documents.retention.custody.models import Clearance, Criterion, Hold
 from documents.retention.custody.standing import drop_criterion, stand_for
 from documents.retention.protection.discarding import discard_records
 from documents.retention.records import update_record

@@ -31,7 +31,7 @@ from documents.retention.decisions import (
     covered_by,
     undo_retention,
 )
-from documents.retention.dossiers.deciding import extend_to_dossier
+from documents.retention.dossiers.deciding import extend_to_dossier, undo_in_steps
 from documents.retention.groups.sheets import grouped
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
 from documents.retention.protection.effects import terms_after
@@ -39,7 +39,7 @@ from documents.retention.protection.questions import open_questions
 from documents.retention.records import approved_rules, queued_records
 from documents.retention.schedule.rules import search_rules, usable_rules
 from documents.retention.suggestions.awaiting import await_suggestion
-from documents.retention.views.forms import DecisionForm
+from documents.retention.views.forms import MOST_AT_ONCE, DecisionForm
 
 LAST_BATCH = "last_retention_batch"
 MATES_COUNTED = 1000
@@ -100,7 +100,7 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(ARCHIVISTS)
 @require_safe
 def suggestion(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """The part of a record's page that was on its way, or nothing while it still is."""
+    """Answer a record page's polling with its suggestion, or with 204 while that is still on its way."""
     shown = get_object_or_404(visible(request.user, Record.objects), pk=pk, document__binned_at=None)
     context = _suggestion(shown, request.user)
     return (
@@ -113,7 +113,7 @@ def suggestion(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(EVERYONE)
 @require_safe
 def card(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """The same for a document's page."""
+    """Answer a document page's polling with its retention card, or with 204 while the suggestion is on its way."""
     shown = get_object_or_404(visible(request.user, Record.objects), pk=pk, document__binned_at=None)
     if await_suggestion(shown):
         return HttpResponse(status=204)
@@ -133,8 +133,14 @@ def search(request: Request) -> HttpResponse:
 def undo(request: Request, batch: uuid.UUID) -> HttpResponse:
     with showing_refusal(request):
         approved = ClassRule.objects.filter(batch=batch).exists()
-        records = undo_retention(batch, by=request.user, only=valid_ids(request.POST.getlist("record")))
+        only = valid_ids(request.POST.getlist("record"))
+        made = visible(request.user, RetentionDecision.objects, "record__document").filter(batch=batch)
+        # No page confirms more at once, so a larger batch is a dossier's, which a job has made.
+        large = not only and made.filter(standing=True)[MOST_AT_ONCE:].exists()
+        records = (undo_in_steps if large else undo_retention)(batch, by=request.user, only=only)
         messages.success(request, _("The decision was undone."))
+        if large:
+            messages.info(request, _("It is being undone for the other records in the background."))
         if approved:
             message = _(
                 "So was the approval for its template. The records that it covered wait for a decision."
@@ -148,7 +154,7 @@ def undo(request: Request, batch: uuid.UUID) -> HttpResponse:
 
 
 def take_last_batch(request: Request) -> list[RetentionDecision]:
-    """The decisions just made, once, so that the page after them can offer to undo them."""
+    """Take the decisions just made out of the session, so that the next page alone offers to undo them."""
     batch = request.session.pop(LAST_BATCH, None)
     decisions = visible(request.user, RetentionDecision.objects, "record__document")
     standing = decisions.filter(standing=True).select_related("rule", "record__document")
@@ -203,7 +209,7 @@ def _suggestion(shown: Record, viewer: User, asked: Rule | None = None) -> dict[
 
 
 def _choices(shown: Record, asked: Rule | None, doubted: bool) -> list[dict[str, Any]]:
-    """The standing rule first, then those in question, then the suggestions.
+    """The rules to offer: the record's own, then those in question, then the suggestions.
 
     Enter must not confirm a doubted suggestion, nor one in the place of a former rule, so neither is marked.
     """

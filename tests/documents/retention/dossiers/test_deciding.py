@@ -94,6 +94,21 @@ def test_one_decision_covers_the_process_and_one_undo_takes_it_back(rule, archiv
     assert not Record.objects.filter(rule=rule).exists()
 
 
+@pytest.mark.parametrize(("most_at_once", "left_to_a_job"), [(3, 2), (4, 0)])
+def test_the_undo_button_leaves_a_large_dossier_to_a_job(
+    desk, rule, archivist, monkeypatch, most_at_once, left_to_a_job
+):
+    first, *_others = [make_record(process=NUP) for _ in range(4)]
+    batch = deciding.decide_dossier(first, rule, by=archivist)
+    monkeypatch.setattr(deciding, "AT_ONCE", 2)
+    monkeypatch.setattr("documents.retention.views.queue.MOST_AT_ONCE", most_at_once)
+    page = desk.post(reverse("retention-undo", args=[batch]), follow=True)
+    assert Record.objects.filter(rule=rule).count() == left_to_a_job
+    assert ("for the other records in the background" in page.text) == bool(left_to_a_job)
+    drain("read")
+    assert not Record.objects.filter(rule=rule).exists()
+
+
 def test_a_later_decision_stops_one_that_is_under_way(rule, archivist, monkeypatch):
     monkeypatch.setattr(deciding, "AT_ONCE", 1)
     first, *_others = [make_record(process=NUP) for _ in range(4)]

@@ -113,7 +113,7 @@ def suggestion(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(EVERYONE)
 @require_safe
 def card(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """Answer a document page's polling with its retention card, or with 204 while the suggestion is on its way."""
+    """Answer a document page's polling with its retention card, or with 204 while that is on its way."""
     shown = get_object_or_404(visible(request.user, Record.objects), pk=pk, document__binned_at=None)
     if await_suggestion(shown):
         return HttpResponse(status=204)

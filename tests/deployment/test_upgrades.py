@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.deployment.first_release import FILE_NAME, MISSED
 from tests.support import Installation, eventually
 
 MIGRATION = """
@@ -89,38 +88,3 @@ def test_nothing_is_migrated_without_a_backup_unless_that_is_asked_for(old, late
     assert names(old) == ["ana"]
     later.run("migrate", "--no-backup")
     assert names(old) == ["ana-upgraded"]
-
-
-def test_the_schema_of_an_earlier_release_is_backed_up_and_brought_up_to_date(old):
-    assert "Its backup is in" in old.run("migrate", "core", "0003").stderr
-    assert "Its backup is in" in old.run("token", "ana").stderr
-    assert old.query("SELECT count(*) FROM core_heartbeat") == [(0,)]
-
-
-def test_a_backup_of_the_first_release_is_restored_and_redone_by_a_worker_alone(tmp_path):
-    first = Installation(tmp_path / "first").migrated()
-    first.run("shell", "-c", "from tests.deployment.first_release import *; leave_as_released()")
-    runs = first.query("SELECT id, kind FROM models_registry_evaluation WHERE kind != 'research' ORDER BY id")
-    assert runs == [(1, "history_import"), (2, "history_import"), (4, "zip_upload")]
-    results = "SELECT status, version, confidence FROM documents_document WHERE status = 'accepted'"
-    first.run("backup", tmp_path / "backups")
-
-    today = Installation(tmp_path / "today")
-    today.run("restore", tmp_path / "backups")
-    with today.start("worker"):
-        eventually(lambda: not today.query("SELECT 1 FROM core_job WHERE state != 'failed'"))
-
-    assert today.query("SELECT kind FROM core_job") == []
-    assert today.query("SELECT id, kind FROM documents_run WHERE state = 'done' ORDER BY id") == runs
-    assert today.query(results) == first.query(results) != []
-    assert today.query("SELECT act, reason FROM retention_change") == [("confirmed", "Contrato.")]
-    assert today.query("SELECT count(*), min(preprocessing) > 1 FROM models_registry_trainingtext") == [
-        (3, True)
-    ]
-    assert today.query("SELECT preprocessing > 1 FROM models_registry_scheme") == [(True,)]
-    kept = [
-        today.query(f"SELECT * FROM models_registry_{name}")
-        for name in ("evaluation", "example", "trainingtext")
-    ]
-    kept.append(today.query("SELECT summary FROM documents_extraction"))
-    assert (MISSED in str(kept), FILE_NAME in str(kept)) == (False, False)

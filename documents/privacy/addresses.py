@@ -24,7 +24,7 @@ _NUMBER_BEFORE = re.compile(r"(?<![\d.,/-])\d{1,5},? \Z")
 
 
 def find_addresses(words: Words) -> Iterator[Span]:
-    wanted = {key for key in set(words.keys) if key in _CUE_WORDS or key.endswith(_GERMAN_STREETS)}
+    wanted = {key for key in words.distinct if key in _CUE_WORDS or key.endswith(_GERMAN_STREETS)}
     for index in words.find(wanted):
         key, span = words.keys[index], None
         if key in _CUE_WORDS:

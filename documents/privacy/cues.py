@@ -18,6 +18,7 @@ from documents.privacy.vocabulary import (
 from documents.privacy.words import Role, Words
 
 CPF = re.compile(r"[\s,(|–-]{0,6}[\d*]{3}\.?[\d*]{3}\.?[\d*]{3}-?[\d*]{2}(?![\d/])")
+CPF_DIGITS = 11
 LONGEST_LABEL = 6
 LONGEST_TABLE = 24
 _CUE_WORDS = LABELS | TITLES | {second for _, second in LABEL_PAIRS}
@@ -36,7 +37,8 @@ def find_cues(words: Words) -> dict[int, Cue]:
     cues: dict[int, Cue] = {}
 
     def mark(index: int, cue: Cue) -> None:
-        cues[index] = max(cue, cues.get(index, Cue.NONE))
+        if cue > cues.get(index, 0):
+            cues[index] = cue
 
     for index in words.find(_CUE_WORDS):
         key = words.keys[index]
@@ -63,7 +65,7 @@ def is_identified(words: Words, end: int) -> bool:
     gap = words.gaps[end]
     if words.key(end) in IDENTIFIERS and not gap.strip(" ,-–("):
         return True
-    return len(gap) > 10 and bool(CPF.match(gap))
+    return len(gap) >= CPF_DIGITS and bool(CPF.match(gap))
 
 
 def _find_value(words: Words, label: int) -> tuple[int, Cue] | None:

@@ -65,7 +65,7 @@ def find_end(words: Words, first: int, cue: Cue) -> int:
         if word.role is Role.FIXED or ("-" in gap and "\n" in gap):
             end = index + 1
             continue
-        below = any("\n" in gap for gap in words.gaps[end : index + 1])
+        below = "\n" in "".join(words.gaps[end : index + 1])
         if opens_label(words, index, cue, below) or not _continues(words, head, index, cue, below):
             break
         if word.role is Role.ORDINARY:

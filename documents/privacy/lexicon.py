@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -30,6 +30,7 @@ def portuguese_frequency_of(key: str) -> int:
     return _look_up(key) & HIGHEST_COUNT
 
 
+@lru_cache(maxsize=4096)
 def _look_up(key: str) -> int:
     table, digest = _load_lists()[1], crc32(key.encode("utf-8", "replace"))
     entry = table[bisect_left(table, (digest + 1) << 32) - 1]

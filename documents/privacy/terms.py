@@ -12,6 +12,8 @@ _fold = lru_cache(maxsize=4096)(name_key)
 
 
 def find_terms(text: str, terms: Iterable[str]) -> Iterator[Span]:
+    if not terms:
+        return
     # Tokens hold no space, so a search in the tokens joined by spaces finds whole words only.
     needles = {"".join(f" {_fold(token)}" for token in _TOKEN.findall(term)) + " " for term in terms}
     needles = {needle for needle in needles if needle.strip()}

@@ -9,7 +9,6 @@ from array import array
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from importlib import import_module
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -59,6 +58,8 @@ def read_lists() -> bytes:
 
 def write_lists() -> list[Path]:
     """Write the compiled file, and beside it the licences of its sources."""
+    from importlib.metadata import distribution  # Slow to import, and only a build needs it.
+
     data = read_lists()
     if not COMPILED.exists() or COMPILED.read_bytes() != data:  # An editable install may be reading it.
         COMPILED.write_bytes(data)

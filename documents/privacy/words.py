@@ -78,6 +78,7 @@ class Words:
         self.ends = offsets[1::2]
         self.items = [describe(piece[:LONGEST_WORD]) for piece in pieces[1::2]]
         self.keys = [word.key for word in self.items]
+        self.distinct = set(self.keys)
         self.count = len(self.items)
         for index in self.find(vocabulary.SHORT_NAMES):
             self._read_short_name(index)
@@ -117,7 +118,7 @@ class Words:
 
     def find(self, keys: Set[str]) -> list[int]:
         """Where any of these folded words stands, in order."""
-        if keys.isdisjoint(self.keys):
+        if keys.isdisjoint(self.distinct):
             return []
         return [index for index, key in enumerate(self.keys) if key in keys]
 

@@ -21,6 +21,7 @@ _LINE = re.compile(rf"\S[^\r\n{HYPHEN_MARK}]*(?:{HYPHEN_MARK}\S*)?")
 _SUBSET_PREFIX = re.compile(r"^(?:[A-Z]{6}\+)+")
 _SAMPLES = 40
 _FONT_BYTES = 256
+_TextBuffer = ctypes.c_ushort * (2 * MAX_PAGE_CHARACTERS + 1)  # Each new length would make a new class.
 
 
 def points(value: float) -> float:
@@ -88,9 +89,9 @@ class PageText:
 
     def _read_characters(self) -> str:
         count = min(self._textpage.count_chars(), MAX_PAGE_CHARACTERS)
-        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        buffer = _TextBuffer()
         written = raw.FPDFText_GetText(self._raw, 0, count, buffer) - 1
-        text = bytes(buffer)[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
+        text = ctypes.string_at(buffer, 2 * max(written, 0)).decode("utf-16-le", "surrogatepass")
         if len(text) == count:
             return text
         # The quick call leaves some characters out, which would shift every later index.

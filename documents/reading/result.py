@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import starmap
 from typing import Any, Self
 
 from core.redacted import Picture
@@ -44,11 +45,11 @@ class UnreadableError(Exception):
         self.problem = problem
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Line:
     """A line of text, with the place (points from the top left) and type of its first character.
 
-    Pages count from 1.
+    Pages count from 1. Never change a line: it is left unfrozen only to be quicker to build.
     """
 
     text: str
@@ -95,13 +96,13 @@ class Reading:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         return cls(
-            tuple(Line(*line) for line in stored["lines"]),
+            tuple(starmap(Line, stored["lines"])),
             tuple((key, value) for key, value in stored["metadata"]),
             tuple(map(Picture.from_json, stored["pictures"])),
             stored["page_count"],
             Problem(stored["problem"]) if stored["problem"] else None,
             stored.get("scanned", False),
-            tuple(Line(*line) for line in stored.get("left_out", ())),
+            tuple(starmap(Line, stored.get("left_out", ()))),
         )
 
 

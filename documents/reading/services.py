@@ -52,7 +52,7 @@ def has_service_heading(lines: Sequence[Line]) -> bool:
 
 
 def is_service_text(lines: Sequence[Line]) -> bool:
-    return service_share(lines) >= SURE_FROM
+    return any(map(_is_telling, _opening(lines))) and service_share(lines) >= SURE_FROM
 
 
 def without_service_lines(lines: Sequence[Line]) -> list[Line]:

@@ -7,6 +7,7 @@ the class's siblings, the other classes of the same make, lend what they have sh
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
 
@@ -71,21 +72,22 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
     places = examples[0].heading
     heading = _fixed(example.heading for example in examples)
     leading = heading.intersection(examples[0].leading)
-    steadiness = _steadiness(siblings)
     # Another program may join or part lines, so only a title must be a whole line.
     gone = {line for line in heading if f" {line} " not in document.text}
     titles = heading.intersection(examples[0].titles)
     gone |= {
         line for line in titles.difference(document.leading) if document.heading.get(line) != places[line]
     }
+    steadiness = _steadiness(siblings if gone else ())
     gone = {line for line in gone if steadiness[places[line]] >= 0}
 
     lines = _firm(attrgetter("lines"), examples, siblings)
+    lost = lines.difference(document.lines)
     unprinted = [
-        line for line in lines.intersection(examples[0].preprinted) if f" {line} " not in document.text
+        line for line in lost.intersection(examples[0].preprinted) if f" {line} " not in document.text
     ]
-    newly_printed = set(document.preprinted) - _seen(example.lines for example in examples)
-    family_lines = lines & _seen(one.lines for one in kin)
+    newly_printed = set(document.preprinted).difference(*(example.lines for example in examples))
+    family_lines = lines & _seen(one.lines for one in kin) if lost else set()
     own_leading = leading - _seen(one.heading for one in kin)
     own_logos = _seen(example.logos for example in examples) - _seen(one.logos for one in kin)
     return Changes(
@@ -99,10 +101,10 @@ def compare(document: Outline, examples: Sequence[Outline], siblings: Siblings) 
         own_logo=not own_logos.isdisjoint(document.logos),
         other_logo=_has_other_logo(document.logos, [example.logos for example in examples]),
         other_edition=is_other_edition(document, examples),
-        lines=len(lines.difference(document.lines)) / (len(lines) + 1),
-        family_lines=len(family_lines.difference(document.lines)) / (len(family_lines) + 3),
-        moved=min(_restyled(document, example, 0, 4) for example in examples),
-        resized=min(_restyled(document, example, 1, 0.4) for example in examples),
+        lines=len(lost) / (len(lines) + 1),
+        family_lines=len(family_lines & lost) / (len(family_lines) + 3),
+        moved=_restyled(document, examples, 0, 4),
+        resized=_restyled(document, examples, 1, 0.4),
         labels=_exchanged(document.labels, [example.labels for example in examples], 1),
         preprinted=min(len(unprinted), len(newly_printed)),
         later=_exchanged(document.later, [example.later for example in examples if example.later], 2),
@@ -149,7 +151,7 @@ def _is_replaced(marks: Mapping[str, str], examples: Sequence[Mapping[str, str]]
 
 def _steadiness(siblings: Siblings) -> Counter[str]:
     """For each place in the heading, the siblings that keep its wording less those that vary it."""
-    votes = Counter[str]()
+    votes: Counter[str] = Counter()
     for sibling in (sibling for sibling in siblings if len(sibling) > 1):
         fixed = _fixed(one.heading for one in sibling)
         for place, steady in {(at, line in fixed) for one in sibling for line, at in one.heading.items()}:
@@ -157,17 +159,24 @@ def _steadiness(siblings: Siblings) -> Counter[str]:
     return votes
 
 
-def _restyled(document: Outline, example: Outline, trait: int, slack: float) -> float:
-    """Of the lines that both have, the share that differ in one trait by over `slack` points."""
-    both = document.lines.keys() & example.lines.keys()
-    differing = (abs(document.lines[line][trait] - example.lines[line][trait]) > slack for line in both)
-    return sum(differing) / (len(both) + 1)
+def _restyled(document: Outline, examples: Sequence[Outline], trait: int, slack: float) -> float:
+    """The least share of the lines in common with an example that differ in a trait by over `slack`."""
+    least = 1.0
+    for example in examples:
+        both = [
+            (ours, theirs) for line, ours in document.lines.items() if (theirs := example.lines.get(line))
+        ]
+        differing = [ours for ours, theirs in both if abs(ours[trait] - theirs[trait]) > slack]
+        if not differing:
+            return 0.0
+        least = min(least, len(differing) / (len(both) + 1))
+    return least
 
 
 def _exchanged(document: Collection[str], examples: Sequence[Collection[str]], caution: int) -> float:
     """The lesser of the shares lost and gained. `caution` keeps a few from counting for much."""
     fixed = _fixed(examples)
-    lost, gained = fixed.difference(document), set(document) - _seen(examples)
+    lost, gained = fixed.difference(document), set(document).difference(*examples)
     return min(len(lost) / (len(fixed) + caution), len(gained) / (len(document) + caution))
 
 
@@ -175,7 +184,8 @@ def _firm(
     part: Callable[[Outline], Iterable[Item]], examples: Sequence[Outline], siblings: Siblings
 ) -> set[Item]:
     """What all the examples have, unless it comes and goes within a sibling."""
-    varying = (_seen(map(part, sibling)) - _fixed(map(part, sibling)) for sibling in siblings)
+    several = (sibling for sibling in siblings if len(sibling) > 1)
+    varying = (_seen(map(part, sibling)) - _fixed(map(part, sibling)) for sibling in several)
     return _fixed(map(part, examples)).difference(*varying)
 
 
@@ -185,4 +195,4 @@ def _fixed(sets: Iterable[Iterable[Item]]) -> set[Item]:
 
 
 def _seen(sets: Iterable[Iterable[Item]]) -> set[Item]:
-    return set[Item]().union(*sets)
+    return set(chain.from_iterable(sets))

@@ -1,13 +1,14 @@
 """What the default matcher sees of a document: six kinds of feature, none of them from the metadata."""
 
+import zlib
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from core.redacted import NAME_MASK, RedactedLine, Summary
-from models_registry.layout.minhash import Hashes, checksums, distinct, shingles
+from models_registry.layout.minhash import Hashes, distinct, shingles
 from models_registry.layout.wording import read_lines
 from models_registry.layout.wording import words_of as words_of
 
@@ -27,6 +28,8 @@ class Channel(IntEnum):
     TYPE = 4
     PICTURES = 5
 
+
+_PREFIXES = np.array([channel << CHANNEL_SHIFT for channel in Channel], np.uint32)
 
 SCAN_CHANNELS = [Channel.WORDING, Channel.LETTERHEAD, Channel.TITLE]
 """What a scan can be expected to share with its original."""
@@ -55,10 +58,11 @@ def describe(summary: Summary) -> dict[Channel, set[str]]:
 
 def hashed(described: dict[Channel, set[str]]) -> list[Hashes]:
     """Each channel's sorted hashes. Having no feature of a kind, such as no picture, is itself a feature."""
-    return [
-        distinct(checksums(described[channel] or [""]) >> np.uint32(3)) | np.uint32(channel << CHANNEL_SHIFT)
-        for channel in Channel
-    ]
+    kinds = [described[channel] or {""} for channel in Channel]
+    sums = np.fromiter(map(zlib.crc32, map(str.encode, chain.from_iterable(kinds))), np.uint32)
+    features = distinct(sums >> np.uint32(3) | _PREFIXES.repeat([len(kind) for kind in kinds]))
+    edges = [*features.searchsorted(_PREFIXES).tolist(), len(features)]
+    return [features[start:end] for start, end in pairwise(edges)]
 
 
 def _wording(lines: Worded) -> set[str]:
@@ -82,9 +86,9 @@ def _places(downwards: Worded) -> set[str]:
     features = set()
     for order, (line, words) in enumerate(downwards):
         if NAME_MASK not in line.text:  # A name's length moves a centred line.
-            features.add(f"{words[0]} {round(line.x / GRID)}")
+            features.add(place := f"{words[0]} {round(line.x / GRID)}")
             if order < 20:
-                features.add(f"{words[0]} {round(line.x / GRID)} {round(line.y / GRID)}")
+                features.add(f"{place} {round(line.y / GRID)}")
     return features
 
 

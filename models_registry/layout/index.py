@@ -70,7 +70,7 @@ class SignatureIndex:
         for _, number, shared in found:
             members = self.classes[number]
             # Among equals the newest comes first, so that an example is used as soon as it is enrolled.
-            rows = np.argsort(shared, kind="stable")[::-1][:examples]
+            rows = shared.argsort(kind="stable")[::-1][:examples].tolist()
             nearest[members.label] = [members.examples[row] for row in rows]
         return nearest
 
@@ -80,7 +80,9 @@ class SignatureIndex:
         keys = self._keys(signature)
         starts = np.searchsorted(self.postings, keys)
         ends = np.searchsorted(self.postings, keys | np.uint64(0xFFFFFFFF))
-        hits = np.concatenate([self.postings[start:end] for start, end in zip(starts, ends, strict=True)])
+        lengths = ends - starts
+        # The postings of all the ranges, one after another.
+        hits = self.postings[np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())]
         bounds = np.bincount(hits.astype(np.uint32), minlength=len(self.classes))
         bounds[list(self.recent)] = self.hashes + 1  # Not yet indexed, so always scanned.
         return bounds

@@ -89,15 +89,19 @@ class Matcher(Protocol):
 
 def distinct_words(summary: Summary) -> int:
     """Masks and punctuation do not count. In a script without spaces, each character does."""
-    return _count_words(summary.own().text)
+    text = summary.own().text
+    return len(_words_in(text)) + sum(char >= "\u2e80" and char.isalpha() for char in set(text))
 
 
 def words_up_to_fewest(summary: Summary) -> int:
-    """As `distinct_words`, but it may stop counting at `FEWEST_WORDS`, which the first lines mostly reach."""
-    count = _count_words(" ".join([line.text for line in summary.own().lines[:FEWEST_WORDS]]))
-    return count if count >= FEWEST_WORDS else distinct_words(summary)
+    """As `distinct_words`, but it stops counting once there are `FEWEST_WORDS`."""
+    words: set[str] = set()
+    for line in summary.own().lines:
+        words |= _words_in(line.text)
+        if len(words) >= FEWEST_WORDS:
+            return len(words)
+    return distinct_words(summary)
 
 
-def _count_words(text: str) -> int:
-    words = [word for word in set(text.split()) if any(map(str.isalpha, word))]
-    return len(words) + sum(char >= "\u2e80" and char.isalpha() for char in set(text))
+def _words_in(text: str) -> set[str]:
+    return {word for word in set(text.split()) if any(map(str.isalpha, word))}

@@ -31,9 +31,7 @@ def checksums(features: Iterable[str]) -> Hashes:
 def distinct(values: Hashes) -> Hashes:
     """As `np.unique`, which takes several times as long for arrays of this size."""
     values = np.sort(values)
-    is_first = np.ones(len(values), bool)
-    is_first[1:] = values[1:] != values[:-1]
-    return values[is_first]
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def minhash(features: Hashes, count: int, seed: int) -> Hashes:

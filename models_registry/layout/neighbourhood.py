@@ -77,7 +77,11 @@ class Neighbourhood:
         # What many classes share says little about which of them this is.
         holders = sum(self.held.values())
         self.scores = self._similarities(np.minimum(holders, 1) / np.maximum(holders, 1) ** 2)
-        self.likeness = self._similarities(np.ones_like(self.query))
+        # How many features of each channel the document has, and each example.
+        self.query_sizes, self.sizes = self.query @ self.channels, self.table @ self.channels
+        common = self.table @ self._by_channel(self.query)
+        self.jaccard = common / (self.sizes + self.query_sizes - common)
+        self.likeness = self.jaccard @ self.channel_weights
         marks = self._shared_marks()
         self.ranking = sorted(
             self.rows, key=lambda label: -self.scores[self.rows[label]].max() - marks[label]
@@ -90,7 +94,7 @@ class Neighbourhood:
 
     def twins(self) -> list[int]:
         """The classes with an example that has exactly the document's features, codes and other pages."""
-        same = (self.table == self.query).all(axis=1)
+        same = (self.jaccard == 1).all(axis=1).tolist()
         return [
             label
             for label in self.ranking
@@ -102,16 +106,15 @@ class Neighbourhood:
 
     def shared_wording(self, label: int) -> float:
         """The Jaccard similarity of the wording alone, to the class's nearest example."""
-        members, wording = self.table[self.rows[label]], self.channels[:, Channel.WORDING]
-        common = members @ (wording * self.query)
-        return float((common / (members @ wording + self.query @ wording - common)).max())
+        return float(self.jaccard[self.rows[label], Channel.WORDING].max())
 
     def evidence(self) -> Evidence:
-        best = self.table[self.rows[self.ranking[0]]]
+        rows = self.rows[self.ranking[0]]
+        best = self.table[rows]
         counts = best.sum(axis=0)
         fixed = counts == len(best)
-        new = ((counts == 0) * self.query) @ self.channels / (self.query @ self.channels)
-        usual = ((best * (counts == 1)) @ self.channels / (best @ self.channels)).mean(axis=0)
+        new = ((counts == 0) * self.query) @ self.channels / self.query_sizes
+        usual = ((best * (counts == 1)) @ self.channels / self.sizes[rows]).mean(axis=0)
         excess = np.maximum(0, new - usual) if len(best) > 1 else new
         siblings, firm = self._siblings, self._firm
         in_family = np.any([self.held[label] for label in siblings], axis=0)
@@ -214,7 +217,7 @@ class Neighbourhood:
         return spread.reshape(-1, len(Channel))
 
 
-def _tabulate(sets: Sequence[Hashes]) -> tuple[Hashes, Floats]:
+def _tabulate(sets: Sequence[Hashes]) -> tuple[NDArray[np.int64], Floats]:
     """All the features, sorted, and for each set a row with a 1 under those that it has."""
     # Sorting each feature together with its row is several times quicker than `np.unique` with its inverse.
     pairs = np.concatenate(sets, dtype=np.int64) << 16
@@ -225,4 +228,4 @@ def _tabulate(sets: Sequence[Hashes]) -> tuple[Hashes, Floats]:
     columns = np.cumsum(is_first) - 1
     table = np.zeros((len(sets), columns[-1] + 1), np.float32)
     table.ravel()[(pairs & 0xFFFF) * table.shape[1] + columns] = 1
-    return features[is_first].astype(np.uint32), table
+    return features.compress(is_first), table

@@ -46,6 +46,15 @@ def test_an_unseen_near_twin_is_asked_about(known, new, examples):
     assert base.match(sample(known, 5)).verdict is Verdict.MATCHED
 
 
+@pytest.mark.parametrize("scanned", [False, True])
+@pytest.mark.parametrize("lines", [2, None])
+def test_a_summary_is_matched_as_its_fingerprint_is(scanned, lines):
+    base = base_of([sample(POLICY, 0), sample(POLICY, 1)], [sample(POLICY_TWIN, 0)])
+    for whole in (summary(POLICY, 0), summary(POLICY_TWIN, 1), summary(HOME, 0)):
+        query = replace(whole, lines=whole.lines[:lines], scanned=scanned)
+        assert base.matcher.match_summary(query) == base.match(fingerprint(query))
+
+
 def test_another_insurers_document_is_unknown():
     assert base_of([sample(POLICY, 0)]).match(sample(HOME, 0)).verdict is Verdict.NO_MATCH
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from asking import FILE_NAME, PASSWORD, SENTENCE, answers, command
 from django.apps import apps
 from django.core.files.base import ContentFile
+from documents.folders import learn_document
 
 from core.accounts import create_user
 from core.jobs import drain
 from core.models import Job, Role
 from core.tokens import issue_token
-from documents.folders import learn_document
 from documents.inflow.jobs import receive_zip
 from documents.intake import Details, receive_document
 from documents.models import Document

@@ -18,8 +18,7 @@ import pypdfium2 as pdfium
 
 from documents.fields import extraction
 from documents.fields.extraction.borrowing import Borrower, Example, Sibling, labels_of
-from documents.fields.extraction.guessing import guess_rules
-from documents.fields.extraction.tables import Column, learn_table, read_table
+from documents.fields.extraction.tables import Column, guess_rules, learn_table, read_table
 from documents.samples import TEMPLATES, make_sample
 from documents.samples.template import Coverages
 
@@ -123,7 +122,7 @@ def score_table(taught, new, examples):
     teacher = examples[taught][0]
     if not (rows := coverages(taught, teacher)):
         return
-    rule = learn_table(teacher.pages, COLUMNS, rows[:2], "br")
+    rule = learn_table(teacher.pages, COLUMNS, rows[:2])
     for example in examples[new]:
         found = read_table([rule], example.pages, COLUMNS, "br").rows
         found = (

@@ -84,7 +84,7 @@ def score(name, truth, table, errors):
 def measure(teacher, columns, typed, others, convention, errors):
     """`others` yields each document's name, pages and true rows."""
     try:
-        rules = [learn_table(teacher, columns, typed, convention)]
+        rules = [learn_table(teacher, columns, typed)]
     except (RowsNotFoundError, NoAnchorError) as error:
         print(f"  not taught: {error}")
         rules = []

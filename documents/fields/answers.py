@@ -47,6 +47,11 @@ def own_field(document: Document, name: str) -> Field:
     raise RefusedError("no_field", _("This document's template has no field of that name."))
 
 
+def require_convention(convention: str) -> None:
+    if convention and convention not in Convention.values:
+        raise RefusedError("invalid_convention", _("The spelling is “br” or “en”."))
+
+
 def absent_answer(document: Document, name: str, *, alone: bool = False) -> Answer:
     columns = {"value": "", "printed": "", **position({}, None, None)}
     return Answer(document, own_field(document, name), columns, teaches=not alone)
@@ -87,8 +92,7 @@ def typed_answer(
     if not 0 < len(typed) <= LONGEST_VALUE:
         message = _("Give the value as it is printed, in at most %(length)d characters.")
         raise RefusedError("invalid_value", message % {"length": LONGEST_VALUE})
-    if convention and convention not in Convention.values:
-        raise RefusedError("invalid_convention", _("The spelling is “br” or “en”."))
+    require_convention(convention)
     if alone and is_new:
         raise RefusedError("no_field", _("A new field belongs to its whole template, not to one document."))
     chosen = selected_place(document, selection) if selection else None

@@ -2,7 +2,11 @@
 
 from collections.abc import Mapping
 
+from django.http import QueryDict
+
 from core.jobs import drain
+from documents.fields.columns.models import ENDING_SOON
+from documents.fields.columns.saving import create_view
 from documents.fields.doctypes.editing import save_check, save_member
 from documents.fields.doctypes.models import DocumentType
 from documents.fields.extraction.layout import Layout
@@ -64,3 +68,7 @@ def _teach_coverages(document: Document, path: str) -> None:
     columns = [{"name": name, "type": type.value} for name, type in COLUMNS.items()]
     rows = [cells for cells in lines if cells[0] in first]
     teach_table(document, "coberturas", columns, rows, by=None, convention="br")
+
+
+def fill_views_demo() -> None:
+    create_view(ENDING_SOON, QueryDict("from.@end=today&to.@end=today%2B30&sort=@end"), shared=True, by=None)

@@ -85,4 +85,5 @@ def selection_in(data: QueryDict) -> Selection | None:
         page, shares = int(data.get("page", "")), [float(edge) for edge in data.get("box", "").split()]
     except ValueError:
         return None
-    return Selection(page, shares) if len(shares) == 4 and all(0 <= edge <= 1 for edge in shares) else None
+    is_box = len(shares) == 4 and all(0 <= edge <= 1 for edge in shares)
+    return Selection(page, shares) if is_box and 0 < page < 10**9 else None

@@ -1,6 +1,6 @@
 """The pages in which a person's value is looked for, and why it may not be found there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -23,6 +23,11 @@ class Selection(NamedTuple):
 
     page: int
     shares: Sequence[float]
+
+    def on(self, pages: Mapping[int, PageWords]) -> tuple[int, list[float]]:
+        """The page's number, and the box in points."""
+        sizes = (pages[self.page].width, pages[self.page].height) * 2
+        return self.page, [share * size for share, size in zip(self.shares, sizes, strict=True)]
 
 
 class Searched(NamedTuple):
@@ -84,8 +89,4 @@ def selected_place(document: Document, selection: Selection) -> extraction.Place
     if not 1 <= selection.page <= document.page_count:
         return None
     pages = read_pages(document, [selection.page], patient=True).pages
-    if not (page := pages.get(selection.page)):
-        return None
-    x0, y0, x1, y1 = selection.shares
-    box = (x0 * page.width, y0 * page.height, x1 * page.width, y1 * page.height)
-    return extraction.select(pages, selection.page, box)
+    return extraction.select(pages, *selection.on(pages)) if selection.page in pages else None

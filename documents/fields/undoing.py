@@ -8,9 +8,9 @@ from core.audit import Action
 from core.errors import ConflictError
 from core.models import User
 from documents.fields.editing import drop_field
+from documents.fields.forgetting import redact_rule
 from documents.fields.jobs import extract_again, follow_document, reconsider
 from documents.fields.models import Field, Lesson, Origin, Value
-from documents.fields.redacting import redact_rule
 from documents.fields.teaching import is_evidence, lock_for_lesson, replace_rules, stale
 from documents.fields.values import index_values
 

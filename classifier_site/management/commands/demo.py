@@ -6,8 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from core.commands import TriagemCommand
 from documents.demo import fill_demo
-from documents.fields.columns.demo import fill_views_demo
-from documents.fields.demo import fill_fields_demo
+from documents.fields.demo import fill_fields_demo, fill_views_demo
 from documents.models import Document
 from documents.retention.demo import fill_retention_demo
 

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from core.errors import RefusedError
 from core.models import Unit, User
 from core.units import unit_key
-from documents.fields.columns.bounds import SIDES
 from documents.fields.columns.catalogue import Catalogue
+from documents.fields.columns.filtering import SIDES
 from documents.fields.columns.models import SavedView, views_for
 from documents.forms import FilterForm
 from models_registry.classes import class_by_id

@@ -1,8 +1,10 @@
 """What an address asks of the list. The page, the API, selections and saved views all read it here."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from django.http import QueryDict
 from django.utils import timezone
@@ -56,7 +58,7 @@ class Asked:
         self._check_choices()
         self.ranges = self._ranges()
         self.order = self._order()
-        self.chosen = self._chosen()
+        self._named_columns = self._columns()
 
     def check(self) -> None:
         for fault in self.faults.values():
@@ -66,6 +68,13 @@ class Asked:
     def by_values(self) -> bool:
         return bool(self.type or self.mark or self.doubtful or self.ranges)
 
+    @cached_property
+    def chosen(self) -> list[Column]:
+        """The columns that the address names, or else the usual ones, which cost queries to find."""
+        if "column" in self.query:
+            return self._named_columns
+        return [column for column in self.catalogue.roles(self.type) if column.code in USUAL_COLUMNS]
+
     @property
     def columns(self) -> list[Column]:
         """The chosen ones, and whatever else the list is filtered or sorted by."""
@@ -74,6 +83,16 @@ class Asked:
             if not any(map(column.is_like, shown)):
                 shown.append(column)
         return shown
+
+    def unfiltered_namesakes(self) -> list[str]:
+        """The fields such as "premio_2" beside a filtered "premio". A merge names clashing fields so."""
+        filtered = {field.key for one in self.ranges for field in one.column.fields}
+        columns = self.catalogue.fields(self.type).values() if filtered else ()
+        return [
+            column.label
+            for column in columns
+            if column.code not in filtered and re.sub(r"_[0-9]+$", "", column.code) in filtered
+        ]
 
     @contextmanager
     def _noting(self, parameter: str, label: str = "") -> Iterator[None]:
@@ -165,9 +184,7 @@ class Asked:
     def _sorted_by(self, code: str, document_type: DocumentType | None = None) -> Column:
         return self.catalogue.find(code.removeprefix("-"), document_type)
 
-    def _chosen(self) -> list[Column]:
-        if "column" not in self.query:
-            return [column for column in self.catalogue.roles(self.type) if column.code in USUAL_COLUMNS]
+    def _columns(self) -> list[Column]:
         chosen = {}
         with self._noting("column"):
             codes = [code for code in self.query.getlist("column") if code != NO_COLUMNS]

@@ -16,6 +16,7 @@ from core.errors import RefusedError
 from core.models import User
 from core.web import valid_ids
 from documents.access import visible
+from documents.fields.columns.addresses import NO_COLUMNS
 from documents.fields.columns.asking import Asked
 from documents.fields.columns.filtering import in_doubt
 from documents.fields.columns.sorting import Order, Place
@@ -88,7 +89,7 @@ class Found:
     def api_columns(self, documents: Sequence[Document]) -> dict[UUID, dict[str, Any]]:
         if "column" not in self.asked.query:
             return {}
-        names = [name for name in self.asked.query.getlist("column") if name != "@none"]
+        names = [name for name in self.asked.query.getlist("column") if name != NO_COLUMNS]
         columns = {name: self.asked.catalogue.find(name, self.asked.type) for name in names}
         return {
             document.pk: {

@@ -26,7 +26,7 @@ from documents.fields.columns.addresses import (
     query_of,
 )
 from documents.fields.columns.asking import USUAL_COLUMNS, Asked
-from documents.fields.columns.bounds import SIDES
+from documents.fields.columns.filtering import SIDES
 from documents.fields.columns.finding import Found
 from documents.fields.columns.models import views_for
 from documents.fulltext.index import unindexed_documents

@@ -13,8 +13,8 @@ from django.utils.translation import pgettext
 
 from documents.fields.columns.addresses import bound_of, is_filter
 from documents.fields.columns.asking import Asked
-from documents.fields.columns.bounds import FROM, IS, SIDES, TO
 from documents.fields.columns.catalogue import Column
+from documents.fields.columns.filtering import FROM, IS, SIDES, TO
 from documents.fields.doctypes.business import values_by_document
 from documents.fields.models import Value
 from documents.fields.ranking import AMOUNT, TEXT

@@ -11,9 +11,8 @@ from django.db.models.functions import Coalesce
 
 from core.cursors import foreign_cursor
 from core.encryption import UndecryptableError, decrypt, encrypt
-from documents.fields.columns.bounds import Span
 from documents.fields.columns.catalogue import Column
-from documents.fields.columns.filtering import Range
+from documents.fields.columns.filtering import Range, Span
 from documents.fields.ranking import LAST
 from documents.models import Document
 

@@ -27,8 +27,8 @@ from documents.fields.doctypes.models import (
     Role,
     Typing,
 )
-from documents.fields.models import LONGEST_NAME, Type
-from documents.fields.naming import OTHER_TYPE_NAMES
+from documents.fields.models import LONGEST_NAME
+from documents.fields.naming import require_type, type_code, type_differs
 from models_registry.classes import slug_of
 from models_registry.models import TemplateClass
 
@@ -117,7 +117,7 @@ def save_member(
 ) -> Member:
     """Add a field, or say whether a field or table is required. A table is added by teaching it."""
     require_every_unit(by)
-    name, type = _cleaned(name, LONGEST_NAME), OTHER_TYPE_NAMES.get(type.lower(), type.lower())
+    name, type = _cleaned(name, LONGEST_NAME), type_code(type)
     members = list(_locked(document_type).members.all())
     member = next((one for one in members if one.identity == (fold(name), type)), None)
     if member is None:
@@ -230,14 +230,11 @@ def _cleaned(typed: str, longest: int) -> str:
 def _check_new_field(members: Sequence[Member], name: str, type: str) -> None:
     if type == TABLE:
         raise RefusedError("no_table", _("A table joins the type when it is taught on a document."))
-    if type not in Type.values:
-        message = _("A field's type is one of: %(types)s.")
-        raise RefusedError("invalid_type", message % {"types": ", ".join(Type.values)})
+    require_type(type)
     if known := next(
         (one for one in members if one.identity.slot == (fold(name), False) and not one.removed), None
     ):
-        message = _("The field “%(name)s” has the type %(type)s. Use that type, or another name.")
-        raise RefusedError("type_differs", message % {"name": known, "type": known.get_type_display()})
+        raise type_differs(known.name, known.type)
     if len(members) >= MOST_MEMBERS:
         message = _("Fields can be added to a document type until it has %(count)d.")
         raise RefusedError("too_many", message % {"count": MOST_MEMBERS})

@@ -9,6 +9,7 @@ from documents.fields import jobs as field_jobs
 from documents.fields.doctypes.models import TABLE, Holding, Identity
 from documents.fields.editing import REINDEX
 from documents.fields.models import Field, Origin, Rule
+from documents.fields.naming import field_in_use
 from documents.fields.tables import jobs as table_jobs
 from documents.fields.tables.models import Table, TableRule
 
@@ -35,7 +36,7 @@ def holdings_of(template: int) -> dict[Identity, Holding]:
 def in_use(part: Part) -> bool:
     """Whether it has a rule, or anything that a person would miss."""
     if isinstance(part, Field):
-        return part.rules.exists() or part.values.exclude(value="").exists()
+        return field_in_use(part)
     return part.rules.exists() or part.grids.exclude(origin=Origin.RULE).exclude(row_count=0).exists()
 
 

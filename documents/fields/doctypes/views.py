@@ -38,7 +38,7 @@ def changes_type(act: Callable[[Request, DocumentType], str]) -> View:
             messages.success(request, act(request, get_object_or_404(DocumentType, pk=pk)))
         except RefusedError as error:
             if request.htmx:
-                return render(request, "doctypes/_refusal.html", {"error": error})
+                return render(request, "fields/_refusal.html", {"error": error})
             messages.error(request, error.message)
         exists = DocumentType.objects.filter(pk=pk).exists()
         address = reverse("doctype", args=[pk]) if exists else reverse("doctypes")

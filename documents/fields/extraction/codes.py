@@ -3,9 +3,19 @@
 import re
 from itertools import cycle
 
+from core.taxpayers import is_taxpayer
 from core.text import aligned_key
 
-# The patterns are for folded text. The groups of a long code may stand so far apart that each is a cell.
+# The patterns are for folded text.
+# A CNPJ's first twelve characters may be letters.
+TAXPAYER = re.compile(
+    r"(?<![\da-z])[\da-z]{2}\.?[\da-z]{3}\.?[\da-z]{3}(?: ?/ ?)?[\da-z]{4}(?: ?- ?)?\d\d(?![\da-z])"
+    r"|(?<!\d)\d\d[. ]?\d{3}[. ]?\d{3}[/ ]?\d{4}[- ]?\d\d(?!\d)"
+    r"|(?<!\d)\d{3}[. ]?\d{3}[. ]?\d{3}(?: ?[-/.] ?| )?\d\d(?!\d)",
+    re.ASCII,
+)
+
+# The groups of a long code may stand so far apart that each is a cell.
 _GAP = r"[-./ \t]{0,3}"
 BOLETO = re.compile(
     rf"(?<![\d.])(?:8(?:{_GAP}\d){{47}}|\d{{5}}(?:{_GAP}\d){{42}})(?!\d)",
@@ -20,6 +30,12 @@ PLATE = re.compile(r"(?<![\da-z])[a-z]{3}(?: ?[-.·] ?| )?\d[\da-z]\d\d(?![\da-z
 CEP = re.compile(r"(?<!\d)(?<!\d[-./])\d\d[. ]?\d{3}(?: ?- ?|[. ])?\d{3}(?![-./,]?\d)", re.ASCII)
 
 _STATES = {*range(11, 18), *range(21, 30), 31, 32, 33, 35, 41, 42, 43, 50, 51, 52, 53}
+
+
+def read_taxpayer(printed: str) -> dict[str, str]:
+    """The number without punctuation, under both conventions, if its check digits hold."""
+    number = _bare(printed, TAXPAYER)
+    return {"br": number, "en": number} if number and is_taxpayer(number) else {}
 
 
 def read_boleto(printed: str) -> str:

@@ -4,7 +4,21 @@ import datetime
 import re
 
 from core.text import aligned_key
-from documents.fields.extraction.numerals import NUMERAL, read_numeral
+
+_NUMBER_WORDS = {"primeiro": 1, "uma": 1, "hum": 1, "duas": 2, "quatorze": 14, "cem": 100} | {
+    word: first + step * place
+    for first, step, words in (
+        (1, 1, "um dois tres quatro cinco seis sete oito nove"),
+        (10, 1, "dez onze doze treze catorze quinze dezesseis dezessete dezoito dezenove"),
+        (20, 10, "vinte trinta quarenta cinquenta sessenta setenta oitenta noventa"),
+        (100, 100, "cento duzentos trezentos quatrocentos quinhentos seiscentos setecentos oitocentos"),
+        (900, 0, "novecentos"),
+    )
+    for place, word in enumerate(words.split())
+}
+_NUMBER_WORD = rf"(?:{'|'.join([*_NUMBER_WORDS, 'mil'])})(?![a-z])"
+
+_NUMERAL = rf"{_NUMBER_WORD}(?:(?: e|,)? {_NUMBER_WORD}){{0,6}}"
 
 _NAMES = (
     "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
@@ -23,9 +37,9 @@ _JOIN = r"(?:,? (?:de|of) |, ?| ?[-/.] ?| |)"
 _MARK = r" ?[-/.] ?"
 # As deeds have it: "15 (quinze) dias do mês de março do ano de dois mil e vinte e seis".
 _IN_WORDS = re.compile(
-    rf"(?P<day>{_DAY}|(?<![a-z]){NUMERAL})(?: \((?P<day_again>{NUMERAL})\))?"
+    rf"(?P<day>{_DAY}|(?<![a-z]){_NUMERAL})(?: \((?P<day_again>{_NUMERAL})\))?"
     rf"(?: dias?| day)? (?:do mes de|de|of) (?P<month>{_MONTH})(?:,| do ano de| do ano| de| of|) "
-    rf"(?P<year>\d\.?\d{{3}}|{NUMERAL})(?: \((?P<year_again>{NUMERAL})\))?",
+    rf"(?P<year>\d\.?\d{{3}}|{_NUMERAL})(?: \((?P<year_again>{_NUMERAL})\))?",
     re.ASCII,
 )
 
@@ -49,6 +63,19 @@ LEAD_IN = re.compile(
 """Words before a date that do not change it: "às 24 horas do dia "."""
 
 _YEARS_AHEAD, _YEARS_BACK = 10, 58
+
+
+def _read_numeral(folded: str) -> int:
+    """Zero unless each word is smaller than the last, as in "mil novecentos e cinquenta e oito"."""
+    total, room = 0, 1000
+    for word in folded.replace(",", "").split():
+        if word == "mil" and total < 1000:
+            total, room = (total or 1) * 1000, 1000
+        elif word != "e":
+            if (value := _NUMBER_WORDS.get(word, room)) >= room:
+                return 0
+            total, room = total + value, 100 if value >= 100 else 10 if value >= 20 else 1
+    return total
 
 
 def read_date(printed: str) -> dict[str, str]:
@@ -94,8 +121,8 @@ def _parts(printed: str) -> tuple[str, dict[str, tuple[int, int]]]:
 
 def _number(text: str, again: str | None) -> int:
     """Zero if the words in brackets say another."""
-    number = int(digits) if (digits := re.sub(r"\D", "", text)) else read_numeral(text)
-    return number if not again or read_numeral(again) == number else 0
+    number = int(digits) if (digits := re.sub(r"\D", "", text)) else _read_numeral(text)
+    return number if not again or _read_numeral(again) == number else 0
 
 
 def _dates(year: str, month: int, day: int) -> list[str]:

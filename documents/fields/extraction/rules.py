@@ -1,6 +1,10 @@
 """What a rule holds. All of it is JSON; lengths are in points, and wording is folded."""
 
+import copy
+import re
 from typing import Any, Literal, NotRequired, TypedDict
+
+from core.text import aligned_key
 
 Rule = dict[str, Any]  # {"version": 2, "spots": [Spot], "pages": int}. Version 1 lacks what is not required.
 Heading = dict[str, float]  # Its words, and how squarely each stands over the column.
@@ -70,3 +74,30 @@ class Spot(TypedDict):
     wording: list[str]  # Phrases around it, which are never the value.
     grid: NotRequired[Grid]
     spare: NotRequired[bool]  # The lesson had better places for the value, so this one only stands by.
+
+
+def words_in(text: str) -> set[str]:
+    """A text's folded words, as `narrow` takes them."""
+    return set(re.findall(r"[^\W\d_]+", aligned_key(text)))
+
+
+def narrow(rule: Rule, allowed: set[str]) -> Rule | None:
+    """The rule with only the phrases made of these folded words; None if it loses every main label."""
+
+    def stays(phrase: str) -> bool:
+        return allowed.issuperset(re.findall(r"[^\W\d_]+", phrase))
+
+    spots = [spot for spot in copy.deepcopy(rule["spots"]) if stays(spot["anchors"][0]["label"])]
+    for spot in spots:
+        spot["wording"] = list(filter(stays, spot["wording"]))
+        spot["anchors"] = [anchor for anchor in spot["anchors"] if stays(anchor["label"])]
+        if not stays(spot["shape"]["stop"]):
+            spot["shape"]["stop"] = ""
+        if grid := spot.get("grid"):
+            grid["headings"] = [{word: own[word] for word in filter(stays, own)} for own in grid["headings"]]
+            if not grid["headings"][grid["at"]]:
+                del spot["grid"]
+        for anchor in spot["anchors"]:
+            for context in (anchor["context"], *anchor["rivals"]):
+                context["near"] = [near for near in context["near"] if stays(near[0])]
+    return {**rule, "spots": spots} if spots else None

@@ -11,11 +11,12 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.fields.models import Origin
+from documents.fields.searching import Selection
 from documents.fields.tables.cells import parse_cell, typing_convention
 from documents.fields.tables.grids import save_grid
 from documents.fields.tables.jobs import follow_document
 from documents.fields.tables.models import MOST_ROWS, UNRECOGNISED, Cell, Grid, Row
-from documents.fields.tables.teaching import LEARN, Mark
+from documents.fields.tables.teaching import LEARN
 from documents.fields.values import index_values
 from documents.locking import lock_document
 from documents.models import Document
@@ -49,7 +50,9 @@ def set_cell(grid: Grid, row: int, column: int, typed: str, *, by: User) -> None
     _edited(grid, by, change="cell", row=row + 1, column=column + 1)
 
 
-def insert_row(grid: Grid, row: int, typed: Sequence[str], mark: Mark | None = None, *, by: User) -> None:
+def insert_row(
+    grid: Grid, row: int, typed: Sequence[str], mark: Selection | None = None, *, by: User
+) -> None:
     _require(row, len(grid.rows) + 1)
     if len(typed) != len(grid.columns):
         raise RefusedError("invalid_rows", _("A row has a cell for every column."))

@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
 from core.text import fold, storable
 from documents.fields.models import LONGEST_NAME, Type
-from documents.fields.naming import OTHER_TYPE_NAMES
+from documents.fields.naming import type_code, under_same_top
 from documents.fields.tables.models import MOST_COLUMNS, MOST_TABLES, Column, Table
 from models_registry.models import TemplateClass
 
 
 def shared_tables(node: TemplateClass) -> QuerySet[Table]:
-    top = node.path.partition("/")[0]
-    return Table.objects.filter(Q(template_class__path=top) | Q(template_class__path__startswith=f"{top}/"))
+    return Table.objects.filter(under_same_top(node))
 
 
 def table_named(node: TemplateClass, name: str, columns: Sequence[Mapping[str, str]]) -> Table:
@@ -46,8 +45,8 @@ def checked_columns(columns: Sequence[Mapping[str, str]], known: Sequence[Column
     spellings = {fold(column["name"]): column["name"] for column in known}
     checked: dict[str, Column] = {}
     for column in columns:
-        name, type = _name(column["name"]), column["type"].lower()
-        if (type := OTHER_TYPE_NAMES.get(type, type)) not in Type.values:
+        name, type = _name(column["name"]), type_code(column["type"])
+        if type not in Type.values:
             message = _("A column's type is one of: %(types)s.")
             raise RefusedError("invalid_type", message % {"types": ", ".join(Type.values)})
         if fold(name) in checked:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from core.text import fold, storable
 from documents.fields.extraction import Found
 from documents.fields.extraction import tables as extraction
-from documents.fields.extraction.guessing import guess_rules
 from documents.fields.tables.models import LONGEST_CELL, MOST_PAGES, MOST_ROWS, Cell, Column, Row, Table
 from documents.models import Document
 from documents.storage.positions import PageWords, pages_words, why_unread
@@ -51,7 +50,7 @@ def read_rows(table: Table, teachers: Sequence[Table], pages: Pages, document: D
     ]
     rows, flag = max(readings, key=_merit, default=Reading([], "missing"))
     if not rows and teachers and list(teachers) != [table]:  # The headings may be worded anew.
-        guessed = guess_rules(pages, as_columns(table.columns), table.convention)
+        guessed = extraction.guess_rules(pages, as_columns(table.columns), table.convention)
         rows, flag = read_by(guessed, table, table, pages)
     if (unread := why_unread(pages)) and (flag or document.scanned):
         return Reading(rows, unread)

@@ -13,10 +13,11 @@ from core.jobs import Claim, JobKind
 from core.models import User
 from core.text import storable
 from documents.fields import extraction
-from documents.fields.answers import SPELLED, class_of
+from documents.fields.answers import SPELLED, class_of, require_convention
 from documents.fields.extraction import tables
 from documents.fields.jobs import PRIORITY
 from documents.fields.models import Convention, Origin
+from documents.fields.searching import OCR_WAIT_SECONDS, SEARCHED_PAGES, Selection
 from documents.fields.tables.cells import cleaned, parse_cell
 from documents.fields.tables.jobs import EXTRACT, extract_again, store_readings
 from documents.fields.tables.models import Cell, Column, Grid, Table
@@ -37,20 +38,6 @@ AFTER_LESSON: list[Callable[[Table], None]] = []
 
 MOST_TAUGHT_ROWS = 2
 MOST_RULES = 20  # Of one table; the oldest go.
-SEARCHED_PAGES = 20
-OCR_PATIENCE = 20  # Seconds.
-
-
-class Mark(NamedTuple):
-    """A box in fractions of its page."""
-
-    page: int
-    shares: Sequence[float]
-
-    def on(self, pages: Pages) -> tuple[int, list[float]]:
-        """The page and the box in points."""
-        sizes = (pages[self.page].width, pages[self.page].height) * 2
-        return self.page, [share * size for share, size in zip(self.shares, sizes, strict=True)]
 
 
 class Marked(NamedTuple):
@@ -64,7 +51,7 @@ class Lesson(NamedTuple):
     kept: bool  # A person had edited this document's rows, which stay.
 
 
-def marked_cells(document: Document, mark: Mark) -> Marked:
+def marked_cells(document: Document, mark: Selection) -> Marked:
     """Find the one or two rows under a mark, and suggest a name and a type for each of their cells."""
     if 1 <= mark.page <= document.page_count:
         pages = _pages(document, [mark.page])
@@ -84,7 +71,7 @@ def teach_table(
     *,
     by: User | None,
     convention: str = "",
-    mark: Mark | None = None,
+    mark: Selection | None = None,
     unattended: bool = False,
     may_drop: bool = True,
 ) -> Lesson:
@@ -95,8 +82,7 @@ def teach_table(
     node = class_of(document)
     table = table_named(node, name, columns)
     own, rows = checked_columns(columns, table.columns), _checked_rows(rows, len(columns))
-    if convention and convention not in Convention.values:
-        raise RefusedError("invalid_convention", _("The spelling is “br” or “en”."))
+    require_convention(convention)
     mark = mark if mark and 1 <= mark.page <= document.page_count else None
     pages = _pages(document, _searched(document, mark))
     whole = len(pages) == document.page_count and why_unread(pages) != AWAITING_OCR
@@ -104,7 +90,7 @@ def teach_table(
     for row in rows:
         for column, printed in zip(own, row, strict=True):
             parse_cell(column, printed, spelling[0])
-    rule = _learn(pages, own, rows, spelling[0], mark)
+    rule = _learn(pages, own, rows, mark)
     dropped = [one["name"] for one in table.columns if one["name"] not in {new["name"] for new in own}]
     if dropped and not may_drop:
         message = _("Saving takes these columns out of this template's table: %(names)s.")
@@ -158,7 +144,7 @@ def _checked_rows(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
     return checked
 
 
-def _searched(document: Document, mark: Mark | None) -> list[int]:
+def _searched(document: Document, mark: Selection | None) -> list[int]:
     """The first pages, or those around a mark that lies further on."""
     first = mark.page - SEARCHED_PAGES // 2 if mark and mark.page > SEARCHED_PAGES else 1
     return list(range(first, min(first + SEARCHED_PAGES, document.page_count + 1)))
@@ -166,7 +152,7 @@ def _searched(document: Document, mark: Mark | None) -> list[int]:
 
 def _pages(document: Document, numbers: Sequence[int]) -> Pages:
     try:
-        return words_of(document, numbers, wait=OCR_PATIENCE if document.scanned else 0)
+        return words_of(document, numbers, wait=OCR_WAIT_SECONDS if document.scanned else 0)
     except UnreadableError as error:
         message = _("This document's pages could not be read. %(reason)s")
         raise RefusedError("unreadable", message % {"reason": message_for(error.problem)}) from None
@@ -206,10 +192,10 @@ def _settle(
 
 
 def _learn(
-    pages: Pages, columns: list[Column], rows: list[list[str]], convention: str, mark: Mark | None
+    pages: Pages, columns: list[Column], rows: list[list[str]], mark: Selection | None
 ) -> tables.TableRule:
     try:
-        return tables.learn_table(pages, as_columns(columns), rows, convention, near=mark and mark.on(pages))
+        return tables.learn_table(pages, as_columns(columns), rows, near=mark and mark.on(pages))
     except tables.RowsNotFoundError as error:
         _require_words(pages)
         message = _("Row %(row)d is not in the pages searched. Mark it, or type it exactly as printed.")
@@ -221,8 +207,6 @@ def _learn(
     except extraction.NoAnchorError:
         message = _("Nothing tells these rows from the other text. Give more columns, or a second row.")
         raise RefusedError("no_anchor", message) from None
-    except (extraction.InvalidValueError, extraction.AmbiguousValueError):
-        raise RefusedError("invalid_value", _("A cell is not a valid value of its column's type.")) from None
 
 
 def _learn_from_approved(claim: Claim) -> None:
@@ -233,13 +217,13 @@ def _learn_from_approved(claim: Claim) -> None:
     if not (placed := [row for row in grid.rows if row["box"]][:MOST_TAUGHT_ROWS]):
         return
     mark, rows = (
-        Mark(placed[0]["page"], placed[0]["box"]),
+        Selection(placed[0]["page"], placed[0]["box"]),
         [[Cell(*c).printed for c in r["cells"]] for r in placed],
     )
     try:
         pages = words_of(grid.document, _searched(grid.document, mark))
         spelling = _settle(grid.table, grid.columns, rows, pages, "", unattended=True)
-        rule = _learn(pages, grid.columns, rows, spelling[0], mark)
+        rule = _learn(pages, grid.columns, rows, mark)
     except (RefusedError, UnreadableError, FileNotFoundError):
         return  # The next approval tries again.
     with claim.completing():

@@ -18,6 +18,7 @@ from core.text import fold, storable
 from core.web import showing_refusal
 from documents.access import document_for
 from documents.fields.models import Type
+from documents.fields.pages import selection_in
 from documents.fields.reports import EXPORTED, tabled_documents
 from documents.fields.tables import correcting, editing
 from documents.fields.tables.exports import exported_grids, table_sheet, tables_within
@@ -25,7 +26,7 @@ from documents.fields.tables.jobs import tables_of
 from documents.fields.tables.models import Grid, Table, TableRule
 from documents.fields.tables.naming import shared_tables
 from documents.fields.tables.showing import offered_columns, shown_cells, shown_grid, shown_status
-from documents.fields.tables.teaching import Lesson, Mark, marked_cells, teach_table
+from documents.fields.tables.teaching import Lesson, marked_cells, teach_table
 from documents.models import Document
 from documents.readers.models import Act
 from documents.readers.recording import record_read
@@ -49,7 +50,7 @@ def rows(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_safe
 def columns(request: Request, pk: uuid.UUID) -> HttpResponse:
     """The teaching form's columns: those under a mark, or else those of the table that is named."""
-    document, mark = document_for(request.user, pk), _mark(request.GET)
+    document, mark = document_for(request.user, pk), selection_in(request.GET)
     try:
         marked = marked_cells(document, mark) if mark else None
     except RefusedError as error:
@@ -139,7 +140,7 @@ def _teach(request: Request, document: Document) -> Lesson:
         raise RefusedError("invalid_name", message % {"cell": storable(unnamed[0])[:60]})
     taught = [row for row in ([line[2] for line in kept], [line[3] for line in kept]) if "".join(row).strip()]
     given = [{"name": line[0], "type": line[1]} for line in kept]
-    name, convention, mark = data.get("name", ""), data.get("convention", ""), _mark(data)
+    name, convention, mark = data.get("name", ""), data.get("convention", ""), selection_in(data)
     return teach_table(
         document,
         name,
@@ -160,7 +161,7 @@ def _edit(request: Request, grid: Grid) -> int | None:
             correcting.set_cell(grid, row, _number(data, "column"), data.get("cell", ""), by=by)
             return row
         case "insert":
-            correcting.insert_row(grid, row, data.getlist("cell"), _mark(data), by=by)
+            correcting.insert_row(grid, row, data.getlist("cell"), selection_in(data), by=by)
             return row
         case "remove":
             correcting.remove_row(grid, row, by=by)
@@ -185,15 +186,3 @@ def _known_table(document: Document, name: str) -> Table | None:
 
 def _number(data: QueryDict, name: str) -> int:
     return int(text) if re.fullmatch(r"[0-9]{1,9}", text := data.get(name, "")) else -1
-
-
-def _mark(data: QueryDict) -> Mark | None:
-    try:
-        page, shares = _number(data, "page"), [float(edge) for edge in data.get("box", "").split()]
-    except ValueError:
-        return None
-    return (
-        Mark(page, shares)
-        if page > 0 and len(shares) == 4 and all(0 <= edge <= 1 for edge in shares)
-        else None
-    )

@@ -1,5 +1,6 @@
 """Learn a table from its first rows, and read every row of it from other documents. No Django."""
 
+from documents.fields.extraction.tables.guessing import guess_rules
 from documents.fields.extraction.tables.learning import learn_table
 from documents.fields.extraction.tables.marking import headings_over, marked_rows
 from documents.fields.extraction.tables.results import Column, FoundRow, FoundTable, RowsNotFoundError
@@ -12,6 +13,7 @@ __all__ = [
     "FoundTable",
     "RowsNotFoundError",
     "TableRule",
+    "guess_rules",
     "headings_over",
     "learn_table",
     "marked_rows",

@@ -9,9 +9,14 @@ from core.text import aligned_key
 from documents.fields.extraction.layout import Page, enclose
 from documents.fields.extraction.places import Place
 from documents.fields.extraction.tables.entries import Entry
-from documents.fields.extraction.tables.headings import holds_values, pair_by_place, stack_up
+from documents.fields.extraction.tables.headings import (
+    find_band,
+    holds_values,
+    pair_by_place,
+    seams_over,
+    stack_up,
+)
 from documents.fields.extraction.tables.lanes import Lane, cut
-from documents.fields.extraction.tables.overhead import find_band, seams_over
 from documents.fields.extraction.tables.records import gather, merge_halves
 from documents.fields.extraction.tables.results import Column
 from documents.fields.extraction.tables.tokens import Strip, Token, kind_of, read_strips, span_of, text_of

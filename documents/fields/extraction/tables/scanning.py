@@ -6,9 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 
+from documents.fields.extraction.tables.blocks import (
+    Block,
+    Header,
+    HeaderFinder,
+    continue_blocks,
+    fit_blocks,
+    lay_bare,
+)
 from documents.fields.extraction.tables.entries import Entry
-from documents.fields.extraction.tables.fitting import continue_blocks, fit_blocks
-from documents.fields.extraction.tables.headers import Block, Header, HeaderFinder, lay_bare
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
 from documents.fields.extraction.tables.records import gather
 from documents.fields.extraction.tables.rules import TableRule

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from documents.fields.extraction.tables.entries import Entry
 from documents.fields.extraction.tables.headings import holds_values, likeness, words_of
+from documents.fields.extraction.tables.records import spills_over
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.tokens import VALUES, Strip, Token, text_of
 from documents.fields.extraction.tables.totals import Sums, judge, says_carried, says_summary, says_total
-from documents.fields.extraction.tables.wrapping import spills_over
 
 
 class Selector:

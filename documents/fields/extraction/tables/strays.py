@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from documents.fields.extraction.tables.entries import Entry
-from documents.fields.extraction.tables.headings import pair_by_place, pair_up, stack_up
+from documents.fields.extraction.tables.headings import find_band, pair_by_place, pair_up, stack_up
 from documents.fields.extraction.tables.lanes import Lane
-from documents.fields.extraction.tables.overhead import find_band
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.scanning import Record
 from documents.fields.extraction.tables.tokens import Strip, kind_of, text_of

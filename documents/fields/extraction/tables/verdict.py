@@ -1,13 +1,14 @@
 """Apply a table's rules to a document, and say whether the rows can be trusted."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from heapq import merge
+from itertools import pairwise
 
 from documents.fields.extraction.dates import in_doubt
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
 from documents.fields.extraction.layout import Page, enclose
-from documents.fields.extraction.tables.ordering import in_reading_order
 from documents.fields.extraction.tables.results import Column, FoundRow, FoundTable
 from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.tables.scanning import Record, scan
@@ -37,7 +38,7 @@ def _read(
     rule: TableRule, pages: dict[int, list[Strip]], columns: Sequence[Column], convention: str
 ) -> FoundTable:
     found = scan(rule, pages)
-    records = in_reading_order(found.records, rule["across"])
+    records = _in_reading_order(found.records, rule["across"])
     strays, astray = find_strays(rule, records, pages)
     records = list(merge(records, strays, key=lambda record: (record.strips[0].page, record.strips[0].y)))
     rows = [_row(record, columns, convention) for record in records]
@@ -91,3 +92,20 @@ def _cell(lines: Sequence[list[Token]], type: str, convention: str) -> Found:
         return replace(found, flag="ambiguous")
     except InvalidValueError:
         return replace(found, flag="invalid")
+
+
+def _in_reading_order(records: Sequence[Record], across: bool) -> list[Record]:
+    """Down each block of each page, unless the lesson or the rows' own numbers show another order."""
+    if not any(record.block for record in records):
+        return list(records)
+    down = sorted(records, key=lambda record: (record.part, record.block))
+    through = sorted(records, key=lambda record: (record.block, record.part))
+    along = sorted(records, key=lambda record: (record.part, record.strips[0].line.index, record.block))
+    orders = [along, down, through] if across else [down, along, through]
+    return next(filter(_counts_up, orders), orders[0])
+
+
+def _counts_up(records: Sequence[Record]) -> bool:
+    numbers = [re.match(r"\D{0,12}(\d{1,9})", next(iter(record.entry.texts.values()))) for record in records]
+    steps = [int(b[1]) > int(a[1]) for a, b in pairwise(filter(None, numbers))]
+    return len(steps) > len(records) / 2 and all(steps)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from core.days import parse_days
 from core.errors import RefusedError
-from documents.fields.columns.bounds import SIDES, read_bound
+from documents.fields.columns.filtering import SIDES, read_bound
 from documents.fields.models import Type, Value
 from documents.fields.ranking import kind_of, rank_of
 from documents.fields.writing import as_written

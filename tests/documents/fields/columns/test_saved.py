@@ -7,10 +7,11 @@ from core.models import AuditEntry, Role, Unit, User
 from core.units import confine_user, unit_named
 from documents.deletion.erasing import erase_documents
 from documents.fields.columns import saving
+from documents.fields.columns.asking import Asked
 from documents.fields.columns.counts import view_counts
-from documents.fields.columns.demo import fill_views_demo
 from documents.fields.columns.following import views_naming
 from documents.fields.columns.models import SavedView, views_for
+from documents.fields.demo import fill_views_demo
 from documents.fields.doctypes.editing import save_type
 from documents.fields.doctypes.models import DocumentType, Member
 from documents.fields.models import Field
@@ -101,6 +102,23 @@ def test_a_view_follows_renamed_and_merged_types_templates_and_units(policy, sav
     merge_unit(south, north, by=admin)
     merge_class(document.template_class, target, by=admin)
     assert listed(query) == ["a"]
+
+
+def test_a_view_names_the_field_that_a_merge_has_parted_from_its_own(client, policy, save, admin):
+    old, new = (policy(name, f"Aurora/Auto/{name}", premio="1.00") for name in ("v1", "v2"))
+    for document, convention in ((old, "en"), (new, "br")):
+        Field.objects.filter(template_class=document.template_class).update(convention=convention)
+    address, warning = save("to.premio=5").get_absolute_url(), "does not look at premio_2."
+    assert warning not in client.get(address).text
+    merge_class(old.template_class, new.template_class, by=admin)
+    page = client.get(address)
+    assert (page.context["page"].documents, warning in page.text) == ([new], True)
+    assert warning not in client.get("/documents/?to.premio_2=5").text
+
+
+def test_a_list_without_values_in_its_address_does_not_load_the_fields(staff, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        Asked(QueryDict("q=apolice"), staff).check()
 
 
 def test_a_view_says_what_it_lost_and_lists_nothing(client, api, policy, save, staff):

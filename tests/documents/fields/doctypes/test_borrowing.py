@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 
 from documents.fields.extraction import locate
 from documents.fields.extraction.borrowing import Borrower, Example, Sibling
-from documents.fields.extraction.guessing import guess_rules
 from documents.fields.extraction.likeness import likeness
-from documents.fields.extraction.tables import Column, read_table
+from documents.fields.extraction.tables import Column, guess_rules, read_table
 from tests.documents.fields.extraction.test_rules import draw, teach
 
 LINE = "23791.23405 60000.000004 01123.456707 7 14480000012345"

@@ -88,7 +88,7 @@ def test_earlier_documents_follow_a_check_of_the_api(first, client, staff):
     assert outcome(document) == [("passed", "0.62")]
     with CaptureQueriesContext(connection) as queries:
         assert all(item["checks"] for item in call("get", "/documents").json()["items"])
-    assert sum('"doctypes_' in query["sql"] for query in queries) == 7
+    assert sum('"doctypes_' in query["sql"] for query in queries) == 4
     call("delete", f"{route}/{pk}")
     assert outcome(document) == []
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from documents.fields.extraction import Answer, Evidence, extract, learn, locate, parse_value, try_rules
-from documents.fields.extraction.narrowing import narrow
+from documents.fields.extraction.rules import narrow
 from tests.documents.fields.extraction.test_rules import draw
 
 

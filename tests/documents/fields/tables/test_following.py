@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 from core import exports
 from core.jobs import drain
 from documents.deletion.erasing import erase_documents
-from documents.fields.tables import correcting, forgetting
+from documents.fields.tables import correcting
 from documents.fields.tables.models import Grid, Table, TableRule
 from documents.hooks import REDACTED_STORES, Way
 from documents.listing import find_documents
@@ -138,7 +138,9 @@ def test_a_rule_loses_a_word_that_redaction_now_masks(monkeypatch):
     give(statement(1, headings=("Apólice", "Ramo Zanzibar", "Vencimento", "Comissão")))
     rule = TableRule.objects.get()
     assert "zanzibar" in json.dumps(rule.content)
-    monkeypatch.setattr(forgetting, "redact_text", lambda text: text.replace("Zanzibar", "[NOME]"))
+    monkeypatch.setattr(
+        "documents.fields.forgetting.redact_text", lambda text: text.replace("Zanzibar", "[NOME]")
+    )
     REDACTED_STORES["table_rules"].redo(rule.pk)
     assert "zanzibar" not in json.dumps(TableRule.objects.get().content)
     assert column(statement(2))[0] == "2100.50"

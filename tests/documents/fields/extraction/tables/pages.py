@@ -27,7 +27,7 @@ class Lesson:
 
     def __init__(self, text, columns, *rows, **options):
         self.columns = [Column(*f"{column}:text".split(":")[:2]) for column in columns.split()]
-        rule = learn_table(draw(text), self.columns, [row.split("|") for row in rows], "br", **options)
+        rule = learn_table(draw(text), self.columns, [row.split("|") for row in rows], **options)
         self.rule = json.loads(json.dumps(rule))
 
     def table(self, *texts):

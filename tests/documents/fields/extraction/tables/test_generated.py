@@ -40,7 +40,7 @@ def exact_seeds(seeds):
 def test_a_generated_table_is_read_whole_or_flagged(seed):
     template = make_template(seed)
     teacher, other = make_document(template, 0), make_document(template, 1)
-    rule = learn_table(teacher.pages, template.columns, teacher.printed[: 1 + seed % 2], "br")
+    rule = learn_table(teacher.pages, template.columns, teacher.printed[: 1 + seed % 2])
     table = read_table([json.loads(json.dumps(rule))], other.pages, template.columns, "br")
     assert (values(table), table.flag) == (other.values, "") or (seed >= 16 and table.flag)
 
@@ -57,7 +57,7 @@ def test_a_pdf_with_wrapped_cells_is_read_over_its_pages(valign):
     SimpleDocTemplate(file).build(story)
     pages = dict(enumerate(map(from_json, json.loads(words(file.getvalue(), [1, 2]))), 1))
     columns = [Column("name", "text"), Column("limit", "money"), Column("premium", "money")]
-    table = read_table([learn_table(pages, columns, rows[:2], "br")], pages, columns, "br")
+    table = read_table([learn_table(pages, columns, rows[:2])], pages, columns, "br")
     assert ([[cell.printed for cell in row.cells.values()] for row in table.rows], table.flag) == (rows, "")
 
 
@@ -80,7 +80,7 @@ def test_scattered_words_are_marked_taught_and_read_without_a_crash(seed):
     columns = [Column(str(n), column.type) for n, column in enumerate(headings_over(pages, rows))]
     assert all(len(row) == len(columns) for row in rows)
     try:
-        rule = learn_table(pages, columns, [[place.printed for place in row] for row in rows], "br")
+        rule = learn_table(pages, columns, [[place.printed for place in row] for row in rows])
     except (RowsNotFoundError, NoAnchorError):
         return
     table = read_table([rule], pages, columns, "br")

@@ -5,7 +5,9 @@ from itertools import groupby
 
 from documents.fields.extraction.errors import InvalidValueError, NoAnchorError
 from documents.fields.extraction.layout import Layout, Line, Page
-from documents.fields.extraction.tables import Column, RowsNotFoundError, TableRule, learn_table
+from documents.fields.extraction.tables.learning import learn_table
+from documents.fields.extraction.tables.results import Column, RowsNotFoundError
+from documents.fields.extraction.tables.rules import TableRule
 from documents.fields.extraction.values import parse_value, readings
 
 _FIRST_PAGES = 5
@@ -23,7 +25,7 @@ def guess_rules(pages: Mapping[int, Page], columns: Sequence[Column], convention
     longest = max((list(lines) for are_rows, lines in grouped if are_rows), key=len, default=[])
     rows = [[cell.text for cell in line.cells] for line in longest[:2]]
     try:
-        return [learn_table(first, columns, rows, convention)] if len(rows) == 2 else []
+        return [learn_table(first, columns, rows)] if len(rows) == 2 else []
     except (RowsNotFoundError, NoAnchorError):
         return []
 

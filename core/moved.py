@@ -15,6 +15,8 @@ MOVED: dict[str, str | tuple[str, ...]] = {
     "documents.deletion.bin": "documents.bin",
     "documents.downloads": "documents.storage.downloads",
     "documents.evidence": "documents.reviewing.evidence",
+    "documents.fields.extraction.narrowing": "documents.fields.extraction.rules",
+    "documents.fields.extraction.taxpayers": "documents.fields.extraction.codes",
     "documents.fields.upkeep": "documents.fields.editing",
     "documents.fields.views": ("documents.fields.pages", "documents.fields.desk.views"),
     "documents.files": "documents.storage.files",

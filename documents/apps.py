@@ -67,9 +67,8 @@ def register_listeners() -> None:
     from documents.fields.doctypes import following as doctypes
     from documents.fields.doctypes import lending
     from documents.fields.doctypes import results as checks
-    from documents.fields.doctypes.gaps import untaught_fields
+    from documents.fields.doctypes.overview import untaught_fields
     from documents.fields.models import Rule
-    from documents.fields.redacting import redact_rule
     from documents.fields.tables import correcting, exports, grids, reading, teaching
     from documents.fields.tables import editing as table_editing
     from documents.fields.tables import forgetting as table_forgetting
@@ -196,7 +195,7 @@ def register_listeners() -> None:
     hooks.REDACTED_STORES.update(
         texts=hooks.Store(outdated_texts, redacting.redact_training_text),
         words=hooks.Store(redacting.records_with_words, redacting.redact_words),
-        field_rules=hooks.Store(Rule.objects.all, redact_rule),
+        field_rules=hooks.Store(Rule.objects.all, forgetting.redact_rule),
         table_rules=hooks.Store(TableRule.objects.all, table_forgetting.redact_rule),
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]

@@ -7,7 +7,6 @@ from documents.fields.extraction.amounts import MONEY, NUMBER, in_cents, read_mo
 from documents.fields.extraction.dates import DATE, read_date
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError
 from documents.fields.extraction.layout import Line, Span
-from documents.fields.extraction.taxpayers import TAXPAYER, read_taxpayer
 
 TYPES = ("text", "date", "money", "number", "cpf_cnpj", "boleto", "nfe_key", "plate", "cep")
 CONVENTIONS = ("br", "en")
@@ -22,7 +21,7 @@ _PATTERNS = {
     "date": DATE,
     "money": MONEY,
     "number": NUMBER,
-    "cpf_cnpj": TAXPAYER,
+    "cpf_cnpj": codes.TAXPAYER,
     "boleto": codes.BOLETO,
     "nfe_key": codes.NFE_KEY,
     "plate": codes.PLATE,
@@ -33,7 +32,7 @@ _READERS: dict[str, Callable[[str], dict[str, str]]] = {
     "date": read_date,
     "money": read_money,
     "number": read_number,
-    "cpf_cnpj": read_taxpayer,
+    "cpf_cnpj": codes.read_taxpayer,
     "boleto": _alike(codes.read_boleto),
     "nfe_key": _alike(codes.read_nfe_key),
     "plate": _alike(codes.read_plate),

@@ -5,10 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
-from documents.fields.extraction.evidence import FAILED, RIGHT, WRONG, Evidence, Outcomes, Way
+from documents.fields.extraction.evidence import (
+    FAILED,
+    RIGHT,
+    WRONG,
+    Evidence,
+    Outcomes,
+    Way,
+    is_unusual,
+    likeliest_date,
+)
 from documents.fields.extraction.layout import Layout, Page
 from documents.fields.extraction.rules import Rule, Spot
-from documents.fields.extraction.usual import is_unusual, likeliest_date
 from documents.fields.extraction.ways import MOVED, Found, Reading, read_spot
 
 THRESHOLD = 0.9

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from django.db.models import Count, Model
+from django.db.models import Count
 
+from core.batches import update_rows
 from documents.classification import Extract, Outcome
 from documents.fulltext.indexing import index_readings
 from documents.hooks import after_classification
@@ -28,10 +29,12 @@ def keep_extracts(read: Sequence[tuple[Document, Extract]]) -> None:
         Extraction(document=document, reading=e.reading.to_json(), summary=e.summary and e.summary.to_json())
         for document, e in read
     ]
-    _upsert(rows, "reading", "summary")
+    Extraction.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["pk"], update_fields=["reading", "summary"]
+    )
     for document, extracted in read:
         document.page_count, document.scanned = extracted.reading.page_count, extracted.reading.scanned
-    _upsert([document for document, _extracted in read], "page_count", "scanned")
+    update_rows([document for document, _extracted in read], "page_count", "scanned")
     index_readings([(document, extracted.reading) for document, extracted in read])
 
 
@@ -66,17 +69,10 @@ def record_outcomes(results: Sequence[tuple[Document, Outcome, float | None]]) -
             )
         )
     documents = [document for document, _outcome, _ms in results]
-    _upsert(documents, "base_revision", *_SHOWN)
+    update_rows(documents, "base_revision", *_SHOWN)
     Prediction.objects.bulk_create(predictions)
     after_classification(*documents)
     announce_results(*documents)
-
-
-def _upsert(rows: Sequence[Model], *fields: str) -> None:
-    """One statement for all, and many times cheaper to build than `bulk_update`'s."""
-    if rows:
-        manager = type(rows[0])._base_manager
-        manager.bulk_create(rows, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
 
 
 def set_aside(document: Document, problem: str | None) -> None:

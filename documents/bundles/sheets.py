@@ -31,6 +31,7 @@ class Number(NamedTuple):
 class Sheet:
     paper: tuple[float, float]  # The short side first, so that turning a page changes nothing.
     reading: Reading
+    indexed: tuple[str, bool, bool] = ("", False, False)  # What the search index needs of the page.
 
     @cached_property
     def edges(self) -> list[Line]:
@@ -70,4 +71,6 @@ class Sheet:
 def read_sheets(data: bytes) -> list[Sheet]:
     """Raises UnreadableError."""
     sheets = json.loads(run_on_pdf("read_sheets", data, most=MOST_PAGES, budget=MOST_SECONDS))
-    return [Sheet((short, long), Reading.from_json(reading)) for (short, long), reading in sheets]
+    return [
+        Sheet(tuple(paper), Reading.from_json(reading), tuple(indexed)) for paper, reading, indexed in sheets
+    ]

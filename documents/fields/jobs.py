@@ -1,46 +1,49 @@
 """Values are extracted in the background, behind classification."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from core.batches import while_there_is_time
 from core.jobs import Claim, JobKind
-from documents.fields.extraction import Found
-from documents.fields.knowledge import Reads, own_or_borrowed, reader_of
+from documents.fields.extraction import Found, SharedPages
+from documents.fields.knowledge import Readers, Reads, reader_of
 from documents.fields.models import Field, Origin, Value
-from documents.fields.values import index_values, position
+from documents.fields.values import index_values, position, values_by_document
 from documents.models import CLASSIFIED, Document
 from documents.reading import UnreadableError
 from documents.storage.positions import PageWords, pages_words, why_unread
 
-BATCH = 20
+BATCH, TOGETHER = 20, 40
 PRIORITY = -3
 
 
 def follow_documents(documents: Sequence[Document]) -> None:
-    """Classes without fields cost two queries, however many their documents."""
-    classes = {document.template_class_id for document in documents if document.template_class_id}
-    taught = set(Field.objects.filter(template_class__in=classes).values_list("template_class", flat=True))
-    valued = set(Value.objects.filter(document__in=documents).values_list("document", flat=True))
-    for document in documents:
-        if document.template_class_id in taught or document.pk in valued:
-            follow_document(document)
-
-
-def follow_document(document: Document) -> None:
-    """Drop what was extracted under another class, and ask for what this one gives."""
-    fields = fields_of(document)
-    if rows := list(Value.objects.filter(document=document).exclude(field__in=fields)):
-        named = {field.name: field for field in fields}
-        for row in rows:
+    """Drop what was extracted under other classes, and ask for what the documents' own give."""
+    fields, stored = _fields_by_document(documents), values_by_document(documents)
+    changed, due = [], []
+    for document in dict.fromkeys(documents):
+        named = {field.name: field for field in fields[document.pk]}
+        own = {field.pk for field in named.values()}
+        strays = [row for row in stored[document.pk] if row.field_id not in own]
+        for row in strays:
             if row.by_person:
                 Value.objects.filter(pk=row.pk).update(field=named.get(row.name))
             else:
                 row.delete()
-        index_values(document)
-    if _outdated(document, fields):
-        EXTRACT.enqueue(document.pk)
+        if strays:
+            changed.append(document)
+        if _outdated(fields[document.pk], stored[document.pk]):
+            due.append(document.pk)
+    index_values(*changed)
+    EXTRACT.enqueue_all(due)
+
+
+def follow_document(document: Document) -> None:
+    follow_documents([document])
 
 
 def fields_of(document: Document) -> list[Field]:
@@ -72,10 +75,16 @@ def follow_recognition(document: Document) -> None:
     follow_document(document)
 
 
-def _outdated(document: Document, fields: Sequence[Field]) -> list[Field]:
-    if not fields:
-        return []
-    rows = list(Value.objects.filter(document=document))
+def _fields_by_document(documents: Sequence[Document]) -> dict[UUID, list[Field]]:
+    """Each one's `fields_of`, in one query."""
+    classes = {one.pk: one.template_class_id if one.status in CLASSIFIED else None for one in documents}
+    fields: dict[int | None, list[Field]] = defaultdict(list)
+    for field in Field.objects.filter(template_class__in=set(classes.values())):
+        fields[field.template_class_id].append(field)
+    return {pk: fields[class_id] for pk, class_id in classes.items()}
+
+
+def _outdated(fields: Sequence[Field], rows: Sequence[Value]) -> list[Field]:
     given = {row.name for row in rows if row.by_person}
     current = {(row.field_id, row.revision) for row in rows}
     return [
@@ -83,24 +92,23 @@ def _outdated(document: Document, fields: Sequence[Field]) -> list[Field]:
     ]
 
 
-def _read(document: Document, readers: dict[tuple[int, int], Reads] | None = None) -> list[Value]:
-    """Extract the document's outdated values. `readers` keeps each field's reader for further documents."""
-    readers, own = {} if readers is None else readers, {}
-    for field in _outdated(document, fields_of(document)):
-        if (key := (field.pk, field.revision)) not in readers:
-            readers[key] = own_or_borrowed(field)
-        own[field] = readers[key]
+def _outdated_by_document(documents: Sequence[Document]) -> dict[UUID, list[Field]]:
+    stored = values_by_document(documents)
+    return {pk: _outdated(fields, stored[pk]) for pk, fields in _fields_by_document(documents).items()}
+
+
+def _read(document: Document, own: Mapping[Field, Reads]) -> list[Value]:
     wanted = {field: reader.pages_needed(document.page_count) for field, reader in own.items()}
     try:
         pages = pages_words(document, sorted({page for numbers in wanted.values() for page in numbers}))
     except (UnreadableError, FileNotFoundError):
         pages = None
-    rows = []
+    rows, shared = [], SharedPages(pages or {})
     for field, reader in own.items():
         columns: dict[str, object] = {"flag": "unreadable" if pages is None else "missing"}
         if pages and wanted[field]:
             own_pages = {number: pages[number] for number in wanted[field]}
-            found, unread = reader.read(own_pages), why_unread(own_pages)
+            found, unread = reader.read(shared.only(own_pages)), why_unread(own_pages)
             if unread == "awaiting_ocr" and (document.scanned or found.flag):
                 continue
             columns = {
@@ -119,42 +127,46 @@ def _columns(found: Found, pages: Mapping[int, PageWords]) -> dict[str, object]:
     return {"value": found.value or "", "printed": found.printed, **position(pages, found.page, found.box)}
 
 
-def _store(document: Document, rows: Sequence[Value]) -> None:
-    """A person's answer, a new class or a new rule may have come while the pages were read."""
-    locked = Document.objects.select_for_update().filter(pk=document.pk).first() if rows else None
-    if locked is None:
-        return
-    wanted = {(field.pk, field.revision) for field in _outdated(locked, fields_of(locked))}
-    if fresh := [row for row in rows if (row.field_id, row.revision) in wanted]:
-        names = [row.name for row in fresh]
-        Value.objects.filter(document=locked, name__in=names, origin=Origin.RULE).delete()
-        Value.objects.bulk_create(fresh)
-        index_values(locked)
+def _store(rows: Sequence[Value]) -> None:
+    """Store the values that are still wanted. An answer, a class or a rule may have come meanwhile."""
+    documents = Document.objects.filter(pk__in={row.document_id for row in rows})
+    locked = list(documents.select_for_update().order_by("pk"))
+    outdated = _outdated_by_document(locked)
+    wanted = {(pk, field.pk, field.revision) for pk, fields in outdated.items() for field in fields}
+    fresh = [row for row in rows if (row.document_id, row.field_id, row.revision) in wanted]
+    names, changed = {(row.document_id, row.name) for row in fresh}, {row.document_id for row in fresh}
+    read = Value.objects.filter(document__in=changed, origin=Origin.RULE).values_list(
+        "pk", "document", "name"
+    )
+    Value.objects.filter(pk__in=[pk for pk, document, name in read if (document, name) in names]).delete()
+    Value.objects.bulk_create(fresh)
+    index_values(*(document for document in locked if document.pk in changed))
 
 
 def _extract(claim: Claim) -> None:
-    if document := Document.objects.filter(pk=claim.subject).first():
-        rows = _read(document)
-        with claim.completing():
-            _store(document, rows)
+    found = list(Document.objects.filter(pk__in=[job.subject for job in claim.jobs]))
+    documents, outdated = {str(one.pk): one for one in found}, _outdated_by_document(found)
+    readers, rows = Readers(), []
+    for subject in while_there_is_time(claim):
+        if document := documents.pop(subject, None):
+            rows += _read(document, readers.of(outdated[document.pk]))
+    with claim.completing() as held:
+        _store([row for row in rows if str(row.document_id) in held])
 
 
 def _extract_class(claim: Claim) -> None:
     class_id, _colon, after = claim.subject.partition(":")
     documents = classified_documents(int(class_id)).order_by("pk")
     batch = list((documents.filter(pk__gt=after) if after else documents)[:BATCH])
-    read, failed = [], []
-    readers: dict[tuple[int, int], Reads] = {}
+    readers, outdated, rows, failed = Readers(), _outdated_by_document(batch), [], []
     for document in batch:
         try:
-            read.append((document, _read(document, readers)))
+            rows += _read(document, readers.of(outdated[document.pk]))
         except Exception:  # It gets a job of its own, which shows the failure and holds up no other.
             failed.append(document.pk)
     with claim.completing():
-        for document, rows in read:
-            _store(document, rows)
-        for pk in failed:
-            EXTRACT.enqueue(pk)
+        _store(rows)
+        EXTRACT.enqueue_all(failed)
         if len(batch) == BATCH:
             EXTRACT_CLASS.enqueue(f"{class_id}:{batch[-1].pk}")
 
@@ -170,7 +182,9 @@ def _reconsider(claim: Claim) -> None:
 
 
 RECONSIDER = JobKind("reconsider_field", _("Weigh a field's rules again"), _reconsider, priority=PRIORITY)
-EXTRACT = JobKind("extract_fields", _("Extract a document's fields"), _extract, priority=PRIORITY)
+EXTRACT = JobKind(
+    "extract_fields", _("Extract a document's fields"), _extract, priority=PRIORITY, together=TOGETHER
+)
 EXTRACT_CLASS = JobKind(
     "extract_class_fields", _("Extract a template's fields"), _extract_class, priority=PRIORITY - 1
 )

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from documents.fields import extraction
+from documents.fields.extraction.layout import Page
 from documents.fields.models import Field, Origin, Rule, Value, threshold
 from documents.reading import UnreadableError
-from documents.storage.positions import PageWords, pages_words, why_unread
+from documents.storage.positions import pages_words, why_unread
 
 METHOD = 1  # Raise it when a stored rule may read differently, so that its trials are run again.
 ANSWERS = 200
@@ -19,7 +20,7 @@ OLDEST_RULES, NEWEST_RULES = 10, 30
 
 class Reads(Protocol):
     def pages_needed(self, page_count: int) -> list[int]: ...
-    def read(self, pages: Mapping[int, PageWords]) -> extraction.Found: ...
+    def read(self, pages: Mapping[int, Page]) -> extraction.Found: ...
 
 
 BORROWED: list[Callable[[Field], Reads | None]] = []
@@ -36,7 +37,7 @@ class Reader:
     def pages_needed(self, page_count: int) -> list[int]:
         return extraction.pages_needed(self.rules, page_count)
 
-    def read(self, pages: Mapping[int, PageWords]) -> extraction.Found:
+    def read(self, pages: Mapping[int, Page]) -> extraction.Found:
         type, convention = self.field.type, self.field.convention
         return extraction.extract(self.rules, pages, type, convention, self.evidence, self.threshold)
 
@@ -45,14 +46,38 @@ class Reader:
         return _digest(self.evidence.gist(self.field.type))
 
 
-def reader_of(field: Field, answer: Value | None = None, rule: extraction.Rule | None = None) -> Reader:
+class Readers:
+    """The readers for a batch of documents, each made once."""
+
+    def __init__(self) -> None:
+        self._made: dict[Field, Reads] = {}
+        self._threshold = threshold()
+
+    def of(self, fields: Sequence[Field]) -> dict[Field, Reads]:
+        """A field with no rule of its own may borrow a reader."""
+        for field in fields:
+            if field not in self._made:
+                own = reader_of(field, asking_below=self._threshold)
+                lent = (lend(field) for lend in BORROWED if not own.rules)
+                self._made[field] = next(filter(None, lent), own)
+        return {field: self._made[field] for field in fields}
+
+
+def reader_of(
+    field: Field,
+    answer: Value | None = None,
+    rule: extraction.Rule | None = None,
+    *,
+    asking_below: float | None = None,
+) -> Reader:
     """Weigh a field's rules by the values that people have given. It may read pages, so call it in a job.
 
     With an `answer`, the reader is as it would be if that taught, and `rule` replaced its document's own.
     """
     stored = field.rules.exclude(source=answer.document_id) if answer else field.rules.all()
     newest = list(stored.order_by("-pk")[:NEWEST_RULES])[::-1]
-    kept = [*(known for known in stored[:OLDEST_RULES] if known not in newest), *newest]
+    oldest = stored[:OLDEST_RULES] if len(newest) == NEWEST_RULES else []
+    kept = [*(known for known in oldest if known not in newest), *newest]
     rules = [*(_current(field, known) for known in kept), *([rule] if rule else [])]
     if not rules:
         return Reader(field, [], extraction.Evidence(), 1)
@@ -60,19 +85,17 @@ def reader_of(field: Field, answer: Value | None = None, rule: extraction.Rule |
     given = given.exclude(document=answer.document_id) if answer else given
     sources = [known.source_id for known in kept]
     answers = {row.pk: row for row in given.order_by("-pk")[:ANSWERS]}
-    answers |= {row.pk: row for row in given.filter(document__in=filter(None, sources))}
+    if len(answers) == ANSWERS:
+        answers |= {row.pk: row for row in given.filter(document__in=filter(None, sources))}
     order = {source: at for at, source in enumerate(sources)}
     rows = sorted(answers.values(), key=lambda row: order.get(row.document_id, -1))
     digests = [_digest(content) for content in rules]
     tried = [
         _try(field, rules, digests, row, keep=answer is None) for row in [*rows, *filter(None, [answer])]
     ]
-    return Reader(field, rules, extraction.Evidence(tried), threshold())
-
-
-def own_or_borrowed(field: Field) -> Reads:
-    own = reader_of(field)
-    return own if own.rules else next(filter(None, (lend(field) for lend in BORROWED)), own)
+    return Reader(
+        field, rules, extraction.Evidence(tried), threshold() if asking_below is None else asking_below
+    )
 
 
 def _current(field: Field, rule: Rule) -> extraction.Rule:

@@ -1,20 +1,25 @@
 """A document's values, and the places that show them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
+from django.db import transaction
 from django.db.models import F, QuerySet
 
 from core.models import User
 from documents.fields.models import Value
-from documents.fulltext.index import set_extra_text
+from documents.fulltext.index import set_extra_texts
 from documents.models import Document
 from documents.storage.positions import PageWords
 
-AFTER_VALUES: list[Callable[[Document], None]] = []
-"""For the layers above: the values of a document outside the bin have changed."""
-SEARCHABLE: list[Callable[[Document], Iterable[str]]] = []
-"""From the layers above: further texts by which a document is found."""
+_ORDER = (F("field").asc(nulls_last=True), "pk")
+
+AFTER_VALUES: list[Callable[..., None]] = []
+"""For the layers above: the values of these documents, one or more and all outside the bin, have changed."""
+SEARCHABLE: list[Callable[[Sequence[Document]], Iterable[tuple[UUID, str]]]] = []
+"""From the layers above: further texts by which documents are found, each with its document's id."""
 DOUBTS: dict[str, Callable[[], QuerySet[Any]]] = {}
 """From the layers above: rows that make their `document` wait for a person, as a flagged value does."""
 APPROVING: list[Callable[[Document, User], None]] = []
@@ -24,7 +29,7 @@ SEEN: list[Callable[[Document], Iterable[str]]] = []
 
 
 def values_of(document: Document) -> QuerySet[Value]:
-    return Value.objects.filter(document=document).order_by(F("field").asc(nulls_last=True), "pk")
+    return Value.objects.filter(document=document).order_by(*_ORDER)
 
 
 def flagged_values() -> QuerySet[Value]:
@@ -52,13 +57,31 @@ def public_value(row: Value) -> dict[str, Any]:
     }
 
 
-def index_values(document: Document) -> None:
-    """Call inside the transaction that changes the document's values."""
-    spellings = [text for row in values_of(document) if row.value for text in (row.printed, row.value)]
-    spellings += [text for more in SEARCHABLE for text in more(document)]
-    set_extra_text(document, "\n".join(dict.fromkeys(spellings)))
-    for hook in () if document.binned_at else AFTER_VALUES:
-        hook(document)
+def values_by_document(documents: Iterable[Document]) -> defaultdict[UUID, list[Value]]:
+    """Each one's `values_of`, in one query."""
+    found = defaultdict(list)
+    for row in Value.objects.filter(document__in=documents).order_by(*_ORDER):
+        found[row.document_id].append(row)
+    return found
+
+
+def index_values(*documents: Document) -> None:
+    """Call inside the transaction that changes the documents' values."""
+    if not documents:
+        return
+    rows = values_by_document(documents)
+    texts = {
+        one.pk: [text for row in rows[one.pk] if row.value for text in (row.printed, row.value)]
+        for one in documents
+    }
+    for more in SEARCHABLE:
+        for pk, text in more(documents):
+            texts[pk].append(text)
+    with transaction.atomic(savepoint=False):
+        set_extra_texts({pk: "\n".join(dict.fromkeys(spellings)) for pk, spellings in texts.items()})
+    if kept := [document for document in documents if not document.binned_at]:
+        for hook in AFTER_VALUES:
+            hook(*kept)
 
 
 def position(pages: Mapping[int, PageWords], page: int | None, box: Sequence[float] | None) -> dict[str, Any]:

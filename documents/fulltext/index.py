@@ -1,10 +1,14 @@
 """What the index holds of each document."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from core.batches import update_rows
 from core.text import storable
 from documents.fulltext.engines import fitting, purge_deleted
 from documents.fulltext.words import RESPELLED, indexed_words, path_words
@@ -43,9 +47,15 @@ def open_entry(document: Document) -> None:
 
 
 def locked_entry(document: Document) -> SearchEntry | None:
-    """None for a document that has been forgotten. Its own row is locked first, as an erasure does."""
-    list(Document.with_binned.select_for_update(no_key=True).filter(pk=document.pk).values_list("pk"))
-    return SearchEntry.objects.select_for_update().defer("words").filter(document=document).first()
+    """None for a document that has been forgotten."""
+    return next(iter(locked_entries([document.pk])), None)
+
+
+def locked_entries(ids: Iterable[UUID]) -> list[SearchEntry]:
+    """The entries that these documents still have. Their own rows are locked first, as an erasure does."""
+    ids = list(ids)
+    list(Document.with_binned.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk").values("pk"))
+    return list(SearchEntry.objects.select_for_update().defer("words").filter(document__in=ids))
 
 
 @transaction.atomic
@@ -58,10 +68,18 @@ def refresh_names(document: Document) -> None:
 @transaction.atomic
 def set_extra_text(document: Document, text: str, page: int = EXTRA_PAGE) -> None:
     """Make a text searchable beside the pages, in place of any set before."""
-    if entry := locked_entry(document):
-        entry.passages.filter(page=page).delete()
-        store_pages(entry, [(page, "\n".join(map(storable, text.splitlines())))])
-        publish(entry)
+    set_extra_texts({document.pk: text}, page)
+
+
+def set_extra_texts(texts: Mapping[UUID, str], page: int = EXTRA_PAGE) -> None:
+    """The same for many documents, by their ids. Call inside a transaction."""
+    entries = locked_entries(texts)
+    Passage.objects.filter(entry__in=entries, page=page).delete()
+    rows = []
+    for entry in entries:
+        rows += passages_of(entry, [(page, "\n".join(map(storable, texts[entry.document_id].splitlines())))])
+    store_passages(rows)
+    publish_all(entries)
 
 
 @transaction.atomic
@@ -78,28 +96,47 @@ def forget_documents(documents: Iterable[Document], *, purge: bool = True) -> No
 
 def store_pages(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> None:
     """Each replaces what is stored for its page."""
-    rows = [
+    store_passages(passages_of(entry, pages))
+
+
+def passages_of(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> list[Passage]:
+    """Rows for `store_passages`. Spelling their words takes a while, so it may be done before any lock."""
+    return [
         Passage(entry=entry, page=page, text=text, words=indexed_words(text)) for page, text in pages if text
     ]
+
+
+def store_passages(rows: Sequence[Passage]) -> None:
     Passage.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["entry", "page"], update_fields=["text", "words"]
     )
 
 
 def publish(entry: SearchEntry) -> None:
-    """Hand the names and stored pages to the index as one text, so that terms may be pages apart."""
-    document = Document.with_binned.get(pk=entry.document_id)  # The caller's copy may have older names.
-    pages = [
-        page.partition(RESPELLED) for page in entry.passages.order_by("page").values_list("words", flat=True)
-    ]
+    publish_all([entry])
+
+
+def publish_all(entries: Sequence[SearchEntry]) -> None:
+    """Hand each one's names and stored pages to the index as one text, so that terms may be pages apart."""
+    # The caller's copies may have older names.
+    documents = Document.with_binned.in_bulk([entry.document_id for entry in entries])
+    names = {entry.pk: _names(documents[entry.document_id]) for entry in entries}
+    stored = Passage.objects.filter(entry__in=names).order_by("entry", "page").values_list("entry", "words")
+    for pk, rows in groupby(stored.iterator(100), itemgetter(0)):
+        _publish(pk, names.pop(pk), [words for _entry, words in rows])
+    for pk, own in names.items():
+        _publish(pk, own, [])
+    after_indexing(list(documents.values()))
+
+
+def _publish(pk: int, names: str, passages: Sequence[str]) -> None:
+    pages = [page.partition(RESPELLED) for page in passages]
     # Other spellings come last, so that at a limit they give way to what is printed.
-    words = _names(document) + "".join(page[0] for page in pages) + "".join(page[2] for page in pages)
+    words = names + "".join(page[0] for page in pages) + "".join(page[2] for page in pages)
     kept = fitting(words)
-    row = SearchEntry.objects.filter(pk=entry.pk)
-    row.update(words=kept)
+    update_rows([SearchEntry(pk=pk, words=kept)], "words")
     if len(kept) < len(words):
-        row.filter(coverage=Coverage.COMPLETE).update(coverage=Coverage.PARTIAL)
-    after_indexing([document])
+        SearchEntry.objects.filter(pk=pk, coverage=Coverage.COMPLETE).update(coverage=Coverage.PARTIAL)
 
 
 def _names(document: Document) -> str:

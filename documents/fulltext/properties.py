@@ -26,20 +26,23 @@ class Properties:
     whole: bool
 
 
-def properties_of(document: Document, reading: Reading) -> Properties:
-    """The reading's metadata counts too, since its parser repairs more damage."""
+def properties_of(document: Document, reading: Reading, data: bytes | None = None) -> Properties:
+    """Read a file's properties, from its `data` if that is at hand.
+
+    The reading's metadata counts too, since its parser repairs more damage.
+    """
     try:
-        lines, whole = _read(document)
+        lines, whole = _read(document, readable_bytes(document) if data is None else data)
     except (FileNotFoundError, UnreadableError):  # `verify` reports a missing original.
         lines, whole = [], False
     stored = [value for key, value in reading.metadata if key in _NAMING_KEYS]
     return Properties("\n".join(dict.fromkeys([*lines, *stored])), whole)
 
 
-def _read(document: Document) -> tuple[list[str], bool]:
+def _read(document: Document, data: bytes) -> tuple[list[str], bool]:
     if document.kind != Kind.ENVELOPE:
-        return read_properties(readable_bytes(document), Kind(document.kind))
-    inside, whole = read_properties(readable_bytes(document), Kind.PDF)
+        return read_properties(data, Kind(document.kind))
+    inside, whole = read_properties(data, Kind.PDF)
     signers, all_signers = read_properties(stored_bytes(original_name(document.sha256)), Kind.ENVELOPE)
     return inside + signers, whole and all_signers
 

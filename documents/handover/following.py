@@ -29,8 +29,8 @@ def follow_documents(documents: Sequence[Document]) -> None:
     follow_ids([*(document.pk for document in documents), *copies])
 
 
-def follow_values(document: Document) -> None:
-    follow_ids([document.pk])
+def follow_values(*documents: Document) -> None:
+    follow_ids(document.pk for document in documents)
 
 
 def follow_details(documents: Sequence[Document]) -> None:

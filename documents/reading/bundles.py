@@ -10,11 +10,12 @@ import pypdfium2 as pdfium
 from documents.reading.limits import MAX_PICTURES
 from documents.reading.operations import open_document
 from documents.reading.page import read_page
+from documents.reading.pages import NO_TEXT, indexed_text
 from documents.reading.result import Reading
 
 
 def read_sheets(data: bytes, most: int, budget: float) -> bytes:
-    """Each page's size and content, for the first `most` pages or as many as `budget` seconds allow."""
+    """The size, content and `indexed_text` of the first `most` pages, or those read in `budget` seconds."""
     ends = time.monotonic() + budget
     sheets = []
     with open_document(data) as document:
@@ -24,9 +25,10 @@ def read_sheets(data: bytes, most: int, budget: float) -> bytes:
                 size = document.get_page_size(index)
                 page = read_page(document, index, MAX_PICTURES)
                 reading = Reading(() if page.garbage else tuple(page.lines), pictures=tuple(page.pictures))
+                indexed = indexed_text(document, page)
             except pdfium.PdfiumError:
-                size, reading = (0, 0), Reading()
-            sheets.append([sorted(size), reading.to_json()])
+                size, reading, indexed = (0, 0), Reading(), NO_TEXT
+            sheets.append([sorted(size), reading.to_json(), indexed])
             if time.monotonic() > ends:
                 break
     return json.dumps(sheets).encode()

@@ -60,7 +60,9 @@ def characters_of(page: Any) -> Characters:
     """Of one of pdfplumber's pages."""
     try:
         texts, table = _followed(page)
-    except (_UnusualError, ValueError):
+    except MemoryError:
+        raise
+    except Exception:  # Whatever it was, pdfplumber has the last word.
         texts, table = _by_pdfplumber(page)
     left, top = page.bbox[:2]
     table = table[:, :MAX_PAGE_CHARACTERS]

@@ -1,6 +1,7 @@
 """The child process: runs operations under a memory limit until its parent goes away."""
 
 import contextlib
+import gc
 import importlib
 import os
 import sys
@@ -39,6 +40,8 @@ def serve(parent: int) -> None:
         threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     _set_limit("RLIMIT_CORE", 0)  # A core dump would hold the document and its password.
     size_at_start = _address_space()
+    gc.freeze()
+    gc.set_threshold(20_000)  # A page makes thousands of objects that soon go.
 
     with contextlib.suppress(EOFError, BrokenPipeError):
         protocol.receive(requests)

@@ -1,10 +1,12 @@
 """Long-lived child processes, each lent to one thread at a time."""
 
 import atexit
+import math
 import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
@@ -14,6 +16,12 @@ from documents.reading.result import Problem, UnreadableError
 
 _IMPORT_ROOT = str(Path(__file__).resolve().parents[2])
 _START_SECONDS = 60
+_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand each page's bitmaps back to the system, and have them cleared again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
+}
 
 
 class ReaderUnavailableError(RuntimeError):
@@ -29,7 +37,7 @@ class Child:
             stdout=subprocess.PIPE,
             # A buffered pipe has a lock, which a fork could inherit in its held state.
             bufsize=0,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), "OPENBLAS_NUM_THREADS": "1"},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), **_SETTINGS},
             # Ctrl-C is for the parent, which may want to finish the file in hand.
             start_new_session=True,
         )
@@ -37,21 +45,32 @@ class Child:
         self.replies = cast(IO[bytes], self.process.stdout)
         self.served = 0
         self.timed_out = False
+        self._deadline = self._looks_at = math.inf
+        self._changed = threading.Condition()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def ask(self, header: dict[str, Any], body: bytes, seconds: float) -> tuple[dict[str, Any], bytes]:
-        timer = threading.Timer(seconds, self._time_out)
-        timer.daemon = True
-        timer.start()
+        self._allow(seconds)
         try:
             protocol.send(self.requests, header, body)
             return protocol.receive(self.replies)
         finally:
-            timer.cancel()
-            timer.join()
+            self._allow(math.inf)
 
-    def _time_out(self) -> None:
-        self.timed_out = True
-        self.process.kill()
+    def _allow(self, seconds: float) -> None:
+        with self._changed:
+            self._deadline = time.monotonic() + seconds
+            if self._deadline < self._looks_at:
+                self._changed.notify()
+
+    def _watch(self) -> None:
+        """Kill the child at a request's deadline. Waking a thread for each request would cost more."""
+        with self._changed:
+            while (left := self._deadline - time.monotonic()) > 0:
+                self._looks_at = self._deadline
+                self._changed.wait(None if left == math.inf else left)
+            self.timed_out = True
+            self.process.kill()
 
     def close_pipes(self) -> None:
         self.requests.close()
@@ -60,6 +79,7 @@ class Child:
     def stop(self) -> None:
         self.process.kill()
         self.process.wait()
+        self._allow(0)  # So that its watcher ends.
         self.close_pipes()
 
 

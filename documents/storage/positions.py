@@ -61,6 +61,7 @@ def _typed(document: Document, pages: Iterable[int]) -> dict[int, dict[str, Any]
     folder = derived_folder(document)
     names = {page: f"{folder}/words-v{VERSION}-{page}.json" for page in pages}
     absent = [page for page, name in names.items() if not default_storage.exists(name)]
+    read = {}
     for start in range(0, len(absent), _PAGES_A_CALL):
         missing = absent[start : start + _PAGES_A_CALL]
         with reader_turn():
@@ -68,7 +69,8 @@ def _typed(document: Document, pages: Iterable[int]) -> dict[int, dict[str, Any]
         for page, content in zip(missing, found, strict=True):
             keep_derived(document, names[page], json.dumps(content).encode())
             default_storage.delete(f"{folder}/words-{page}.json")  # An earlier release's.
-    return {page: json.loads(stored_bytes(name)) for page, name in names.items()}
+            read[page] = content
+    return {page: read.get(page) or json.loads(stored_bytes(name)) for page, name in names.items()}
 
 
 def _current(document: Document, number: int, typed: dict[str, Any]) -> PageWords:

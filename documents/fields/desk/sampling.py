@@ -52,11 +52,15 @@ def lot_of(document: Document) -> float:
     return int(hashlib.sha256(f"values {document.sha256}".encode()).hexdigest()[:8], 16) / 16**8
 
 
-def follow_values(document: Document) -> None:
+def follow_values(*documents: Document) -> None:
+    checks, share = SpotCheck.objects.in_bulk([one.pk for one in documents]), oversight().checked_share
+    for document in documents:
+        if (lot := lot_of(document)) < share or document.pk in checks:
+            _follow(document, checks.get(document.pk), lot)
+
+
+def _follow(document: Document, check: SpotCheck | None, lot: float) -> None:
     """Draw the document, let it go again, or keep the outcome of its check up to date."""
-    check, lot = SpotCheck.objects.filter(document=document).first(), lot_of(document)
-    if check is None and lot >= oversight().checked_share:
-        return
     rows = list(values_of(document))
     read = {row.name: row.value for row in rows if not row.by_person}
     if check and check.checked_at:

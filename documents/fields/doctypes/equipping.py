@@ -1,6 +1,6 @@
 """Keep a template and its document type in step: what it has taught joins, and what it lacks is lent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -33,12 +33,19 @@ class Outcome(NamedTuple):
     affected: set[int]  # The other templates that must now be equipped again.
 
 
-def is_out_of_step(node: TemplateClass, typing: Typing | None) -> bool:
-    """Whether a field or table has been taught or removed, or the template renamed, since it was equipped."""
-    states = {one: row.state for one, row in holdings_of(node.pk).items() if row.state != State.GIVEN_UP}
-    ruled = {identity(part): has_rules for part, has_rules in parts_of([node.pk]).items()}
-    taught = any(ruled.get(one) for one, state in states.items() if state == State.LENT)
-    return taught or set(states) != set(ruled) or bool(typing and typing.path != node.path)
+def out_of_step(nodes: Sequence[TemplateClass], typings: Mapping[int, Typing]) -> Iterator[int]:
+    """The ids of those that were renamed, or gained or lost a field or table, since being equipped."""
+    states: dict[int, dict[Identity, str]] = {node.pk: {} for node in nodes}
+    ruled: dict[int, dict[Identity, bool]] = {node.pk: {} for node in nodes}
+    for row in Holding.objects.filter(template_class__in=nodes).exclude(state=State.GIVEN_UP):
+        states[row.template_class_id][row.identity] = row.state
+    for part, has_rules in parts_of(list(ruled)).items():
+        ruled[part.template_class_id][identity(part)] = has_rules
+    for node in nodes:
+        held, own, typing = states[node.pk], ruled[node.pk], typings.get(node.pk)
+        taught = any(own.get(one) for one, state in held.items() if state == State.LENT)
+        if taught or set(held) != set(own) or (typing and typing.path != node.path):
+            yield node.pk
 
 
 def equip(node: TemplateClass) -> Outcome:

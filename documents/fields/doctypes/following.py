@@ -1,5 +1,6 @@
 """What document types do when documents, values and templates change."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import QuerySet
@@ -7,8 +8,17 @@ from django.utils.translation import gettext_lazy as _
 
 from core.jobs import Claim, JobKind
 from core.text import fold
-from documents.fields.doctypes.equipping import State, equip, is_lent, is_out_of_step, prune, strip
-from documents.fields.doctypes.models import TABLE, Check, DocumentType, Holding, Identity, Member, Typing
+from documents.fields.doctypes.equipping import State, equip, is_lent, out_of_step, prune, strip
+from documents.fields.doctypes.models import (
+    TABLE,
+    Check,
+    DocumentType,
+    Holding,
+    Identity,
+    Member,
+    Result,
+    Typing,
+)
 from documents.fields.doctypes.parts import holdings_of, identity, parts_of, take_back
 from documents.fields.doctypes.placing import Placing
 from documents.fields.doctypes.results import evaluate
@@ -39,13 +49,24 @@ def follow_documents(documents: Sequence[Document]) -> None:
         EQUIP.enqueue_all(node.pk for node in new if placing.type_of(node))
 
 
-def follow_values(document: Document) -> None:
-    """Notice a field or table that was taught or removed, and apply the type to the document."""
-    node = document.template_class if document.status in CLASSIFIED else None
-    typing = Typing.objects.filter(template_class=node).first() if node else None
-    if node and is_out_of_step(node, typing):
-        EQUIP.enqueue(node.pk)
-    _apply(document, typing)
+def follow_values(*documents: Document) -> None:
+    """Notice a field or table that was taught or removed, and apply the types to the documents."""
+    by_class = defaultdict(list)
+    for document in documents:
+        by_class[document.template_class_id if document.status in CLASSIFIED else None].append(document)
+    nodes = TemplateClass.objects.in_bulk([pk for pk in by_class if pk])
+    typings = {row.template_class_id: row for row in Typing.objects.filter(template_class__in=nodes)}
+    EQUIP.enqueue_all(out_of_step(list(nodes.values()), typings))
+    types = {row.document_type_id for row in typings.values()}
+    optional = Member.objects.filter(document_type__in=types, required=False, removed=False)
+    checks = Check.objects.filter(document_type__in=types)
+    demanding = {pk for rows in (optional, checks) for pk in rows.values_list("document_type", flat=True)}
+    checked = set(Result.objects.filter(document__in=documents).values_list("document", flat=True))
+    for pk, members in by_class.items():
+        typing = typings.get(pk) if pk else None
+        for document in members:
+            if document.pk in checked or (typing and typing.document_type_id in demanding):
+                _apply(document, typing)
 
 
 def follow_table(table: Table) -> None:

@@ -2,6 +2,7 @@
 
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError, NoAnchorError
 from documents.fields.extraction.evidence import Answer, Evidence
+from documents.fields.extraction.layout import SharedPages
 from documents.fields.extraction.learning import learn
 from documents.fields.extraction.places import Place, infer_convention, locate, select
 from documents.fields.extraction.rules import Rule
@@ -18,6 +19,7 @@ __all__ = [
     "NoAnchorError",
     "Place",
     "Rule",
+    "SharedPages",
     "convention_of",
     "extract",
     "infer_convention",

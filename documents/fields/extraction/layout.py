@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from core.text import aligned_key
@@ -70,6 +71,7 @@ class Line:
         self.page, self.index, self.turn, self.text = page, index, turn, ""
         self._starts: list[int] = []
         self._pieces: list[tuple[float, float]] = []  # A word's or a gap's left, and its width a character.
+        self.scanned: dict[str, list[Span]] = {}  # What `values.scan` has found of each type.
         self.words: list[boxes.Word] = []  # One for each character.
         for word in sorted(map(_complete, words), key=lambda word: word.left):
             if self.words:
@@ -178,14 +180,24 @@ class Layout:
             # Earlier releases stored a label that was printed twice, to look bold, with every letter twice.
             words = [word[::2] for word in phrase.split()] if _DOUBLED.fullmatch(phrase) else phrase.split()
             end = "(?![a-z])" if phrase[-1].isalpha() else ""
-            pattern = re.compile("(?<![a-z])" + r"\s?".join(map(re.escape, words)) + end)
             self._found[phrase] = [
                 Span(line, *match.span())
-                for line in self.lines
-                if words[0] in line.folded
-                for match in pattern.finditer(line.folded)
+                for line in self._lines_with(max(words, key=len))
+                for match in _pattern(tuple(words), end).finditer(line.folded)
             ]
         return self._found[phrase]
+
+    @cached_property
+    def _folded(self) -> tuple[str, list[int]]:
+        """All the lines as one text, and where each ends in it."""
+        texts = [line.folded for line in self.lines]
+        return "\n".join(texts), list(accumulate(len(text) + 1 for text in texts))
+
+    def _lines_with(self, word: str) -> Iterator[Line]:
+        (text, ends), start = self._folded, 0
+        while (at := text.find(word, start)) >= 0:
+            yield self.lines[index := bisect_right(ends, at)]
+            start = ends[index]
 
     def under(self, span: Span) -> Span | None:
         """The cell in which the span would go on if it were wrapped."""
@@ -197,6 +209,24 @@ class Layout:
         return None
 
 
+class SharedPages(dict[int, Page]):
+    """Pages that several rules or fields read, so that the same ones are laid out only once."""
+
+    def __init__(self, pages: Mapping[int, Page]) -> None:
+        super().__init__(pages)
+        self._layouts: dict[tuple[int, ...], Layout] = {}
+
+    def only(self, numbers: Iterable[int]) -> "SharedPages":
+        some = SharedPages({number: self[number] for number in numbers})
+        some._layouts = self._layouts
+        return some
+
+    def layout(self, numbers: tuple[int, ...]) -> Layout:
+        if numbers not in self._layouts:
+            self._layouts[numbers] = Layout({number: self[number] for number in numbers})
+        return self._layouts[numbers]
+
+
 def enclose(spans: Sequence[Span]) -> Box:
     """The box around some spans, on the page as it is displayed."""
     lefts, tops, rights, bottoms = zip(*(span.box for span in spans), strict=True)
@@ -204,6 +234,11 @@ def enclose(spans: Sequence[Span]) -> Box:
         (min(lefts), min(tops), max(rights), max(bottoms))
     )
     return round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)
+
+
+@lru_cache(maxsize=4096)  # A template's rules have hundreds of phrases, more than `re` keeps for several.
+def _pattern(words: tuple[str, ...], end: str) -> re.Pattern[str]:
+    return re.compile("(?<![a-z])" + r"\s?".join(map(re.escape, words)) + end)
 
 
 def _complete(word: Word) -> boxes.Word:

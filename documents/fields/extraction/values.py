@@ -88,6 +88,12 @@ def scan(line: Line, type: str) -> list[Span]:
     """What is spelt like a value of the type, valid or not. For text, the cells."""
     if type == "text":
         return line.cells
+    if type not in line.scanned:
+        line.scanned[type] = _scan(line, type)
+    return line.scanned[type]
+
+
+def _scan(line: Line, type: str) -> list[Span]:
     pattern = _PATTERNS[type]
     spans = [Span(line, *match.span()) for match in pattern.finditer(line.folded)]
     if spans and type in ("boleto", "nfe_key"):

@@ -15,7 +15,7 @@ from documents.fields.extraction.evidence import (
     is_unusual,
     likeliest_date,
 )
-from documents.fields.extraction.layout import Layout, Page
+from documents.fields.extraction.layout import Page, SharedPages
 from documents.fields.extraction.rules import Rule, Spot
 from documents.fields.extraction.ways import MOVED, Found, Reading, read_spot
 
@@ -100,14 +100,12 @@ def _read(
     rules: Sequence[Rule], pages: Mapping[int, Page], type: str, convention: str, confirmed: Sequence[str]
 ) -> list[tuple[Way, Reading]]:
     """Each rule reads only its own pages, so that how it fares does not depend on the others."""
-    layouts: dict[tuple[int, ...], Layout] = {}
+    shared = pages if isinstance(pages, SharedPages) else SharedPages(pages)
     readings = []
     for at, rule in enumerate(rules):
         numbers = tuple(page for page in pages_needed([rule], max(pages, default=0)) if page in pages)
-        if numbers not in layouts:
-            layouts[numbers] = Layout({number: pages[number] for number in numbers})
         for index, spot in enumerate(rule["spots"]):
-            own = read_spot(layouts[numbers], spot, type, convention)
+            own = read_spot(shared.layout(numbers), spot, type, convention)
             readings += [((at, f"{index}.{reading.way}"), _dated(reading, confirmed)) for reading in own]
     return readings
 

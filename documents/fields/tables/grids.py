@@ -1,7 +1,8 @@
 """A document's rows, and the places that show them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -40,12 +41,12 @@ def _public_rows(grid: Grid) -> Iterator[dict[str, str | None]]:
         yield {name: Cell(*cell).value or None for name, cell in zip(names, row["cells"], strict=True)}
 
 
-def searchable_cells(document: Document) -> Iterator[str]:
+def searchable_cells(documents: Sequence[Document]) -> Iterator[tuple[UUID, str]]:
     """What the pages' own text lacks: normal forms, and whatever a person may have typed."""
-    for grid in Grid.objects.filter(document=document):
+    for grid in Grid.objects.filter(document__in=documents).iterator(10):
         edited = grid.origin == Origin.CORRECTED
         for column in grid.columns:
             if edited or column["type"] != Type.TEXT:
                 cells = [cell for cell in grid.column(column["name"]) if cell.value]
-                yield from (cell.value for cell in cells)
-                yield from (cell.printed for cell in cells if edited)
+                yield from ((grid.document_id, cell.value) for cell in cells)
+                yield from ((grid.document_id, cell.printed) for cell in cells if edited)

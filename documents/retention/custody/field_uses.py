@@ -66,11 +66,21 @@ def use_fields(
     FOLLOW_CLASS.enqueue(f"{node.pk}:")
 
 
-def follow_values(document: Document) -> None:
-    """Propose a document's event and find its dossier from its values.
+def follow_values(document: Document, *others: Document) -> None:
+    """Propose each document's event and find its dossier from its values.
 
     Call inside the transaction that changes them.
     """
+    documents = [document, *others]
+    if not FieldUse.objects.exists():  # Then there are only earlier proposals to take back.
+        events = Event.objects.filter(document__in=documents, state=Event.State.PROPOSED)
+        proposed = set(events.values_list("document", flat=True))
+        documents = [one for one in documents if one.pk in proposed]
+    for one in documents:
+        _follow(one)
+
+
+def _follow(document: Document) -> None:
     use = _use_for(document)
     values = _values_of(document) if use else {}
     wanted = None

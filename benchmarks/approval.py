@@ -1,17 +1,18 @@
 """What it costs on SQLite to approve a template's rule, and to move the template from under it.
 
-    python -m benchmarks.approval [DOCUMENTS...]
+    python -m benchmarks.approval [DOCUMENTS...] [--quick]
 
 The documents are bare rows that were accepted in one template.
 """
 
 import os
-import sys
 import tempfile
 import time
 import uuid
 
 import django
+
+from benchmarks.running import ARGUMENTS, QUICK, progress
 
 
 def measure(label, act):
@@ -57,5 +58,5 @@ if __name__ == "__main__":
         from core.commands import prepare_database
 
         prepare_database()
-        for size in sys.argv[1:] or (1000, 5000):
+        for size in progress(ARGUMENTS or ((200, 1000) if QUICK else (1000, 5000)), "sizes"):
             run(int(size))

@@ -1,6 +1,6 @@
 """How many bundles are found, and how many single documents are flagged wrongly.
 
-    python benchmarks/bundles.py DIR [SEED] [COUNT]
+    python benchmarks/bundles.py DIR [SEED] [COUNT] [--quick]
 
 DIR has one sub-folder of PDFs per class. Up to three files of each class, and at most half, teach the base.
 The others are joined into COUNT bundles of each kind (two to four files), and up to 2 x COUNT of those with
@@ -9,11 +9,11 @@ several pages are checked alone. Files of more than 30 pages are not joined.
 
 import io
 import random
-import sys
 from pathlib import Path
 
 import pypdfium2 as pdfium
 
+from benchmarks.running import ARGUMENTS, QUICK, progress
 from documents.bundles.detection import propose_starts
 from documents.bundles.sheets import read_sheets
 from documents.privacy import summarise
@@ -41,7 +41,7 @@ def join(paths):
 
 def lookup_in(taught):
     base, pages = MemoryBase(), []
-    for label, path in taught:
+    for label, path in progress(taught, "teaching"):
         if not (reading := read_pdf(path.read_bytes())).problem:
             base.add(len(pages), label, base.fingerprint(summarise(reading)))
             pages.append(reading.page_count)
@@ -53,7 +53,7 @@ def lookup_in(taught):
     return lookup
 
 
-def main(folder, seed=1, count=50):
+def main(folder, seed=1, count=10 if QUICK else 50):
     chance = random.Random(seed)
     taught, tested = [], []
     for label, sub in enumerate(sorted(path for path in folder.iterdir() if path.is_dir())):
@@ -78,7 +78,7 @@ def main(folder, seed=1, count=50):
     print("| files | base | number | flagged | exactly right |\n| --- | --- | --- | --- | --- |")
     for kind, files in cases.items():
         results = {name: [] for name in bases}
-        for data, truth in files:
+        for data, truth in progress(files, kind):
             sheets = read_sheets(data)
             for name, lookup in bases.items():
                 starts = propose_starts(sheets, lookup)
@@ -89,4 +89,4 @@ def main(folder, seed=1, count=50):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    main(Path(ARGUMENTS[0]), *map(int, ARGUMENTS[1:]))

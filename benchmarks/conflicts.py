@@ -1,7 +1,7 @@
 """Count the conflicts that truthful teaching opens, each of which is a needless question.
 
-    python benchmarks/conflicts.py DIR learn
-    python benchmarks/conflicts.py DIR review [SEED]
+    python benchmarks/conflicts.py DIR learn [--quick]
+    python benchmarks/conflicts.py DIR review [SEED] [--quick]
 
 DIR is a labelled folder. `learn` teaches all of it. `review` uploads its files in a random order, and answers
 each question and spot check from the file's folder. Both use a new data folder.
@@ -9,12 +9,13 @@ each question and spot check from the file's folder. Both use a new data folder.
 
 import os
 import random
-import sys
 import tempfile
 from pathlib import Path
 
 import django
 from django.core.management import call_command
+
+from benchmarks.running import ARGUMENTS, few, progress
 
 
 def count_conflicts(folder, way, seed=0):
@@ -27,10 +28,10 @@ def count_conflicts(folder, way, seed=0):
     from documents.models import UNSURE, Decision
     from documents.review import correct_class
 
-    files = labelled_pdfs(Path(folder))
+    files = few(labelled_pdfs(Path(folder)), 100)
     if way == "review":
         random.Random(int(seed)).shuffle(files)
-    for path, label in files:
+    for path, label in progress(files, "files"):
         file = ContentFile(path.read_bytes(), path.name)
         if way == "learn":
             learn_document(file, label, Details(), by=None)
@@ -51,4 +52,4 @@ if __name__ == "__main__":
         os.environ.update(TRIAGEM_DATA_DIR=data, DJANGO_SETTINGS_MODULE="classifier_site.settings")
         django.setup()
         call_command("migrate", verbosity=0)
-        count_conflicts(*sys.argv[1:])
+        count_conflicts(*ARGUMENTS)

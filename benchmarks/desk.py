@@ -1,6 +1,6 @@
 """Values on documents with other people's truth: one lesson, and the loop of a real desk.
 
-    python benchmarks/desk.py DIR [--cache FOLDER] [--orders N] [--errors] [--only PATTERN]
+    python benchmarks/desk.py DIR [--cache FOLDER] [--orders N] [--errors] [--only PATTERN] [--quick]
 
 DIR has a sub-folder of PDFs for each class, and truth.jsonl. The document with most values comes first, and
 its values are typed as printed. In the desk loop the others follow in turn: a flagged value is asked, and its
@@ -8,7 +8,6 @@ true value typed, which teaches; a wrong one is silent, and nobody corrects it. 
 on N shuffled orders instead.
 """
 
-import argparse
 import json
 import random
 import re
@@ -18,6 +17,8 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
+from benchmarks import running
+from benchmarks.running import few, progress
 from documents.fields import extraction
 from documents.reading.boxes import from_json
 from documents.reading.words import words
@@ -99,7 +100,7 @@ def shares(counts):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = running.parser(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path, help="keep the pages' words here")
     parser.add_argument("--orders", type=int, default=0)
@@ -110,7 +111,7 @@ def main():
     for row in map(json.loads, (options.folder / "truth.jsonl").read_text().splitlines()):
         classes[row["file"].partition("/")[0]].append(row)
     totals, bands, offered = defaultdict(Counter), defaultdict(Counter), Counter()
-    for name in filter(re.compile(options.only).search, classes):
+    for name in progress(few(filter(re.compile(options.only).search, classes), 3), "classes"):
         examples = [
             Example(
                 Path(row["file"]).name,

@@ -1,6 +1,6 @@
 """What executing a batch of 1,000 records costs on a SQLite database of 200 MB.
 
-    python -m benchmarks.disposal
+    python -m benchmarks.disposal [--quick]
 
 The records are bare rows, and a table of random bytes stands for the rest of the archive.
 """
@@ -13,7 +13,10 @@ import uuid
 
 import django
 
-RECORDS, MEGABYTES = 1000, 200
+from benchmarks import running
+from benchmarks.running import QUICK, progress
+
+RECORDS, MEGABYTES = (100, 20) if QUICK else (1000, 200)
 
 
 def ordered_batch():
@@ -50,8 +53,9 @@ def main():
     prepare_database()
     with connection.cursor() as cursor:
         cursor.execute("CREATE TABLE ballast (bytes)")
-        for _ in range(MEGABYTES):
+        for _ in progress(range(MEGABYTES), "filling the database"):
             cursor.execute("INSERT INTO ballast VALUES (randomblob(1000000))")
+    running.say("preparing and executing the batch")
     batch, rewrites = ordered_batch(), []
 
     def timing_rewrites(execute, sql, *rest):

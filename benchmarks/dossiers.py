@@ -1,6 +1,6 @@
 """The work of filling one dossier with 1,000 records, as a ratio to that with 250.
 
-    python -m benchmarks.dossiers
+    python -m benchmarks.dossiers [--quick]
 
 Each record has a rule, and joins in a transaction of its own, as when its number is extracted. The jobs that
 this leaves are counted too.
@@ -13,7 +13,9 @@ import uuid
 
 import django
 
-SIZES = (250, 1000)
+from benchmarks.running import QUICK, progress
+
+SIZES = (50, 200) if QUICK else (250, 1000)
 
 
 def fill(size):
@@ -31,7 +33,7 @@ def fill(size):
     queries = []
     with connection.execute_wrapper(lambda execute, *call: queries.append(1) or execute(*call)):
         started = time.process_time()
-        for document in documents:
+        for document in progress(documents, "filing records"):
             with transaction.atomic():
                 follow_number(document, f"AB-{size}")
         drain("read")

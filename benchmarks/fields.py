@@ -1,13 +1,12 @@
 """Field extraction, taught by typing the values of one document of each class.
 
-    python benchmarks/fields.py DIR [--cache FOLDER] [--samples] [--errors]
+    python benchmarks/fields.py DIR [--cache FOLDER] [--samples] [--errors] [--quick]
 
 DIR has one sub-folder of PDFs per class. Truth comes from an invoice's embedded XML or from a pattern over
 PDFium's plain text, and is normalised here, not by the extractor. Each class is taught three times, from its
 first, middle and last document, and read on the rest. A field that cannot be taught counts as flagged.
 """
 
-import argparse
 import datetime
 import json
 import re
@@ -18,6 +17,8 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
+from benchmarks import running
+from benchmarks.running import few, progress
 from documents.fields import extraction
 from documents.reading.boxes import from_json
 from documents.reading.words import words
@@ -174,7 +175,7 @@ def report(name, counts):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = running.parser(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path, help="keep the pages' words here")
     parser.add_argument("--samples", action="store_true", help="use the generated samples instead")
@@ -182,7 +183,8 @@ def main():
     parser.add_argument("--only", default="", help="a pattern for the classes' names")
     options = parser.parse_args()
     by_teacher = defaultdict(Counter)
-    for name in filter(re.compile(options.only).search, TEMPLATES if options.samples else CLASSES):
+    names = filter(re.compile(options.only).search, TEMPLATES if options.samples else CLASSES)
+    for name in progress(few(names, 4), "classes"):
         if options.samples:
             examples = list(generated_examples(name, options.cache))
         else:

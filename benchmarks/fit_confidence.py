@@ -1,6 +1,6 @@
 """Fit the weights in models_registry/layout/confidence.py.
 
-    python -m benchmarks.fit_confidence DIR [DIR ...]
+    python -m benchmarks.fit_confidence DIR [DIR ...] [--quick]
 
 The cases come from labelled folders and from the sample generator. Each is a document matched against a
 random base, which has from one to many examples of some classes and none of the others. Some documents are
@@ -8,7 +8,6 @@ first made into newcomers (newcomers.py). A case that an objection settles is le
 """
 
 import random
-import sys
 from itertools import islice
 from pathlib import Path
 
@@ -17,11 +16,12 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.newcomers import KINDS, files_in, newcomer, read_classes
+from benchmarks.running import ARGUMENTS, QUICK, progress
 from documents.samples import TEMPLATES, make_sample
 from models_registry.layout.confidence import LAYOUT_DOUBTS, doubts
 from models_registry.layout.methods import MemoryBase
 
-CASES, GENERATED_CASES = 4000, 1700
+CASES, GENERATED_CASES = (400, 170) if QUICK else (4000, 1700)
 PENALTY = 4e-5
 # Half of these cases are new templates, where a desk at work meets about one in eight.
 RIGHT_WEIGHT = 4.0
@@ -89,8 +89,11 @@ def logits_left_out(table, right, names):
 
 
 def main(folders):
-    generated = read_classes((path, make_sample(path, seed).data) for path in TEMPLATES for seed in range(15))
-    rows = [row for folder in folders for row in islice(cases(read_classes(files_in(folder))), CASES)]
+    generated = read_classes(
+        (path, make_sample(path, seed).data) for path in TEMPLATES for seed in range(4 if QUICK else 15)
+    )
+    found = (islice(cases(read_classes(files_in(folder))), CASES) for folder in folders)
+    rows = [row for some in found for row in progress(some, "matching", CASES)]
     table, right = map(np.array, zip(*rows, *islice(cases(generated), GENERATED_CASES), strict=True))
     fitted = fit_product(np.split(table, [LAYOUT_DOUBTS], axis=1), right, np.where(right, RIGHT_WEIGHT, 1))
     for title, w in zip(("layout", "issuer"), fitted, strict=True):
@@ -98,4 +101,4 @@ def main(folders):
 
 
 if __name__ == "__main__":
-    main([Path(folder) for folder in sys.argv[1:]])
+    main([Path(folder) for folder in ARGUMENTS])

@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of the project's own parsers. Needs `pip install atheris`.
 
-    python benchmarks/fuzz.py [--seconds 20] [--out DIR] [PARSER ...]
+    python benchmarks/fuzz.py [--seconds 20 | --quick] [--out DIR] [PARSER ...]
 
 Each parser runs in its own process, one at a time. An input that crashes it, takes five seconds or
 needs 1 GB is kept in DIR, and the exit status is 1.
@@ -49,6 +49,9 @@ def main() -> int:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("names", nargs="*", metavar="PARSER")
     arguments.add_argument("--seconds", type=int, default=20)
+    arguments.add_argument(
+        "--quick", action="store_const", const=2, dest="seconds", help="2 s for each parser"
+    )
     arguments.add_argument("--out", type=Path, default=Path(tempfile.gettempdir()) / "triagem-fuzz")
     arguments.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     given = arguments.parse_args()

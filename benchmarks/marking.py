@@ -1,6 +1,6 @@
 """How often the suggestion that the review desk marks is right.
 
-    python benchmarks/marking.py DIR
+    python benchmarks/marking.py DIR [--quick]
 
 DIR has one sub-folder of PDFs per class. An empty base is fed the files in five orders, and learns from
 those that it asks about. Spot checks are left out.
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import django
 
+from benchmarks.running import ARGUMENTS, few, progress
 from models_registry.layout.evaluation.protocol import TITLES
 from models_registry.layout.methods import MemoryBase
 
@@ -36,11 +37,10 @@ def main(folder):
     from documents.inflow.folders import labelled_pdfs
     from documents.reviewing.choices import MARKED_FROM, MARKED_REASONS
 
-    read = [
-        (one, name) for path, name in labelled_pdfs(folder) if (one := extract(path.read_bytes()).summary)
-    ]
+    files = progress(few(labelled_pdfs(folder), 200), "reading")
+    read = [(one, name) for path, name in files if (one := extract(path.read_bytes()).summary)]
     names = sorted({name for _summary, name in read})
-    for method, least in MARKED_FROM.items():
+    for method, least in progress(MARKED_FROM.items(), "methods"):
         fingerprint = MemoryBase(method).fingerprint
         fingerprints, labels = [fingerprint(one) for one, _ in read], [names.index(name) for _, name in read]
         marked, unmarked = [], []
@@ -55,8 +55,8 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
+    if len(ARGUMENTS) != 1 or not Path(ARGUMENTS[0]).is_dir():
         sys.exit(__doc__)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "classifier_site.settings")
     django.setup()
-    main(Path(sys.argv[1]))
+    main(Path(ARGUMENTS[0]))

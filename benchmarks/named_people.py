@@ -1,18 +1,19 @@
 """How much of the people named in a truth file is left in the examples that would be stored.
 
-    python benchmarks/named_people.py DATA/fields
+    python benchmarks/named_people.py DATA/fields [--quick]
 
 An example is the summary of a PDF: its first lines and its metadata. People whom those do not print are not
 counted. Whoever changes a rule reads no errors of the classes in SET_ASIDE.
 """
 
-import argparse
 import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from benchmarks import running
+from benchmarks.running import few, progress
 from core.text import name_key
 from documents.privacy import summarise
 from documents.reading import Reading, read_pdf
@@ -54,13 +55,13 @@ def count_words(reading: Reading, names: Iterable[str]) -> Counter[str]:
 
 def measure(folder: Path) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for file, names in sorted(read_people(folder).items()):
+    for file, names in progress(few(sorted(read_people(folder).items()), 20), "reading"):
         counts[file.split("/")[0]] += count_words(read_pdf((folder / file).read_bytes()), names)
     return counts
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = running.parser(__doc__)
     parser.add_argument("folder", type=Path, help="truth.jsonl and the PDFs that it describes")
     counts = measure(parser.parse_args().folder)
     counts["all"] = sum(counts.values(), Counter())

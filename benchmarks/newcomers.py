@@ -1,6 +1,6 @@
 """Turn a document into one of a template that nobody has taught, and see how often that is accepted.
 
-    python -m benchmarks.newcomers DIR
+    python -m benchmarks.newcomers DIR [--quick]
 
 Labelled folders hold few near-twins, so these stand in for a new issuer, type or version. The changes fall on
 lines that every document of the class has, which one example cannot tell from values.
@@ -8,11 +8,11 @@ lines that every document of the class has, which one example cannot tell from v
 
 import random
 import re
-import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.running import ARGUMENTS, few, progress
 from core.redacted import RedactedText
 from documents.privacy import summarise
 from documents.reading import read_pdf
@@ -27,14 +27,14 @@ WORD = re.compile(r"[^\W\d_]{3,}")
 def read_classes(files):
     """The summaries of (class, bytes) pairs, by class."""
     classes = defaultdict(list)
-    for name, data in files:
+    for name, data in progress(files, "reading"):
         if not (reading := read_pdf(data)).problem:
             classes[name].append(summarise(reading))
     return classes
 
 
 def files_in(folder):
-    return ((path.parent.name, path.read_bytes()) for path in sorted(folder.glob("*/*")))
+    return ((path.parent.name, path.read_bytes()) for path in few(sorted(folder.glob("*/*")), 200))
 
 
 def newcomer(summary, classmates, kind, lots):
@@ -91,7 +91,7 @@ def accepted_shares(classes, examples, seeds=3):
 
 
 if __name__ == "__main__":
-    read = read_classes(files_in(Path(sys.argv[1])))
+    read = read_classes(files_in(Path(ARGUMENTS[0])))
     for count in (1, 3):
         shares = ", ".join(f"{kind} {share:.1%}" for kind, share in accepted_shares(read, count).items())
         print(f"accepted against {count} of each class: {shares}")

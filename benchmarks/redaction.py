@@ -1,12 +1,11 @@
 """Recall and over-masking of the redactor on sentences with marked names.
 
-    python benchmarks/redaction.py DATA/names/*.jsonl.gz [--swap DATA/names/gazette-acts.jsonl.gz]
+    python benchmarks/redaction.py DATA/names/*.jsonl.gz [--swap DATA/names/gazette-acts.jsonl.gz] [--quick]
 
 Each file is cut into blocks of consecutive sentences, and every second block is set aside: whoever changes a
 rule reads only the errors of the others. With --swap, the marked names are also replaced by other people's.
 """
 
-import argparse
 import gzip
 import json
 import random
@@ -15,6 +14,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks import running
+from benchmarks.running import few, progress
 from documents.privacy import find_spans
 from documents.privacy.words import Role, describe
 
@@ -99,7 +100,7 @@ def swap_names(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = running.parser(__doc__)
     parser.add_argument(
         "files", nargs="+", type=Path, help="gzipped lines of {text, persons: [[start, end]]}"
     )
@@ -107,7 +108,8 @@ def main() -> None:
     options = parser.parse_args()
     print("| file | part | text | recall | over-masking |\n| --- | --- | --- | --- | --- |")
     for path in options.files:
-        for part, rows in divide(read_rows(path)).items():
+        for part, rows in progress(divide(read_rows(path)).items(), path.name):
+            rows = few(rows, 300)
             scores = {case: score(rows, recase) for case, recase in CASES.items()}
             if options.swap and options.swap != path:
                 donors = divide(read_rows(options.swap))[part]

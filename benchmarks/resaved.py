@@ -1,6 +1,6 @@
 """70/30 accuracy when the tested files have been saved again by another program, with new metadata.
 
-    python benchmarks/resaved.py DIR
+    python benchmarks/resaved.py DIR [--quick]
 
 DIR has one sub-folder of PDFs per class. The examples stay as they are, and the splits are those of
 `triagem evaluate`. A copy that cannot be read is an error. A file that the program cannot save is not tested.
@@ -19,6 +19,7 @@ from statistics import fmean
 
 from pypdf import PdfWriter
 
+from benchmarks.running import ARGUMENTS, few, progress
 from documents.privacy import summarise
 from documents.reading import MAX_PAGES_SEARCHED, read_pdf
 from models_registry.layout.evaluation.protocol import SEEDS, TITLES
@@ -91,18 +92,18 @@ def report(method, saver, copies, classes):
 
 
 def main(folder):
-    paths = [path for path in sorted(folder.glob("*/**/*")) if path.suffix.lower() == ".pdf"]
+    paths = few((path for path in sorted(folder.glob("*/**/*")) if path.suffix.lower() == ".pdf"), 80)
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        read = zip(paths, pool.map(read_copies, paths), strict=True)
+        read = zip(paths, progress(pool.map(read_copies, paths), "saving again", len(paths)), strict=True)
         usable = {path: copies for path, copies in read if copies.get("unchanged")}
     print(f"{len(usable)} of {len(paths)} files are readable")
     classes = [path.parent.relative_to(folder).as_posix() for path in usable]
-    for saver in SAVERS:
+    for saver in progress(SAVERS, "programs"):
         for method in (PROFILE, PUBLISHED):
             print(report(method, saver, list(usable.values()), classes))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
+    if len(ARGUMENTS) != 1 or not Path(ARGUMENTS[0]).is_dir():
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(Path(ARGUMENTS[0]))

@@ -1,6 +1,6 @@
 """The work that follows a correction with 20,000 documents waiting, as a ratio to that with 2,000.
 
-    python -m benchmarks.rescoring
+    python -m benchmarks.rescoring [--quick]
 
 The waiting documents are the generated ones of scale.py, stored in bulk and then scored and indexed by the
 product's own jobs. Before each correction, 20 documents of a template that none of them has are added.
@@ -15,9 +15,12 @@ import uuid
 
 import django
 
+from benchmarks import running
+from benchmarks.running import QUICK
 from benchmarks.scale import FAMILY, TEMPLATES, document
 
-SIZES, ALIKE, CORRECTIONS, BATCH = (2000, 20_000), 20, 5, 500
+SIZES, BATCH = ((100, 1000), 100) if QUICK else ((2000, 20_000), 500)
+ALIKE, CORRECTIONS = 20, 5
 
 
 def add_waiting(numbers, lots):
@@ -78,7 +81,7 @@ def main():
     for size in SIZES:
         while waiting < size:
             waiting += len(add_waiting(lots.choices(range(TEMPLATES), k=BATCH), lots))
-            print(f"{waiting} waiting", end="\r", flush=True)
+            running.say(f"{waiting:,} of {size:,} waiting")
         numbers = [next(strangers) for _ in range(CORRECTIONS)]
         runs = [correct(add_waiting([number] * ALIKE, lots), f"t{number}") for number in numbers]
         seconds, queries, changed = map(statistics.median, zip(*runs, strict=True))

@@ -1,9 +1,8 @@
 """The retention model beside a linear SVM, on labelled texts. Prints one JSON object a line.
 
-python benchmarks/retention.py DATA/texts [--run default|published|by-date|memory] [--cache FOLDER]
+python benchmarks/retention.py DATA/texts [--run default|published|by-date|memory] [--cache FOLDER] [--quick]
 """
 
-import argparse
 import csv
 import gzip
 import json
@@ -17,6 +16,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from benchmarks import running
+from benchmarks.running import QUICK, few, progress
 from documents.privacy import redact_text
 from models_registry.text.caution import choose
 from models_registry.text.metrics import score
@@ -34,11 +35,12 @@ class Row(NamedTuple):
 
 
 def read_rows(path: Path, cache: Path | None) -> list[Row]:
-    cached = cache and cache / f"{path.stem}.json"
+    cached = cache and cache / f"{path.stem}{'-quick' * QUICK}.json"
     if cached and cached.exists():
         return [Row(*row) for row in json.loads(cached.read_text())]
     with gzip.open(path, "rt", encoding="utf-8") as file:
-        rows = [Row(redact_text(row["text"]), row["label"], row["date"]) for row in csv.DictReader(file)]
+        texts = progress(few(csv.DictReader(file), 400), f"redacting {path.name}")
+        rows = [Row(redact_text(row["text"]), row["label"], row["date"]) for row in texts]
     if cached:
         cached.parent.mkdir(parents=True, exist_ok=True)
         cached.write_text(json.dumps(rows))
@@ -90,7 +92,7 @@ def measure_memory(rows: list[Row], times: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = running.parser(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--run", choices=["default", "published", "by-date", "memory"], default="default")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the redacted texts between runs")

@@ -1,6 +1,6 @@
 """What shortening a rule costs with 85,000 records, as a ratio to 8,500: its requests and its jobs.
 
-    python benchmarks/rule_change.py [RECORDS...]
+    python benchmarks/rule_change.py [RECORDS...] [--quick]
 
 It posts the rule's page as an archivist would, on a new SQLite installation. The records are stored in bulk,
 each with an event on one of 7,000 days, and half of them in dossiers of five.
@@ -11,14 +11,16 @@ import html
 import os
 import random
 import re
-import sys
 import tempfile
 import time
 import uuid
 
 import django
 
-SIZES, BATCH, EVENT = (8500, 85_000), 500, "Fim da vigência"
+from benchmarks.running import ARGUMENTS, QUICK, progress
+
+SIZES = (1000, 5000) if QUICK else (8500, 85_000)
+BATCH, EVENT = 500, "Fim da vigência"
 
 
 def add_records(rule, count):
@@ -85,7 +87,7 @@ def main(sizes):
     client.force_login(User.objects.create_user("ana", role=Role.ARCHIVIST))
     client.get("/retention/schedule/")
     terms = {"subject": "A", "current_months": 240, "current_event": EVENT, "destination": "elimination"}
-    for size in sizes:
+    for size in progress(sizes, "sizes"):
         rule = create_rule(Edition.objects.get(), terms | {"code": str(size)}, None)
         add_records(rule, size)
         seconds, concerned = shorten(client, rule)
@@ -101,4 +103,4 @@ if __name__ == "__main__":
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
         django.setup()
-        main([int(size) for size in sys.argv[1:]] or SIZES)
+        main([int(size) for size in ARGUMENTS] or SIZES)

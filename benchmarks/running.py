@@ -6,6 +6,8 @@ import time
 from collections.abc import Sized
 
 EVERY_SECONDS = 5
+QUICK = "--quick" in sys.argv
+ARGUMENTS = [argument for argument in sys.argv[1:] if argument != "--quick"]
 _started = time.monotonic()
 
 
@@ -14,6 +16,12 @@ def parser(description):
     made = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     made.add_argument("--quick", action="store_true", help="a small run of about a minute, for rough figures")
     return made
+
+
+def few(items, count):
+    """All the items, or in a quick run at most `count`, spread evenly."""
+    items = list(items)
+    return items[:: max(1, len(items) // count)][:count] if QUICK else items
 
 
 def say(step):

@@ -1,6 +1,6 @@
 """Values read from scans by rules that a born-digital document taught.
 
-    python -m benchmarks.scanned_values LAYOUTS FIELDS CACHE [--each N] [--errors] [--from-scan]
+    python -m benchmarks.scanned_values LAYOUTS FIELDS CACHE [--each N] [--errors] [--from-scan] [--quick]
 
 LAYOUTS is the folder of benchmarks/fields.py. FIELDS has a sub-folder of PDFs for each class, and
 truth.jsonl. The document of a class with most values teaches. A seeded sample of the others is rasterised as
@@ -8,7 +8,6 @@ in benchmarks/scans.py, up to the last of the first two pages that holds a value
 page are left out. The same values are also read from the originals. OCR's words are kept in the folder CACHE.
 """
 
-import argparse
 import json
 import random
 import re
@@ -19,7 +18,8 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from benchmarks import fields
+from benchmarks import fields, running
+from benchmarks.running import QUICK, few, progress
 from benchmarks.scans import scan
 from documents.fields import extraction
 from documents.reading.boxes import from_json
@@ -68,14 +68,14 @@ def normal(truth):
 
 def classes(options):
     """Yields each class's folder of origin, name and examples."""
-    for name in filter(options.only.search, fields.CLASSES):
+    for name in few(filter(options.only.search, fields.CLASSES), 1):
         examples = fields.real_examples(options.layouts / name, options.cache / "layouts")
         yield "Layouts", name, [Example(options.layouts / name / one.name, one.truth) for one in examples]
     rows = defaultdict(list)
     for row in map(json.loads, (options.fields / "truth.jsonl").read_text().splitlines()):
         truth = {name: (one["type"], one["printed"], normal(one)) for name, one in row["fields"].items()}
         rows[row["file"].partition("/")[0]].append(Example(options.fields / row["file"], truth))
-    for name in filter(options.only.search, rows):
+    for name in few(filter(options.only.search, rows), 1):
         yield "Fields, set aside" if SET_ASIDE.search(name) else "Fields", name, rows[name]
 
 
@@ -135,16 +135,16 @@ def report(name, counts):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = running.parser(__doc__)
     for folder in ("layouts", "fields", "cache"):
         parser.add_argument(folder, type=Path)
-    parser.add_argument("--each", type=int, default=4, help="the scans of each class")
+    parser.add_argument("--each", type=int, default=2 if QUICK else 4, help="the scans of each class")
     parser.add_argument("--errors", action="store_true", help="list what is not right")
     parser.add_argument("--only", type=re.compile, default="", help="a pattern for the classes' names")
     parser.add_argument("--from-scan", action="store_true", help="teach from a scan too")
     options = parser.parse_args()
     totals = defaultdict(Counter)
-    for group, name, examples in classes(options):
+    for group, name, examples in progress(classes(options), "classes"):
         counts = Counter()
         for kind, outcome, detail in score(examples, options):
             counts[kind, outcome] += 1

@@ -1,6 +1,6 @@
 """How scans are matched against born-digital examples.
 
-    python benchmarks/scans.py DIR CACHE
+    python benchmarks/scans.py DIR CACHE [--quick]
 
 DIR has one sub-folder of PDFs per class. A seeded sample of 100, spread over the classes, is rasterised with
 skew, blur and noise, recognised, and left out of the base. Readings are kept in the folder CACHE.
@@ -22,13 +22,14 @@ from PIL import Image, ImageFilter
 from scipy.special import expit
 
 from benchmarks.fit_confidence import fit, logits_left_out
+from benchmarks.running import ARGUMENTS, QUICK, few, progress
 from documents.privacy import summarise
 from documents.reading import Reading, read_pdf, recognise_pdf, render_page
 from documents.samples import TEMPLATES, make_sample
 from models_registry.layout.methods import MemoryBase
 
-SCANS = 100
-BASES = 30
+SCANS = 8 if QUICK else 100
+BASES = 5 if QUICK else 30
 PAGE_INCHES, DPI = 8.3, 200
 
 
@@ -75,15 +76,14 @@ def sample(folder):
 def read_scans(folder, cache):
     paths = sample(folder)
     with ThreadPoolExecutor(2) as pool:
-        return dict(
-            zip(paths, pool.map(lambda path: cached(cache, "scan", path, read_scan), paths), strict=True)
-        )
+        scans = pool.map(lambda path: cached(cache, "scan", path, read_scan), paths)
+        return dict(zip(paths, progress(scans, "scanning", len(paths)), strict=True))
 
 
 def generated_scans(cache):
     """The sample generator's templates come in near-twins, which differ in a few sentences."""
     scans = []
-    for name, seed in product(TEMPLATES, (100, 101)):
+    for name, seed in progress(few(product(TEMPLATES, (100, 101)), 6), "scanning samples"):
         path = cache / name.replace("/", "-") / f"{seed}.pdf"
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(make_sample(name, seed).data)
@@ -158,18 +158,25 @@ def main(folder, cache):
     others = [path for path in sorted(folder.glob("*/*.[pP][dD][fF]")) if path not in scans]
     found = measure(
         "folder",
-        [(path.parent.name, cached(cache, "original", path, read_original)) for path in others],
+        [
+            (path.parent.name, cached(cache, "original", path, read_original))
+            for path in progress(few(others, 200), "reading")
+        ],
         [(path.parent.name, reading) for path, reading in scans.items()],
     )
     found += measure(
         "generated",
-        [(name, read_pdf(make_sample(name, seed).data)) for name in TEMPLATES for seed in range(10)],
+        [
+            (name, read_pdf(make_sample(name, seed).data))
+            for name in TEMPLATES
+            for seed in range(3 if QUICK else 10)
+        ],
         generated_scans(cache),
     )
     report_fit(*map(np.array, zip(*found, strict=True)))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or not Path(sys.argv[1]).is_dir():
+    if len(ARGUMENTS) != 2 or not Path(ARGUMENTS[0]).is_dir():
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(ARGUMENTS[0]), Path(ARGUMENTS[1]))

@@ -1,17 +1,17 @@
 """How much the other spellings of numbers and words add to the search index.
 
-    python benchmarks/spellings.py [FOLDER]
+    python benchmarks/spellings.py [FOLDER] [--quick]
 
 It reads the sample documents, or the PDFs in a folder, and fills SQLite's index with and without them.
 """
 
 import sqlite3
-import sys
 import time
 from pathlib import Path
 
 import pypdfium2 as pdfium
 
+from benchmarks.running import ARGUMENTS, few, progress
 from documents.fulltext.words import RESPELLED, indexed_words
 from documents.samples import TEMPLATES, make_sample
 
@@ -36,9 +36,8 @@ def size(documents):
 
 if __name__ == "__main__":
     samples = (make_sample(path, seed).data for path in TEMPLATES for seed in range(20))
-    read = list(
-        filter(None, map(texts, sorted(Path(sys.argv[1]).rglob("*.pdf")) if sys.argv[1:] else samples))
-    )
+    files = sorted(Path(ARGUMENTS[0]).rglob("*.pdf")) if ARGUMENTS else samples
+    read = list(filter(None, map(texts, progress(few(files, 100), "reading"))))
     started = time.process_time()
     words = [list(map(indexed_words, pages)) for pages in read]
     spent = (time.process_time() - started) * 1000 / sum(map(len, read))

@@ -1,12 +1,11 @@
 """How retention suggestions do on what they have not been trained on. Prints one JSON object a line.
 
-    python -m benchmarks.suggestions DATA withheld|test|loop|first-day|backlog [--cache FOLDER]
+    python -m benchmarks.suggestions DATA withheld|test|loop|first-day|backlog [--cache FOLDER] [--quick]
 
 DATA holds texts/ and schedules/. The cache keeps redacted texts and trained models between runs. All runs but
 `loop` go through a real database, in a temporary folder.
 """
 
-import argparse
 import csv
 import gzip
 import hashlib
@@ -21,7 +20,9 @@ import django
 import numpy as np
 import openpyxl
 
+from benchmarks import running
 from benchmarks.retention import PERMANENT_CODE, read_rows, say
+from benchmarks.running import QUICK, few, progress
 from models_registry.text.drift import RECENT, Agreement, find_fall
 from models_registry.text.model import TextModel
 from models_registry.text.replay import NEWEST_FROM, SURE_FROM, History, Trained, replay, tally
@@ -30,7 +31,7 @@ from models_registry.text.training import train
 
 # Reported apart. docs/methods/suggestions.md says how far they are still unseen.
 SET_ASIDE = ("locacao_mao_de_obra", "material_distribuicao_gratuita", "obras", "servicos_pessoa_fisica")
-NEW_TEXTS = 20
+NEW_TEXTS = 2 if QUICK else 20
 TRAINING_AFTER = 200
 LARGE_BACKLOG = 10_000
 
@@ -113,7 +114,7 @@ class Installation:
 
 def withheld(corpus):
     installation, truth = Installation(corpus), corpus.labels(corpus.test)
-    for label, name in enumerate(corpus.names):
+    for label, name in progress(few(enumerate(corpus.names), 1), "classes withheld"):
         model = installation.start_from([row for row in corpus.learn if row.label != name])
         own, alone = truth == label, model.probabilities([row.text for row in corpus.test]).max(axis=1)
         before, confidence, unfamiliar = installation.suggest(cautious=False)
@@ -263,7 +264,7 @@ def backlog(corpus, name):
     rules, truth = official_schedule(corpus.data), {}
     versions.change_settings(cautious=True, retrain_after=0, by=None)
     with gzip.open(corpus.data / "texts" / f"contracts-{name}.csv.gz", "rt", encoding="utf-8") as file:
-        for row in islice(csv.DictReader(file), LARGE_BACKLOG):
+        for row in progress(few(islice(csv.DictReader(file), LARGE_BACKLOG), 200), "receiving"):
             sent = ContentFile(row["text"].encode(), row["id"] + ".txt")
             document = receive_document(sent, Details(), by=None, retention_only=True)[0]
             truth[document.pk] = rules[corpus.codes[row["label"]]]
@@ -295,7 +296,7 @@ def backlog(corpus, name):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = running.parser(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("run", choices=["withheld", "test", "loop", "first-day", "backlog"])
     parser.add_argument("--cache", type=Path)

@@ -1,4 +1,4 @@
-"""Understanding what a person says a value is, and finding the rule that it would teach. Stores nothing."""
+"""Turn what a person says a value is into an `Answer`, with the rule that it would teach. Stores nothing."""
 
 import json
 from collections.abc import Mapping
@@ -26,16 +26,19 @@ Places = list[extraction.Place]
 
 @dataclass(frozen=True)
 class Answer:
+    """A person's value for one field of a document, understood but not yet stored."""
+
     document: Document
     field: Field  # Unsaved if it is new.
     columns: Mapping[str, Any]  # The value, its printed form and its position.
     teaches: bool
     rule: extraction.Rule | None = None
-    spelling: Spelling | None = None  # If it changes the field's.
+    spelling: Spelling | None = None  # The field's new spelling, if the answer changes it.
     notice: str = ""  # Why it teaches no rule, though it was meant to.
 
 
 def class_of(document: Document) -> TemplateClass:
+    """The document's template. Refuses a document that is not yet classified."""
     if document.status not in CLASSIFIED or document.template_class is None:
         raise ConflictError("not_classified", _("Confirm this document's template before giving its fields."))
     return document.template_class
@@ -53,6 +56,7 @@ def require_convention(convention: str) -> None:
 
 
 def absent_answer(document: Document, name: str, *, alone: bool = False) -> Answer:
+    """The answer that the document has no such value. One given `alone` teaches nothing."""
     columns = {"value": "", "printed": "", **position({}, None, None)}
     return Answer(document, own_field(document, name), columns, teaches=not alone)
 
@@ -60,7 +64,10 @@ def absent_answer(document: Document, name: str, *, alone: bool = False) -> Answ
 def picked_answer(
     document: Document, field: Field, candidate: Mapping[str, Any], *, alone: bool = False
 ) -> Answer:
-    """One of a flagged value's candidates. Of two readings of one text, it settles the spelling too."""
+    """The answer that one of a flagged value's candidates is right.
+
+    If only one spelling reads the printed text as that value, it becomes the field's spelling.
+    """
     value, printed, page = candidate["value"], candidate["printed"], candidate["page"]
     place = extraction.Place(page, tuple(candidate["box"]), printed) if page else None
     fitting = [code for code in Convention.values if _reading(field.type, printed, code) == value]
@@ -82,10 +89,11 @@ def typed_answer(
     unattended: bool = False,
     as_shown: bool = False,
 ) -> Answer:
-    """A value as it is printed or, with `as_shown`, also as the screen writes it.
+    """The answer for a value that is typed as printed or, with `as_shown`, as the screen writes it.
 
-    An `unattended` caller cannot be asked or warned: an unsettled spelling is taken for Brazilian, and a
-    value that is not on the page is refused even for a known field, unless it is for this document `alone`.
+    An answer given `alone` is for this document only. An `unattended` caller cannot be asked or warned, so an
+    unsettled spelling is taken for Brazilian, and a value that is not on the page is refused unless it is
+    given `alone`.
     """
     field, typed = field_named(class_of(document), name, type), " ".join(storable(typed).split())
     is_new = not Field.objects.filter(pk=field.pk, type=field.type).exists()
@@ -125,6 +133,7 @@ def typed_answer(
 
 
 def _unplaced(searched: Searched, field: Field, value: str, typed: str, alone: bool, strict: bool) -> Answer:
+    """The answer for a value that is not on the pages. If `strict`, it is refused unless given `alone`."""
     if not alone and (strict or isinstance(searched.miss(), UnavailableError)):
         raise searched.miss()
     return _answer(searched, field, value, typed, [], (field.convention, field.assumed), alone)
@@ -139,6 +148,7 @@ def _answer(
     spelling: Spelling,
     alone: bool,
 ) -> Answer:
+    """Build the answer, with a rule learned from the value's places unless it is given `alone`."""
     pages, document = searched.pages, searched.document
     where = position(pages, places[0].page, places[0].box) if places else position(pages, None, None)
     columns = {"value": value, "printed": printed, **where}
@@ -159,6 +169,7 @@ def _settled(field: Field) -> str:
 
 
 def _settle(field: Field, printed: str, pages: Pages, stated: str, unattended: bool) -> Spelling:
+    """Choose the spelling: the stated one, the field's, or the one that the value or the pages prove."""
     if field.type not in SPELLED:
         return "", False
     settled = stated or _settled(field) or extraction.convention_of(field.type, printed)
@@ -199,7 +210,7 @@ def _meaning(places: Places, type: str, value: str, convention: str) -> Places:
 
 
 def _places(pages: Pages, printed: str, type: str, chosen: extraction.Place | None) -> Places:
-    """A selection tells apart the places of a value that is printed twice, also after it was trimmed."""
+    """Where the value is printed. Of several places, a selection keeps those that it touches."""
     if chosen and chosen.printed == printed and chosen.page in pages:
         return [chosen]
     places = list(extraction.locate(pages, printed, type))

@@ -1,4 +1,4 @@
-"""Fields, tables and checks for the sample policies and boletos."""
+"""The demo's fields, tables, checks and saved view."""
 
 from collections.abc import Mapping
 

@@ -45,7 +45,7 @@ def remove_rule(rule: Rule, *, by: User) -> None:
 
 
 def follow_class(old: TemplateClass, new: TemplateClass) -> None:
-    """Documents have gone from `old` to `new` in a merge or a division, and their fields go with them."""
+    """Carry fields, rules and values from `old` to `new`, after a merge or a division moved documents."""
     for field in Field.objects.filter(template_class=old):
         heir = _heir(field, new)
         known = [rule.content for rule in heir.rules.all()]
@@ -65,7 +65,10 @@ def follow_class(old: TemplateClass, new: TemplateClass) -> None:
 
 
 def _heir(field: Field, node: TemplateClass) -> Field:
-    """A namesake of another type or spelling would misread the values, so the two stay apart."""
+    """The field of `node` that takes this one's rules and values, created if there is none.
+
+    A namesake of another type or spelling would misread the values, so the new field is named "name_2".
+    """
     present = {fold(other.name): other for other in Field.objects.filter(template_class=node)}
     name, number = field.name, 1
     while other := present.get(fold(name)):

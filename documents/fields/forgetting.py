@@ -1,4 +1,7 @@
-"""A rule holds wording from the document that taught it, and must not keep an erased one's own words."""
+"""Keep personal words out of rules, when their source is erased and when redaction improves.
+
+A rule holds wording from its source, the document that taught it.
+"""
 
 import json
 from collections.abc import Sequence
@@ -16,9 +19,9 @@ from documents.teaching import stored_reading
 
 
 def hand_rules_over(erased: Sequence[Document]) -> None:
-    """Another document of the class becomes each rule's source, and the rule keeps the words that it has too.
+    """Give the erased documents' rules another source, keeping only the words that it has too.
 
-    With no such document the rule goes. The values that it has found in others stay either way.
+    A rule with no such document in its template is deleted. The values that it has found stay.
     """
     ids = [document.pk for document in erased]
     for rule in Rule.objects.filter(source__in=ids).select_related("field"):
@@ -32,7 +35,7 @@ def hand_rules_over(erased: Sequence[Document]) -> None:
 
 
 def redact_rule(pk: int) -> None:
-    """Drop the phrases with a word that is masked wherever the teaching pages print it.
+    """Take out of a rule the phrases with a word that redaction masks on the pages that taught it.
 
     A rule that would lose every main label stays whole, since its field would stop giving values.
     """

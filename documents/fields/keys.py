@@ -1,4 +1,4 @@
-"""Keeps a value's indexed keys in step with its name, type and value, however the row is written."""
+"""Keep a value's indexed `key` and `rank` in step with its name, type and value, however it is written."""
 
 from typing import Any, TypeVar
 

@@ -1,4 +1,4 @@
-"""A name means one field, of one type, under a whole top-level class."""
+"""The names and types of fields. Under one top-level template, a name means one field of one type."""
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -18,6 +18,7 @@ def under_same_top(node: TemplateClass) -> Q:
 
 
 def shared_fields(node: TemplateClass) -> QuerySet[Field]:
+    """The fields of all the templates under this one's top-level template."""
     return Field.objects.filter(under_same_top(node))
 
 
@@ -39,7 +40,10 @@ def type_differs(name: str, type: str) -> RefusedError:
 
 
 def field_named(node: TemplateClass, name: str, type: str) -> Field:
-    """The class's field, or an unsaved one that takes after its namesake. Case and accents do not count."""
+    """The template's field of that name, or an unsaved one modelled on a namesake in another template.
+
+    Case and accents do not count. Refuses a bad name, and a type other than the namesake's.
+    """
     name, type = " ".join(storable(name).split()), type_code(type)
     if len(name) > LONGEST_NAME or not any(char.isalnum() for char in name):
         message = _("A field's name needs a letter or a digit, and has at most %(length)d characters.")
@@ -58,7 +62,10 @@ def field_named(node: TemplateClass, name: str, type: str) -> Field:
 
 
 def _giving_way(namesakes: list[Field], node: TemplateClass, type: str) -> list[Field]:
-    """A field with no rule and no value, as a document type lends it, yields to a lesson of another type."""
+    """The namesakes that bind a lesson. The template's own unused field is given the lesson's type.
+
+    A field that a document type has only lent has no rule and no value, so nothing rests on its type.
+    """
     firm = [field for field in namesakes if field.type == type or field_in_use(field)]
     lent = [field for field in namesakes if field not in firm and field.template_class_id == node.pk]
     if not lent or any(field.type != type for field in firm):

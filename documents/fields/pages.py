@@ -1,4 +1,4 @@
-"""Selecting text on a page, and what is done with fields on their template's page."""
+"""Views that select text on a page, export a template's values, and remove fields and rules."""
 
 import uuid
 
@@ -81,6 +81,7 @@ def _failure(document: Document, page: int) -> RefusedError | None:
 
 
 def selection_in(data: QueryDict) -> Selection | None:
+    """The selection in a request's `page` and `box`, or None if it has no valid one."""
     try:
         page, shares = int(data.get("page", "")), [float(edge) for edge in data.get("box", "").split()]
     except ValueError:

@@ -10,12 +10,12 @@ LAST = b"\xff"  # Sorts after every byte of a text.
 
 
 def kind_of(type: str) -> str:
-    """Values of one kind can be compared. Money and numbers are one kind, and each type of code is one."""
+    """The kind of a type: values of one kind can be compared. Only money and numbers share a kind."""
     return AMOUNT if type == "money" else type
 
 
 def rank_of(type: str, value: str) -> bytes | None:
-    """The key of a value in normal form. It begins with `prefix_of(type)`, and no value has none."""
+    """The sort key of a value in normal form, which begins with `prefix_of(type)`. None if it is empty."""
     if not value:
         return None
     body = _amount(value) if kind_of(type) == AMOUNT else " ".join(fold(value).split()).encode()[:LONGEST]
@@ -27,7 +27,7 @@ def prefix_of(type: str) -> bytes:
 
 
 def _amount(value: str) -> bytes | None:
-    """The sign, the exponent, then the digits. A negative number's are inverted, to sort backwards."""
+    """Encode a number as its sign, exponent and digits. A negative one's are inverted, to sort backwards."""
     try:
         number = Decimal(value)
         size = (number.adjusted() + 2**15).to_bytes(2, "big")

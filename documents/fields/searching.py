@@ -1,4 +1,4 @@
-"""The pages in which a person's value is looked for, and why it may not be found there."""
+"""Fetch the pages on which a person's value is looked for, and say why it was not found there."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -51,7 +51,7 @@ class Searched(NamedTuple):
         return RefusedError("not_recognised", _("This is a scan whose text has not been recognised."))
 
     def miss(self) -> RefusedError:
-        """Why a value was not found."""
+        """The refusal that says why a value was not found."""
         if failure := self.failure():
             return failure
         blank = ", ".join(str(number) for number, page in self.pages.items() if not page.words)
@@ -69,13 +69,14 @@ class Searched(NamedTuple):
 
 
 def first_pages(document: Document, also: extraction.Place | None = None) -> Searched:
+    """Read the document's first pages, and the page of `also`."""
     numbers = {*range(1, min(document.page_count, SEARCHED_PAGES) + 1)}
     # A scanned attachment does not hold up the values on a document's own pages.
     return read_pages(document, numbers | {also.page} if also else numbers, patient=document.scanned)
 
 
 def read_pages(document: Document, numbers: Iterable[int], *, patient: bool = False) -> Searched:
-    """If `patient`, it waits a while for scanned pages to be recognised."""
+    """Read the words of some pages. If `patient`, wait a while for scans to be recognised."""
     try:
         wait = OCR_WAIT_SECONDS if patient else 0
         return Searched(document, pages_words(document, sorted(numbers), wait=wait), "")
@@ -86,6 +87,7 @@ def read_pages(document: Document, numbers: Iterable[int], *, patient: bool = Fa
 
 
 def selected_place(document: Document, selection: Selection) -> extraction.Place | None:
+    """The text under a selection, if there is any."""
     if not 1 <= selection.page <= document.page_count:
         return None
     pages = read_pages(document, [selection.page], patient=True).pages

@@ -1,4 +1,4 @@
-"""Storing people's answers, and making rules of them."""
+"""Store people's answers as values and lessons, and make the lessons' rules the field's."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -49,7 +49,7 @@ def teach_field(
     alone: bool = False,
     unattended: bool = False,
 ) -> Lesson:
-    """Give a document's value as it is printed and, unless it is for that one `alone`, teach it at once."""
+    """Store a document's value as it is printed, and teach it at once unless it is given `alone`."""
     answer = typed_answer(
         document,
         name,
@@ -71,7 +71,7 @@ def mark_absent(document: Document, name: str, *, by: User | None, alone: bool =
 
 @transaction.atomic
 def store_answer(answer: Answer, *, by: User | None, held: bool = False) -> models.Lesson:
-    """Make it the document's value. One that is `held` teaches nothing until `apply_lesson`."""
+    """Store an answer as its document's value. One that is `held` teaches nothing until `apply_lesson`."""
     document, node = answer.document, answer.field.template_class
     lock_for_lesson(document, node.pk)
     field = field_named(node, answer.field.name, answer.field.type)
@@ -106,7 +106,7 @@ def store_answer(answer: Answer, *, by: User | None, held: bool = False) -> mode
 
 
 def apply_lesson(lesson: models.Lesson) -> None:
-    """Let the answer teach, in place of what its document taught before. Call after `lock_for_lesson`."""
+    """Teach a lesson, in place of what its document taught before. Call after `lock_for_lesson`."""
     field = lesson.field = Field.objects.select_for_update().get(pk=lesson.field_id)
     known = lesson.before["field"]
     changed = known is None or known["type"] != field.type
@@ -123,7 +123,7 @@ def apply_lesson(lesson: models.Lesson) -> None:
 
 
 def keep_alone(lesson: models.Lesson) -> None:
-    """Leave the answer to its document. The rules stay as they are, also one that the document taught."""
+    """Keep an answer for its document only. The rules stay, even one that this document taught earlier."""
     lesson.state, lesson.rule, lesson.spelling = models.Lesson.State.ALONE, None, None
     lesson.save()
     if is_evidence(lesson.before["value"]):
@@ -136,7 +136,7 @@ def is_evidence(value: Mapping[str, Any] | None) -> bool:
 
 
 def replace_rules(field: Field, source: Document, rules: Sequence[Mapping[str, Any]]) -> bool:
-    """Make these, given by their columns, the rules that come from a document. True if the field's change."""
+    """Replace the rules that a document taught with these, given as columns. True if any came or went."""
     changed, wanted = False, [rule["content"] for rule in rules]
     taught = field.lessons.filter(standing=True, state=models.Lesson.State.TAUGHT).exclude(document=source)
     for old in field.rules.filter(source=source):
@@ -156,7 +156,7 @@ def replace_rules(field: Field, source: Document, rules: Sequence[Mapping[str, A
 
 
 def lock_for_lesson(document: Document, class_id: int) -> None:
-    """Hold the template and the document, which must still have it: one lesson at a time."""
+    """Lock the template and the document, and refuse if the document has left the template."""
     TemplateClass.with_merged.select_for_update(no_key=True).get(pk=class_id)
     lock_document(document)
     if class_of(document).pk != class_id:
@@ -168,6 +168,7 @@ def stale() -> ConflictError:
 
 
 def _origin(before: Mapping[str, Any] | None, value: str) -> Origin:
+    """Whether a person's value is the first, confirms what was shown, or corrects it."""
     if before is None or before["origin"] == Origin.TAUGHT:
         return Origin.TAUGHT
     shown = before["candidates"][0] if before["flag"] == "proposed" and before["candidates"] else before

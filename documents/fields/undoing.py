@@ -50,6 +50,7 @@ def undo_lesson(lesson: Lesson, *, by: User | None) -> None:
 
 
 def _check(lesson: Lesson, field: Field) -> None:
+    """Refuse to undo a lesson that is already undone, or on which a later decision rests."""
     if lesson.state == Lesson.State.UNDONE:
         raise ConflictError("already_undone", _("That lesson has already been undone."))
     if not lesson.standing:

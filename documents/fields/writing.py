@@ -1,4 +1,4 @@
-"""Values and their boxes as the pages give them: as in Brazil, whatever the interface's language."""
+"""Write values and their boxes for the pages. Values are written as in Brazil in every language."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ _FOREIGN = re.compile(r"[€£¥]|(?<!R)(?<!R )\$|\b(USD|EUR|GBP)\b", re.IGNOREC
 
 
 def as_written(type: str, value: str, convention: str = "", printed: str = "") -> str:
-    """Write a value that is in normal form. An amount is in reais, unless its field or its print says not."""
+    """Write a value that is in normal form. An amount gets "R$", unless it seems to be foreign money."""
     if not value:
         return ""
     if type == "date":

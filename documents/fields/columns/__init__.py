@@ -1,1 +1,11 @@
-"""Values as columns, filters and sort keys, and saved views."""
+"""The list of documents, with values as its columns, filters and order, and saved views.
+
+A request's way:
+  catalogue            the fields and roles that can be columns
+  addresses, asking    the query string, read into an `Asked`
+  filtering, sorting   the queries on values
+  finding              the documents, as a `Found`
+  showing, pages       the page
+
+Saved views are in `models`, `saving`, `following`, `counts`, `views` and `api`.
+"""

@@ -32,7 +32,7 @@ def is_filter(parameter: str) -> bool:
 
 
 def essentials(query: QueryDict, also: Collection[str] = ()) -> QueryDict:
-    """What says which documents are listed and how, without blanks and without the place in the list."""
+    """The parameters that say which documents are listed and how, without blanks and without paging."""
     kept = QueryDict(mutable=True)
     for name, values in sorted(query.lists()):
         given = [value.strip() for value in values if value.strip()]
@@ -42,7 +42,7 @@ def essentials(query: QueryDict, also: Collection[str] = ()) -> QueryDict:
 
 
 def id_in(text: str) -> int:
-    """The number, or 0, which is no row's id."""
+    """The id in a text, or 0, which no row has."""
     return int(text) if re.fullmatch(r"[0-9]{1,9}", text.strip()) else 0
 
 
@@ -53,7 +53,7 @@ def find_view(text: str, user: User | None) -> SavedView:
 
 
 def query_of(view: SavedView) -> QueryDict:
-    """Its parameters as of today: a merged template is the one that took it in."""
+    """A saved view's parameters, with a merged template replaced by the one that took it in."""
     query = QueryDict(view.query, mutable=True)
     if "template" in query and (node := class_by_id(id_in(query.get("template", "")))):
         query["template"] = str(node.pk)
@@ -61,7 +61,7 @@ def query_of(view: SavedView) -> QueryDict:
 
 
 def losses_of(view: SavedView, catalogue: Catalogue) -> dict[str, str]:
-    """By parameter, what it filtered by and is gone. A field that is gone is reported as in any list."""
+    """A message, by parameter, for each type, template or unit that a view filters by and that is gone."""
     query, lost = QueryDict(view.query), {}
     if "type" in query and id_in(query.get("type", "")) not in catalogue.types:
         lost["type"] = _("This view's document type, “%(name)s”, no longer exists.")

@@ -1,4 +1,4 @@
-"""What an address asks of the list. The page, the API, selections and saved views all read it here."""
+"""Read a list's query string. The page, the API, selections and saved views all do it here."""
 
 import datetime
 import re
@@ -30,7 +30,10 @@ YES = ("1", "true")
 
 
 class Asked:
-    """Reads all of a query, and keeps every fault so that a page can show them beside the rest."""
+    """The filters, order and columns that a query asks for.
+
+    Errors are gathered in `faults` rather than raised, so that a page can show them beside the rest.
+    """
 
     def __init__(
         self,
@@ -61,6 +64,7 @@ class Asked:
         self._named_columns = self._columns()
 
     def check(self) -> None:
+        """Raise the first fault, if there is one."""
         for fault in self.faults.values():
             raise fault
 
@@ -77,7 +81,7 @@ class Asked:
 
     @property
     def columns(self) -> list[Column]:
-        """The chosen ones, and whatever else the list is filtered or sorted by."""
+        """The chosen columns, and whatever else the list is filtered or sorted by."""
         shown = list(self.chosen)
         for column in (*(one.column for one in self.ranges), *([self.order.column] if self.order else ())):
             if not any(map(column.is_like, shown)):
@@ -96,6 +100,7 @@ class Asked:
 
     @contextmanager
     def _noting(self, parameter: str, label: str = "") -> Iterator[None]:
+        """Keep a refusal that is raised inside as the parameter's fault."""
         try:
             yield
         except RefusedError as error:
@@ -103,7 +108,7 @@ class Asked:
             self.faults.setdefault(parameter, RefusedError(error.code, message))
 
     def _add_view(self, named: str) -> None:
-        """Its parameters count wherever the address gives no others."""
+        """Add a saved view's parameters, wherever the address gives no others."""
         if named.strip():
             self.view = addresses.find_view(named, self.viewer)
         if not (view := self.view):
@@ -128,7 +133,7 @@ class Asked:
             return False
 
     def _type(self) -> DocumentType | None:
-        """By its id, or else by its name."""
+        """The document type that the address gives by its id or its name."""
         if not (named := self.query.get("type", "")):
             return None
         types = self.catalogue.types

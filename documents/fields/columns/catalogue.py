@@ -21,11 +21,11 @@ ROLES = {f"@{role.value}": role for role in Role}
 
 @dataclass(frozen=True)
 class Source:
-    """One field that gives a column its values, unless an earlier one of `fields` has a value too."""
+    """One of the fields that fill a column. Its value counts unless an earlier one of `fields` has one."""
 
     field: Identity
     fields: tuple[Identity, ...]
-    templates: frozenset[int] | None = None  # None for all.
+    templates: frozenset[int] | None = None  # Where it counts; None for everywhere.
 
     def rows(self) -> QuerySet[Value]:
         rows = Value.objects.filter(key=self.field.key, type=self.field.type)
@@ -35,10 +35,11 @@ class Source:
         return rows.filter(Exists(own))
 
     def sure(self) -> QuerySet[Value]:
-        """At most one for each document: the one that `Column.value_of` shows."""
+        """The unflagged values that the column shows, at most one for each document."""
         return self.rows().filter(~self._outranked(), flag="", rank__isnull=False)
 
     def doubtful(self) -> QuerySet[Value]:
+        """The flagged values that the column shows."""
         first = Q(rank__isnull=False) & ~self._outranked()
         return self.rows().filter(first | ~_has_value(_any_of(self.fields)), flag__gt="")
 
@@ -49,7 +50,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Column:
-    """A field under any of its spellings, or a role."""
+    """A column of the list: a field under any spelling of its name, or a role."""
 
     code: str
     label: str
@@ -83,7 +84,7 @@ class Column:
 
 
 class Catalogue:
-    """Reads each table once, so one serves all the lists of a request."""
+    """All the possible columns. It reads each table once, so one can serve all the lists of a request."""
 
     @cached_property
     def types(self) -> dict[int, DocumentType]:
@@ -93,11 +94,11 @@ class Catalogue:
         return frozenset(pk for pk, own in self._typings if own == document_type.pk)
 
     def roles(self, document_type: DocumentType | None = None) -> list[Column]:
-        """Those that some field plays."""
+        """A column for each role that some field plays."""
         return [column for code in ROLES if (column := self._role(code, document_type)).sources]
 
     def fields(self, document_type: DocumentType | None = None) -> dict[str, Column]:
-        """By their folded names, in that order."""
+        """A column for each field, sorted and keyed by its folded name."""
         if document_type not in self._fields:
             self._fields[document_type] = _named(document_type)
         return self._fields[document_type]
@@ -114,7 +115,7 @@ class Catalogue:
         raise RefusedError("unknown_field", message % {"name": storable(typed[:LONGEST_NAME])})
 
     def _whole(self, key: str, document_type: DocumentType | None) -> Column | None:
-        """The type's own, which may be of fewer kinds, or else anyone's."""
+        """The column of that name in the document type or, failing that, in any template."""
         if key in ROLES:
             return own if (own := self._role(key, document_type)).sources else self._role(key, None)
         return self.fields(document_type).get(key) or self.fields().get(key)

@@ -28,6 +28,6 @@ def counted(views: Iterable[SavedView], user: User) -> list[Counted]:
 
 
 def view_counts(user: User) -> dict[int, Tally]:
-    """For the sidebar's views, by their ids."""
+    """The number of documents in each of the sidebar's views, by the view's id."""
     found = counted(views_for(user).filter(erased=False)[:IN_SIDEBAR], user)
     return {one.view.pk: one.total for one in found if one.total is not None}

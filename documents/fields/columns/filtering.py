@@ -1,4 +1,4 @@
-"""Which documents have a value in a range, and which have it in doubt."""
+"""Filters by value: from the bounds that people type to the documents that fit, or that may fit."""
 
 import datetime
 import re
@@ -38,7 +38,10 @@ class Span(NamedTuple):
 
 
 def read_bound(side: str, kind: str, typed: str, today: datetime.date) -> tuple[Span, str]:
-    """The values that fit, and the bound as it was understood. Raises RefusedError."""
+    """Read a typed bound: the span of sort keys that fit, and the bound as it was understood.
+
+    Raises RefusedError.
+    """
     if len(typed := " ".join(storable(typed).split())) > LONGEST:
         raise RefusedError("invalid_bound", _("A filter's value has at most %d characters.") % LONGEST)
     if kind == DATE:
@@ -51,7 +54,7 @@ def read_bound(side: str, kind: str, typed: str, today: datetime.date) -> tuple[
         return Span(low, high), " – ".join(dict.fromkeys(as_written(kind, one) for one in (first, last)))
     if side == FROM:
         return Span(low, prefix_of(kind) + LAST), as_written(kind, first)
-    # "Up to M" takes Maria in.
+    # "Up to M" includes Maria.
     return Span(prefix_of(kind), high if kind in (DATE, AMOUNT) else high + LAST), as_written(kind, last)
 
 
@@ -70,7 +73,7 @@ def _amount(typed: str) -> str:
 
 
 def _text(kind: str, typed: str, *, whole: bool) -> str:
-    """A range of codes may be given by their beginnings."""
+    """A text or a code in normal form. Unless it must be `whole`, a code's beginning will do."""
     if kind == TEXT:
         return typed
     with suppress(InvalidValueError):
@@ -122,7 +125,10 @@ class Range:
 
 
 def in_doubt(ranges: Sequence[Range]) -> Q:
-    """The documents that only a doubtful value keeps out of the ranges. With none, those that have one."""
+    """A filter for the documents that only a flagged value keeps out of the ranges.
+
+    Without ranges, it finds every document that has a flagged value.
+    """
     if not ranges:
         return Q(pk__in=Value.objects.filter(flag__gt="").values("document"))
     possible = (one.doubtful | one.fitting for one in ranges if len(ranges) > 1)
@@ -130,7 +136,7 @@ def in_doubt(ranges: Sequence[Range]) -> Q:
 
 
 def _comparable(column: Column, side: str) -> list[str]:
-    """A value can equal one of any kind, but lie only between two of its own."""
+    """The column's kinds of value. Refuses "from" and "to" where there are several, which do not compare."""
     if not column.kinds:
         message = _("No field has this meaning. Choose one on the document type's page.")
         raise RefusedError("unknown_field", message)
@@ -144,9 +150,10 @@ def _comparable(column: Column, side: str) -> list[str]:
 
 
 def _having(rows: QuerySet[Value], source: Source, indexed: Q) -> Q:
-    """Few values lead to their documents. With many, it is quicker to ask the documents in turn.
+    """A filter for the documents that have one of these values, by the quicker of two query plans.
 
-    SQLite keeps no statistics here, so the index is asked which it is.
+    Few values are fetched first; with many, each document is tested in turn. SQLite keeps no statistics here,
+    so the values are counted in the index to choose.
     """
     if Value.objects.filter(indexed, key=source.field.key)[:FEW].count() < FEW:
         return Q(pk__in=rows.filter(indexed).values("document"))

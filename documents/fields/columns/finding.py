@@ -53,15 +53,15 @@ class Found:
         return Tally(len(self._first))
 
     def in_doubt(self) -> Tally | None:
-        """How many more may belong in the list. None if it has no range."""
+        """How many more documents may belong in the list, their values being flagged. None with no range."""
         return self._beside(in_doubt(self.asked.ranges)) if self._hides_doubts else None
 
     def without_template(self) -> Tally | None:
-        """How many have no values yet for a range to judge."""
+        """How many documents a range cannot judge, since they have no template and so no values."""
         return self._beside(Q(status__in=(*UNSURE, Status.QUEUED))) if self._hides_doubts else None
 
     def page(self, after: str = "", before: str = "") -> Page:
-        """A page for people. A place that no longer exists gives the first."""
+        """A page of the list. A cursor that leads nowhere gives the first page."""
         if not (order := self.asked.order):
             edge = next(iter(valid_ids([before, after])), None)
             forwards = not valid_ids([before])
@@ -105,7 +105,7 @@ class Found:
         return [*labels, _("Fields to review")] if labels else []
 
     def cells(self, documents: Sequence[Document]) -> list[list[object]]:
-        """A doubtful value's cell is empty, and the last cell names it."""
+        """An export's cells of values. A flagged value's is empty, and the row's last cell names it."""
         columns, values, rows = self.asked.columns, values_by_document(documents), []
         for document in documents:
             own = [(column, column.value_of(document, values[document.pk])) for column in columns]

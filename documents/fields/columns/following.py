@@ -16,7 +16,10 @@ from documents.models import Document, SearchEntry
 
 
 def follow_unit(old: str, new: str) -> None:
-    """A view that found only the old name takes the new. One such as "Filial" goes on finding the others."""
+    """Put a renamed unit's new name in the views that filter by it.
+
+    A filter such as "Filial", which finds other units too, is left alone.
+    """
     others = [fold(name) for name in Unit.objects.exclude(name=old).values_list("name", flat=True)]
     for view in SavedView.objects.select_for_update().filter(query__contains="unit="):
         query = QueryDict(view.query, mutable=True)
@@ -46,7 +49,7 @@ def forget_texts(going: Sequence[Document]) -> None:
 
 
 def views_naming(person: str, *, any_order: bool = False) -> list[SavedView]:
-    """Anyone's views whose name or filters mention a person, for an administrator who answers a request."""
+    """Anyone's views whose name or filters mention a person, for a request under the LGPD."""
     with suppress(RefusedError):
         terms = person_terms(person, any_order=any_order)
         views = SavedView.objects.select_related("owner").order_by("pk")

@@ -20,9 +20,8 @@ class SavedView(models.Model):
     query = models.TextField(blank=True)  # The list's query string. Types and templates are ids in it.
     names = models.JSONField(default=dict)  # What its `type`, `template` and `unit` were called when saved.
     texts = models.JSONField(default=list)  # What it searches for, which may name a person.
-    erased = models.BooleanField(
-        default=False
-    )  # Its name and filters went with the last document they found.
+    # Its name and filters were blanked, since they named something that only erased documents held.
+    erased = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return str(self.pk)

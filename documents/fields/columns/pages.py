@@ -88,7 +88,7 @@ def finished_rows(request: Request) -> HttpResponse:
 
 
 def _rows(request: Request, asked: Asked, documents: Sequence[Document]) -> list[showing.Row]:
-    """Columns beyond the usual ones give out a document's data, as the API's list does."""
+    """The rows to draw. Columns beyond the usual ones give out data, so that is recorded as a read."""
     rows = showing.rows_of(asked, documents)
     if any(column.code not in USUAL_COLUMNS for column in asked.columns):
         record_read(
@@ -98,7 +98,7 @@ def _rows(request: Request, asked: Asked, documents: Sequence[Document]) -> list
 
 
 def _tidied(given: QueryDict, new_bounds: dict[str, str]) -> QueryDict:
-    """A submitted form as an address worth keeping."""
+    """A submitted form as a short address that can be bookmarked."""
     query = given.copy()
     for side, typed in new_bounds.items():
         query[f"{side}.{given['field']}"] = typed
@@ -147,7 +147,7 @@ def _choices(asked: Asked) -> dict[str, Any]:
 
 
 def _template_options(asked: Asked) -> str:
-    """Joined here, since a template's loop is slow over thousands."""
+    """The options of the template filter, as HTML. A Django template's loop is slow over thousands."""
     chosen, rows = (
         id_in(asked.query.get("template", "")),
         TemplateClass.objects.values_list("pk", "full_name"),

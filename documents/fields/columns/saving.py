@@ -1,4 +1,4 @@
-"""What people do with saved views."""
+"""Create, change and delete saved views."""
 
 from django.db import transaction
 from django.http import QueryDict
@@ -34,7 +34,7 @@ def create_view(name: str, query: QueryDict, *, shared: bool = False, by: User |
 
 @transaction.atomic
 def update_view(view: SavedView, query: QueryDict, *, by: User) -> SavedView:
-    """Give it these filters, columns and order."""
+    """Give a view the filters, columns and order of this query."""
     view = _locked(view, by)
     _take_query(view, query, by)
     return _saved(view, by)
@@ -42,7 +42,7 @@ def update_view(view: SavedView, query: QueryDict, *, by: User) -> SavedView:
 
 @transaction.atomic
 def rename_view(view: SavedView, name: str, *, shared: bool, by: User) -> SavedView:
-    """Rename, share or unshare it. One without an owner becomes the user's when it is unshared."""
+    """Rename, share or unshare a view. One without an owner becomes the user's when it is unshared."""
     view = _locked(view, by)
     name = view.name if name == view.title and (shared or view.owner_id) else name
     view.shared, view.owner = shared, view.owner or (None if shared else by)

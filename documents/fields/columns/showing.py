@@ -43,6 +43,8 @@ class Heading(NamedTuple):
 
 
 class Chip(NamedTuple):
+    """A filter in force, shown above the list."""
+
     text: str
     address: str  # Of the list without it.
     faulty: bool
@@ -88,7 +90,7 @@ def rows_of(asked: Asked, documents: Sequence[Document]) -> list[Row]:
 
 
 def headings(asked: Asked) -> list[Heading]:
-    """A click sorts upwards, a second downwards, and a third by arrival again."""
+    """The columns' headings, with their links: a click sorts up, a second down, and a third by arrival."""
     found, order = [], asked.order
     for column in asked.columns:
         state, then = "", column.code
@@ -128,7 +130,7 @@ def typed_bounds(asked: Asked) -> list[Bounds]:
 
 
 def in_own_words(bound: str) -> str:
-    """A colleague's "today+30" is a Portuguese reader's "hoje+30"."""
+    """A bound with "today" in the reader's language: "today+30" becomes "hoje+30"."""
     return re.sub(r"^(today|hoje)(?= ?[-+ ] ?\d|$)", pgettext("a filter's bound", "today"), bound)
 
 
@@ -137,7 +139,7 @@ def sides() -> list[tuple[str, str]]:
 
 
 def by_kind(columns: Iterable[Column]) -> list[Column]:
-    """A field that templates give different types is offered once for each."""
+    """The columns, with one for each kind where templates give a field different types."""
     return [
         part for one in columns for part in (map(one.of_kind, one.kinds) if len(one.kinds) > 1 else [one])
     ]

@@ -1,4 +1,4 @@
-"""Pages in the order of a value: first the documents that are sure of it, then the others, newest first."""
+"""Sort the list by a value. Documents with an unflagged value come first, then the others, newest first."""
 
 import datetime
 import json
@@ -40,7 +40,7 @@ class Order:
         return "-" * self.descending + self.column.code
 
     def apply(self, documents: QuerySet[Document]) -> QuerySet[Document]:
-        """The same order as the pages have, for a whole selection."""
+        """Sort a whole selection as the pages are sorted."""
         own = (source.sure().filter(document=OuterRef("pk")) for source in self.column.sources)
         ranks = [Subquery(rows.values("rank")[:1]) for rows in own]
         if not ranks:
@@ -54,7 +54,7 @@ class Order:
     def places(
         self, among: QuerySet[Document] | list[UUID], edge: Place | None, limit: int, *, forwards: bool = True
     ) -> list[Place]:
-        """Those after `edge`, or else those before it, nearest first. Few documents come as their ids."""
+        """The documents after `edge`, or before it, nearest first. `among` is a query, or a few ids."""
         steps = [self._ranked, self._unranked] if forwards else [self._unranked, self._ranked]
         if edge and edge.ranked != forwards:
             steps = steps[1:]
@@ -64,12 +64,12 @@ class Order:
         return found
 
     def cursor(self, place: Place) -> str:
-        """Encrypted, since a sort key may be a person's name and addresses are logged."""
+        """A place as a cursor. It is encrypted, since a sort key may be a name and addresses are logged."""
         key = place.key.hex() if place.ranked else place.key.isoformat()
         return encrypt(json.dumps(["cursor", str(self), place.ranked, key, str(place.pk)])).rstrip("=")
 
     def place_of(self, cursor: str) -> Place:
-        """Raises RefusedError."""
+        """The place that a cursor stands for. Raises RefusedError."""
         try:
             purpose, order, ranked, key, pk = json.loads(decrypt(cursor + "=" * (-len(cursor) % 4)))
         except (UndecryptableError, ValueError, TypeError):
@@ -81,7 +81,7 @@ class Order:
     def _ranked(
         self, among: QuerySet[Document] | list[UUID], edge: Place | None, limit: int, forwards: bool
     ) -> list[Place]:
-        """One walk along the index for each of the column's fields."""
+        """The documents that have a value, by one walk along the index for each of the column's fields."""
         down, found = self.descending == forwards, []
         past, sign = ("lt", "-") if down else ("gt", "")
         for source in self.column.sources:
@@ -104,6 +104,7 @@ class Order:
     def _unranked(
         self, among: QuerySet[Document] | list[UUID], edge: Place | None, limit: int, forwards: bool
     ) -> list[Place]:
+        """The documents that have no unflagged value, by their upload."""
         if self.complete:
             return []
         rows = Document.objects.filter(pk__in=among) if isinstance(among, list) else among

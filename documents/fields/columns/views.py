@@ -32,7 +32,7 @@ def saved_views(request: Request) -> HttpResponse:
 @allow(EVERYONE)
 @require_POST
 def save(request: Request) -> HttpResponse:
-    """Posted with the list's parameters in its address."""
+    """Save a new view of the list whose parameters are in the address."""
     with showing_refusal(request):
         name, shared = request.POST.get("name", ""), "shared" in request.POST
         view = saving.create_view(name, request.GET, shared=shared, by=request.user)
@@ -67,7 +67,7 @@ def rename(request: Request, pk: int) -> HttpResponse:
 @allow(EVERYONE)
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
-    """An administrator may delete anyone's, as a person's request can require."""
+    """Delete a view. An administrator may delete anyone's, since its name or filters may name a person."""
     view = get_object_or_404(SavedView.objects if request.user.is_admin else views_for(request.user), pk=pk)
     with showing_refusal(request):
         saving.delete_view(view, by=request.user)

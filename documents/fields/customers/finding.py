@@ -34,7 +34,7 @@ def term_for(number: str) -> Term:
 
 
 def values_with(user: User | None, number: str) -> QuerySet[Value]:
-    """The undoubted values that are this CPF or CNPJ, also as the text of a field named for one."""
+    """The unflagged values that are this CPF or CNPJ, also in text fields whose name suggests one."""
     as_text = Q(rank__in=_ranks(Type.TEXT, number), key__regex=_NAMES_A_NUMBER.pattern)
     rows = visible(user, Value.objects).filter(Q(rank__in=_ranks(Type.CPF_CNPJ, number)) | as_text)
     # Given flag="", SQLite would go through the index of flags, and so through every value.
@@ -85,7 +85,7 @@ def _ranks(type: str, number: str) -> list[bytes | None]:
 
 
 def _in_known_fields(number: str) -> Q:
-    """One look into the index of values for each name that a field for such numbers has."""
+    """A filter for the number in each field that may hold one, written so that the index is used."""
     fields = Field.objects.filter(type__in=[Type.CPF_CNPJ, Type.TEXT]).order_by()
     known = {(fold(name), type) for name, type in fields.values_list("name", "type").distinct()}
     looks = [
@@ -98,7 +98,7 @@ def _in_known_fields(number: str) -> Q:
 
 
 def _entry_of(user: User | None, document: UUID | None) -> int | None:
-    """Paging starts again if the document has been erased."""
+    """The id of a document's search entry. None if it has been erased, so that paging starts again."""
     entries = visible(user, SearchEntry.objects).filter(document=document)
     return entries.values_list("pk", flat=True).first() if document else None
 

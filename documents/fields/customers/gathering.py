@@ -48,6 +48,7 @@ class Entry:
 
     @property
     def keys(self) -> set[Key]:
+        """The keys of its policy. Entries that share one belong together."""
         number, top = self.business.sure("number"), _template(self.document, "path").partition("/")[0]
         return {(top, key) for key in policy_keys(number.value)} if number and top else set()
 
@@ -75,7 +76,7 @@ class Policy:
 
     @property
     def end(self) -> Value | None:
-        """The end date of its latest document that has one, since an endorsement may change it."""
+        """The end date in its latest document that has one, since an endorsement may change it."""
         return next(filter(None, (entry.business.sure("end") for entry in reversed(self.entries))), None)
 
     @property
@@ -172,7 +173,7 @@ def _is_anothers(taxpayer: Value | None, number: str) -> bool:
 
 
 def _policies(entries: Sequence[Entry]) -> list[Policy]:
-    """Entries that share a key are one policy, also by way of a third."""
+    """Group the entries that share a key, directly or through a third entry."""
     groups: list[tuple[set[Key], list[int]]] = []
     for place, entry in enumerate(entries):
         if keys := entry.keys:
@@ -214,5 +215,5 @@ def _loaded(user: User | None, ids: Sequence[UUID]) -> list[Document]:
 
 
 def _template(document: Document, column: str) -> str:
-    """A column of its template, or "" while that is only a suggestion."""
+    """An attribute of the document's template, or "" while the template is only a suggestion."""
     return getattr(document.template_class, column, "") if document.status in CLASSIFIED else ""

@@ -46,7 +46,10 @@ def kind_of(number: str) -> str:
 
 
 def policy_keys(number: str) -> set[tuple[str, ...]]:
-    """Two numbers are one if they share a key: spacing and punctuation aside, or the zeros of each part."""
+    """The keys of a policy number. Two numbers are the same if they share one.
+
+    The keys ignore spacing and punctuation, or else the leading zeros of each part.
+    """
     spellings = (_bare(number), _THOUSANDS_MARK.sub("", number))
     keys = {tuple(word.lstrip("0") or "0" for word in split_words(text)) for text in spellings}
     # "A emitir" and "0000" stand where there is no number yet.

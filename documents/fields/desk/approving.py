@@ -35,9 +35,9 @@ def answer_row(answer: Answer, seen: str, *, by: User) -> Lesson:
 
 
 def approve(document: Document, seen: Collection[str], *, by: User) -> None:
-    """Make all that the document shows this person's, and teach what was proposed.
+    """Confirm all that the document shows as this person's answers, and teach the proposed values.
 
-    `seen` has the marks of what the page showed.
+    `seen` has the marks of what the page showed. If anything has changed since, nothing is approved.
     """
     node = class_of(document)
     proposals = [
@@ -68,6 +68,7 @@ def approve(document: Document, seen: Collection[str], *, by: User) -> None:
 
 
 def _as_seen(document: Document, seen: Collection[str]) -> list[Row]:
+    """The document's rows. Refuses if they are not those that were seen, or if one lacks an answer."""
     rows = rows_of(document)
     if {row.mark for row in rows} | other_marks(document) != set(seen):
         if changed := [row for row in rows if row.mark not in seen]:

@@ -1,4 +1,4 @@
-"""Administrators choose when a person looks at values."""
+"""The settings that say when a person looks at values: the threshold, and the share of spot checks."""
 
 from decimal import Decimal
 

@@ -34,7 +34,7 @@ def queued_documents(viewer: User | None) -> QuerySet[Document]:
 
 
 def is_doubted(document: Document) -> bool:
-    """Whether something other than its values makes it wait."""
+    """Whether something other than a value, such as a table or a sum, makes the document wait."""
     return any(rows.filter(document=document).exists() for rows in _doubts())
 
 
@@ -50,7 +50,7 @@ def entries(documents: Sequence[Document]) -> list[Entry]:
 
 @transaction.atomic
 def claim_next(reviewer: User, after: Document | None = None) -> Document | None:
-    """Hold the document that follows `after`, going round, and passing over those that colleagues hold."""
+    """Claim the waiting document after `after`, or else the first, passing over those of colleagues."""
     now = timezone.now()
     free = Q(claimed_by=None) | Q(claimed_by=reviewer) | Q(claimed_until__lte=now)
     line = queued_documents(reviewer).filter(free)

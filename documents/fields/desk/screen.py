@@ -64,7 +64,7 @@ class Row:
 
     @property
     def reading(self) -> Reading:
-        """What is filled in, and what an approval accepts."""
+        """The value that is filled in, which an approval accepts."""
         return self.proposal or Reading(self, vars(self.value or Value()))
 
     @property
@@ -80,7 +80,7 @@ class Row:
 
     @property
     def mark(self) -> str:
-        """Changes with what a person sees of the value."""
+        """A digest of what a person sees of the value. The page sends it back, so that a change shows."""
         return _mark(self.name, self.reading.columns["value"], self.is_open)
 
 
@@ -99,7 +99,7 @@ def rows_of(document: Document) -> list[Row]:
 
 
 def other_marks(document: Document) -> set[str]:
-    """Of what an approval covers besides the values."""
+    """The marks of what an approval covers besides the values: tables and failed sums."""
     return {mark for marks in SEEN for mark in marks(document)}
 
 

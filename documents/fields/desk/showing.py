@@ -1,4 +1,4 @@
-"""What the values screen is drawn from."""
+"""The context of the values screen's templates."""
 
 from datetime import timedelta
 from typing import Any

@@ -1,4 +1,7 @@
-"""A lesson given on the page changes other documents' unflagged values only after a person has seen how."""
+"""Work out what a lesson would change in other documents, and let a person confirm that first.
+
+Only unflagged values count as changed. A lesson that changes none is taught without asking.
+"""
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -40,7 +43,7 @@ def give_answer(answer: Answer, *, by: User) -> Lesson:
 
 @transaction.atomic
 def confirm_lesson(lesson: Lesson, *, by: User) -> bool:
-    """Teach it. False if the field has learned something else meanwhile, so that it is weighed again."""
+    """Teach a waiting lesson. False if its effect is not yet known, or must be worked out again."""
     lesson = _locked(lesson)
     if lesson.state == Lesson.State.WEIGHING:
         return False
@@ -62,7 +65,7 @@ def decline_lesson(lesson: Lesson, *, by: User) -> None:
 
 
 def waiting_lessons(viewer: User) -> QuerySet[Lesson]:
-    """Those not yet taught, whose documents still have the field's template."""
+    """The lessons not yet taught, whose documents still have the field's template."""
     at_home = Field.objects.filter(pk=OuterRef("field"), template_class=OuterRef("document__template_class"))
     lessons = visible(viewer, Lesson.objects).filter(
         Exists(at_home), state__in=Lesson.WAITING, document__binned_at=None, document__status__in=CLASSIFIED
@@ -71,17 +74,19 @@ def waiting_lessons(viewer: User) -> QuerySet[Lesson]:
 
 
 def changes_of(lesson: Lesson, viewer: User) -> QuerySet[Change]:
-    """Leaves out the values that a person has made their own since."""
+    """What a lesson would change, less the values that people have given or approved since."""
     open_to = _at_stake(lesson.field, lesson.document).filter(document=OuterRef("document"))
     return visible(viewer, lesson.changes).filter(Exists(open_to)).select_related("document").order_by("pk")
 
 
 def _at_stake(field: Field, source: Document) -> QuerySet[Value]:
+    """The other documents' unflagged values that only rules have read, and so a lesson may change."""
     read = field.values.filter(origin=Origin.RULE, flag="", value__gt="", document__binned_at=None)
     return read.exclude(document=source)
 
 
 def _basis(field: Field) -> list[object]:
+    """The field's spelling and rules. If they change, a lesson's effect must be worked out again."""
     return [field.convention, *field.rules.values_list("pk", flat=True)]
 
 

@@ -17,7 +17,7 @@ Cast = dict[Role, list[Identity]]
 
 @dataclass(frozen=True)
 class Business:
-    """A flagged value is in doubt, and may be empty."""
+    """A document's value for each role. It may be flagged or empty; `sure` gives only a settled one."""
 
     customer: Value | None = None
     taxpayer: Value | None = None
@@ -32,7 +32,7 @@ class Business:
 
 
 def business_values(documents: Iterable[Document]) -> dict[UUID, Business]:
-    """An entry for each of the documents, in at most four queries."""
+    """Each document's values by role, in at most four queries."""
     documents = list(documents)
     values = values_by_document(documents)
     casts = roles_of({one.template_class_id for one in documents if one.template_class_id and values[one.pk]})
@@ -44,7 +44,7 @@ def business_values(documents: Iterable[Document]) -> dict[UUID, Business]:
 
 
 def values_by_document(documents: Sequence[Document]) -> dict[UUID, list[Value]]:
-    """Oldest first, without what only the values screen needs."""
+    """Each document's values, oldest first, without the columns that only the values screen needs."""
     found: dict[UUID, list[Value]] = {document.pk: [] for document in documents}
     rows = Value.objects.filter(document__in=documents).defer("box", "page_size", "candidates", "trials")
     for value in sorted(rows, key=lambda row: row.pk):
@@ -53,13 +53,13 @@ def values_by_document(documents: Sequence[Document]) -> dict[UUID, list[Value]]
 
 
 def value_among(values: Sequence[Value], fields: Sequence[Identity]) -> Value | None:
-    """Of a document's values in these fields, the first that has a value, or else the first that is asked."""
+    """The first of a document's values in these fields that is filled, or else the first that is flagged."""
     fitting = [value for field in fields for value in values if (value.key, value.type) == field]
     return next((one for one in fitting if one.value), next((one for one in fitting if one.flag), None))
 
 
 def roles_of(templates: Collection[int] | None = None) -> dict[int, Cast]:
-    """By template, as its document type says. Those of a template without one are guessed from its fields."""
+    """Each template's fields by role, from its document type or, without one, guessed from their names."""
     typings, fields = Typing.objects.exclude(document_type=None), Field.objects.all()
     if templates is not None:
         typings, fields = (
@@ -80,7 +80,7 @@ def roles_of(templates: Collection[int] | None = None) -> dict[int, Cast]:
 
 
 def cast_of(members: Sequence[Member]) -> Cast:
-    """What people have set. A role that they gave to no field is guessed among the fields not yet set."""
+    """A type's fields by role. A role that people gave to no field is guessed among those not yet set."""
     unset = {member.identity for member in members if not member.role}
     guessed = guess_roles(member.identity for member in members)
     cast = {
@@ -92,6 +92,6 @@ def cast_of(members: Sequence[Member]) -> Cast:
 
 
 def role_of_each(members: Sequence[Member]) -> dict[int, Role]:
-    """By the ids of those of a type's members that play one."""
+    """The role of each member that plays one, by the member's id."""
     roles = {field: role for role, fields in cast_of(members).items() for field in fields}
     return {member.pk: roles[member.identity] for member in members if member.identity in roles}

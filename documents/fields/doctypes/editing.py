@@ -1,4 +1,4 @@
-"""What people do with document types. A type spans all units, so changing one needs them all."""
+"""Change document types, their members and their checks. Types span all units, so this needs them all."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -13,7 +13,7 @@ MOST_RULES = 3  # Of each lender, and as many examples.
 
 
 def taught_in_siblings(template: int) -> dict[Identity, list[Part]]:
-    """The fields and tables with rules in its type's other templates: the same insurer's and newest first."""
+    """The fields and tables with rules in the type's other templates, the same insurer's first."""
     own = Typing.objects.filter(template_class=template, document_type__isnull=False)
     rows = Typing.objects.filter(document_type__in=own.values("document_type"))
     tops = {
@@ -27,7 +27,10 @@ def taught_in_siblings(template: int) -> dict[Identity, list[Part]]:
 
 
 def borrowed_reader(field: Field) -> Borrower | None:
-    """A field that a person added to the type has no lender yet, and is looked for by its name."""
+    """A reader that proposes a field's value from its siblings' rules. None without a document type.
+
+    A field that a person added to the type has no lender yet, and is looked for by its name.
+    """
     if not Typing.objects.filter(template_class=field.template_class_id, document_type__isnull=False):
         return None
     taught = taught_in_siblings(field.template_class_id)
@@ -49,6 +52,7 @@ def _sibling(field: Field) -> Sibling:
 
 
 def _rivals(field: Field, others: Sequence[Field]) -> list[str]:
+    """The names and labels of the type's other fields, whose values must not be taken for this one's."""
     others = [other for other in others if identity(other).key != identity(field).key]
     rules = Rule.objects.filter(field__in=others).order_by("-pk")[: MOST_RULES * len(others)]
     return sorted({*(other.name for other in others), *labels_of([rule.content for rule in rules])})

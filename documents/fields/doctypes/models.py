@@ -24,7 +24,7 @@ class Identity(NamedTuple):
 
     @property
     def slot(self) -> tuple[str, bool]:
-        """A template has one field and one table of a name."""
+        """The name, and whether it is a table's. A template has at most one part in each slot."""
         return self.key, self.type == TABLE
 
 
@@ -74,9 +74,7 @@ class Member(models.Model):
     required = models.BooleanField(default=True)
     kept = models.BooleanField(default=False)  # A person set it, so it stays when no template has taught it.
     removed = models.BooleanField(default=False)  # The templates that taught it must not bring it back.
-    role = models.CharField(
-        max_length=8, blank=True
-    )  # A `Role` or `NO_ROLE`. Until it is set, it is guessed.
+    role = models.CharField(max_length=8, blank=True)  # A `Role` or `NO_ROLE`. While blank, it is guessed.
 
     class Meta:
         ordering = ["pk"]
@@ -96,7 +94,7 @@ class Typing(models.Model):
     template_class = models.OneToOneField(TemplateClass, models.CASCADE, related_name="+")
     document_type = models.ForeignKey(DocumentType, models.CASCADE, null=True, related_name="typings")
     chosen = models.BooleanField(default=False)  # By a person, and for the templates below it too.
-    path = models.CharField(max_length=700, blank=True)  # The template's, when the type was settled.
+    path = models.CharField(max_length=700, blank=True)  # The template's path when its type was settled.
     equipped = models.BooleanField(default=False)  # It has documents, and is lent what it lacks.
 
     def __str__(self) -> str:
@@ -104,7 +102,7 @@ class Typing(models.Model):
 
 
 class Holding(models.Model):
-    """How a template came by a field or a table, or that it has given one up."""
+    """Whether a template has taught a field or table, was lent it, or has given it up."""
 
     class State(models.TextChoices):
         OWN = "own"
@@ -115,7 +113,7 @@ class Holding(models.Model):
     key = models.TextField()
     type = models.CharField(max_length=8)
     state = models.CharField(max_length=8, choices=State)
-    lenders = models.JSONField(default=list)  # Whose rules a lent one was last read by.
+    lenders = models.JSONField(default=list)  # The siblings' parts by whose rules it was last read.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["template_class", "key", "type"], name="one_holding")]
@@ -129,7 +127,7 @@ class Holding(models.Model):
 
 
 class Check(models.Model):
-    """A sum that must give a field: of a table's column, or of other fields."""
+    """A sum, of a table's column or of fields, that must equal the field `total`."""
 
     document_type = models.ForeignKey(DocumentType, models.CASCADE, related_name="checks")
     total = models.CharField(max_length=LONGEST_NAME)

@@ -1,4 +1,4 @@
-"""Where templates stand with their type's fields and tables."""
+"""Which of their type's fields and tables templates have taught, and which they lack."""
 
 from collections import defaultdict
 from collections.abc import Sequence

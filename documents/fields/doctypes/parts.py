@@ -1,4 +1,4 @@
-"""A template's fields and tables, handled alike."""
+"""A template's fields and tables, handled alike as its parts."""
 
 from collections.abc import Iterable
 

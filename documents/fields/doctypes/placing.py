@@ -13,7 +13,7 @@ _SUFFIX = re.compile(rf"(?<=\w)[ _-]+{_NUMBERED}$", re.IGNORECASE)
 
 
 def type_name(full_name: str) -> str:
-    """What lies between the insurer and the version in "Aurora / Apólice auto / v2"."""
+    """The type that a template's name implies: "Apólice auto" in "Aurora / Apólice auto / v2"."""
     first, *rest = full_name.split(" / ")
     names = rest[:-1] if len(rest) > 1 else [name for name in rest if not _VERSION.fullmatch(name)]
     while len(names) > 1 and _VERSION.fullmatch(names[-1]):
@@ -40,7 +40,10 @@ class Placing:
         return next((row for row in rows if row and row.chosen), None)
 
     def type_of(self, node: TemplateClass) -> DocumentType | None:
-        """A renamed or moved template keeps its type, unless its new place names another."""
+        """A template's type: the one chosen or settled for it, or else the one that its name implies.
+
+        A renamed or moved template keeps its type, unless its new place names another.
+        """
         own = self.typings.get(node.path)
         if settled := self.choice_for(node) or (own if own and own.path == node.path else None):
             return settled.document_type
@@ -57,7 +60,7 @@ class Placing:
         return [node for node in TemplateClass.objects.all() if self.type_of(node) == document_type]
 
     def templates_by_type(self) -> dict[DocumentType | None, list[TemplateClass]]:
-        """Without the templates that only group others."""
+        """Each type's templates, without those that only group others."""
         nodes = list(TemplateClass.objects.all())
         groups = {node.parent_id for node in nodes}
         groups -= {row.template_class_id for row in self.typings.values() if row.equipped}

@@ -1,3 +1,5 @@
+"""The pages of document types."""
+
 import re
 from collections.abc import Callable
 from decimal import Decimal

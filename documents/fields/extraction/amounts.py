@@ -1,4 +1,4 @@
-"""Spellings of numbers and money."""
+"""Read numbers and amounts of money, in their Brazilian and English spellings."""
 
 import re
 import unicodedata
@@ -50,7 +50,7 @@ _LONGEST = 100
 
 
 def read_number(printed: str, pattern: re.Pattern[str] = NUMBER) -> dict[str, str]:
-    """The decimal string under each convention that can read the text."""
+    """Read a number as a decimal string, under each convention that can read the text."""
     cents = ""
     if raised := _SUPERSCRIPTS.search(printed):
         if len(raised[0]) != 2:
@@ -81,7 +81,7 @@ def read_number(printed: str, pattern: re.Pattern[str] = NUMBER) -> dict[str, st
 
 
 def _closed_up(text: str) -> str:
-    """Without stray spaces, if an amount with cents is left and they cannot have parted two numbers."""
+    """Remove stray spaces from an amount with cents, where they cannot have parted two numbers."""
     stray = r"(?<=[\d.,]) (?=[\d.,])" if re.match(rf"-? ?{CURRENCY}", text) else r"(?<=\d[.,]) | (?=[.,]\d)"
     closed = re.sub(stray, "", text)
     return closed if re.search(r"\d[.,]\d\d(?![\d.,])", closed) else text
@@ -103,6 +103,6 @@ def read_money(printed: str) -> dict[str, str]:
 
 
 def in_cents(number: str) -> str:
-    """With two places, or "" if that would round the number."""
+    """A number with two decimal places, or "" if that would round it."""
     whole, _, fraction = number.partition(".")
     return "" if fraction[2:].strip("0") else f"{whole}.{fraction[:2]:0<2}"

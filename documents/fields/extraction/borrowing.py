@@ -1,4 +1,8 @@
-"""Propose a field's value in a layout that nobody has taught, from what its siblings know."""
+"""Propose a field's value in a template that nobody has taught, from what its siblings know.
+
+Siblings are the other templates of its document type. Their rules are replayed, and everything on the page
+that could be a value is scored by its caption, its place and its form.
+"""
 
 import re
 from collections import defaultdict
@@ -28,11 +32,14 @@ _COMMON_TYPES = ("text", "date", "money", "number")
 
 
 class Caption(NamedTuple):
+    """Words near a possible value that could be its label."""
+
     text: str
     weight: float  # How surely words in that place name the value.
 
 
 def _possible_values(layout: Layout, type: str) -> Iterator[Span]:
+    """Everything on the pages that is spelt like a value of the type."""
     for line in layout.lines:
         for span in scan(line, type):
             if type == "text":
@@ -44,6 +51,7 @@ def _possible_values(layout: Layout, type: str) -> Iterator[Span]:
 
 
 def _captions(layout: Layout, value: Span) -> Iterator[Caption]:
+    """The value's possible labels. A vague one, such as "Nome", is also tried with its section's title."""
     for caption in _around(layout, value):
         yield caption
         if caption.text and is_vague(caption.text) and (title := _title(layout, value)):
@@ -83,7 +91,7 @@ def _is_one_piece(span: Span) -> bool:
 
 
 def _texts(cell: Span) -> Iterator[Span]:
-    """The cell or what follows each label in it, and the parts of that between dashes, and its codes."""
+    """The parts of a cell that could be a text value: all that follows a label, its parts, and its codes."""
     text = cell.line.text[cell.start : cell.end]
     colons = list(re.finditer(r"(?<=[^\d\s]) ?:(?!//)\s*", text))
     starts = [colon.end() for colon in colons] or [0]
@@ -166,7 +174,7 @@ class Sibling(NamedTuple):
 
 @dataclass(frozen=True)
 class Borrower:
-    """Reads one field. `rivals` are the names and labels of the document type's other fields."""
+    """Proposes one field's value. `rivals` are the names and labels of the document type's other fields."""
 
     name: str
     type: str
@@ -180,7 +188,7 @@ class Borrower:
         return sorted(list(dict.fromkeys([*first, *taught]))[:_MOST_PAGES])
 
     def read(self, pages: Mapping[int, Page]) -> Found:
-        """Never a value: the flag is `proposed`, with the likeliest candidate first, or `missing`."""
+        """Find candidates, never a value. The flag is `proposed` if the first is likely, or else `missing`."""
         convention = infer_convention(self.type, pages) or self.convention or "br"
         readings = defaultdict(list)
         for way, found in [*self._replayed(pages, convention), *self._searched(Layout(pages), convention)]:
@@ -192,6 +200,7 @@ class Borrower:
         return Found(flag="missing", candidates=candidates)
 
     def _replayed(self, pages: Mapping[int, Page], convention: str) -> Iterator[tuple[str, Found]]:
+        """What the siblings' rules read on these pages."""
         for sibling in self.siblings:
             found = extract(sibling.rules, pages, self.type, convention)
             for one in [found] if found.value else found.candidates:
@@ -200,6 +209,7 @@ class Borrower:
                     yield "rule", replace(one, confidence=trust * self._fit(one.printed), flag="")
 
     def _searched(self, layout: Layout, convention: str) -> Iterator[tuple[str, Found]]:
+        """Every possible value, scored by its label, by its place and by being alone of its kind."""
         wanted = {self.name, *(label for sibling in self.siblings for label in labels_of(sibling.rules))}
         valid = []
         for span in _possible_values(layout, self.type):
@@ -231,7 +241,7 @@ class Borrower:
         return [example for sibling in self.siblings for example in sibling.examples]
 
     def _fit(self, printed: str) -> float:
-        """How much a text looks like the siblings' values. Other types have passed their own test."""
+        """How much a text looks like the siblings' values. Any other type fits, since it has been parsed."""
         if self.type != "text":
             return 1.0
         return max((_resemblance(printed, example.printed) for example in self._examples), default=0.85)
@@ -244,7 +254,7 @@ class Borrower:
         return code and any(_mask(printed) == _mask(example.printed) for example in self._examples)
 
     def _is_placed_alike(self, page: int, box: Box) -> bool:
-        """One program prints the value in one place, even where the labels are part of a picture."""
+        """Whether a sibling has its value in the same place. It helps where labels are in a picture."""
         return any(
             known.page == page
             and known.box
@@ -265,7 +275,7 @@ def _best_fit(labels: Collection[str], around: Sequence[Caption]) -> float:
 
 
 def _together(readings: Sequence[tuple[str, Found]]) -> Found:
-    """One value's best place, scored by each way in which it was found."""
+    """Join the readings of one value: its best place, and a confidence that grows with each way."""
     doubt = 1.0
     for way in {way for way, _found in readings}:
         doubt *= 1 - max(found.confidence for other, found in readings if other == way)

@@ -1,4 +1,4 @@
-"""Brazilian codes with a fixed form: a boleto's line, an NF-e's key, a licence plate and a CEP."""
+"""Read Brazilian codes of a fixed form: CPF, CNPJ, a boleto's line, an NF-e's key, a plate and a CEP."""
 
 import re
 from itertools import cycle
@@ -72,7 +72,7 @@ def _bank_slip_holds(line: str) -> bool:
 
 
 def _bill_holds(line: str) -> bool:
-    """The third digit says which of the two sums checks the bill."""
+    """Whether a utility or tax bill's check digits hold. Its third digit says which sum is used."""
 
     def check(digits: str) -> str:
         return _modulo_10(digits) if line[2] in "67" else _modulo_11(digits, 0)

@@ -1,4 +1,4 @@
-"""Spellings of dates."""
+"""Read dates, in figures or in words, in their Brazilian and English spellings."""
 
 import datetime
 import re
@@ -66,7 +66,7 @@ _YEARS_AHEAD, _YEARS_BACK = 10, 58
 
 
 def _read_numeral(folded: str) -> int:
-    """Zero unless each word is smaller than the last, as in "mil novecentos e cinquenta e oito"."""
+    """Read a number in Portuguese words, such as "mil novecentos e cinquenta e oito". 0 if it is none."""
     total, room = 0, 1000
     for word in folded.replace(",", "").split():
         if word == "mil" and total < 1000:
@@ -120,12 +120,13 @@ def _parts(printed: str) -> tuple[str, dict[str, tuple[int, int]]]:
 
 
 def _number(text: str, again: str | None) -> int:
-    """Zero if the words in brackets say another."""
+    """Read a number in figures or words. 0 if `again`, its repetition in brackets, says another."""
     number = int(digits) if (digits := re.sub(r"\D", "", text)) else _read_numeral(text)
     return number if not again or _read_numeral(again) == number else 0
 
 
 def _dates(year: str, month: int, day: int) -> list[str]:
+    """The ISO dates with these parts: two if a two-digit year may be in either century, none if invalid."""
     years = [int(year)]
     if len(year) == 2:
         now = datetime.date.today().year

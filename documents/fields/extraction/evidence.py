@@ -1,4 +1,4 @@
-"""How each way of reading a field has fared on the documents whose values people confirmed."""
+"""What people's confirmed values say of a field: how each way of reading it has fared, and what is usual."""
 
 import re
 from collections import defaultdict
@@ -41,6 +41,7 @@ class Evidence:
     answers: Sequence[Answer] = ()
 
     def where(self, way: Way, outcome: str) -> set[int]:
+        """The indexes of the answers on which a way had this outcome."""
         return self._index.get((way, outcome), set())
 
     @cached_property
@@ -62,12 +63,16 @@ class Evidence:
         return [answer.value for answer in self.answers if answer.value]
 
     def gist(self, type: str) -> str:
-        """A summary that changes when the verdicts may, but ever more seldom as answers merely pile up."""
+        """A summary that changes when the evidence may lead to other values.
+
+        Counts enter it by their order of magnitude, so it changes ever more seldom as answers pile up.
+        """
         counts = sorted((key, len(own).bit_length()) for key, own in self._index.items())
         return repr((counts, sorted(map(repr, _outline(type, self.values)))))
 
 
 def is_unusual(type: str, value: str, confirmed: Sequence[str]) -> bool:
+    """Whether a value is unlike all the confirmed ones, in its size, its year or its kind of text."""
     if not confirmed:
         return False
     if type == "text":
@@ -93,7 +98,7 @@ def likeliest_date(dates: Sequence[str], confirmed: Sequence[str]) -> str | None
 
 
 def _outline(type: str, confirmed: Sequence[str]) -> set[object]:
-    """What counts as usual, so coarsely that it seldom changes with one more value."""
+    """A coarse summary of what counts as usual, which seldom changes with one more value."""
     if type == "date":
         return {value[:3] for value in confirmed}
     if type in ("money", "number"):

@@ -29,7 +29,7 @@ _AS_STRONG = 0.11
 
 
 def learn(pages: Mapping[int, Page], places: Sequence[Place], type: str, name: str = "") -> Rule:
-    """Where the value at `places` lies relative to the wording. Raises NoAnchorError.
+    """Learn where the value at `places` lies relative to the wording. Raises NoAnchorError.
 
     Of several places, those whose label is the field's `name` are taken to be the ones meant.
     """
@@ -66,7 +66,7 @@ def _unrepeated(values: list[list[Span]]) -> list[list[Span]]:
 
 
 def _best_headed(spots: list[Spot], name: set[str]) -> list[Spot]:
-    """Of equal cells in one row, those whose heading has most of the field's name."""
+    """Where the value fills several cells of a row, keep those whose heading is most like the name."""
 
     def shared(spot: Spot) -> int:
         return len(_names(spot)[1] & name)
@@ -78,7 +78,7 @@ def _best_headed(spots: list[Spot], name: set[str]) -> list[Spot]:
 
 
 def _names(spot: Spot) -> list[set[str]]:
-    """The words of its label, and of its column's heading."""
+    """The words of a spot's label, and those of its column's heading."""
     heading = grid["headings"][grid["at"]] if (grid := spot.get("grid")) else {}
     return [_key_words(spot["anchors"][0]["label"]), _key_words(" ".join(heading))]
 
@@ -88,6 +88,7 @@ def _key_words(text: str) -> set[str]:
 
 
 def _learn_spot(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> Spot | None:
+    """Describe one place of the value by its anchors. None if no label leads back to it."""
     value, wanted = spans[0], " ".join(span.text for span in spans)
     spot: Spot = {
         "page": value.line.page,
@@ -163,11 +164,13 @@ def _anchors(
 
 
 def _wording(value: Span, phrases: list[Phrase]) -> list[str]:
+    """The fixed phrases nearest the value, which must never be read as the value."""
+
     def distance(phrase: Phrase) -> float:
         return 4 * abs(phrase.span.middle - value.middle) + abs(phrase.span.left - value.left)
 
     def may_be_a_value(phrase: Phrase) -> bool:
-        """Another answer in the value's column may be this field's answer one day."""
+        """Whether it is another field's value in this one's column, and so no fixed wording."""
         beside = any(cell.right < phrase.span.left for cell in phrase.span.line.cells)
         column = abs(phrase.span.left - value.left) < 1 and abs(phrase.span.size - value.size) < 0.1
         return column and beside and not phrase.colon
@@ -178,6 +181,7 @@ def _wording(value: Span, phrases: list[Phrase]) -> list[str]:
 
 
 def _shape(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> Shape:
+    """Describe the value's form, and what ends it, without keeping its text."""
     text, last = " ".join(span.text for span in spans), spans[-1]
     letters, digits = any(map(str.isalpha, text)), any(map(str.isdigit, text))
     stop, words = "", 0

@@ -55,7 +55,7 @@ def likeness(wanted: str, printed: str) -> float:
 
 
 def is_vague(label: str) -> bool:
-    """Whether it needs its section's title to mean something, as "Nome" does."""
+    """Whether a label needs its section's title to mean something, as "Nome" does."""
     return all(_meaning(word) in _WEIGHTS for word in key_words(label))
 
 
@@ -76,6 +76,7 @@ def _covered(words: tuple[str, ...], by: tuple[str, ...]) -> float:
 
 @lru_cache(maxsize=65536)
 def _same(one: str, other: str) -> float:
+    """How surely two words are one: equal, synonyms, or one short for the other."""
     if one == other:
         return 1.0
     if one in _MEANINGS and other in _MEANINGS:

@@ -17,7 +17,7 @@ class Label(NamedTuple):
 
 
 def rank_labels(layout: Layout, spans: list[Span], type: str, phrases: list[Phrase]) -> list[Label]:
-    """The strongest first."""
+    """The phrases that could be the value's label, the strongest first, and then some landmarks."""
     value, amount = spans[0], type in ("money", "number")
     phrases = [phrase for phrase in phrases if phrase.span.line.page == value.line.page]
     before = list(_before(value, amount, phrases))
@@ -34,6 +34,7 @@ def rank_labels(layout: Layout, spans: list[Span], type: str, phrases: list[Phra
 
 
 def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]:
+    """The nearest phrase to the value's left."""
     row = [phrase for phrase in phrases if phrase.span.line is value.line and phrase.span.end <= value.start]
     if not row:
         # A label may sit a little higher or lower than its value.
@@ -53,6 +54,7 @@ def _before(value: Span, amount: bool, phrases: list[Phrase]) -> Iterator[Label]
 
 
 def _after(value: Span, phrases: list[Phrase]) -> Iterator[Label]:
+    """The phrase right after the value, unless it opens another label."""
     row = [phrase for phrase in phrases if phrase.span.line is value.line and phrase.span.start >= value.end]
     if row and not row[0].colon:
         gap = value.line.folded[value.end : row[0].span.start]
@@ -102,14 +104,14 @@ def _stacked(layout: Layout, value: Span, phrases: list[Phrase], way: int, in_ro
 
 
 def _is_header(line: Line, phrases: list[Phrase]) -> bool:
-    """Three or more cells of nothing but wording head a table."""
+    """Whether a line is a table's headings: three or more cells of nothing but wording."""
     row = [phrase.span for phrase in phrases if phrase.span.line is line]
     plain = not any(char.isdigit() or char == ":" for char in line.text)
     return plain and len(line.cells) > 2 and all(any(map(cell.meets, row)) for cell in line.cells)
 
 
 def _heads_box(label: Span, value: Span, way: int) -> bool:
-    """A form's small caption is at the left of its box, while the value may be at the right."""
+    """Whether a small caption heads the value's box in a form, with the value further to the right."""
     if way > 0 or label.size > value.size - 0.4 or value.middle - label.middle > 2 * value.size:
         return False
     neighbours = [cell for line in (label.line, value.line) for cell in line.cells]

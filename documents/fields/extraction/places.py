@@ -1,4 +1,4 @@
-"""Where a person's example is on the teaching document."""
+"""Find a person's example on the document that teaches it, and the spelling that the document proves."""
 
 import re
 from collections import Counter
@@ -102,11 +102,13 @@ def _place(spans: Sequence[Span]) -> Place:
 
 
 def _words(line: Line) -> list[Span]:
-    """A label that is joined to its value by a colon is a word of its own."""
+    """A line's words. A label that is joined to its value by a colon is a word of its own."""
     return [Span(line, *match.span()) for match in re.finditer(r"[^\s\d:]+:|\S+", line.text)]
 
 
 def _value_matches(layout: Layout, wanted: str, type: str) -> Iterator[list[list[Span]]]:
+    """The places of a date, an amount or a code: one list for each way of matching, strictest first."""
+
     def bare(text: str) -> str:
         return re.sub(rf"{CURRENCY}|[\s%]", "", aligned_key(text))
 
@@ -124,6 +126,7 @@ def _value_matches(layout: Layout, wanted: str, type: str) -> Iterator[list[list
 
 
 def _text_matches(layout: Layout, wanted: str) -> Iterator[list[list[Span]]]:
+    """The places of a text: as whole words, then joined to others, then wrapped over lines."""
     body = r"\s?".join(map(re.escape, wanted.split()))
     joined = ("(?<![a-z])" if wanted[0].isalpha() else r"(?<!\d)") + body
     joined += "(?![a-z])" if wanted[-1].isalpha() else r"(?!\d)"

@@ -1,4 +1,7 @@
-"""What a rule holds. All of it is JSON; lengths are in points, and wording is folded."""
+"""What a rule holds, and how wording is taken out of one.
+
+All of it is JSON. Lengths are in points, and wording is folded: in lower case and without accents.
+"""
 
 import copy
 import re
@@ -49,7 +52,7 @@ class Grid(TypedDict):
 
 
 class Shape(TypedDict):
-    """All that is kept of the value."""
+    """The form of the taught value. Its text is never kept."""
 
     digits: bool
     letters: bool

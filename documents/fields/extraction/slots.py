@@ -16,7 +16,7 @@ _MEASURABLE = 40  # Points.
 
 
 class Slot(NamedTuple):
-    """No spans: the place is empty. Not `fits`: it holds something of another kind."""
+    """What stands where an anchor points: nothing, or some `spans`, which may not be of a kind that `fits`."""
 
     spans: tuple[Span, ...] = ()
     fits: bool = True
@@ -88,6 +88,7 @@ def _scaled(layout: Layout, label: Span, anchor: Anchor) -> Anchor:
 
 
 def touching(char: str) -> str:
+    """A character as `Shape.lead` and `Shape.tail` keep it."""
     return "a" if char.isalnum() else char.strip()
 
 
@@ -233,7 +234,7 @@ def is_flanked(first: Span, further: Span) -> bool:
 
 
 def _cut(layout: Layout, span: Span, spot: Spot) -> tuple[Span | None, bool]:
-    """The text up to what follows it in its cell, and whether that end is certain."""
+    """Cut a text off where something else follows in its cell. Also says whether that end is certain."""
     shape, text = spot["shape"], span.line.folded[span.start : span.end]
     ends = [
         found.start - span.start

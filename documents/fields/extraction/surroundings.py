@@ -1,4 +1,7 @@
-"""What stands beside a value: it is part of it, or the template's own, or else a reason to ask."""
+"""Account for what stands beside a value, such as a sign, "3x" or a second number.
+
+It is part of the value, or the teaching document had it too, or else a person is asked.
+"""
 
 import re
 from collections.abc import Collection, Iterator
@@ -36,6 +39,8 @@ _INSTALMENT = re.compile(r"parcela\b|prestacao|mensal|instal")
 
 
 class Neighbour(NamedTuple):
+    """Something beside a value that could change its meaning."""
+
     kind: str
     span: Span
     gap: float  # In ems.
@@ -51,7 +56,7 @@ class Expected(NamedTuple):
 
 
 def kinds_beside(value: Span, type: str) -> list[str]:
-    """The kinds of thing beside a taught value, which the person left out of it. It tells nothing of them."""
+    """The kinds of thing beside a taught value, which the person left out of it. Their text is not kept."""
     if type == "text":
         return _code_kind(value.text)
     cents = type == "money" and re.search(r"[.,]\d\d(?![\d.,])", value.text)
@@ -120,6 +125,7 @@ def _neighbours(value: Span, type: str) -> Iterator[Neighbour]:
 
 
 def _belongs(one: Neighbour, value: Span, expected: Expected) -> bool:
+    """Whether a neighbour is part of the value."""
     in_cell = "\t" not in value.line.text[min(one.span.start, value.start) : max(one.span.end, value.end)]
     in_box = one.span.overlaps(expected.left - value.size / 2, expected.right + value.size / 2)
     after_label = (
@@ -151,7 +157,10 @@ def _is_broken(one: Neighbour, value: Span) -> bool:
 
 
 def _troubles(one: Neighbour, value: Span, expected: Expected) -> bool:
-    """An older rule does not know what was beside its example, so only the plainest signs count."""
+    """Whether a neighbour that is no part of the value is a reason to ask.
+
+    A rule of version 1 does not know what was beside its example, so only the plainest signs count.
+    """
     known = expected.beside is not None
     in_box = one.span.overlaps(expected.left, expected.right)
     has_cents = bool(re.search(r"[.,]\d\d\D*$", value.text))

@@ -20,7 +20,10 @@ _ROW_STRENGTH = 0.8
 
 @dataclass(frozen=True)
 class Found:
-    """With a flag there is no value; `printed`, `page` and `box` then show the doubtful text, if any."""
+    """What was read for a field: a value, or a flag that says why there is none.
+
+    With a flag, `printed`, `page` and `box` show the doubtful text, if there is any.
+    """
 
     value: str | None = None
     printed: str = ""
@@ -32,18 +35,21 @@ class Found:
 
     @property
     def meaning(self) -> str:
+        """The value or the flag, as a key by which readings are compared."""
         return f"!{self.flag}" if self.value is None else f"={self.value.casefold()}"
 
 
 class Reading(NamedTuple):
-    way: str  # The same on every document.
+    """What one way of following a rule has read."""
+
+    way: str  # Its name, which is the same on every document.
     found: Found  # It may have both a value and a flag, if it may have been misread.
     support: float  # Grows with the number and the strength of the spot's anchors that agree.
     standby: bool = False  # It goes by position where the labels or headings have failed.
 
 
 def read_spot(layout: Layout, spot: Spot, type: str, convention: str) -> list[Reading]:
-    """What each of the spot's ways reads. One whose label is absent reads nothing."""
+    """Read a spot in each of its ways. A way whose label is absent reads nothing."""
     every: list[tuple[Anchor, Reading]] = []
     deciding: list[Reading] = []
     for at, anchor in enumerate(spot["anchors"]):
@@ -152,6 +158,7 @@ def _support(reading: Reading, every: list[tuple[Anchor, Reading]]) -> float:
 
 
 def _judge(slot: Slot, type: str, convention: str) -> Found:
+    """Parse what a slot holds into a value, or say by a flag why it is none."""
     if not slot.spans:
         return Found(flag="missing")
     found = Found(printed=slot.printed, page=slot.spans[0].line.page, box=enclose(slot.spans))

@@ -1,4 +1,4 @@
-"""The phrases of a teaching document that a rule may store."""
+"""Find the phrases of a teaching document that a rule may store: fixed wording, and nothing personal."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -32,7 +32,7 @@ def is_filler(folded: str) -> bool:
 
 
 def list_phrases(layout: Layout, values: Sequence[Span], named: Set[str] = frozenset()) -> list[Phrase]:
-    """Runs of words free of personal data, digits and the value, on its page and the one before.
+    """The runs of words free of personal data, digits and the value, on its page and the one before.
 
     The words by which the field is `named` are no person's, though redaction may join them to a name.
     """
@@ -47,6 +47,7 @@ def list_phrases(layout: Layout, values: Sequence[Span], named: Set[str] = froze
 def public_tokens(
     lines: Sequence[Line], values: Sequence[Span], named: Set[str] = frozenset()
 ) -> Iterator[tuple[Line, list[Span]]]:
+    """Each line's words that have no digit, are not redacted, and are not one of the taught values."""
     text = "\n".join(line.text for line in lines)
     masked = {at for span in find_spans(text.replace("\t", " ")) for at in range(span.start, span.end)}
     taught = {aligned_key(value.text) for value in values}
@@ -68,7 +69,7 @@ def public_tokens(
 
 
 def _runs(line: Line, tokens: list[Span]) -> Iterator[list[Span]]:
-    """Neighbouring words of a cell. A colon ends a run."""
+    """Group the neighbouring words of a cell. A colon ends a run."""
     run: list[Span] = []
     for token in tokens:
         if run and (line.text[run[-1].end : token.start] != " " or run[-1].text.endswith(":")):
@@ -83,6 +84,7 @@ def _runs(line: Line, tokens: list[Span]) -> Iterator[list[Span]]:
 
 
 def _judge(run: list[Span]) -> Iterator[Phrase]:
+    """The phrases in a run, leaving out what follows a colon and so may be a value."""
     line, labelled = run[0].line, run[-1].text.endswith(":")
     answers = line.text[: run[0].start].rstrip().endswith(":")
     if answers and labelled and run[0].before:

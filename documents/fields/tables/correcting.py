@@ -32,7 +32,10 @@ UNANSWERED = (*UNREAD, "too_long")
 
 @contextmanager
 def editing(document: Document, pk: int, version: int) -> Iterator[Grid]:
-    """Lock the rows that the person saw, or refuse. The other functions here are called inside."""
+    """Lock a document's rows, or refuse if they are not the version that the person saw.
+
+    The functions that change a grid are called inside it.
+    """
     with transaction.atomic():
         lock_document(document)
         if (grid := Grid.objects.filter(document=document, pk=pk, version=version).first()) is None:
@@ -117,6 +120,7 @@ def _require(index: int, count: int) -> None:
 
 
 def _edited(grid: Grid, by: User, **details: object) -> None:
+    """Store a person's edit, and bring the grid's flag up to date."""
     if grid.flag == "invalid" and not grid.doubtful_rows:
         grid.flag = ""
     elif grid.flag in UNREAD and grid.rows:

@@ -39,7 +39,7 @@ def remove_rule(rule: TableRule, *, by: User) -> None:
 
 
 def follow_class(old: TemplateClass, new: TemplateClass) -> None:
-    """Documents have gone from `old` to `new` in a merge or a division, and their tables go with them."""
+    """Carry tables, rules and rows from `old` to `new`, after a merge or a division moved documents."""
     for table in Table.objects.filter(template_class=old):
         heir = _heir(table, new)
         known = [rule.content for rule in heir.rules.all()]
@@ -58,7 +58,10 @@ def follow_class(old: TemplateClass, new: TemplateClass) -> None:
 
 
 def _heir(table: Table, node: TemplateClass) -> Table:
-    """A namesake with other columns or another spelling would misread the rows, so the two stay apart."""
+    """The table of `node` that takes this one's rules and rows, created if there is none.
+
+    A namesake with other columns or another spelling would misread the rows, so the new one is "name_2".
+    """
     present = {fold(other.name): other for other in Table.objects.filter(template_class=node)}
     name, number = table.name, 1
     while other := present.get(fold(name)):

@@ -1,4 +1,4 @@
-"""A rule holds wording from the document that taught it, and must keep none that is that document's own."""
+"""Keep personal words out of tables' rules, as `fields.forgetting` does for those of fields."""
 
 from collections.abc import Sequence
 
@@ -10,9 +10,9 @@ from documents.models import Document
 
 
 def hand_rules_over(erased: Sequence[Document]) -> None:
-    """Make another document of the template each rule's source, and keep only the words that it has too.
+    """Give the erased documents' rules another source, keeping only the words that it has too.
 
-    With no such document the rule goes. The rows that it has found in others stay either way.
+    A rule with no such document in its template is deleted. The rows that it has found stay.
     """
     ids = [document.pk for document in erased]
     for rule in TableRule.objects.filter(source__in=ids).select_related("table"):
@@ -26,9 +26,9 @@ def hand_rules_over(erased: Sequence[Document]) -> None:
 
 
 def redact_rule(pk: int) -> None:
-    """Drop the phrases with a word that is now masked wherever the teaching pages print it.
+    """Take out of a rule the words that redaction masks on the pages that taught it.
 
-    A rule that would be of no more use stays whole, as a field's does.
+    A rule that would lose most of its headings stays whole, since its table would stop giving rows.
     """
     if (rule := TableRule.objects.filter(pk=pk).first()) is None or rule.source is None:
         return

@@ -32,7 +32,7 @@ class Column(TypedDict):
 
 
 class Cell(NamedTuple):
-    """An empty cell has nothing. A doubtful one has a flag and no value."""
+    """A cell's value in normal form, its printed text and its flag. A flagged cell has no value."""
 
     value: str = ""
     printed: str = ""
@@ -79,7 +79,10 @@ class TableRule(models.Model):
 
 
 class Grid(models.Model):
-    """One document's rows of a table. A person's outlive the table, so it has a name and columns too."""
+    """One document's rows of a table.
+
+    It has its own name and columns, since a person's rows stay when the document changes its template.
+    """
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="grids")
     table = models.ForeignKey(Table, models.SET_NULL, null=True, related_name="grids")
@@ -91,9 +94,7 @@ class Grid(models.Model):
     flag = models.CharField(max_length=32, blank=True, db_index=True)
     origin = models.CharField(max_length=9, choices=Origin, default=Origin.RULE)
     row_count = models.PositiveIntegerField(default=0)
-    rows = models.JSONField(
-        default=list
-    )  # Last, so that SQLite reaches the other columns without reading it.
+    rows = models.JSONField(default=list)  # Last, so that SQLite need not read it to reach the others.
 
     class Meta:
         ordering = ["pk"]
@@ -112,7 +113,7 @@ class Grid(models.Model):
 
     @property
     def mark(self) -> str:
-        """Tells these rows from what they were, and will be."""
+        """Names this version of the rows. The page sends it back, so that a change is noticed."""
         return f"table:{self.pk}:{self.version}"
 
     @property

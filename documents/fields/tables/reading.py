@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 
 def words_of(document: Document, numbers: Sequence[int], wait: float = 0) -> dict[int, PageWords]:
-    """Raises UnreadableError."""
+    """The words of these pages, read a few pages at a time. Raises UnreadableError."""
     pages: dict[int, PageWords] = {}
     for start in range(0, len(numbers), PAGES_A_CALL):
         pages |= pages_words(document, numbers[start : start + PAGES_A_CALL], wait=wait)
@@ -37,14 +37,14 @@ def pages_to_read(document: Document) -> range:
 
 
 def teachers_of(table: Table) -> list[Table]:
-    """The table itself if it has rules, or else those that lend theirs."""
+    """The tables by whose rules this one is read: itself if it has any, or else its lenders."""
     if table.rules.exists():
         return [table]
     return [lender for lend in BORROWED for lender in lend(table)][:MOST_LENDERS]
 
 
 def read_rows(table: Table, teachers: Sequence[Table], pages: Pages, document: Document) -> Reading:
-    """The best of the teachers' readings. One by borrowed rules is only proposed."""
+    """Read the rows by each teacher's rules, and keep the best. Rows by borrowed rules are only proposed."""
     readings = [
         read_by([rule.content for rule in teacher.rules.all()], teacher, table, pages) for teacher in teachers
     ]
@@ -60,7 +60,7 @@ def read_rows(table: Table, teachers: Sequence[Table], pages: Pages, document: D
 
 
 def read_by(rules: Sequence[extraction.TableRule], teacher: Table, table: Table, pages: Pages) -> Reading:
-    """Read by the teacher's rules and columns. A column of the table that it lacks is doubtful."""
+    """Read the rows by one teacher's rules. The cells of a column that the teacher lacks are flagged."""
     if not rules:
         return Reading([], "missing")
     convention = table.convention or teacher.convention
@@ -98,5 +98,5 @@ def _cell(found: Found | None) -> Cell:
 
 
 def _merit(reading: Reading) -> int:
-    """Cells with a value, less the doubtful ones."""
+    """The number of cells with a value, less that of flagged ones."""
     return sum(bool(value) - bool(flag) for row in reading.rows for value, _printed, flag in row["cells"])

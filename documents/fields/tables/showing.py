@@ -100,7 +100,10 @@ def offered_columns(marked: Marked | None, table: Table | None, grid: Grid | Non
 
 
 def _name_after(offers: Sequence[Offer], table: Table, grid: Grid | None) -> None:
-    """Know a column by its heading, by the cells that were read into it, or else by its place and type."""
+    """Give the marked columns the names that the table has for them.
+
+    A column is known by its heading, by the cells that were read into it, or else by its place and type.
+    """
     free = dict(enumerate(offers))
     unplaced = dict(enumerate(table.columns))
     read = {name: {cell.printed for cell in grid.column(name)} for name in grid.names} if grid else {}

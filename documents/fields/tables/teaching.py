@@ -1,4 +1,4 @@
-"""People give a table's first rows, and a rule is learned from where those lie."""
+"""Learn a table's rule from its first rows, which a person types or marks on the page."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple

@@ -1,3 +1,5 @@
+"""Views that show, teach, edit, export and remove tables."""
+
 import re
 import uuid
 
@@ -49,7 +51,7 @@ def rows(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_safe
 def columns(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """The teaching form's columns: those under a mark, or else those of the table that is named."""
+    """Draw the teaching form's columns: those under a mark, or else those of the table that is named."""
     document, mark = document_for(request.user, pk), selection_in(request.GET)
     try:
         marked = marked_cells(document, mark) if mark else None

@@ -16,7 +16,7 @@ register = template.Library()
 
 @register.simple_tag
 def document_parties(document: Document) -> dict[str, Any]:
-    """The document's customer, and the other CPFs and CNPJs among its values. None is in doubt."""
+    """The document's customer, and the other CPFs and CNPJs among its unflagged values."""
     numbers = list(values_of(document).filter(type=Type.CPF_CNPJ, flag="").exclude(value=""))
     if not numbers:
         return {}

@@ -1,4 +1,4 @@
-"""Find a rule's headings on a page, and lay the lanes under them."""
+"""Find where a rule's lanes lie on a page: under its headings, and then fitted to the rows below them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -40,6 +40,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Header:
+    """One occurrence of a table's headings on a page, with the lanes laid under it."""
+
     band: range
     blocks: list[Block]
     score: float
@@ -50,6 +52,8 @@ class Header:
 
 
 class HeaderFinder:
+    """Finds a rule's headings on pages."""
+
     def __init__(self, rule: TableRule) -> None:
         self.rule = rule
         self.taught = [heading["words"] for heading in rule["headings"]]
@@ -124,7 +128,7 @@ def _is_whole(strips: Sequence[Strip], band: range) -> bool:
 
 
 def lay_bare(rule: TableRule) -> list[Block]:
-    """The blocks where they were taught."""
+    """Lay the blocks where they were taught, for a document that lacks the headings."""
     block = _lay_lanes(rule, [], {})
     return [replace(block, lanes=[lane.shifted(by) for lane in block.lanes]) for by in rule["shifts"]]
 
@@ -171,7 +175,7 @@ def _lay_lanes(rule: TableRule, stacks: Sequence[Stack], matched: dict[int, int]
 def _by_place(
     headings: Sequence[Heading], stacks: Sequence[Stack], pairs: dict[int, tuple[int, float]], size: float
 ) -> dict[int, int]:
-    """Where the headings that cannot be mistaken have all moved alike, pair the others by their place."""
+    """Pair headings by their place, if those that cannot be mistaken have all moved alike."""
     words = [stack.words for stack in stacks]
     firm = {i: j for i, (j, score) in pairs.items() if score == 1 and words.count(words[j]) == 1}
     shifts = [stacks[j].left - headings[i]["left"] for i, j in firm.items()]
@@ -215,7 +219,10 @@ Fitted = list[tuple[Block, list[Entry]]]
 
 
 def fit_blocks(strips: Sequence[Strip], blocks: Sequence[Block], anywhere: bool) -> Fitted:
-    """Cut the lines, fit the lanes to the first run of rows, and cut again. The rows may lie `anywhere`."""
+    """Cut the lines, fit the lanes to the first run of rows, and cut again.
+
+    With `anywhere`, rows are also sought away from where the lanes were taught.
+    """
     seeds = [_seeds(entries) for entries in _entries(strips, blocks)]
     fitted = [
         replace(block, lanes=refit(block.lanes, [seed.cells for seed in own]))
@@ -274,7 +281,7 @@ def _seeds(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _reseat(strips: Sequence[Strip], blocks: Sequence[Block]) -> list[Block]:
-    """The lanes where a page without headings has them, if some lines fill them all, one cell to each."""
+    """Move the lanes to where a page without headings has them, if some lines fill each with one cell."""
     lanes = [lane for block in blocks for lane in block.lanes]
     filled = [n for n, lane in enumerate(lanes) if lane.expected or lane.kind]
     if sum(lanes[n].kind not in ("text", "") for n in filled) < 2 or len(filled) < 3:

@@ -1,4 +1,4 @@
-"""The lanes that the taught rows show, on each line of a record."""
+"""Work out a table's lanes from the taught rows, and give each its heading and its column."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -42,6 +42,7 @@ class Draft:
 
 
 def kind_in(draft: Draft) -> str:
+    """The kind of a lane's cells, from its column's type or else from what the taught rows have there."""
     if draft.column and draft.column.type != "text":
         return _KINDS.get(draft.column.type, "code")
     texts = [text_of(tokens) for tokens in draft.cells.values()]
@@ -108,7 +109,10 @@ def refuse_mixed_rows(
     mains: list[int],
     stacks: Sequence[Stack],
 ) -> None:
-    """A cell on a line like the main one is another row's, unless the headings have a line for each."""
+    """Raise RowsNotFoundError if a typed row has cells from different printed rows.
+
+    A cell on a line like the main one is another row's, unless the headings also take a line for each.
+    """
     stacked = bool(stacks) and all(len({token.span.line for token in stack.tokens}) > 1 for stack in stacks)
     for number, (row, main) in enumerate(zip(located, mains, strict=True), 1):
         own = strips[main].cells()
@@ -157,7 +161,7 @@ def _leftovers(strip: Strip, used: set[Span]) -> list[list[Token]]:
 
 
 def own_block(stacks: list[Stack], drafts: list[Draft]) -> Sequence[Stack]:
-    """The headings of the block that was taught. The lanes of other blocks are dropped."""
+    """The headings of the block that was taught. Drops the lanes of the other blocks from `drafts`."""
     blocks = split_blocks(stacks, 2)
     edges = [(one[-1].right + other[0].left) / 2 for one, other in pairwise(blocks)]
 
@@ -177,7 +181,7 @@ def own_block(stacks: list[Stack], drafts: list[Draft]) -> Sequence[Stack]:
 
 
 def bare_blocks(drafts: list[Draft]) -> list[float]:
-    """How far each block of a table without headings is from the first. The others' lanes are dropped."""
+    """How far each block of a table without headings is from the first. Drops the later blocks' lanes."""
     kinds = ["figure" if kind_in(draft) in ("code", "amount") else kind_in(draft) for draft in drafts]
     for width in range(2, len(drafts) // 2 + 1):
         repeats = len(drafts) % width == 0 and kinds[width:] == kinds[:-width] and len({*kinds}) > 1

@@ -64,7 +64,7 @@ class Entry:
 
     @cached_property
     def excused(self) -> set[int]:
-        """The lanes that say why they have no value."""
+        """The lanes that have a dash, or words such as "isento", in place of a value."""
         return {
             n for n, text in self.texts.items() if n not in self.kinds or _INSTEAD.match(text)
         } - self.fitting
@@ -100,6 +100,7 @@ class Entry:
 
     @cached_property
     def may_be_row(self) -> bool:
+        """Whether it lines up with the lanes and has enough of a row's cells."""
         if self.neatness < 0.55 or any(
             text.endswith(":") for n, text in self.texts.items() if self.lanes[n].name
         ):

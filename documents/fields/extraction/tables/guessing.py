@@ -14,9 +14,9 @@ _FIRST_PAGES = 5
 
 
 def guess_rules(pages: Mapping[int, Page], columns: Sequence[Column], convention: str) -> list[TableRule]:
-    """A rule for the longest run of lines that have just these columns, in this order, if there is one.
+    """Learn a rule from the longest run of lines with just these columns, in this order, if there is one.
 
-    What it reads may only be proposed.
+    Nobody has taught that rule, so the rows that it reads may only be proposed.
     """
     if len(columns) < 2 or all(column.type == "text" for column in columns):
         return []

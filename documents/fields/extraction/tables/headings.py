@@ -1,4 +1,4 @@
-"""The headings over a table: which lines hold them, and which words stand over which column."""
+"""The headings over a table: which lines hold them, which words head which column, and how alike two are."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -81,7 +81,10 @@ def band_around(strips: Sequence[Strip], at: int) -> range:
 
 
 def stack_up(band: Sequence[Strip], seams: Pairs, within: Pairs) -> list[Stack]:
-    """The headings from left to right. Neighbouring words part at `seams`, and hold together `within`."""
+    """Group a band's words into headings, from left to right.
+
+    Two neighbouring words are parted if their pair is in `seams`, and held together if it is in `within`.
+    """
     stacks: list[Stack] = []
     lines = [_pieces(strip, seams, within) for strip in band]
     for pieces in sorted(lines, key=len)[::-1]:
@@ -101,7 +104,7 @@ def stack_up(band: Sequence[Strip], seams: Pairs, within: Pairs) -> list[Stack]:
 
 
 def split_blocks(stacks: Sequence[Stack], least: int) -> list[Sequence[Stack]]:
-    """The headings of each block, where the same `least` or more stand side by side."""
+    """Split the headings into blocks, where the same `least` or more repeat side by side."""
     words = [stack.words for stack in stacks]
     for width in range(max(least, 1), len(stacks) // 2 + 1):
         repeats = all(
@@ -114,7 +117,7 @@ def split_blocks(stacks: Sequence[Stack], least: int) -> list[Sequence[Stack]]:
 
 
 def likeness(one: Sequence[str], other: Sequence[str]) -> float:
-    """From 0 to 1, whatever the order of the words, and forgiving of abbreviations and misread letters.
+    """How alike two headings are, from 0 to 1, allowing for word order, abbreviations and misread letters.
 
     Each HIDDEN in `one` stands for any word that is left over in `other`.
     """
@@ -160,7 +163,7 @@ def pair_up(taught: Sequence[Sequence[str]], found: Sequence[Sequence[str]]) -> 
 def pair_by_place(
     cells: Sequence[tuple[float, float, float]], stacks: Sequence[Stack]
 ) -> list[tuple[int, int]]:
-    """Which heading each cell is under or nearest to. A cell is its left, its right and its claim to one."""
+    """Pair each cell with the heading that it is under or nearest to. A cell is (left, right, weight)."""
 
     def gain(i: int, j: int) -> float:
         (left, right, claim), stack = cells[i], stacks[j]
@@ -228,7 +231,7 @@ def _pieces(strip: Strip, seams: Pairs, within: Pairs) -> list[list[Token]]:
 
 
 def find_band(strips: Sequence[Strip], first: int, extents: Sequence[Extent]) -> list[Strip]:
-    """The lines of headings above the line `first`; none if the table has none."""
+    """Find the lines of headings above the line `first`, whatever their wording. There may be none."""
     strays = 0
     for at in range(first - 1, -1, -1):
         strip = strips[at]

@@ -77,7 +77,7 @@ def cut(strip: Strip, lanes: Sequence[Lane]) -> Cut:
 
 
 def refit(lanes: Sequence[Lane], cuts: Sequence[Cut], moved: bool = False) -> list[Lane]:
-    """The lanes as these rows fill them. Unless they have `moved`, a cell in another's place is ignored."""
+    """Fit the lanes to these rows. Unless the lanes have `moved`, a cell in another's place is ignored."""
     fitted = []
     for n, lane in enumerate(lanes):
         cells = [cells[n] for cells in cuts if n in cells]
@@ -93,6 +93,7 @@ def refit(lanes: Sequence[Lane], cuts: Sequence[Cut], moved: bool = False) -> li
 
 
 def _entering(strip: Strip, at: int, lane: Lane, share: float) -> float:
+    """The cost of starting a new cell, in this lane, with the token `at`."""
     token, size = strip.tokens[at], strip.size
     end = at
     while end + 1 < len(strip.tokens) and strip.tokens[end + 1].continues:
@@ -124,6 +125,7 @@ def _entering(strip: Strip, at: int, lane: Lane, share: float) -> float:
 
 
 def _staying(strip: Strip, at: int, lane: Lane, trespass: float) -> float:
+    """The cost of adding the token `at` to this lane's cell. `trespass` is its share in another lane."""
     token = strip.tokens[at]
     if token.continues:
         return 0.6 * trespass * (token.gap < WIDE)

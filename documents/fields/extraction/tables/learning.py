@@ -1,4 +1,4 @@
-"""Turn a table's first rows into a rule."""
+"""Turn a table's first rows into a rule, and try it on the document that taught it."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -42,9 +42,9 @@ def learn_table(
     rows: Sequence[Sequence[str]],
     near: Near | None = None,
 ) -> TableRule:
-    """The rule of the table that has these rows. Raises RowsNotFoundError or NoAnchorError.
+    """Learn the rule of the table that has these rows. Raises RowsNotFoundError or NoAnchorError.
 
-    Cells are sought as printed, and then under either convention, so the rule does not depend on it.
+    Cells are sought as printed, and then under either convention, so the rule does not depend on one.
     """
     by_page = read_strips(pages)
     strips = [strip for page in by_page.values() for strip in page]
@@ -168,7 +168,10 @@ def _rehearse(
     lesson: Sequence[Typed],
     public: Callable[[Token], bool],
 ) -> None:
-    """Raises NoAnchorError if the rule cannot find the first of its rows. Only `public` words are stored."""
+    """Try a new rule on its own document, and amend it until it gives back the rows that taught it.
+
+    Raises NoAnchorError if it cannot find the first of them. Only `public` words are stored.
+    """
     pages = {number: strips for number, strips in pages.items() if abs(number - rule["page"]) <= _PAGES}
     found = scan(rule, pages)
     if not all(_record_of(row, found) for row in lesson):

@@ -1,4 +1,4 @@
-"""Where the typed rows are on the teaching document."""
+"""Find the typed rows on the document that teaches them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -24,6 +24,8 @@ class Piece(NamedTuple):
 
 
 class Match(NamedTuple):
+    """A place where a typed cell is printed. The lower its cost, the likelier it is the one meant."""
+
     pieces: list[Piece]
     cost: float
 
@@ -91,6 +93,7 @@ def _assemble(
     before: list[Located],
     near: Near | None,
 ) -> Iterator[tuple[float, Located]]:
+    """The ways to put one row together from its cells' matches, each with its cost."""
     if not matches:
         return
     above = before[-1] if before else {}
@@ -162,7 +165,7 @@ def _meanings(type: str, printed: str) -> set[str]:
 
 
 def _whole_value(strip: Strip, start: int, end: int) -> list[Token]:
-    """With the currency sign, or whatever else belongs to the value. Spaces may also part two numbers."""
+    """Widen some tokens to the whole value, such as its currency sign, but not to another number."""
     tokens = strip.tokens
     while start and tokens[start].continues and not tokens[start - 1].text.isdigit():
         start -= 1
@@ -179,7 +182,7 @@ def _raggedness(strip: Strip, tokens: list[Token]) -> float:
 def _follow(
     strips: Sequence[Strip], at: int, start: int, wanted: str, failed: set[tuple[int, int, int]]
 ) -> list[Piece]:
-    """The text from this token on, along its line and then in the lines below. No way is tried twice."""
+    """Match a text from this token on, along its line and then below. `failed` remembers dead ends."""
     if (at, start, len(wanted)) in failed:
         return []
     tokens, ends, rest = strips[at].tokens, [], wanted

@@ -137,7 +137,7 @@ def _place(row: Entry, lane: int) -> Place:
 
 
 def _type(cells: Sequence[str]) -> str:
-    """The narrowest type that reads every cell. Bare digits may be a code, whose zeros count."""
+    """The narrowest type that reads every cell. Long or zero-led digits may be a code, and stay text."""
     cells = [cell for cell in cells if kind_of(aligned_key(cell))]
     fitting = [
         type for type in ("cpf_cnpj", "date", "money", "number") if all(readings(type, one) for one in cells)

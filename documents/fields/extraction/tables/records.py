@@ -36,7 +36,10 @@ def merge_halves(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def gather(entries: Sequence[Entry], tiers: Tiers, ceiling: float | None, rises: bool | None) -> list[Entry]:
-    """The entries that remain when rows have taken their other lines. `ceiling` is where the headings end."""
+    """Let rows take their wrapped lines and tiers, and return the entries left.
+
+    `ceiling` is where the headings end, and `rises` says whether cells wrap upwards.
+    """
     owners = _tier_lines(entries, tiers)
     wrapped = _join_wrapped(entries, set(owners), ceiling, rises)
     for line, (row, tier) in owners.items():
@@ -141,6 +144,8 @@ def spills_over(row: Entry, line: Entry) -> bool:
 
 
 class _Wrapper:
+    """Gives wrapped lines to their rows, whether cells are set at the top, the middle or the bottom."""
+
     def __init__(
         self, entries: Sequence[Entry], barred: set[Entry], ceiling: float | None, rises: bool | None
     ) -> None:

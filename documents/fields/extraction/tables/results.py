@@ -1,4 +1,4 @@
-"""What is asked for, and what comes back."""
+"""The columns that are asked for, and the rows that come back."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class FoundRow:
-    """An empty cell has neither a value nor a flag."""
+    """A row's cells by column, and where it is. An empty cell has neither a value nor a flag."""
 
     cells: dict[str, Found]
     page: int
@@ -23,7 +23,10 @@ class FoundRow:
 
 @dataclass(frozen=True)
 class FoundTable:
-    """`flag` is "", "missing", "invalid" (a cell is flagged) or "doubtful" (a row may be lost or false)."""
+    """The rows that were read.
+
+    `flag` is "", "missing", "invalid" (a cell is flagged) or "doubtful" (a row may be lost or false).
+    """
 
     rows: list[FoundRow] = field(default_factory=list)
     flag: str = ""

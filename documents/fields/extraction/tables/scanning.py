@@ -26,6 +26,8 @@ _PAGE_NUMBER = re.compile(r"\b(?:pag(?:ina|e)?|folha|fl|seite)\W{0,3}\d|\bcontin
 
 @dataclass(frozen=True)
 class Record:
+    """A row, with the headings and the block that it was found under."""
+
     entry: Entry
     header: Header | None = None
     part: int = 0  # Counts the stretches of rows under one header on one page.
@@ -137,6 +139,6 @@ def _furniture(pages: Mapping[int, list[Strip]]) -> set[Strip]:
 
 
 def _is_page_number(entry: Entry, furniture: set[Strip]) -> bool:
-    """Rows and their wrapped lines can also repeat at one height, so of the furniture only this is sure."""
+    """Whether a line is a page's number. Other repeated lines are kept, since rows can repeat too."""
     strip = entry.strips[0]
     return strip in furniture and bool(_PAGE_NUMBER.search(text_of(strip.tokens))) and entry.fullness < 1

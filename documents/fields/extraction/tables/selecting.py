@@ -11,7 +11,7 @@ from documents.fields.extraction.tables.totals import Sums, judge, says_carried,
 
 
 class Selector:
-    """Follows one table, or one of its blocks, from stretch to stretch."""
+    """Picks the rows of one table, or of one of its blocks, from each stretch of lines in turn."""
 
     def __init__(self, rule: TableRule, furniture: set[Strip]) -> None:
         self.rule, self.furniture = rule, furniture
@@ -25,7 +25,10 @@ class Selector:
         self._patterns: set[frozenset[int]] = set()
 
     def select(self, entries: Sequence[Entry], headed: bool, headless: bool) -> list[Entry]:
-        """The rows among the lines under headings, or from a page's top. A `headless` table has none."""
+        """The rows among some lines, which are `headed` or else start a page.
+
+        A `headless` table has no headings anywhere in the document.
+        """
         if headed:
             self._closed, self._totalled, self._passed = False, False, []
         rows: list[Entry] = []
@@ -50,7 +53,7 @@ class Selector:
         return rows
 
     def _goes_on_in(self, line: Entry, entries: Sequence[Entry]) -> bool:
-        """Give the last row a line just above the next page's first row, if the page's end cut it off."""
+        """Join a line at a page's top to the last row, if the page's end cut it off. True if so."""
         row, at = self._last, entries.index(line)
         below = next((entry for entry in entries[at + 1 : at + 4] if entry.may_be_row), None)
         if not row or not below or self._totalled or row.strips[0].page != line.strips[0].page - 1:
@@ -75,7 +78,7 @@ class Selector:
             )
 
     def _without_other_table(self, run: list[Entry]) -> list[Entry]:
-        """What is left of a run if other headings stand over it. A small table may lie between two rows."""
+        """Drop the lines of a run that belong to another table, whose headings stand over it."""
         heading = None
         for entry in reversed(self._passed[-4:]):
             if _heads(entry, run[0]):

@@ -1,4 +1,4 @@
-"""Rows that a document prints in another arrangement, known by the long code that tells rows apart."""
+"""Find rows that a document prints outside the table, by the long code that each row has."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ _ALIKE = 0.6  # Of a heading and the taught one.
 def find_strays(
     rule: TableRule, records: Sequence[Record], pages: Mapping[int, list[Strip]]
 ) -> tuple[list[Record], bool]:
-    """The stray rows that can be read, and whether there are any at all."""
+    """The stray rows that can be read, and whether the document has any, readable or not."""
     name, shape = _key(records)
     read = {token.text for record in records for strip in record.strips for token in strip.tokens}
     lines = [
@@ -54,7 +54,7 @@ def _key(records: Sequence[Record]) -> tuple[str, str]:
 
 
 def _read(rule: TableRule, key: str, lines: Sequence[tuple[list[Strip], int, int]]) -> Iterator[Record]:
-    """Each line's cells under headings that are like the taught ones, if its code is under the code's."""
+    """Read each line by the headings over it, if its code stands under the key column's heading."""
     asked = [lane for lane in rule["lanes"] if lane["name"] and lane["heading"] is not None]
     taught = [rule["headings"][lane["heading"]]["words"] for lane in asked]
     for strips, at, n in lines:

@@ -1,4 +1,4 @@
-"""The words of a page's lines, with what each is spelt like and how far it stands from the last."""
+"""Turn pages into strips of tokens: words, with what each is spelt like and the gap before it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -111,7 +111,7 @@ def is_note(tokens: Sequence[Token]) -> bool:
 
 @lru_cache(maxsize=4096)
 def kind_of(folded: str) -> str:
-    """ "date", "amount", "code" (mostly digits), "text", or "" for a dash or nothing."""
+    """What a text is: "date", "amount", "code" (mostly digits), "text", or "" for a dash or nothing."""
     if is_filler(folded):
         return ""
     if DATE.fullmatch(folded):
@@ -128,7 +128,7 @@ def _turned(line: Line) -> bool:
 
 
 def _space_width(lines: Sequence[Line]) -> float:
-    """As a share of the font's size. In a typewriter's font it is as wide as any letter."""
+    """The width of a space, as a share of the font's size. A typewriter's is as wide as any letter."""
     gaps: list[float] = []
     letters: list[float] = []
     for line in lines:

@@ -26,7 +26,7 @@ _SUMMARY = re.compile(
 
 
 def says_total(folded: str) -> bool:
-    """Whether a cell opens as a total does. "Perda total" is a coverage."""
+    """Whether a cell opens with a word for a total. "Perda total", a coverage, does not."""
     return bool(_TOTAL.match(folded) or _CARRIED.search(folded))
 
 
@@ -84,7 +84,7 @@ class Judgement(NamedTuple):
 
 
 def judge(entry: Entry, sums: Sums, totalled: bool, last: bool) -> Judgement:
-    """Whether a line sums up others. It may follow a total (`totalled`), or be the `last` of a run."""
+    """Say whether a line is a total, and how surely. It may follow one (`totalled`), or be a run's `last`."""
     texts = [text for n, text in entry.texts.items() if entry.kinds.get(n) in ("text", "code")]
     keys = sum(
         entry.lanes[n].kind in ("code", "date") and not says_total(entry.texts[n]) for n in entry.fitting

@@ -23,7 +23,7 @@ _CONFIDENCE = 0.95
 def read_table(
     rules: Sequence[TableRule], pages: Mapping[int, Page], columns: Sequence[Column], convention: str = ""
 ) -> FoundTable:
-    """The rows by the newest rule that leaves no doubt, or else by the newest that finds any."""
+    """Read the rows by the newest rule that leaves no doubt, or else by the newest that finds any."""
     strips = read_strips(pages)
     fallback = None
     for rule in reversed(rules):
@@ -95,7 +95,10 @@ def _cell(lines: Sequence[list[Token]], type: str, convention: str) -> Found:
 
 
 def _in_reading_order(records: Sequence[Record], across: bool) -> list[Record]:
-    """Down each block of each page, unless the lesson or the rows' own numbers show another order."""
+    """Order the rows of blocks side by side: down each block, page by page.
+
+    The lesson, or the rows' own numbers, may show another order.
+    """
     if not any(record.block for record in records):
         return list(records)
     down = sorted(records, key=lambda record: (record.part, record.block))

@@ -98,7 +98,7 @@ def test_a_rules_new_terms_are_shown_before_they_are_saved(desk):
     form = {"code": rule.code, "subject": "A", "current_event": END, "destination": "elimination"}
     shown = desk.post(url, form | {"current": "5 anos"})
     assert b"Become due for elimination at once" in shown.content
-    seen = {"previewed": shown.context["previewed"], "reason": "Nova norma"}
+    seen = {"previewed": shown.context["preview"].token, "reason": "Nova norma"}
     assert desk.post(url, form | {"current": "1 ano"} | seen).status_code == 200
     assert term(document).ends_on == dt.date(2101, 3, 4)
     desk.post(url, form | {"current": "5 anos"} | seen)

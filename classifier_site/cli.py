@@ -47,6 +47,9 @@ def main() -> None:
     if sys.argv[1:] in ([], ["--help"], ["-h"], ["help"]) and "DJANGO_AUTO_COMPLETE" not in os.environ:
         sys.stdout.write(OVERVIEW)
         return
+    from core.portable import use_utf8
+
+    use_utf8()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "classifier_site.settings")
     # The matrices are small, so more threads only spin, on cores that other workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

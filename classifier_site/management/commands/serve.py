@@ -22,6 +22,7 @@ from core.threads import THREADS
 from documents.inflow.watching import check_watchable
 from documents.privacy import redact_text
 from documents.readers.pending import store_pending
+from documents.retention.modelling.readiness import why_no_tensorflow
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
@@ -93,6 +94,8 @@ class Command(TriagemCommand):
             lines.append(f"It listens on {local}")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
+        if reason := why_no_tensorflow():
+            self.say(reason)
 
 
 def _stop_on_signals() -> threading.Event:

@@ -56,7 +56,7 @@ class Command(TriagemCommand):
                 self.stdout.write(printable(line))
         if options["plot"] and results[0].reliability:
             try:
-                options["plot"].write_text(plot_reliability(results[0].reliability))
+                options["plot"].write_text(plot_reliability(results[0].reliability), encoding="utf-8")
             except OSError as error:
                 raise CommandError(f"The plot cannot be written: {error}") from error
 

@@ -16,7 +16,7 @@ _MEASURABLE = 40  # Points.
 
 
 class Slot(NamedTuple):
-    """What stands where an anchor points: nothing, or some `spans`, which may not be of a kind that `fits`."""
+    """What an anchor points at: some `spans` or none. `fits` is false for the wrong kind of thing."""
 
     spans: tuple[Span, ...] = ()
     fits: bool = True

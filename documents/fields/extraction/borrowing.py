@@ -254,7 +254,7 @@ class Borrower:
         return code and any(_mask(printed) == _mask(example.printed) for example in self._examples)
 
     def _is_placed_alike(self, page: int, box: Box) -> bool:
-        """Whether a sibling has its value in the same place, which helps if labels are pictures."""
+        """Whether a sibling has its value in that place, which helps if labels are pictures."""
         return any(
             known.page == page
             and known.box

@@ -28,6 +28,8 @@ RELEASED = {
     "documents.deletion.bin": "restore_documents",
     "documents.downloads": "original_response",
     "documents.evidence": "explain_suggestion",
+    "documents.fields.extraction.narrowing": "narrow",
+    "documents.fields.extraction.taxpayers": "read_taxpayer",
     "documents.fields.upkeep": "remove_rule",
     "documents.fields.views": "teach",
     "documents.files": "unlocked_name",

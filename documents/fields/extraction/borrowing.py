@@ -188,7 +188,7 @@ class Borrower:
         return sorted(list(dict.fromkeys([*first, *taught]))[:_MOST_PAGES])
 
     def read(self, pages: Mapping[int, Page]) -> Found:
-        """Find candidates, never a value. The flag is `proposed` if the first is likely, or else `missing`."""
+        """Find candidates, never a value. The flag is `proposed` if the first is likely, else `missing`."""
         convention = infer_convention(self.type, pages) or self.convention or "br"
         readings = defaultdict(list)
         for way, found in [*self._replayed(pages, convention), *self._searched(Layout(pages), convention)]:

@@ -82,6 +82,7 @@ class Document(models.Model):
     binned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     binned_example = models.BooleanField(null=True)  # It was an example, and is one again when restored.
     restored = False  # On the object that an upload returns, if that took it out of the bin.
+    just_stored = False  # On the object that an upload answers with: it can have no values or history yet.
 
     objects = OutsideTheBin()
     with_binned = models.Manager["Document"]()

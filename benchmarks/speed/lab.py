@@ -1,10 +1,13 @@
 """An installation under measurement, and the labelled files."""
 
+import io
 import os
 import random
 import shutil
 import statistics
+import subprocess
 import sys
+import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,7 +22,7 @@ class Lab(Installation):
     """`sample` is every so many of the files, class after class. `code` may hold another release."""
 
     def __init__(self, folder, options, code=ROOT):
-        super().__init__(folder, PYTHONPATH=str(code))
+        super().__init__(folder, PYTHONPATH=str(code), PYTHONDONTWRITEBYTECODE="")
         self.options, self.quick, self.code = options, options.quick, code
         self.files = sorted(options.folder.glob("*/*.pdf"))
         self.sample = self.files[options.every // 2 :: options.every]
@@ -69,6 +72,14 @@ class Lab(Installation):
             time.sleep(pause)
 
 
+def unpacked(revision, lab):
+    """The folder of a revision's code, taken from this repository."""
+    archive = subprocess.run(["git", "archive", revision], cwd=ROOT, stdout=subprocess.PIPE, check=True)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(lab.folder / "code", filter="data")
+    return lab.folder / "code"
+
+
 def timed(function, *arguments, clock=time.perf_counter):
     started = clock()
     function(*arguments)
@@ -83,8 +94,17 @@ def children(pid):
 
 def cpu_seconds(pid):
     """User and system time of a process and of all its descendants, living or ended."""
+    return sum(_times(pid)) + sum(map(cpu_seconds, children(pid)))
+
+
+def ended_seconds(pid):
+    """The CPU of a process's children that have ended."""
+    return sum(_times(pid)[2:])
+
+
+def _times(pid):
     ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children(pid)))
+    return [int(count) / os.sysconf("SC_CLK_TCK") for count in ticks]
 
 
 def megabytes(pid, measure="VmRSS"):

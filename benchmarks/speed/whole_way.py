@@ -1,19 +1,15 @@
 """The CPU from upload to nothing left to do, beside another release and pdfplumber."""
 
-import io
 import itertools
 import re
-import subprocess
-import tarfile
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import pypdfium2
 
 from benchmarks.running import progress, say
-from benchmarks.speed.lab import Lab, cpu_seconds, report
+from benchmarks.speed.lab import Lab, children, cpu_seconds, ended_seconds, report, unpacked
 from benchmarks.speed.throughput import matched_pages, plumber_seconds, result_seconds
-from tests.support import ROOT
 
 FIELDS, MOST_TRIES, WARM_UP = 5, 25, 3
 SCHEDULE = "schedules/portaria174-2024_an.csv"
@@ -46,6 +42,7 @@ class Side:
     name: str
     seconds: dict = field(default_factory=dict)
     site_seconds: float = 0
+    ocr_seconds: float = 0
     ids: dict = field(default_factory=dict)
     outcomes: dict = field(default_factory=dict)
     result_seconds: float = 0
@@ -59,7 +56,7 @@ def whole_way(lab):
         "the other classes": [file for file in lab.sample if file.parent not in tuned],
     }
     against = lab.options.against
-    earlier = _measure(against, Lab(lab.folder / "earlier", lab.options, _unpacked(against, lab)), halves)
+    earlier = _measure(against, Lab(lab.folder / "earlier", lab.options, unpacked(against, lab)), halves)
     today = _measure("this code", lab, halves)
     pages = dict(zip(today.ids, matched_pages(lab, today.ids.values()), strict=True))
     plumber = {half: plumber_seconds([(f, pages[f]) for f in files]) for half, files in halves.items()}
@@ -78,6 +75,7 @@ def whole_way(lab):
     each = 1000 / len(lab.sample)
     for side in (today, earlier):
         report(f"{side.name}: the site's part of that", f"{side.site_seconds * each:.1f}")
+        report(f"{side.name}: Tesseract's part", f"{side.ocr_seconds * each:.1f}")
         quicker = sum(plumber.values()) / side.result_seconds
         report(
             f"{side.name}: the result alone",
@@ -90,23 +88,16 @@ def whole_way(lab):
         report(step, f"{counts[0]:,} and {against}'s {counts[1]:,}; the same for {same} files")
 
 
-def _unpacked(revision, lab):
-    archive = subprocess.run(["git", "archive", revision], cwd=ROOT, stdout=subprocess.PIPE, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(lab.folder / "code", filter="data")
-    return lab.folder / "code"
-
-
 def _measure(name, lab, halves):
     """One worker serves every queue, so that no idle process is counted."""
-    side, examples = Side(name), lab.first_of_each_class(3)
+    side, sampled = Side(name), {file.parent for file in lab.sample}
+    examples = [file for file in lab.first_of_each_class(3) if file.parent in sampled or not lab.quick]
     say(f"{name}: learning {len(examples)} examples")
     lab.env["TRIAGEM_SPOT_CHECK_SHARE"] = "0"
     lab.run("schedule", "import", lab.options.folder.parent / SCHEDULE)
     lab.learn(examples)
     lab.skip_indexing()
     with lab.serve("--workers", 0) as site:
-        sampled = {file.parent for file in lab.sample}
         taught = [file for file in lab.first_of_each_class(1) if file.parent in sampled]
         fields = Counter(_teach(lab, site, file) for file in progress(taught, f"{name}: teaching fields"))
         report(f"{name}: templates with {FIELDS} fields", f"{fields[FIELDS]} of {len(taught)}")
@@ -115,6 +106,7 @@ def _measure(name, lab, halves):
                 site, [*taught[:WARM_UP], lab.options.folder.parent / "awkward/not-rotated.pdf"], "warm"
             )
             lab.wait_while(UNFINISHED)
+            side.ocr_seconds -= sum(map(ended_seconds, children(worker.pid)))
             for half, files in halves.items():
                 say(f"{name}: {half}")
                 before = [cpu_seconds(process.pid) for process in (site.process, worker)]
@@ -125,6 +117,7 @@ def _measure(name, lab, halves):
                 web = cpu_seconds(site.process.pid) - before[0]
                 side.site_seconds += web
                 side.seconds[half] = web + cpu_seconds(worker.pid) - before[1]
+            side.ocr_seconds += sum(map(ended_seconds, children(worker.pid)))  # What the readers started.
     side.outcomes = {step: _by_file(lab.query(sql), side.ids) for step, sql in OUTCOMES.items()}
     _check(lab, side)
     say(f"{name}: the result alone")

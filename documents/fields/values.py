@@ -38,13 +38,10 @@ def flagged_values() -> QuerySet[Value]:
 
 
 def public_values(document: Document) -> dict[str, dict[str, Any]]:
-    return {
-        row.name: public_value(row)
-        # Sorted here, so that a list can fetch all its documents' values at once.
-        for row in sorted(
-            document.field_values.all(), key=lambda row: (not row.field_id, row.field_id, row.pk)
-        )
-    }
+    rows = [] if document.just_stored else list(document.field_values.all())
+    # Sorted here, so that a list can fetch all its documents' values at once.
+    rows.sort(key=lambda row: (not row.field_id, row.field_id, row.pk))
+    return {row.name: public_value(row) for row in rows}
 
 
 def public_value(row: Value) -> dict[str, Any]:

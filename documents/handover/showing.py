@@ -10,6 +10,7 @@ from core.models import User
 from documents.access import documents_for, visible
 from documents.handover.assessing import MOST_COMPARED, assess
 from documents.handover.models import Entry, Handed, State
+from documents.handover.readiness import examine
 from documents.models import Document
 
 EXPORTS_SHOWN = 3
@@ -18,9 +19,11 @@ EXPORTS_SHOWN = 3
 def public_readiness(documents: Sequence[Document]) -> dict[uuid.UUID, dict[str, Any]]:
     """Assessed now. Whoever may see a document may see what it is marked as a copy of."""
     ids = [document.pk for document in documents]
-    findings = assess(ids)
-    handed = Handed.objects.filter(document__in=ids).values_list("document")
-    exported = dict(handed.annotate(Max("export__created_at")))
+    if all(document.just_stored for document in documents):
+        findings, exported = dict(zip(ids, examine(documents, {}), strict=True)), {}
+    else:
+        handed = Handed.objects.filter(document__in=ids).values_list("document")
+        findings, exported = assess(ids), dict(handed.annotate(Max("export__created_at")))
     shown = {}
     for pk in ids:
         finding = findings.get(pk)  # It may just have been erased.

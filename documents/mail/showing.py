@@ -77,7 +77,7 @@ def _listed(row: Attachment, viewer: User | None) -> Listed:
 
 def shown_mail(documents: Sequence[Document], viewer: User | None) -> dict[uuid.UUID, dict[str, Any]]:
     """The keys `email`, `emails` and `attachments` of each document in the API."""
-    came_in = origins(documents, viewer)
+    came_in = {} if all(one.just_stored for one in documents) else origins(documents, viewer)
     shown: dict[uuid.UUID, dict[str, Any]] = {}
     for document in documents:
         messages = [_origin_out(origin) for origin in came_in.get(document.pk, ())]

@@ -22,11 +22,16 @@ from documents.reading.limits import MAX_PAGE_CHARACTERS
 
 _PLAIN, _NAME = rb"[^()\\]*", rb"[^\s/%\[\]()<>{}]*"
 _STRING = rb"\(%s(?:(?:\\.|\(%s(?:\\.%s)*\))%s)*\)" % ((_PLAIN,) * 4)
-# Any numbers, then an operator or a name, a string, a comment or one other sign.
+_IMAGE = rb"BI\s(?:[-\w\s/.\[\]]|<<|>>){0,300}?\sID\s.*?(?:EI\s|\Z)"
+# Any numbers, then an inline image, an operator or a name, a string, a comment, a bracket, or else all the
+# rest. Taking the rest keeps the search from starting again at each bracket of a string that never ends.
 _TOKEN = re.compile(
-    rb"([-+.\d\s]*)([A-Za-z/]%s|%s|<[\da-fA-F\s]*>|%%[^\r\n]*|<<|>>|.|$)" % (_NAME, _STRING), re.DOTALL
+    rb"([-+.\d\s]*)(%s|[A-Za-z/]%s|%s|<[\da-fA-F\s]*>|%%[^\r\n]*|<<|>>|[][']|.*)" % (_IMAGE, _NAME, _STRING),
+    re.DOTALL,
 )
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|\r\n|.)", re.DOTALL)
+_NAME_ESCAPE = re.compile(rb"#(.{0,2})")
+_IMAGE_END = re.compile(rb"(?<!E)(?<!EI)EI\s\Z")
 # With the number of operands that each takes.
 _FOLLOWED = {
     **dict.fromkeys([b"q", b"Q", b"BT", b"T*"], 0),
@@ -53,7 +58,7 @@ class Characters(NamedTuple):
 
 
 class _UnusualError(Exception):
-    """The page has an inline image, vertical writing or a malformed instruction."""
+    """The page has vertical writing, or an instruction that is rare or malformed."""
 
 
 def characters_of(page: Any) -> Characters:
@@ -93,22 +98,26 @@ def _followed(page: Any) -> tuple[list[str], np.ndarray]:
 
 
 def _instructions(content: bytes) -> Iterator[tuple[bytes, list[Any]]]:
-    """Each operator that bears on text, with its operands. Raises ValueError for a malformed one."""
+    """Each operator that bears on text, with its operands."""
     operands: list[Any] = []
     outer: list[list[Any]] = []
-    for numbers, token in _TOKEN.findall(content):
+    # A lone bracket is added, so that the last token is more than that if it is the unusual rest.
+    *tokens, (_numbers, rest), _end = _TOKEN.findall(content + b"\n(")
+    if rest != b"(":
+        raise _UnusualError
+    for numbers, token in tokens:
         if token in _IGNORED and not outer:
             operands = []
             continue
         if numbers:
             operands += map(float, numbers.split())
         first = token[:1]
-        if first == b"(" and token != b"(":
+        if first == b"(":
             operands.append(_ESCAPE.sub(_unescaped, token[1:-1]) if b"\\" in token else token[1:-1])
         elif _FOLLOWED.get(token) == len(operands) and not outer:
             yield token, operands
             operands = []
-        elif first == b"<" and token[-1:] == b">":
+        elif first == b"<" and token != b"<<":
             operands.append(bytes.fromhex(token[1:-1].decode()))
         elif first == b"[":
             outer.append(operands)
@@ -116,8 +125,10 @@ def _instructions(content: bytes) -> Iterator[tuple[bytes, list[Any]]]:
         elif first == b"]" and outer:
             operands = [*outer.pop(), operands]
         elif first == b"/":
-            operands.append(LIT(re.sub("#(..)", _unescaped_name, token[1:].decode("ascii"))))
-        elif first not in (b"%", b"") and token not in _IN_PROPERTIES:
+            operands.append(LIT(_NAME_ESCAPE.sub(_unescaped_name, token[1:]).decode()))
+        elif _is_plain_image(token) and not (operands or outer):
+            continue
+        elif first != b"%" and token not in _IN_PROPERTIES:
             raise _UnusualError
 
 
@@ -126,8 +137,18 @@ def _unescaped(match: re.Match[bytes]) -> bytes:
     return b"" if code is None else bytes([code])
 
 
-def _unescaped_name(match: re.Match[str]) -> str:
-    return bytes.fromhex(match[1]).decode("ascii")
+def _unescaped_name(match: re.Match[bytes]) -> bytes:
+    return bytes([int(match[1], 16)])
+
+
+def _is_plain_image(token: bytes) -> bool:
+    """Whether it is an inline image whose end pdfminer finds at the same place."""
+    settings = token.partition(b"ID")[0]
+    return (
+        token[:2] == b"BI"
+        and b"85" not in b"".join(re.findall(rb"/A\w+", settings))
+        and bool(_IMAGE_END.search(token[-5:]))
+    )
 
 
 class _Printed(PDFDevice):

@@ -59,6 +59,8 @@ class _Ranges(FileUnicodeMap):
         self._lasts = np.array([int(last or first, 16) for first, last, _text in entries])
 
     def get_unichr(self, cid: int) -> str:
+        if cid in self.cid2unichr:
+            return self.cid2unichr[cid]
         for at in ((self._firsts <= cid) & (cid <= self._lasts)).nonzero()[0]:
             text, size = int(self._texts[at], 16) + cid - int(self._firsts[at]), len(self._texts[at]) // 2
             self.add_cid2unichr(cid, (text % 256**size).to_bytes(size))

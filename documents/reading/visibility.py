@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from PIL import Image
 
 from documents.reading.limits import MAX_PAGE_CHARACTERS
 from documents.reading.nearby import near_pairs, spread
@@ -22,6 +23,9 @@ _SHOWS_FROM, _INK_FROM = 8, 60  # Differences of shade, of 255.
 _LAYER_CHARACTERS = 100
 _CLIPPING = (raw.FPDF_TEXTRENDERMODE_FILL_CLIP, raw.FPDF_TEXTRENDERMODE_CLIP)
 _AROUND = np.array([[-6], [-2], [6], [2]])  # Points.
+_OUTWARDS = np.array([[-1], [-1], [1], [1]])
+_NEAR = 8  # Points.
+_STRIP = 16  # Rows of pixels, few enough to stay in the processor's cache.
 
 Boxes = np.ndarray  # The rows are left, top, right and bottom, and each box is a column.
 
@@ -72,56 +76,70 @@ def _marks(page: pdfium.PdfPage) -> _Marks | None:
     width, height = page.get_size()
     scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (width * height)))
     display = _to_display(page)
-    if not (layers := _layers(page, display)):
+    texts, boxes = _objects(page, raw.FPDF_PAGEOBJ_TEXT, display)
+    if not texts:
         return None
-
-    def drawn() -> pdfium.PdfBitmap:
-        return page.render(scale=scale, draw_annots=False, may_draw_forms=False, bitmap_maker=_bitmap)
-
-    for item in (item for layer in layers for item in layer):
-        raw.FPDFPageObj_SetIsActive(item, False)
-    bare, found = drawn(), []
-    for layer in layers:
-        for item in layer:
-            raw.FPDFPageObj_SetIsActive(item, True)
-        change, paper = drawn().to_numpy(), bare.to_numpy()
-        for row in range(0, len(change), 64):  # In strips, which stay in the processor's cache.
-            strip, under = change[row : row + 64], paper[row : row + 64]
-            np.subtract(np.maximum(strip, under), np.minimum(strip, under), out=strip)
+    # A picture takes longest to draw, and changes nothing where no text is near it.
+    reach = boxes + (_NEAR + (boxes[3] - boxes[1]) / 4) * _OUTWARDS
+    images, places = _objects(page, raw.FPDF_PAGEOBJ_IMAGE, display)
+    apart = [item for item, place in zip(images, places.T, strict=True) if _is_apart(place, reach)]
+    _switch([*apart, *texts], False)
+    bare, found = _drawn(page, scale), []
+    for layer in _layers(texts, boxes, width, height):
+        _switch(layer, True)
+        drawn = _drawn(page, scale)
         # PDFium leaves out a character that is printed over the same, so each layer is listed by itself.
         with closing(page.get_textpage()) as textpage:
-            found.append(_judged(textpage, display, scale, change, bare))
-        for item in layer:
-            raw.FPDFPageObj_SetIsActive(item, False)
+            found.append(_judged(textpage, display, scale, drawn, bare))
+        _switch(layer, False)
     return _Marks(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _bitmap(width: int, height: int, **form: Any) -> pdfium.PdfBitmap:
-    """One that is not cleared first, since drawing fills it."""
-    memory = np.ctypeslib.as_ctypes(np.empty(width * height * 3, np.uint8))
-    return pdfium.PdfBitmap.new_native(width, height, buffer=memory, **form)
+def _objects(page: pdfium.PdfPage, kind: int, display: pdfium.PdfMatrix) -> tuple[list[Any], Boxes]:
+    """The page's objects of a kind, and where they are displayed."""
+    items, boxes, edges = [], [np.zeros((4, 0))], [ctypes.c_float() for _ in range(4)]
+    for outer, objects in groupby(find_objects(page, kind), itemgetter(1)):
+        bounds = []
+        for item, _outer in objects:
+            raw.FPDFPageObj_GetBounds(item, *edges)
+            items.append(item)
+            bounds.append([edge.value for edge in edges])
+        boxes.append(_moved(np.array(bounds).T, outer.multiply(display)))
+    return items, np.concatenate(boxes, axis=1)
 
 
-def _layers(page: pdfium.PdfPage, display: pdfium.PdfMatrix) -> list[list[Any]]:
+def _is_apart(box: np.ndarray, others: Boxes) -> bool:
+    return bool(((others[:2] > box[2:, None]) | (others[2:] < box[:2, None])).any(0).all())
+
+
+def _switch(items: Sequence[Any], on: bool) -> None:
+    for item in items:
+        raw.FPDFPageObj_SetIsActive(item, on)
+
+
+def _drawn(page: pdfium.PdfPage, scale: float) -> np.ndarray:
+    """The page's own objects on white, as rows of blue, green and red. `render` is slow to fill its paper."""
+    width, height = (math.ceil(side * scale) for side in page.get_size())
+    pixels = np.full((height, width, 3), 255, np.uint8)
+    memory = (ctypes.c_ubyte * pixels.size).from_buffer(pixels.data)
+    with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR, buffer=memory)) as bitmap:
+        raw.FPDF_RenderPageBitmap(bitmap.raw, page.raw, 0, 0, width, height, 0, 0)
+    return pixels
+
+
+def _layers(texts: Sequence[Any], boxes: Boxes, width: float, height: float) -> list[list[Any]]:
     """The text objects, in groups within which none lies over another."""
     layers: list[tuple[np.ndarray, list[Any]]] = []
-    width, height = page.get_size()
     scale = min(1, 2_000 / max(width, height))
     shape = math.ceil(height * scale), math.ceil(width * scale)
-    edges = [ctypes.c_float() for _ in range(4)]
-    for outer, objects in groupby(find_objects(page, raw.FPDF_PAGEOBJ_TEXT), itemgetter(1)):
-        items, bounds = [item for item, _outer in objects], []
-        for item in items:
-            raw.FPDFPageObj_GetBounds(item, *edges)
-            bounds.append([edge.value for edge in edges])
-        boxes = _pixels(_moved(np.array(bounds).T, outer.multiply(display)), scale, 0, 0.2, shape)
-        for item, (left, top, right, bottom) in zip(items, boxes.T.tolist(), strict=True):
-            free = next((one for one in layers if not np.count_nonzero(one[0][top:bottom, left:right])), None)
-            if free is None and len(layers) < _MOST_LAYERS:
-                layers.append((np.zeros(shape, bool), []))
-            taken, layer = free or layers[-1]
-            taken[top:bottom, left:right] = True
-            layer.append(item)
+    cores = _pixels(boxes, scale, 0, 0.2, shape).T.tolist()
+    for item, (left, top, right, bottom) in zip(texts, cores, strict=True):
+        free = next((one for one in layers if not np.count_nonzero(one[0][top:bottom, left:right])), None)
+        if free is None and len(layers) < _MOST_LAYERS:
+            layers.append((np.zeros(shape, bool), []))
+        taken, layer = free or layers[-1]
+        taken[top:bottom, left:right] = True
+        layer.append(item)
     return [layer for _taken, layer in layers]
 
 
@@ -129,8 +147,8 @@ def _judged(
     textpage: pdfium.PdfTextPage,
     display: pdfium.PdfMatrix,
     scale: float,
-    change: np.ndarray,
-    bare: pdfium.PdfBitmap,
+    drawn: np.ndarray,
+    bare: np.ndarray,
 ) -> _Marks:
     every = range(min(textpage.count_chars(), MAX_PAGE_CHARACTERS))
     codes = np.minimum(np.array(_ask(raw.FPDFText_GetUnicode, textpage, every), np.uint32), 0x10FFFF)
@@ -140,21 +158,30 @@ def _judged(
     _ask(raw.FPDFText_GetCharOrigin, textpage, indexes, *origins)
     _ask(raw.FPDFText_GetCharBox, textpage, indexes, edges[0], edges[2], edges[1], edges[3])
     boxes = _moved(edges, display)
+    taller = _pixels(boxes, scale, 0.15, -0.1, drawn.shape)
+    change = _difference(drawn, bare, taller)
 
     # A neighbour's edge, or the tail of a letter that is covered, must not count.
     strongest = _extreme(np.maximum, change, _pixels(boxes, scale, 0.15, 0.2, change.shape))
     # A sign may be thin, or hollow like a colon.
     if signs := [at for at in np.flatnonzero(strongest < _SHOWS_FROM) if not chr(codes[at]).isalnum()]:
-        taller = _pixels(boxes[:, signs], scale, 0.15, -0.1, change.shape)
-        strongest[signs] = _extreme(np.maximum, change, taller)
+        strongest[signs] = _extreme(np.maximum, change, taller[:, signs])
     contrast, on_ink = strongest / 255, np.zeros(len(indexes), bool)
     if len(hidden := np.flatnonzero(strongest < _SHOWS_FROM)):
-        paper = np.asarray(bare.to_pil().convert("L"))
+        paper = np.asarray(Image.frombytes("RGB", bare.shape[1::-1], bare.data, "raw", "BGR").convert("L"))
         around = _pixels(boxes[:, hidden] + _AROUND, scale, 0, 0, paper.shape)
         on_ink[hidden] = _extreme(np.maximum, paper, around) - _extreme(np.minimum, paper, around) > _INK_FROM
         contrast[hidden] = [_cannot_be_judged(textpage, indexes[at], boxes[:, at]) for at in hidden]
     x, y = display.on_point(*origins)
     return _Marks(codes, x, y, contrast, on_ink)
+
+
+def _difference(drawn: np.ndarray, bare: np.ndarray, boxes: Boxes) -> np.ndarray:
+    """Turn `drawn` into its difference from `bare`, in the strips that hold any of the boxes."""
+    for strip in np.unique(spread(boxes[1] // _STRIP, (boxes[3] - 1) // _STRIP + 1)[1]).tolist():
+        over, under = (image[strip * _STRIP : (strip + 1) * _STRIP] for image in (drawn, bare))
+        np.subtract(np.maximum(over, under), np.minimum(over, under), out=over)
+    return drawn
 
 
 def _ask(function: Any, textpage: pdfium.PdfTextPage, indexes: Sequence[int], *rows: np.ndarray) -> list[int]:

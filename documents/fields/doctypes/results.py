@@ -61,7 +61,7 @@ def public_checks(document: Document) -> list[dict[str, Any]]:
             "status": row.status,
             "difference": row.difference or None,
         }
-        for row in document.check_results.all()
+        for row in (() if document.just_stored else document.check_results.all())
     ]
 
 

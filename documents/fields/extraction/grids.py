@@ -122,11 +122,12 @@ def _blocks(layout: Layout, row: Sequence[Span], across_pages: bool = False) -> 
     above = [line for line in above if own.page - across_pages <= line.page]
     for at in reversed(range(len(above))):
         seed = above[at]
+        if len(seed.cells) < 2 or _FIGURE.search(seed.text):
+            continue
         worded = [
-            cell for cell in seed.cells if _WORD.search(aligned_key(cell.text)) and ":" not in cell.text
+            cell for cell in seed.cells if ":" not in cell.text and _WORD.search(aligned_key(cell.text))
         ]
-        covered = sum(any(_near(cell, column) for cell in worded) for column in row)
-        if len(worded) > max(1, len(seed.cells) / 2) and covered > 1 and not _FIGURE.search(seed.text):
+        if len(worded) > max(1, len(seed.cells) / 2) and _covered(worded, row) > 1:
             yield [*_stack(seed, above[:at][::-1], row), seed, *_stack(seed, above[at + 1 :], row)]
 
 
@@ -143,6 +144,15 @@ def _stack(seed: Line, lines: Sequence[Line], row: Sequence[Span]) -> Iterator[L
             return
         last = line.cells[0]
         yield line
+
+
+def _covered(headings: Sequence[Span], row: Sequence[Span]) -> int:
+    """How many of the row's columns have one of the headings `_near` them."""
+    edges = [(heading.left, heading.right, 2 * heading.size) for heading in headings]
+    return sum(
+        any(left < end + reach and start - reach < right for left, right, reach in edges)
+        for start, end in ((column.left, column.right) for column in row)
+    )
 
 
 def _near(heading: Span, column: Span) -> bool:

@@ -73,34 +73,29 @@ def _likest(layout: Layout, anchor: Anchor, behind_best: float, behind_rival: fl
     spans = occurrences(layout, anchor)
     if len(spans) < 2 and not anchor["rivals"]:
         return spans
-    places: dict[str, list[tuple[int, float]]] = {}
-    scored = [(_likeness(layout, span, anchor["context"], places), span) for span in spans]
+    scored = [(_likeness(layout, span, anchor["context"]), span) for span in spans]
     kept: list[tuple[float, Span]] = []
     for own, span in sorted(scored, key=lambda one: -one[0]):
         if kept and own < kept[0][0] - behind_best:
             break
-        if all(own >= _likeness(layout, span, rival, places) - behind_rival for rival in anchor["rivals"]):
+        if all(own >= _likeness(layout, span, rival) - behind_rival for rival in anchor["rivals"]):
             kept.append((own, span))
     return sorted((span for _own, span in kept), key=lambda span: (span.line.index, span.start))
 
 
-def _likeness(
-    layout: Layout, label: Span, context: Context, places: dict[str, list[tuple[int, float]]]
-) -> float:
-    """`places` keeps the line and the left edge of each phrase's occurrences."""
+def _likeness(layout: Layout, label: Span, context: Context) -> float:
     index, left, reach = label.line.index, label.left, 2 * label.size
     score = 1 / (1 + abs(left - context["left"]) / 20)
     total = 1.0
     for phrase, lines, across in context["near"]:
-        if phrase not in places:
-            places[phrase] = [(span.line.index, span.left) for span in layout.find(phrase)]
+        places = layout.places(phrase)
         weight = (1 if lines <= 0 else 0.6) / (1 + abs(lines) / 5)
         best = 0.0
-        nearest = bisect_left(places[phrase], (index + lines,))
-        for line, edge in places[phrase][max(0, nearest - _NEARBY) : nearest + _NEARBY]:
+        nearest = bisect_left(places, (index + lines,))
+        for line, edge in places[max(0, nearest - _NEARBY) : nearest + _NEARBY]:
             down = line - index
             if down * lines > 0 or down == lines:
-                aligned = abs(edge - left - across) < reach
-                best = max(best, (1 if aligned else 0.5) / (1 + abs(down - lines) / 3))
+                fit = (1 if abs(edge - left - across) < reach else 0.5) / (1 + abs(down - lines) / 3)
+                best = fit if fit > best else best
         score, total = score + weight * best, total + weight
     return score / total + (_SAME_PAGE if label.line.page == context["page"] else 0)

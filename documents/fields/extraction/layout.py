@@ -69,8 +69,8 @@ class Line:
 
     def __init__(self, page: int, index: int, words: Iterable[Word], turn: Turn = _LEVEL) -> None:
         self.page, self.index, self.turn, self.text = page, index, turn, ""
-        self._starts: list[int] = []
-        self._pieces: list[tuple[float, float]] = []  # A word's or a gap's left, and its width a character.
+        # For each character: where its word or gap starts in the text and on the page, and its step.
+        self._pieces: list[tuple[int, float, float]] = []
         self.scanned: dict[str, list[Span]] = {}  # What `values.scan` has found of each type.
         self.words: list[boxes.Word] = []  # One for each character.
         for word in sorted(map(_complete, words), key=lambda word: word.left):
@@ -85,16 +85,19 @@ class Line:
         self.folded = aligned_key(self.text)
 
     def _add(self, text: str, left: float, right: float, word: boxes.Word) -> None:
-        self._starts.append(len(self.text))
-        self._pieces.append((left, (right - left) / len(text)))
+        self._pieces += [(len(self.text), left, (right - left) / len(text))] * len(text)
         self.text += text
         self.words += [word] * len(text)
 
     def across(self, index: int, share: float) -> float:
         """The position of a character's left edge (`share` 0), centre or right edge (1)."""
-        piece = bisect_right(self._starts, index) - 1
-        left, step = self._pieces[piece]
-        return left + (index - self._starts[piece] + share) * step
+        start, left, step = self._pieces[index]
+        return left + (index - start + share) * step
+
+    @cached_property
+    def level(self) -> tuple[float, float]:
+        """The middle and the size of its first cell."""
+        return self.cells[0].middle, self.cells[0].size
 
     @cached_property
     def cells(self) -> list["Span"]:
@@ -164,6 +167,7 @@ class Layout:
     def __init__(self, pages: Mapping[int, Page]) -> None:
         self.lines: list[Line] = []
         self._found: dict[str, list[Span]] = {}
+        self._places: dict[str, list[tuple[int, float]]] = {}
         for number in sorted(pages):
             words = list(map(_complete, pages[number].words))
             if (turn := _turn(pages[number], words)).degrees:
@@ -186,6 +190,12 @@ class Layout:
                 for match in _pattern(tuple(words), end).finditer(line.folded)
             ]
         return self._found[phrase]
+
+    def places(self, phrase: str) -> list[tuple[int, float]]:
+        """The line's index and the left edge of each place where `find` finds it."""
+        if phrase not in self._places:
+            self._places[phrase] = [(span.line.index, span.left) for span in self.find(phrase)]
+        return self._places[phrase]
 
     @cached_property
     def _folded(self) -> tuple[str, list[int]]:

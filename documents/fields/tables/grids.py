@@ -31,7 +31,7 @@ def seen_marks(document: Document) -> list[str]:
 def public_tables(document: Document) -> dict[str, dict[str, Any]]:
     return {
         grid.name: {"rows": list(_public_rows(grid)), "flag": grid.flag or None}
-        for grid in document.grids.all()
+        for grid in (() if document.just_stored else document.grids.all())
     }
 
 

@@ -1,6 +1,6 @@
-"""Paging for the API. A cursor holds the last row's sort keys, so rows that come or go shift no page."""
+"""Paging for the API and exports, by the last row's sort keys, so rows that come or go shift no page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from django.core import signing
@@ -47,16 +47,26 @@ def page_of(rows: QuerySet[Any], order: Sequence[str], paging: Paging) -> dict[s
             edge = signing.loads(paging.cursor, salt=salt)
         except signing.BadSignature:
             raise foreign_cursor() from None
-        past = "lt" if order[0].startswith("-") else "gt"
-        beyond = Q.create(
-            [(f"{name}__{past}", value) for name, value in zip(columns, edge, strict=True)], Q.OR
-        )
-        rows = rows.filter(Q((f"{columns[0]}__{past}e", edge[0])), beyond)
+        rows = _past(rows, order, edge)
     found = list(rows.order_by(*order)[: paging.limit + 1])
     items, cursor = found[: paging.limit], None
     if len(found) > paging.limit:
         cursor = signing.dumps([str(getattr(items[-1], name)) for name in columns], salt=salt)
     return {"items": items, "next": cursor}
+
+
+def every_row(rows: QuerySet[Any], order: Sequence[str], size: int = 500) -> Iterator[Any]:
+    """Go through the rows a page at a time, with no cursor open in between. `order` is as for `page_of`."""
+    rest = rows = rows.order_by(*order)
+    while page := list(rest[:size]):
+        yield from page
+        rest = _past(rows, order, [getattr(page[-1], name.removeprefix("-")) for name in order])
+
+
+def _past(rows: QuerySet[Any], order: Sequence[str], edge: Sequence[object]) -> QuerySet[Any]:
+    columns, past = [name.removeprefix("-") for name in order], "lt" if order[0].startswith("-") else "gt"
+    beyond = Q.create([(f"{name}__{past}", value) for name, value in zip(columns, edge, strict=True)], Q.OR)
+    return rows.filter(Q((f"{columns[0]}__{past}e", edge[0])), beyond)
 
 
 def foreign_cursor() -> RefusedError:

@@ -2,8 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext
+from functools import partial
 from typing import IO, NamedTuple
 
 from django.http import StreamingHttpResponse
@@ -15,7 +16,7 @@ _SPOILER = b"\xff" * (2**16 + 22)
 
 class Member(NamedTuple):
     name: str
-    file: IO[bytes]  # Closed once it is read.
+    file: IO[bytes] | Generator[bytes]  # Closed once it is read.
     size: int = 0  # It tells zipfile whether ZIP64 is needed.
 
 
@@ -52,22 +53,23 @@ def _sent(
 ) -> Iterator[bytes]:
     try:
         with translation.override(language), during:
-            yield from filter(None, _zipped(members))
+            yield from zipped(members)
     except Exception:
         yield _SPOILER
         raise
 
 
-def _zipped(members: Iterable[Member]) -> Iterator[bytes]:
-    """A member's end is held back until the next one has begun."""
+def zipped(members: Iterable[Member]) -> Iterator[bytes]:
+    """Give a ZIP file in pieces. A member's end is held back until the next one has begun."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, file, size in members:
             member = zipfile.ZipInfo(name, timezone.localtime().timetuple()[:6])
             member.file_size = size
             member.compress_type = zipfile.ZIP_DEFLATED  # Some readers refuse streamed, stored members.
-            with file, archive.open(member, "w") as target:
-                while piece := file.read(2**18):
+            with closing(file), archive.open(member, "w") as target:
+                for piece in file if isinstance(file, Generator) else iter(partial(file.read, 2**18), b""):
                     target.write(piece)
-                    yield pipe.take()
+                    if written := pipe.take():
+                        yield written
     yield pipe.take()

@@ -1,7 +1,5 @@
 """Administrators read, export and verify the audit log."""
 
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -12,9 +10,9 @@ from core.access import ADMINS, Request, allow
 from core.auditing.exporting import export_entries
 from core.auditing.verifying import verify_chain
 from core.auditing.wording import action_label, readable_details
-from core.errors import RefusedError
 from core.exports import FORMATS
 from core.forms import AuditFilterForm, NotedHeadForm
+from core.paging import bounded_page
 
 PAGE_SIZE = 50
 
@@ -23,7 +21,7 @@ PAGE_SIZE = 50
 @require_safe
 def list_entries(request: Request) -> HttpResponse:
     form = AuditFilterForm(request.GET)
-    page = Paginator(form.entries(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(form.entries(), PAGE_SIZE, request.GET.get("page"))
     rows = [(entry, action_label(entry), readable_details(entry)) for entry in page]
     return render(request, "core/audit.html", {"form": form, "page": page, "rows": rows})
 
@@ -34,11 +32,8 @@ def export(request: Request, format: str) -> HttpResponseBase:
     if format not in FORMATS:
         raise Http404
     form = AuditFilterForm(request.GET)
-    try:
-        if form.is_valid():
-            return export_entries(form.entries(), format, request.user)
-    except RefusedError as refusal:
-        messages.error(request, refusal.message)
+    if form.is_valid():
+        return export_entries(form.entries(), format, request.user, whole=False)
     return redirect(reverse("audit", query=request.GET))
 
 

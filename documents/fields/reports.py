@@ -101,9 +101,10 @@ def tabled_documents(node: TemplateClass, viewer: User | None) -> QuerySet[Docum
 
 def _rows(node: TemplateClass, names: list[str], viewer: User | None) -> Iterator[list[object]]:
     classified = tabled_documents(node, viewer).order_by("uploaded_at", "pk")
-    documents = list(classified.values_list("pk", "filename", "template_class__full_name", "external_id"))
-    for start in range(0, len(documents), BATCH):
-        batch = documents[start : start + BATCH]
+    ids = list(classified.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        some = Document.objects.filter(pk__in=ids[start : start + BATCH]).order_by("uploaded_at", "pk")
+        batch = list(some.values_list("pk", "filename", "template_class__full_name", "external_id"))
         rows = Value.objects.filter(document__in=[pk for pk, *_rest in batch]).order_by("document", "field")
         values = {pk: list(own) for pk, own in groupby(rows, lambda row: row.document_id)}
         for pk, *details in batch:

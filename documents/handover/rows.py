@@ -108,4 +108,4 @@ def export_response(export: Export, handed: QuerySet[Handed]) -> HttpResponseBas
     stored = handed.order_by("pk").values_list("rows", flat=True).iterator(chunk_size=50)
     rows = ([cell(*pair) for pair in row] for own in stored for row in own)
     name = f"{export.name} {timezone.localtime(export.created_at):%Y-%m-%d %H%M%S}"
-    return table_response(name, export.header, rows, export.format, style=Style(**export.style))
+    return table_response(name, export.header, rows, export.format, style=Style(**export.style), whole=True)

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.audit import Action
+from core.cursors import every_row
 from core.errors import TooLargeError
 from core.exports import table_response
 from core.models import ApiToken, User
@@ -57,7 +58,7 @@ def by_user(reads: QuerySet[Read]) -> QuerySet[Any, Any]:
         return Count("document_id", distinct=True, filter=Q(**only))
 
     figures = {"exported": documents(act=Act.EXPORTED), "downloaded": documents(act=Act.DOWNLOADED)}
-    users = reads.values("user__username").annotate(documents=documents(), last=Max("at"), **figures)
+    users = reads.values("user", "user__username").annotate(documents=documents(), last=Max("at"), **figures)
     return users.order_by("-documents", "user__username")
 
 
@@ -68,7 +69,7 @@ def export_reads(reads: QuerySet[Read], *, by: User) -> HttpResponseBase:
             "too_many", message % {"limit": number_format(MOST_EXPORTED, force_grouping=True)}
         )
     header = [_("When"), _("Who"), _("Action"), _("Channel"), _("Id"), _("File"), _("Unit")]
-    lines = described(reads.order_by("at", "pk").iterator(BATCH), by)
+    lines = described(every_row(reads.filter(at__lte=timezone.now()), ["at", "pk"]), by)
     response = table_response(f"triagem-reads-{timezone.localdate()}", header, lines, "csv")
     EXPORTED.record(by, records=count)
     return response

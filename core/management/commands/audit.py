@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from django.core.management import CommandError, CommandParser
+from django.http import FileResponse
 from django.urls import get_resolver
 
 from core.auditing.exporting import export_entries
@@ -61,7 +62,8 @@ class Command(TriagemCommand):
             raise CommandError(
                 f"{file} exists already. An earlier export is evidence, so it is not replaced."
             )
-        with cast(IO[bytes], export_entries(form.entries(), format, by=None).file_to_stream) as written:
+        response = cast(FileResponse, export_entries(form.entries(), format, by=None))
+        with cast(IO[bytes], response.file_to_stream) as written:
             if file is None:
                 shutil.copyfileobj(written, sys.stdout.buffer)
                 return

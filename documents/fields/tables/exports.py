@@ -50,19 +50,17 @@ def _lines(grids: QuerySet[Grid], keys: Sequence[str]) -> Iterator[list[object]]
         "document__template_class__full_name",
         "document__external_id",
     )
-    listed = list(
-        grids.order_by("document__uploaded_at", "document").values_list("pk", "row_count", *details)
-    )
+    listed = list(grids.order_by("document__uploaded_at", "document").values_list("pk", "row_count"))
     batch, size = [], 0
-    for at, (pk, count, *about) in enumerate(listed, 1):
-        batch.append((pk, about))
+    for at, (pk, count) in enumerate(listed, 1):
+        batch.append(pk)
         size += count + 10
         if size >= ROWS_AT_ONCE or at == len(listed):
-            loaded = Grid.objects.in_bulk([pk for pk, _about in batch])
-            for pk, about in batch:
-                yield from (
-                    [*about, *line] for line in (_own_lines(loaded[pk], keys) if pk in loaded else ())
-                )
+            loaded = Grid.objects.in_bulk(batch)
+            about = {pk: rest for pk, *rest in Grid.objects.filter(pk__in=batch).values_list("pk", *details)}
+            for pk in batch:
+                if pk in loaded and pk in about:
+                    yield from ([*about[pk], *line] for line in _own_lines(loaded[pk], keys))
             batch, size = [], 0
 
 

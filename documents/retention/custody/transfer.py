@@ -2,8 +2,11 @@
 
 import hashlib
 import io
+import json
 import re
+import tempfile
 from collections.abc import Iterator
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -46,24 +49,31 @@ def payload_path(document: Document) -> str:
 
 def _members(shipment: Shipment) -> Iterator[Member]:
     """The tag files come last, so that they describe exactly the files that were sent."""
-    lines, rows, octets = [], [], 0
-    for batch in shipment.batches():
-        described = {row[0]: row for row in table_rows(Document.objects.filter(pk__in=[d.pk for d in batch]))}
-        for document in batch:
-            if document.pk in described and (original := shipment.take(document)):
-                path = payload_path(document)
-                lines.append(f"{document.sha256}  {path}\n")
-                rows.append([path, *described[document.pk]])
-                octets += document.size
-                yield Member(path, original, document.size)
-    info = f"Bagging-Date: {timezone.localdate()}\nPayload-Oxum: {octets}.{len(lines)}\n"
-    with table_file([_("Path"), *table_header()], rows, "csv") as metadata:
-        tags = {
-            "bagit.txt": b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
-            "bag-info.txt": info.encode(),
-            "manifest-sha256.txt": "".join(lines).encode(),
-            "metadata.csv": metadata.read(),
-        }
-    sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in tags.items())
-    for name, data in (tags | {"tagmanifest-sha256.txt": sums.encode()}).items():
-        yield Member(name, io.BytesIO(data), len(data))
+    count = octets = 0
+    with tempfile.TemporaryFile() as manifest, tempfile.TemporaryFile("w+") as rows:
+        for batch in shipment.batches():
+            stored = Document.objects.filter(pk__in=[document.pk for document in batch])
+            described = {row[0]: row for row in table_rows(stored)}
+            for document in batch:
+                if document.pk in described and (original := shipment.take(document)):
+                    path = payload_path(document)
+                    manifest.write(f"{document.sha256}  {path}\n".encode())
+                    print(json.dumps([path, *described[document.pk]], default=str), file=rows)
+                    count, octets = count + 1, octets + document.size
+                    yield Member(path, original, document.size)
+        rows.seek(0)
+        info = f"Bagging-Date: {timezone.localdate()}\nPayload-Oxum: {octets}.{count}\n"
+        with table_file([_("Path"), *table_header()], map(json.loads, rows), "csv") as metadata:
+            tags: dict[str, Any] = {
+                "bagit.txt": io.BytesIO(b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"),
+                "bag-info.txt": io.BytesIO(info.encode()),
+                "manifest-sha256.txt": manifest,
+                "metadata.csv": metadata,
+            }
+            sums = ""
+            for name, file in tags.items():
+                file.seek(0)
+                sums += f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}\n"
+                file.seek(0)
+                yield Member(name, file)
+    yield Member("tagmanifest-sha256.txt", io.BytesIO(sums.encode()))

@@ -7,7 +7,6 @@ from django.urls import reverse
 from django.utils.timezone import make_aware
 
 from core.accounts import CHANGED, CREATED
-from core.auditing import exporting
 from core.models import AuditEntry
 
 
@@ -120,9 +119,7 @@ def test_the_filtered_entries_are_exported_with_their_hashes(as_admin, recorded,
     assert AuditEntry.objects.get(action="audit_exported", actor=admin).details == {"format": "csv"}
 
 
-def test_an_export_that_cannot_be_made_is_explained(as_admin, recorded, monkeypatch):
-    monkeypatch.setattr(exporting, "MOST_XLSX_ENTRIES", 2)
-    assert "Export them as CSV" in as_admin.get("/audit/export.xlsx", follow=True).text
+def test_an_export_that_cannot_be_made_is_explained(as_admin, recorded):
     assert "errorlist" in as_admin.get("/audit/export.csv?since=x", follow=True).text
     assert as_admin.get("/audit/export.pdf").status_code == 404
     assert AuditEntry.objects.count() == 3

@@ -21,6 +21,7 @@ PARTS = (
 )
 # Importing these makes their kinds of job and report known to the workers.
 JOBS = (
+    "figures",
     "jobs",
     *(f"{part}.jobs" for part in PARTS),
     "fields.jobs",
@@ -54,7 +55,7 @@ class DocumentsConfig(AppConfig):
 def register_listeners() -> None:
     # Models cannot be imported before the apps are ready.
     from core.jobs import CHORES
-    from documents import hooks, listing
+    from documents import figures, hooks, listing
     from documents.bundles.jobs import check_for_bundles
     from documents.conflicts.jobs import follow_parties
     from documents.conflicts.opening import examine_decision
@@ -199,4 +200,10 @@ def register_listeners() -> None:
         table_rules=hooks.Store(TableRule.objects.all, table_forgetting.redact_rule),
     )
     hooks.AFTER_REDACTION[:] = [refresh_suggestions, replace_outdated_model]
-    CHORES[:] = [tend_reads, resume_checks, resume_suggestions, handover.tend_handover]
+    CHORES[:] = [
+        tend_reads,
+        resume_checks,
+        resume_suggestions,
+        handover.tend_handover,
+        figures.forget_figures,
+    ]

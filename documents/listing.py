@@ -13,7 +13,7 @@ from django.utils.formats import number_format
 
 from core.models import User
 from core.text import fold
-from documents.access import documents_for
+from documents.access import documents_for, visible
 from documents.fulltext.engines import holding
 from documents.fulltext.index import not_fully_indexed
 from documents.fulltext.words import parse_query
@@ -150,16 +150,30 @@ def _units_like(text: str) -> list[str]:
 
 def class_tree(viewer: User | None = None) -> list[Branch]:
     """Every class, each directly followed by those below it. Examples are counted across units."""
-    documents = _rolled_up(documents_for(viewer).filter(_CLASSED, template_class__isnull=False))
-    examples = _rolled_up(Example.objects.all())
     nodes = sorted(TemplateClass.objects.all(), key=lambda node: node.path.split("/"))
+    documents = rolled_up(nodes, count_by_template(viewer, [node.pk for node in nodes]))
+    examples = rolled_up(nodes, dict(Example.objects.values_list("template_class").annotate(Count("pk"))))
     return [Branch(node, node.path.count("/"), documents[node.path], examples[node.path]) for node in nodes]
 
 
-def _rolled_up(rows: QuerySet[Any]) -> Counter[str]:
+def count_by_template(viewer: User | None, ids: Iterable[int]) -> Counter[int]:
+    """All of their documents are counted in an index alone. The few that do not belong are then taken off."""
+    documents = visible(viewer, Document.with_binned).values_list("template_class")
+    every, unknown = (
+        Counter(dict(documents.filter(some).annotate(count=Count("*"))))
+        for some in (Q(template_class__in=ids), Q(status=Status.UNKNOWN, binned_at=None))
+    )
+    # Asked to group these, SQLite would pass over the bin's index and read every document.
+    binned = Counter(pk for (pk,) in documents.filter(binned_at__isnull=False))
+    return every - unknown - binned
+
+
+def rolled_up(nodes: Iterable[Any], own: Mapping[int, int]) -> Counter[str]:
+    """By each template's path, its own count and those of the templates inside it."""
     totals: Counter[str] = Counter()
-    for path, count in rows.values_list("template_class__path").annotate(Count("pk")):
+    for node in nodes:
+        path = node.path
         while path:
-            totals[path] += count
+            totals[path] += own.get(node.pk, 0)
             path = path.rpartition("/")[0]
     return totals

@@ -94,6 +94,7 @@ class Document(models.Model):
             models.Index(fields=["template_class", "uploaded_at", "id"]),
             models.Index(fields=["unit", "uploaded_at", "id"]),
             models.Index(fields=["unit", "status", "uploaded_at", "id"]),
+            models.Index(fields=["unit", "template_class"]),  # For counting.
             models.Index(fields=["reason", "uploaded_at", "id"]),
             models.Index(fields=["date", "id"]),
             models.Index(fields=["status", "base_revision"]),

@@ -1,7 +1,6 @@
 import uuid
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
+from core.paging import bounded_page
 from core.web import showing_refusal
 from documents.access import document_for, documents_for, visible
 from documents.bundles.models import Part, Split
@@ -22,8 +22,8 @@ SHEET_WIDTH = 320
 @allow(REVIEWERS)
 @require_safe
 def suspected(request: Request) -> HttpResponse:
-    page = Paginator(visible(request.user, suspected_bundles()).order_by("uploaded_at", "pk"), 50).get_page(
-        request.GET.get("page")
+    page = bounded_page(
+        visible(request.user, suspected_bundles()).order_by("uploaded_at", "pk"), 50, request.GET.get("page")
     )
     rows = [(document, page_ranges(document.bundle_starts, document.page_count)) for document in page]
     return render(request, "bundles/suspected.html", {"page": page, "rows": rows})

@@ -145,6 +145,7 @@ class Value(models.Model):
         indexes = [
             models.Index(fields=["key", "flag", "rank", "document"], name="values_in_order"),
             models.Index(fields=["document", "key", "flag", "rank"], name="values_of_a_document"),
+            models.Index(fields=["document"], name="values_in_doubt", condition=models.Q(flag__gt="")),
         ]
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from documents.access import documents_for, visible
 from documents.fields import jobs as field_jobs
 from documents.fields.doctypes.following import EQUIP, REVISIT
 from documents.fields.tables import jobs as table_jobs
-from documents.handover.models import Entry, Handed, State
+from documents.handover.models import Entry, Handed, Standing, State
 from documents.listing import Mark
 from documents.models import Document
 
@@ -17,9 +17,18 @@ _TEMPLATE_JOBS = [kind.name for kind in (field_jobs.EXTRACT_CLASS, table_jobs.EX
 
 def ready() -> Q:
     """A filter for documents. It leaves out the templates that are being read or checked again."""
+    return Q(standing__state=State.READY) & _settled()
+
+
+def _ready_in_order() -> Q:
+    """The same for a list. Most documents are ready, so going through them in order beats sorting them."""
+    return Q(Exists(Standing.objects.filter(pk=OuterRef("pk"), state=State.READY))) & _settled()
+
+
+def _settled() -> Q:
     jobs = Job.objects.filter(kind__in=_TEMPLATE_JOBS).exclude(state=Job.State.FAILED)
     busy = {int(subject.partition(":")[0]) for subject in jobs.values_list("subject", flat=True)}
-    return Q(standing__state=State.READY) & ~Q(template_class__in=busy)
+    return ~Q(template_class__in=busy)
 
 
 def duplicate() -> Q:
@@ -39,7 +48,7 @@ def exported() -> Q:
 
 
 MARKS = {
-    "ready": Mark(State.READY.label, "success", ready),
+    "ready": Mark(State.READY.label, "success", _ready_in_order),
     "not_ready": Mark(State.WAITING.label, "", not_ready),
     "duplicate": Mark(State.DUPLICATE.label, "warning", duplicate),
     "exported": Mark(pgettext_lazy("a document", "Exported"), "info", exported),

@@ -1,7 +1,6 @@
 import uuid
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -10,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
+from core.paging import bounded_page
 from core.web import showing_refusal, way_back
 from documents.access import document_for, visible
 from documents.mail.attention import mark_checked, messages_to_check, take_anyway
@@ -23,7 +23,7 @@ PAGE_SIZE = 50
 @require_safe
 def to_check(request: Request) -> HttpResponse:
     waiting = messages_to_check(request.user).select_related("mail").order_by("uploaded_at", "pk")
-    page = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(waiting, PAGE_SIZE, request.GET.get("page"))
     listed = attachments_of([document.pk for document in page], request.user)
     rows = [(document, [one for one in listed[document.pk] if one.refused]) for document in page]
     return render(request, "mail/to_check.html", {"page": page, "rows": rows})

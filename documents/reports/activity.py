@@ -1,14 +1,16 @@
 """How many documents were read, how long that took, and how many needed nobody."""
 
 import datetime
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import astuple, dataclass
+from typing import Any, NamedTuple
 
 from django.db.models import Avg, Count, Exists, Func, OuterRef, Q, QuerySet
 from django.db.models.functions import ExtractHour, TruncDate, TruncMonth
 
+from core.models import User
+from documents.figures import Counted, counted_apart
 from documents.models import Prediction, Status
-from documents.reports.period import Period
+from documents.reports.period import Period, PeriodOptions
 
 MOST_DAYS = 92
 
@@ -37,6 +39,29 @@ _MEASURES = {
     "reading_ms": Avg("read_ms"),
     "matching_ms": Avg("match_ms"),
 }
+
+
+class Report(NamedTuple):
+    total: Activity
+    hours: dict[str, Activity]
+    dates: dict[str, Activity]
+
+
+def activity_report(viewer: User, period: Period) -> tuple[Report | None, Counted[Any]]:
+    """The three below, as they were last counted."""
+    counted = _report.read(viewer, period=period.options())
+    if counted.value is None:
+        return None, counted
+    total, hours, dates = counted.value
+    slots = ({label: Activity(*row) for label, row in rows} for rows in (hours, dates))
+    return Report(Activity(*total), *slots), counted
+
+
+@counted_apart
+def _report(_viewer: User, period: PeriodOptions) -> list[Any]:
+    days = Period.from_options(period)
+    slots = (activity_by_hour(days), activity_by_date(days))
+    return [astuple(total_activity(days)), *([[k, astuple(one)] for k, one in s.items()] for s in slots)]
 
 
 def total_activity(period: Period) -> Activity:

@@ -152,7 +152,10 @@ class Record(models.Model):
     closeness = models.FloatField(null=True)  # To its group, from 0 to 1. None until it has been placed.
 
     class Meta:
-        indexes = [models.Index(fields=["rule", name]) for name in ("created_at", "suggested_at", "group")]
+        indexes = [
+            *(models.Index(fields=["rule", name]) for name in ("created_at", "suggested_at")),
+            models.Index(fields=["rule", "group", "closeness", "document"]),
+        ]
 
     def __str__(self) -> str:
         return str(self.pk)

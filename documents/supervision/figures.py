@@ -1,7 +1,7 @@
 """The supervisor's figures: in total, by insurer and by unit."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,13 +10,14 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from core.models import User
+from core.models import Unit, User
 from core.text import fold
 from documents.access import documents_for
 from documents.fields.desk.sampling import Rate
+from documents.figures import counted_apart
 from documents.listing import NO_UNIT
 from documents.models import Status
-from documents.reports.period import Period
+from documents.reports.period import Period, PeriodOptions
 from documents.supervision.backlog import WORK
 from documents.supervision.outcomes import TO_CLASSIFY, Outcome, outcomes
 from models_registry.models import TemplateClass
@@ -40,9 +41,9 @@ class Pile:
     def longest_wait(self) -> str:
         return timesince(self.oldest, depth=1) if self.oldest else ""
 
-    def add(self, since: datetime, now: datetime) -> None:
-        self.by_age[sum(now - since > age for age in AGES)] += 1
-        self.oldest = min(self.oldest or since, since)
+    def add(self, by_age: Sequence[int], oldest: datetime) -> None:
+        self.by_age = [had + more for had, more in zip(self.by_age, by_age, strict=True)]
+        self.oldest = min(self.oldest or oldest, oldest)
 
 
 @dataclass
@@ -77,35 +78,74 @@ class Figures:
         """By document, since the values of one are not drawn independently."""
         return Rate(self.value_checks[True], self.value_checks.total())
 
-    def add(self, row: Any) -> None:
-        self.outcomes[row.outcome] += 1
-        self.without_values += row.outcome == Outcome.NOBODY and not row.has_values
-        if row.said and row.chosen:
-            self.template_checks[row.said != row.chosen] += 1
-        if row.wrong_values is not None:
-            self.value_checks[row.wrong_values > 0] += 1
+    def add(
+        self,
+        count: int,
+        outcome: str,
+        has_values: bool,
+        wrong_template: bool | None,
+        wrong_value: bool | None,
+    ) -> None:
+        """The last two are None for documents that had no spot check."""
+        self.outcomes[outcome] += count
+        self.without_values += count * (outcome == Outcome.NOBODY and not has_values)
+        if wrong_template is not None:
+            self.template_checks[wrong_template] += count
+        if wrong_value is not None:
+            self.value_checks[wrong_value] += count
+
+
+@counted_apart
+def count_work(viewer: User, period: PeriodOptions) -> list[Any]:
+    """A row for each insurer and unit, by their ids, with its documents' outcomes and what waits."""
+    roots = dict(TemplateClass.objects.filter(parent=None).values_list("path", "pk"))
+    units = dict(Unit.objects.values_list("name", "pk"))
+
+    def group(path: str | None, status: str, unit: str) -> tuple[int | None, int | str]:
+        """An unknown document keeps its nearest template, but does not belong to that insurer."""
+        root = roots.get(path.partition("/")[0]) if path and status != Status.UNKNOWN else None
+        return root, units.get(unit, unit)
+
+    met: dict[Any, Counter[Any]] = defaultdict(Counter)
+    for row in outcomes(viewer, Period.from_options(period), MOST_DOCUMENTS):
+        wrong_template = row.said != row.chosen if row.said and row.chosen else None
+        wrong_value = None if row.wrong_values is None else row.wrong_values > 0
+        met[group(*row[:3])][row.outcome, bool(row.has_values), wrong_template, wrong_value] += 1
+    piles: dict[Any, dict[str, Any]] = defaultdict(dict)
+    now, line = timezone.now(), documents_for(viewer).filter(TO_CLASSIFY).order_by("uploaded_at")
+    for work in WORK:
+        rows = line.filter(work.fitting()).values_list(
+            "template_class__path", "status", "unit", "uploaded_at"
+        )
+        for path, status, unit, since in rows[:MOST_DOCUMENTS]:
+            first = [work.code, Pile().by_age, since.isoformat()]
+            piles[group(path, status, unit)].setdefault(work.code, first)[1][
+                sum(now - since > a for a in AGES)
+            ] += 1
+    return [
+        [*key, [[*outcome, count] for outcome, count in met[key].items()], list(piles[key].values())]
+        for key in dict.fromkeys([*met, *piles])
+    ]
 
 
 class Overview:
     """The period limits the share and the error rates. The backlog is all that waits now, however old."""
 
-    def __init__(self, viewer: User, period: Period) -> None:
+    def __init__(self, counts: Iterable[Sequence[Any]]) -> None:
+        """Add up the rows of `count_work`. Those of a unit that has been removed since are left out."""
         self.total = Figures(filters={})
-        self._insurers: dict[str, Figures] = {}
+        self._insurers: dict[int | None, Figures] = {}
         self._units: dict[str, Figures] = {}
-        self._roots = {node.path: node for node in TemplateClass.objects.filter(parent=None)}
-        for row in outcomes(viewer, period, MOST_DOCUMENTS):
-            for figures in self._groups(*row[:3]):
-                figures.add(row)
-        now, line = timezone.now(), documents_for(viewer).filter(TO_CLASSIFY).order_by("uploaded_at")
-        for work in WORK:
-            rows = line.filter(work.fitting()).values_list(
-                "template_class__path", "status", "unit", "uploaded_at"
-            )
-            for path, status, unit, since in rows[:MOST_DOCUMENTS]:
-                for figures in self._groups(path, status, unit):
-                    figures.piles[work.code].add(since, now)
-                    figures.backlog.add(since, now)
+        self._roots = TemplateClass.objects.filter(parent=None).in_bulk()
+        names = dict(Unit.objects.values_list("pk", "name"))
+        for root, unit, outcomes_met, piles in counts:
+            name = unit if isinstance(unit, str) else names.get(unit)
+            for figures in () if name is None else self._groups(root, name):
+                for *outcome, count in outcomes_met:
+                    figures.add(count, *outcome)
+                for code, by_age, oldest in piles:
+                    for pile in (figures.piles[code], figures.backlog):
+                        pile.add(by_age, datetime.fromisoformat(oldest))
 
     @property
     def insurers(self) -> list[Figures]:
@@ -123,10 +163,9 @@ class Overview:
     def backlog_is_cut(self) -> bool:
         return any(pile.count >= MOST_DOCUMENTS for pile in self.total.piles.values())
 
-    def _groups(self, path: str | None, status: str, unit: str) -> tuple[Figures, ...]:
-        """An unknown document keeps its nearest template, but does not belong to that insurer."""
-        root = self._roots.get(path.partition("/")[0]) if path and status != Status.UNKNOWN else None
-        if (key := root.path if root else "") not in self._insurers:
+    def _groups(self, insurer: int | None, unit: str) -> tuple[Figures, ...]:
+        root = self._roots.get(insurer)
+        if (key := root.pk if root else None) not in self._insurers:
             self._insurers[key] = (
                 Figures(root.name, {"template": root.pk}) if root else Figures(_("Not identified"))
             )

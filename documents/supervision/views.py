@@ -14,7 +14,7 @@ from core.access import REVIEWERS, Request, allow
 from documents.reports.forms import PeriodForm
 from documents.reports.period import Period
 from documents.supervision.backlog import WORK
-from documents.supervision.figures import MOST_DOCUMENTS, Figures, Overview
+from documents.supervision.figures import MOST_DOCUMENTS, Figures, Overview, count_work
 
 USUAL_DAYS = 30
 OFFERED_DAYS = (7, USUAL_DAYS, 90)
@@ -30,7 +30,10 @@ def supervise(request: Request) -> HttpResponse:
     context: dict[str, Any] = {"form": form, "offered": offered}
     if form.is_valid():
         period = form.period()
-        overview = Overview(request.user, period)
+        counted = context["counted"] = count_work.read(request.user, period=period.options())
+        if counted.value is None:
+            return render(request, "supervision/page.html", context)
+        overview = Overview(counted.value)
         tables = (
             (_("By insurer"), _("Insurer"), overview.insurers),
             (_("By unit"), _("Unit"), overview.units),

@@ -1,18 +1,18 @@
 """The templates as their page lists them: by insurer, each with a picture, its counts and what it lacks."""
 
 import uuid
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, Subquery
+from django.db.models import Count, Exists, OuterRef, Subquery
 
 from core.models import User
 from core.text import fold
 from documents import hooks
-from documents.access import documents_for, visible
-from documents.models import CLASSIFIED, Document, Status
+from documents.access import documents_for
+from documents.listing import count_by_template, rolled_up
+from documents.models import CLASSIFIED
 from models_registry.models import Example, TemplateClass
 
 
@@ -72,8 +72,8 @@ class Catalogue:
         """These templates in the tree's order, each insurer's headed by the insurer."""
         insurers = {_insurer(node.path) for node in templates}
         kin = [node for path, node in self.nodes.items() if _insurer(path) in insurers]
-        documents = _rolled_up(kin, self._count_documents([node.pk for node in kin]))
-        examples, cards = _rolled_up(kin, self.examples), self._pictures(templates)
+        documents = rolled_up(kin, count_by_template(self.viewer, [node.pk for node in kin]))
+        examples, cards = rolled_up(kin, self.examples), self._pictures(templates)
         rows = []
         for node in kin:
             if node.pk in cards or node.parent_id is None:
@@ -84,17 +84,6 @@ class Catalogue:
                     row.picture, row.latest = cards[node.pk]
                 rows.append(row)
         return rows
-
-    def _count_documents(self, ids: Sequence[int]) -> Counter[int]:
-        """All of them are counted in an index alone. The few that do not belong are then taken off."""
-        documents = visible(self.viewer, Document.with_binned).values_list("template_class")
-        every, unknown = (
-            Counter(dict(documents.filter(some).annotate(count=Count("*"))))
-            for some in (Q(template_class__in=ids), Q(status=Status.UNKNOWN, binned_at=None))
-        )
-        # Asked to group these, SQLite would pass over the bin's index and read every document.
-        binned = Counter(pk for (pk,) in documents.filter(binned_at__isnull=False))
-        return every - unknown - binned
 
     def _pictures(self, templates: Iterable[Node]) -> dict[int, tuple[uuid.UUID | None, ...]]:
         paged = documents_for(self.viewer).filter(page_count__gt=0)
@@ -117,10 +106,3 @@ def _insurer(path: str) -> str:
 def _paths_to(path: str) -> list[str]:
     steps = path.split("/")
     return ["/".join(steps[: depth + 1]) for depth in range(len(steps))]
-
-
-def _rolled_up(nodes: Iterable[Node], own: Mapping[int, int]) -> Counter[str]:
-    totals: Counter[str] = Counter()
-    for node in nodes:
-        totals.update(dict.fromkeys(_paths_to(node.path), own.get(node.pk, 0)))
-    return totals

@@ -10,7 +10,7 @@ from core.access import EVERYONE, REVIEWERS, Request, allow
 from core.errors import RefusedError
 from core.web import showing_refusal
 from documents.access import documents_for, visible
-from documents.listing import find_documents
+from documents.listing import find_documents, tally
 from documents.runs import UNFINISHED
 from documents.taxonomy import editing
 from documents.taxonomy.clustering import GRAINS
@@ -51,10 +51,10 @@ def page(request: Request, pk: int) -> HttpResponse:
     context = {
         "node": node,
         "above": editing.lineage(node.parent)[::-1],
-        "count": documents.count(),
+        "count": tally(documents),
         "latest": documents[:SHEET],
         "examples": Example.objects.filter(within(node)).count(),
-        "divisible": visible(request.user, members(node.pk)).count() > 1,
+        "divisible": visible(request.user, members(node.pk)).order_by()[:2].count() > 1,
         "aliases": sorted(set(node.aliases.values_list("path", flat=True)) - {"", node.path}),
         "others": TemplateClass.objects.filter(archived=False).exclude(pk__in=editing.subtree(node)),
     }

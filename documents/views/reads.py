@@ -4,7 +4,6 @@ from datetime import datetime, time
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -18,9 +17,11 @@ from core.access import ADMINS, Request, allow
 from core.errors import RefusedError
 from core.forms import DayField
 from core.models import User
+from core.paging import bounded_page
 from core.web import showing_refusal, valid_ids
 from documents.access import visible
 from documents.deletion.people import LONGEST, documents_mentioning, person_terms, unsearched_documents
+from documents.figures import counted_apart
 from documents.listing import tally
 from documents.readers.models import Act, Read
 from documents.readers.pending import pending_files, store_in_background
@@ -105,13 +106,34 @@ def reads(request: Request) -> HttpResponseBase:
     if "export" in request.POST and form.is_valid():
         with showing_refusal(request):
             return export_reads(found, by=request.user)
-    page = Paginator(found.order_by("-at", "-pk"), PAGE_SIZE).get_page(request.POST.get("page"))
+    page = bounded_page(found.order_by("-at", "-pk"), PAGE_SIZE, request.POST.get("page"))
     context = {
         "form": form,
         "page": page,
         "lines": list(described(page, request.user)),
-        "users": by_user(found) if form.has_changed() else (),
+        **(_by_user(form) if form.has_changed() and form.is_valid() else {}),
         "unsearched": form.searched_words and tally(visible(request.user, unsearched_documents())),
         "waiting": waiting,
     }
     return render(request, "readers/reads.html", context)
+
+
+def _by_user(form: ReadsForm) -> dict[str, Any]:
+    """A typed search is not stored, so its reads are counted here."""
+    chosen = form.cleaned_data
+    if chosen["search"] is not None:
+        return {"users": by_user(form.reads())}
+    days = {name: chosen[name].isoformat() for name in ("since", "until") if chosen[name]}
+    counted = _users.read(form.viewer, user=chosen["user"] and chosen["user"].pk, act=chosen["act"], **days)
+    names = dict(User.objects.values_list("pk", "username"))
+    rows = [
+        row | {"user__username": names.get(row["user"]), "last": datetime.fromisoformat(row["last"])}
+        for row in counted.value or ()
+    ]
+    return {"users": rows, "counted": counted}
+
+
+@counted_apart
+def _users(viewer: User, **filters: Any) -> list[dict[str, Any]]:
+    rows = by_user(ReadsForm(filters, viewer).reads())
+    return [row | {"user__username": None, "last": row["last"].isoformat()} for row in rows]

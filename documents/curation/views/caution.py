@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from typing import Any
 
 from django.contrib import messages
@@ -9,11 +10,13 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import ADMINS, Request, allow
 from core.charts import Chart, bar_chart, line_chart, show_number, show_share
+from core.models import User
 from documents.curation.caution import FEWEST_DOCUMENTS, set_caution
 from documents.curation.forms import LEVEL_NOTES, LEVELS, METHODS, CautionForm
 from documents.curation.jobs import TRADE
-from documents.curation.reliability import count_checks, live_bins
+from documents.curation.reliability import Checks, count_checks, live_bins
 from documents.curation.views.common import download, start_report
+from documents.figures import counted_apart
 from models_registry.base import base_state
 from models_registry.layout.spot_checks import SpotCheck
 
@@ -31,7 +34,7 @@ def caution(request: Request) -> HttpResponse:
         set_caution(form.cleaned_data["caution"], float(form.cleaned_data["percent"] / 100), by=request.user)
         messages.success(request, _("Saved. Documents that are waiting are being scored again."))
         return redirect("caution")
-    context = TRADE.context(request) | _live(state.scheme.method)
+    context = TRADE.context(request) | _live(request.user)
     context |= {
         "form": form,
         "in_use": state.caution,
@@ -54,6 +57,9 @@ def measure(request: Request) -> HttpResponse:
 def export(request: Request, table: str, format: str) -> HttpResponseBase:
     bin_header = [_("From"), _("To"), _("Documents"), _("Mean confidence"), _("Share right")]
     rows: list[list[Any]]
+    live = _live(request.user) if table in ("spot-checks", "live-reliability") else {}
+    if live and live["counted"].is_missing:
+        return redirect("caution")
     if table == "spot-checks":
         header = [
             _("Spot checks"),
@@ -64,9 +70,9 @@ def export(request: Request, table: str, format: str) -> HttpResponseBase:
             _("From"),
             _("To"),
         ]
-        rows = [_checks_row(kind) for kind in SpotCheck]
+        rows = [_checks_row(kind, live[kind.name.lower()]) for kind in SpotCheck]
     elif table == "live-reliability":
-        header, rows = bin_header, _bin_rows(live_bins(base_state().scheme.method))
+        header, rows = bin_header, _bin_rows(live["bins"])
     elif table == "trade":
         header = [_("Caution"), _("Sent to a person"), _("Silent errors")]
         rows = [[level["caution"], level["asked"], level["silent_errors"]] for level in _levels(request)]
@@ -85,8 +91,7 @@ def _levels(request: Request) -> list[dict[str, Any]]:
     return run.result["levels"]
 
 
-def _checks_row(kind: SpotCheck) -> list[Any]:
-    checks = count_checks(kind)
+def _checks_row(kind: SpotCheck, checks: Checks) -> list[Any]:
     estimates = kind is SpotCheck.UNIFORM and checks.answered
     rate = [checks.error_rate, *checks.interval] if estimates else [None] * 3
     return [kind.value, checks.answered, checks.wrong, checks.unanswered, *rate]
@@ -96,12 +101,22 @@ def _bin_rows(bins: Bins) -> list[list[Any]]:
     return [[row[key] for key in ("low", "high", "count", "confidence", "right")] for row in bins]
 
 
-def _live(method: str) -> dict[str, Any]:
-    uniform, bins = count_checks(SpotCheck.UNIFORM), live_bins(method)
+@counted_apart
+def _answers(_viewer: User, method: str) -> dict[str, Any]:
+    return {"bins": live_bins(method), **{kind.value: astuple(count_checks(kind)) for kind in SpotCheck}}
+
+
+def _live(viewer: User) -> dict[str, Any]:
+    counted = _answers.read(viewer, method=base_state().scheme.method)
+    if counted.value is None:
+        return {"counted": counted}
+    uniform, bins = Checks(*counted.value[SpotCheck.UNIFORM.value]), counted.value["bins"]
     reviews = sum(row["count"] for row in bins)
     return {
+        "counted": counted,
+        "bins": bins,
         "uniform": uniform,
-        "aimed": count_checks(SpotCheck.AIMED),
+        "aimed": Checks(*counted.value[SpotCheck.AIMED.value]),
         "rate": show_share(uniform.error_rate or 0),
         "interval": [show_share(end) for end in uniform.interval],
         "reviews": reviews,

@@ -1,7 +1,6 @@
 import uuid
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -10,6 +9,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from core.access import EVERYONE, Request, allow
+from core.paging import bounded_page
 from core.web import showing_refusal, valid_ids
 from documents.access import visible
 from documents.bin import bin_documents, binned_documents, restore_documents
@@ -27,7 +27,7 @@ def contents(request: Request) -> HttpResponse:
     documents = (
         visible(request.user, binned_documents()).select_related("binned_by").order_by("-binned_at", "pk")
     )
-    page = Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(documents, PAGE_SIZE, request.GET.get("page"))
     ids = [document.pk for document in page] if request.user.reviews_templates else []
     offers = [offer for offer in last_examples(ids, request.user) if offer.replacement]
     return render(request, "deletion/bin.html", {"page": page, "offers": offers})

@@ -14,6 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from core.access import ADMINS, REVIEWERS, Request, allow
 from core.errors import RefusedError
+from core.paging import bounded_page
 from core.web import showing_refusal, valid_ids, way_back
 from documents.access import document_for, documents_for, visible
 from documents.fields.answers import Answer, absent_answer, own_field, picked_answer, typed_answer
@@ -38,7 +39,7 @@ PAGE_SIZE = 50
 @require_safe
 def queue(request: Request) -> HttpResponse:
     documents = queued_documents(request.user).select_related("template_class")
-    page = Paginator(documents, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(documents, PAGE_SIZE, request.GET.get("page"))
     lessons = weighing.waiting_lessons(request.user).exclude(state=Lesson.State.WEIGHING)
     context = {"page": page, "entries": entries(list(page)), "lessons": lessons[:PAGE_SIZE]}
     return render(request, "fields/queue.html", context)

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.access import REVIEWERS, Request, allow
 from core.errors import RefusedError
+from core.paging import bounded_page
 from core.web import showing_refusal, valid_ids, way_back
 from documents.access import document_for, documents_for, visible
 from documents.fields.desk.screen import label_of
@@ -32,7 +33,7 @@ PAGE_SIZE = 25
 def list_duplicates(request: Request) -> HttpResponse:
     catch_up()
     marked = likely_duplicates(request.user).select_related("template_class", "standing__original")
-    page = Paginator(marked, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(marked, PAGE_SIZE, request.GET.get("page"))
     return render(request, "handover/duplicates.html", {"page": page})
 
 

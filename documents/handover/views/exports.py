@@ -4,7 +4,6 @@ import uuid
 from datetime import timedelta
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Max
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
@@ -15,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.access import EVERYONE, REVIEWERS, Request, allow
+from core.paging import bounded_page
 from core.web import showing_refusal, valid_ids
 from documents.access import document_for, documents_for
 from documents.handover import exporting
@@ -46,7 +46,7 @@ def show(request: Request) -> HttpResponse:
         }
         for profile in Profile.objects.select_related("document_type")
     ]
-    page = Paginator(exports, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(exports, PAGE_SIZE, request.GET.get("page"))
     context = {
         "profiles": profiles,
         "ready": None if profiles else tally(ready_documents(user)),
@@ -97,7 +97,7 @@ def withdrawn(request: Request) -> HttpResponse:
             if str(entry.profile_id) == request.POST.get("profile"):
                 exporting.note_withdrawal(entry, by=request.user)
         return redirect("exports-withdrawn")
-    page = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(entries, PAGE_SIZE, request.GET.get("page"))
     findings = assess({entry.document_id for entry in page})
     rows = [(entry, findings.get(entry.document_id)) for entry in page]
     return render(request, "handover/withdrawn.html", {"page": page, "rows": rows})

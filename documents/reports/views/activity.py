@@ -5,7 +5,7 @@ from django.views.decorators.http import require_safe
 
 from core.access import ADMINS, Request, allow
 from core.charts import Chart, bar_chart, line_chart, show_share
-from documents.reports.activity import Activity, activity_by_date, activity_by_hour, total_activity
+from documents.reports.activity import Activity, activity_report
 from documents.reports.forms import PeriodForm
 from documents.reports.tables import Table, export
 
@@ -19,7 +19,10 @@ def activity(request: Request) -> HttpResponseBase:
     if not form.is_valid():
         return render(request, "reports/activity.html", {"form": form}, status=400)
     period = form.period()
-    hours, dates = activity_by_hour(period), activity_by_date(period)
+    report, counted = activity_report(request.user, period)
+    if report is None:
+        return render(request, "reports/activity.html", {"form": form, "counted": counted})
+    total, hours, dates = report
     if "format" in request.GET:
         return export(
             request, "activity", {"hours": _table(_("Hour"), hours), "dates": _table(_("Date"), dates)}
@@ -29,7 +32,8 @@ def activity(request: Request) -> HttpResponseBase:
     context = {
         "form": form,
         "period": period,
-        "total": total_activity(period),
+        "counted": counted,
+        "total": total,
         "hourly": [
             _volume(hours),
             _automation(hours),

@@ -10,12 +10,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from core.access import ADMINS, Request, allow
+from core.models import User
+from documents.figures import Counted, counted_apart
 from documents.reports.confusion import Grouping, Matrix, Pair, confusion_matrix, pairs_in_cell
 from documents.reports.examples import can_be_studied
 from documents.reports.forms import MatrixForm, PeriodForm
 from documents.reports.heatmap import lay_out
 from documents.reports.matrices import SNAPSHOT, live_documents, live_pairs, stored_documents
-from documents.reports.period import Period
+from documents.reports.period import Period, PeriodOptions
 from documents.reports.tables import Share, Table, export
 from documents.runs import ReportKind
 from models_registry.models import Evaluation
@@ -33,6 +35,7 @@ class Selection:
     period: Period
     grouping: Grouping
     pairs: list[Pair]
+    counted: Counted[Any] | None
 
 
 @allow(ADMINS)
@@ -40,7 +43,11 @@ class Selection:
 def matrix(request: Request, kind: ReportKind) -> HttpResponseBase:
     chosen = _select(request, kind)
     counted = confusion_matrix(chosen.pairs, chosen.grouping)
-    if "format" in request.GET and not chosen.form.errors:
+    if (
+        "format" in request.GET
+        and not chosen.form.errors
+        and not (chosen.counted and chosen.counted.is_missing)
+    ):
         return export(request, kind.name if chosen.run else "matrix", _tables(counted))
     result = chosen.run.result if chosen.run else None
     branch = chosen.grouping.branch
@@ -105,9 +112,15 @@ def _select(request: Request, kind: ReportKind) -> Selection:
     form = MatrixForm(query | {"since": None, "until": None} | run.options if run else query)
     valid = form.is_valid()
     stored = run.result["pairs"] if run and run.result else []
-    pairs = [] if not valid else live_pairs(form.period()) if live else stored
+    counted = _live_pairs.read(request.user, period=form.period().options()) if valid and live else None
+    pairs = [tuple(pair) for pair in counted.value or ()] if counted else stored if valid else []
     grouping = Grouping(form.cleaned_data.get("level"), form.cleaned_data.get("branch"))
-    return Selection(form, run, form.period(), grouping, pairs)
+    return Selection(form, run, form.period(), grouping, pairs, counted)
+
+
+@counted_apart
+def _live_pairs(_viewer: User, period: PeriodOptions) -> list[Any]:
+    return live_pairs(Period.from_options(period))
 
 
 def _scores(counted: Matrix) -> Table:

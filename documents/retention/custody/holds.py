@@ -104,6 +104,11 @@ def under_hold(hold: Hold | None = None) -> Q:
     return _under(Q(hold=hold) if hold else Q(hold__released_at=None))
 
 
+def covered_by_holds() -> Q:
+    """The same as `under_hold`, for listing them: it starts from the holds and not from every document."""
+    return Q(pk__in=_with_mates(HeldDocument.objects.filter(hold__released_at=None)))
+
+
 def held_among(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
     """The documents among these that are under a hold, by themselves or through their dossier.
 

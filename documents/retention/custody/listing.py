@@ -1,6 +1,7 @@
 """Records by what becomes of them."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import ExtractYear
@@ -10,11 +11,11 @@ from django.utils.translation import gettext_lazy
 from core.charts import Chart, bar_chart
 from documents.models import Document
 from documents.retention.custody.dates import add_months, today
-from documents.retention.custody.holds import under_hold
+from documents.retention.custody.holds import covered_by_holds, under_hold
 from documents.retention.custody.models import Custody, Event
-from documents.retention.custody.scheduling import terms_of
+from documents.retention.custody.scheduling import chunks, terms_of
 from documents.retention.custody.terms import State
-from documents.retention.models import Destination, Rule
+from documents.retention.models import Destination, Record, Rule
 from documents.retention.protection.questions import in_question, open_questions, undecided
 from documents.retention.schedule.periods import describe_rule
 
@@ -38,7 +39,10 @@ def in_view(view: str) -> QuerySet[Document]:
     # These are asked apart from the stored term, which a job may have yet to compute.
     for_ever = Rule.objects.filter(destination=Destination.PERMANENT).values("pk")
     formerly = open_questions().filter(rule__in=for_ever).values("document")
-    permanent = Q(record__rule__in=for_ever) | Q(pk__in=formerly)
+    ruled = Record.objects.filter(rule__in=for_ever).values("document")
+    kept = Custody.objects.filter(state__in=State.values, destination=Destination.PERMANENT).values(
+        "document"
+    )
     filters = {
         "due": eliminated
         & Q(custody__ends_on__lt=day, custody__outdated=False)
@@ -48,9 +52,9 @@ def in_view(view: str) -> QuerySet[Document]:
         "soon": eliminated & Q(custody__ends_on__range=(day, add_months(day, 12))),
         "event": Q(custody__state__in=(State.EVENT, State.PROPOSAL)),
         "proposed": Q(pk__in=proposed),
-        "permanent": Q(custody__destination=Destination.PERMANENT) | permanent,
+        "permanent": Q(pk__in=kept.union(ruled.order_by(), formerly.order_by(), all=True)),
         "question": in_question(),
-        "held": under_hold(),
+        "held": covered_by_holds(),
         "stuck": Q(custody__state__in=(State.INCOMPLETE, State.DOSSIER)),
         "all": Q(record__rule__isnull=False),
     }
@@ -65,6 +69,12 @@ def with_custody(documents: QuerySet[Document]) -> QuerySet[Document]:
     return related.annotate(held=held, asked=asked).order_by("custody__ends_on", "uploaded_at", "pk")
 
 
+def soonest_first(documents: QuerySet[Document], view: str) -> QuerySet[Document]:
+    """The lists of dated records are read straight from an index, however many periods end on one day."""
+    ties = ["custody__pk"] if view in ("due", "soon") else ["uploaded_at", "pk"]
+    return documents.order_by("custody__ends_on", *ties)
+
+
 def custody_of(document: Document) -> Custody:
     """Its custody, with the term up to date; a blank one if retention has not reached the document."""
     custody = getattr(document, "custody", None) or Custody(document_id=document.pk)
@@ -74,18 +84,25 @@ def custody_of(document: Document) -> Custody:
 
 
 def falling_due(documents: QuerySet[Document]) -> Chart:
-    """How many periods end in each year, by destination."""
+    return yearly_chart(*ends_by_year(documents))
+
+
+def ends_by_year(documents: QuerySet[Document]) -> tuple[int, dict[str, list[int]]]:
+    """This year, and how many periods of each destination have ended, end in each year, and end later."""
     day = today()
-    years = range(day.year, day.year + YEARS_CHARTED)
-    labels = [_("Past"), *map(str, years), _("Later")]
-    series: dict[str, list[int]] = {value: [0] * len(labels) for value in Destination.values}
+    series: dict[str, list[int]] = {value: [0] * (YEARS_CHARTED + 2) for value in Destination.values}
     dated = documents.filter(custody__state=State.DATED).order_by()
     rows = dated.annotate(year=ExtractYear("custody__ends_on"), over=Q(custody__ends_on__lt=day))
     for destination, year, over, count in rows.values_list("custody__destination", "year", "over").annotate(
         Count("pk")
     ):
         series[destination][0 if over else min(year - day.year, YEARS_CHARTED) + 1] += count
-    named = {str(Destination(value).label): counts for value, counts in series.items()}
+    return day.year, series
+
+
+def yearly_chart(year: int, series: dict[str, list[int]]) -> Chart:
+    labels = [_("Past"), *map(str, range(year, year + YEARS_CHARTED)), _("Later")]
+    named = {str(destination.label): series[destination.value] for destination in Destination}
     return bar_chart(_("Periods that end in each year"), labels, named)
 
 
@@ -98,7 +115,10 @@ def table_header() -> list[str]:
 
 
 def table_rows(documents: QuerySet[Document]) -> Iterator[list[object]]:
-    for document in with_custody(documents).iterator(500):
+    ids = list(with_custody(documents).values_list("pk", flat=True))
+    for document in chain.from_iterable(
+        with_custody(Document.objects.filter(pk__in=some)) for some in chunks(ids)
+    ):
         custody, rule = custody_of(document), getattr(getattr(document, "record", None), "rule", None)
         term = custody.term
         yield [

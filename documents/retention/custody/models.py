@@ -59,7 +59,7 @@ class Custody(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["state", "destination", "ends_on"]),
+            models.Index(fields=["state", "destination", "ends_on", "document"]),
             models.Index(fields=["document"], name="outdated_terms", condition=models.Q(outdated=True)),
             models.Index(fields=["number_key", "issuer", "in_process", "dossier"], name="dossier_numbers"),
             models.Index(fields=["dossier"], name="mixed_dossiers", condition=models.Q(mixed=True)),

@@ -19,7 +19,9 @@ from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
 from core.exports import table_response
 from core.models import User
+from core.paging import bounded_page
 from documents.access import visible
+from documents.figures import Counted, counted_apart
 from documents.models import Document
 from documents.readers.models import Act
 from documents.readers.recording import record_read
@@ -57,17 +59,27 @@ class DossierFilter(forms.Form):
             return visible(self.viewer, Custody.objects).none()
         return listing.find_dossiers(view or self.chosen, self.cleaned_data["number"], self.viewer)
 
+    def sizes(self) -> dict[str, int]:
+        return {view: self.found(view).count() for view in listing.VIEWS}
+
+
+@counted_apart
+def _sizes(viewer: User) -> dict[str, int]:
+    return DossierFilter({}, viewer=viewer).sizes()
+
 
 @allow(ARCHIVISTS)
 @require_safe
 def dossiers(request: Request) -> HttpResponse:
     form = DossierFilter(request.GET, viewer=request.user)
-    page = Paginator(form.found().values_list("dossier", flat=True), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    page = bounded_page(form.found().values_list("dossier", flat=True), PAGE_SIZE, request.GET.get("page"))
+    # A typed number is not stored, so a search is counted here.
+    searched = not form.is_valid() or form.cleaned_data["number"]
+    counted = Counted(form.sizes()) if searched else _sizes.read(request.user)
     context = {
         "form": form,
-        "tiles": [(view, label, form.found(view).count()) for view, label in listing.VIEWS.items()],
+        "counted": counted,
+        "tiles": [(view, label, (counted.value or {}).get(view)) for view, label in listing.VIEWS.items()],
         "page": page,
         "dossiers": listing.described(list(page), request.user),
     }

@@ -14,6 +14,8 @@ from core.audit import Action
 from core.errors import ConflictError, RefusedError
 from core.models import User
 from documents.access import visible
+from documents.figures import counted_apart
+from documents.listing import Tally, tally
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.decisions import UNDONE_RULE, Seen, confirm_records
 from documents.retention.models import LeftOut, Record, Rule
@@ -25,8 +27,12 @@ CONFIRMED = Action("retention_group_confirmed", gettext_lazy("Confirmed a rule f
 
 _RULE = "r"  # A group's key is this letter and a rule's id, or 32 hexadecimal digits for a kind of text.
 LEAST_ALIKE, SHOWN, MOST_AT_ONCE = 14, 20, 200
+MOST_GROUPS = 5000
 # Only these go with a sample without being seen: near copies of their leader, and sure suggestions.
-_CLOSE = (Q(unfamiliar=True, closeness__gte=0.8) | Q(closeness__gte=0.9)) & Q(behind=False, left_out=None)
+_LOOSEST = 0.8
+_CLOSE = (Q(unfamiliar=True, closeness__gte=_LOOSEST) | Q(closeness__gte=0.9)) & Q(
+    behind=False, left_out=None
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,11 @@ class Sheet:
 
     shown: list[Record]  # The least alike, then some from all through the rest.
     unseen: list[Record]  # They get the rule if nothing is left out of the sample.
-    size: int
+    size: int  # It is counted no further than a `Tally`.
+
+    @property
+    def total(self) -> Tally:
+        return Tally(self.size)
 
     @property
     def beyond(self) -> int:
@@ -81,18 +91,34 @@ def groups_for(viewer: User | None) -> QuerySet[Record, Any]:
     return sizes.filter(size__gte=2).order_by("-size", "oldest")
 
 
+@counted_apart
+def group_sizes(viewer: User) -> list[Any]:
+    """The key and size of each of the largest groups."""
+    return [(row["group"], row["size"]) for row in groups_for(viewer)[:MOST_GROUPS]]
+
+
+def still_waits(key: str, viewer: User) -> bool:
+    """Whether a group that was counted a while ago has two members yet."""
+    return grouped(viewer).filter(group=key)[1:].exists()
+
+
 def sheet_of(key: str, viewer: User | None) -> Sheet:
     """Choose a group's next sheet.
 
     The least alike members go first, because what they teach makes the other suggestions surer.
     """
     members = grouped(viewer).filter(group=key).select_related("document").order_by("closeness", "pk")
-    size, untried = members.count(), members.filter(left_out=None)
+    size, untried = tally(members).number, members.filter(left_out=None)
+    tried = members.filter(pk__in=LeftOut.objects.values("record"))
     # A few records that other groups left out would spoil every sample, so they wait until they fill a sheet.
-    if size > SHOWN and 0 < size - (count := untried.count()) < LEAST_ALIKE and count:
+    if size > SHOWN and 0 < tally(tried).number < LEAST_ALIKE and untried.exists():
         members = untried
     least, places = list(members[:SHOWN]), SHOWN - LEAST_ALIKE
-    close = [] if correction_on_its_way() else list(members.filter(_CLOSE)[:MOST_AT_ONCE])
+    close = (
+        []
+        if correction_on_its_way()
+        else list(members.filter(_CLOSE, closeness__gte=_LOOSEST)[:MOST_AT_ONCE])
+    )
     rest = [record for record in close if record not in least[:LEAST_ALIKE]][: MOST_AT_ONCE - LEAST_ALIKE]
     if len(rest) <= places or not set(least) & set(close):
         return Sheet(least, [], size)

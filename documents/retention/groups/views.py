@@ -23,10 +23,11 @@ from documents.retention.groups.sheets import (
     Outcome,
     Sheet,
     confirm_group,
+    group_sizes,
     grouped,
-    groups_for,
     rule_in,
     sheet_of,
+    still_waits,
 )
 from documents.retention.models import Record, Rule
 from documents.retention.records import redacted_texts
@@ -45,8 +46,12 @@ RULES_OFFERED = 5
 @require_safe
 def groups(request: Request) -> HttpResponse:
     unplaced = visible(request.user, unsuggested()).filter(group="").exists()
-    page = Paginator(groups_for(request.user), PAGE_SIZE).get_page(request.GET.get("page"))
-    shown = str(crc32(repr([unplaced, *((row["group"], row["size"]) for row in page)]).encode()))
+    counted = group_sizes.read(request.user)
+    sizes = [{"group": key, "size": size} for key, size in counted.value or ()]
+    page = Paginator(sizes, PAGE_SIZE).get_page(request.GET.get("page"))
+    if counted.at:
+        page.object_list = [row for row in page if still_waits(row["group"], request.user)]
+    shown = str(crc32(repr([unplaced, counted.is_missing, *page]).encode()))
     if request.htmx and request.GET.get("shown") == shown:
         return HttpResponse(status=204)
     rules = Rule.objects.in_bulk([rule_in(row["group"]) or 0 for row in page])
@@ -55,7 +60,7 @@ def groups(request: Request) -> HttpResponse:
         if row["rule"] is None:
             typical = grouped(request.user).filter(group=row["group"]).order_by("-closeness")[:1]
             row["opening"] = "".join(_openings(list(typical)))
-    context = {"page": page, "rows": rows, "unplaced": unplaced, "shown": shown}
+    context = {"page": page, "rows": rows, "unplaced": unplaced, "shown": shown, "counted": counted}
     if request.htmx:
         return render(request, "retention/groups/_list.html", context)
     return render(request, "retention/groups/list.html", context | {"decided": take_last_batch(request)})
@@ -69,10 +74,12 @@ def next_group(request: Request) -> HttpResponse:
     With none left, go to the queue.
     """
     coming = await_corrections(request.user)
-    keys, skipped = list(groups_for(request.user).values_list("group", flat=True)), request.GET.get("after")
-    if later := keys[keys.index(skipped) + 1 :] if skipped in keys else keys:
-        return redirect("record-group", later[0])
-    return redirect("record-groups" if keys or coming else "retention")
+    counted, skipped = group_sizes.read(request.user), request.GET.get("after")
+    keys = [key for key, _size in counted.value or ()]
+    for key in (keys[keys.index(skipped) + 1 :] if skipped in keys else keys)[:PAGE_SIZE]:
+        if not counted.at or still_waits(key, request.user):
+            return redirect("record-group", key)
+    return redirect("record-groups" if keys or coming or counted.coming else "retention")
 
 
 @allow(ARCHIVISTS)

@@ -4,7 +4,7 @@ Pages of lower layers use them, as they may not import this app.
 """
 
 from django import template
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from core.models import User
@@ -30,7 +30,7 @@ register.simple_tag(standing_holds)
 @register.simple_tag
 def event_names(viewer: User | None = None) -> list[str]:
     """The events that the rules in use name."""
-    used = Rule.objects.filter(pk__in=visible(viewer, Record.objects).values("rule"))
+    used = Rule.objects.filter(Exists(visible(viewer, Record.objects).filter(rule=OuterRef("pk"))))
     named = {name for pair in used.values_list("current_event", "intermediate_event") for name in pair}
     return sorted((named | {FILING, END_OF_VALIDITY}) - {""})
 

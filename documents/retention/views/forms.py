@@ -2,7 +2,7 @@ import uuid
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
@@ -69,7 +69,9 @@ class RecordFilter(forms.Form):
     def __init__(self, *args: Any, viewer: User | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.own = visible(viewer, Record.objects)
-        in_use = Q(pk__in=self.own.values("rule")) | Q(pk__in=self.own.values("suggested"))
+        in_use = Exists(self.own.filter(rule=OuterRef("pk"))) | Exists(
+            self.own.filter(suggested=OuterRef("pk"))
+        )
         self.fields["rule"].queryset = Rule.objects.filter(in_use)  # type: ignore[attr-defined]
 
     def records(self) -> QuerySet[Record]:

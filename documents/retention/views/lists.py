@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Sequence
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -13,8 +12,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.models import User
+from core.paging import bounded_page
 from core.web import showing_refusal
 from documents.access import visible
+from documents.figures import counted_apart
+from documents.listing import tally
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.decisions import (
     REASON_NEEDED,
@@ -56,7 +59,7 @@ def records(request: Request) -> HttpResponse:
                     impact = effect_of_choice(posted["seen"], rule, request.user)
     filters = RecordFilter(request.GET, viewer=request.user)
     coming = await_corrections(request.user)
-    page = Paginator(filters.records(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(filters.records(), PAGE_SIZE, request.GET.get("page"))
     context = {
         "form": filters,
         "page": page,
@@ -86,8 +89,16 @@ def _say_left_out(request: Request, seen: Sequence[Seen], batch: uuid.UUID) -> N
 def class_rules(request: Request) -> HttpResponse:
     approvals = ClassRule.objects.select_related("template_class", "rule__edition", "approved_by")
     ordered = approvals.order_by("template_class__path")
-    rows = [(one, visible(request.user, covered_by(one)).count()) for one in ordered]
-    return render(request, "retention/class_rules.html", {"approvals": rows})
+    counted = _covered.read(request.user)
+    sizes = dict(counted.value or ())
+    rows = [(one, sizes.get(one.pk, "…")) for one in ordered]
+    return render(request, "retention/class_rules.html", {"approvals": rows, "counted": counted})
+
+
+@counted_apart
+def _covered(viewer: User) -> list[tuple[int, int]]:
+    approvals = ClassRule.objects.select_related("template_class")
+    return [(one.pk, visible(viewer, covered_by(one)).count()) for one in approvals]
 
 
 @allow(ARCHIVISTS)
@@ -110,6 +121,6 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
             messages.success(request, text % count if count else _("The approval was withdrawn."))
             return redirect("class-rules")
     above = Rule.objects.filter(pk__in=approved_rules({approval.template_class.parent_id}).values()).first()
-    covered = visible(request.user, covered_by(approval)).count()
+    covered = tally(visible(request.user, covered_by(approval)))
     context = {"approval": approval, "covered": covered, "above": above}
     return render(request, "retention/protection/withdraw.html", context)

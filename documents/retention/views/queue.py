@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -19,6 +19,7 @@ from core.errors import RefusedError
 from core.models import User
 from core.web import showing_refusal, valid_ids, way_back
 from documents.access import document_for, visible
+from documents.listing import Tally, tally
 from documents.models import CLASSIFIED
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.scheduling import terms_of
@@ -35,8 +36,8 @@ from documents.retention.dossiers.deciding import extend_to_dossier, undo_in_ste
 from documents.retention.groups.sheets import grouped
 from documents.retention.models import ClassRule, Record, RetentionDecision, Rule
 from documents.retention.protection.effects import terms_after
-from documents.retention.protection.questions import open_questions
-from documents.retention.records import approved_rules, queued_records
+from documents.retention.protection.questions import in_question, open_questions
+from documents.retention.records import approved_rules, needs_rule, queued_records, waiting_records
 from documents.retention.schedule.rules import search_rules, usable_rules
 from documents.retention.suggestions.awaiting import await_suggestion
 from documents.retention.views.forms import MOST_AT_ONCE, DecisionForm
@@ -48,16 +49,12 @@ MATES_COUNTED = 1000
 @allow(ARCHIVISTS)
 @require_safe
 def next_record(request: Request) -> HttpResponse:
-    waiting = later = visible(request.user, queued_records()).order_by("created_at", "pk")
-    if (
-        after := visible(request.user, Record.objects)
-        .filter(pk__in=valid_ids(request.GET.getlist("after")))
-        .first()
-    ):
-        later = waiting.filter(
-            Q(created_at__gt=after.created_at) | Q(created_at=after.created_at, pk__gt=after.pk)
-        )
-    if found := later.first() or waiting.first():
+    given = visible(request.user, Record.objects).filter(pk__in=valid_ids(request.GET.getlist("after")))
+    later = Q()
+    if after := given.first():
+        later = Q(created_at__gt=after.created_at) | Q(pk__gt=after.pk)
+        later &= Q(created_at__gte=after.created_at)
+    if found := _first_queued(request.user, later) or _first_queued(request.user, Q()):
         return redirect("record", found.pk)
     return render(
         request,
@@ -90,7 +87,7 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
         "impact": asked and effect_of_choice(asked["seen"], asked["choice"], request.user),
         "template": template,
         "class_rule": template and approved_rules({template.pk}),
-        "waiting": visible(request.user, queued_records()).count(),
+        "waiting": _count_queued(request.user),
         "decisions": shown.decisions.filter(standing=True).select_related("by", "rule"),
         "decided": take_last_batch(request),
     }
@@ -173,6 +170,21 @@ def effect_of_choice(seen: Sequence[Seen], rule: Rule | None, viewer: User | Non
 
 
 @transaction.atomic
+def _queued(viewer: User) -> list[QuerySet[Record]]:
+    """The queue's two parts, which share no record. Each has its own index."""
+    asked = visible(viewer, queued_records()).filter(in_question()).exclude(needs_rule())
+    return [visible(viewer, waiting_records()), asked]
+
+
+def _first_queued(viewer: User, wanted: Q) -> Record | None:
+    firsts = (part.filter(wanted).order_by("created_at", "pk").first() for part in _queued(viewer))
+    return min(filter(None, firsts), key=lambda record: (record.created_at, record.pk), default=None)
+
+
+def _count_queued(viewer: User) -> Tally:
+    return Tally(sum(tally(part).number for part in _queued(viewer)))
+
+
 def _decide(request: Request, form: DecisionForm) -> None:
     if not form.is_valid() or not (rule := form.cleaned_data["choice"]):
         raise RefusedError("incomplete", _("The form was incomplete. Choose the rule again."))

@@ -13,9 +13,8 @@ from documents.fields.models import Field, Value
 from documents.fields.tables.models import Grid, Table
 from documents.handover.models import Standing, Verdict
 from documents.models import Document
-from documents.reports.period import Period
 from documents.review import correct_class, undo_decision
-from documents.supervision.figures import Overview
+from documents.supervision.figures import Overview, count_work
 from models_registry.classes import ensure_class
 from models_registry.models import BaseState
 from tests.documents.fields.desk.clerk import Clerk, give, receipt
@@ -31,7 +30,7 @@ def accepted(path="Aurora/Apólice", days=0, **fields):
 
 
 def total(viewer):
-    return Overview(viewer, Period()).total
+    return Overview(count_work.count(viewer, {})).total
 
 
 @pytest.fixture

@@ -5,9 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -21,9 +20,11 @@ from core.access import ARCHIVISTS, Request, allow
 from core.dates import parse_date
 from core.errors import RefusedError
 from core.exports import table_response
-from core.models import User
+from core.models import Unit, User
+from core.paging import bounded_page
 from core.web import showing_refusal, valid_ids
 from documents.access import documents_for, visible
+from documents.figures import Counted, counted_apart
 from documents.models import Document
 from documents.readers.models import Act
 from documents.readers.recording import record_read
@@ -47,7 +48,7 @@ class DueFilter(forms.Form):
     def __init__(self, *args: Any, viewer: User | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.viewer = viewer
-        in_use = Rule.objects.filter(pk__in=visible(viewer, Record.objects).values("rule"))
+        in_use = Rule.objects.filter(Exists(visible(viewer, Record.objects).filter(rule=OuterRef("pk"))))
         self.fields["rule"].queryset = in_use  # type: ignore[attr-defined]
         self.fields["hold"].queryset = holds.holds_for(viewer)  # type: ignore[attr-defined]
 
@@ -65,6 +66,26 @@ class DueFilter(forms.Form):
             found = found.filter(unit=wanted["unit"])
         return found.filter(holds.under_hold(wanted["hold"])) if wanted["hold"] else found
 
+    def overview(self, viewer: User) -> Counted[dict[str, Any]]:
+        """What finds nothing is counted at once, so that no typed text is stored."""
+        if not self.is_valid():
+            return Counted(self.sizes())
+        name, chosen = self.cleaned_data["unit"], {key: self.cleaned_data[key] for key in ("rule", "hold")}
+        chosen["unit"] = Unit.objects.filter(name=name).first()
+        if name and not (chosen["unit"] and documents_for(viewer).filter(unit=name).exists()):
+            return Counted(self.sizes())
+        return _overview.read(viewer, **{key: row.pk for key, row in chosen.items() if row})
+
+    def sizes(self) -> dict[str, Any]:
+        sizes = {view: self.documents(view).count() for view in listing.VIEWS}
+        return {"sizes": sizes, "ends": listing.ends_by_year(self.documents("all"))}
+
+
+@counted_apart
+def _overview(viewer: User, unit: int = 0, **chosen: int) -> dict[str, Any]:
+    name = Unit.objects.filter(pk=unit).values_list("name", flat=True).first()
+    return DueFilter({**chosen, "unit": name}, viewer=viewer).sizes()
+
 
 @allow(ARCHIVISTS)
 @require_safe
@@ -72,13 +93,21 @@ def due(request: Request) -> HttpResponse:
     form = DueFilter(request.GET, viewer=request.user)
     proposed = visible(request.user, Event.objects).filter(state=Event.State.PROPOSED)
     proposals = Prefetch("events", proposed, "proposals")
-    rows = listing.with_custody(form.documents()).prefetch_related(proposals)
+    ids = listing.soonest_first(form.documents(), form.chosen).values_list("pk", flat=True)
+    page = bounded_page(ids, PAGE_SIZE, request.GET.get("page"))
+    rows = documents_for(request.user).filter(pk__in=list(page))
+    page.object_list = list(
+        listing.soonest_first(listing.with_custody(rows), form.chosen).prefetch_related(proposals)
+    )
+    counted = form.overview(request.user)
+    sizes = counted.value["sizes"] if counted.value else {}
     context = {
         "form": form,
         "title": listing.VIEWS[form.chosen],
-        "tiles": [(view, label, form.documents(view).count()) for view, label in listing.VIEWS.items()],
-        "chart": listing.falling_due(form.documents("all")),
-        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "counted": counted,
+        "tiles": [(view, label, sizes.get(view, "…")) for view, label in listing.VIEWS.items()],
+        "chart": counted.value and listing.yearly_chart(*counted.value["ends"]),
+        "page": page,
         "shown_at": timezone.now().isoformat(),
     }
     return render(request, "retention/custody/due.html", context)

@@ -17,9 +17,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.access import ARCHIVISTS, Request, allow
 from core.errors import RefusedError
+from core.models import User
+from core.paging import AHEAD
 from core.web import showing_refusal, valid_ids
 from documents.access import visible
 from documents.bin import binned_documents
+from documents.figures import counted_apart
 from documents.retention.custody import doubts
 from documents.retention.custody.describing import described
 from documents.retention.custody.holds import (
@@ -110,15 +113,24 @@ def waiting(request: Request) -> HttpResponse:
             _decide(request)
         return redirect("holds-waiting")
     cleared = visible(request.user, Clearance.objects).select_related("document")
+    counted = _doubtful.read(request.user)
+    still = doubts.doubtful_documents(request.user).filter(pk__in=counted.value or ())
     context = {
         "seen": newest_criterion(),
-        "page": Paginator(doubts.doubtful_documents(request.user), PAGE_SIZE).get_page(
-            request.GET.get("page")
-        ),
+        "counted": counted,
+        "page": Paginator(still, PAGE_SIZE).get_page(request.GET.get("page")),
+        "is_cut": len(counted.value or ()) > AHEAD,
         "cleared": cleared.order_by("-up_to", "pk")[:PAGE_SIZE],
         "may_clear": doubts.may_clear(request.user),
     }
     return render(request, "retention/custody/holds_waiting.html", context)
+
+
+@counted_apart
+def _doubtful(viewer: User) -> list[str]:
+    """Finding them takes a look at every document. The page asks again of these few."""
+    first = doubts.doubtful_documents(viewer).values_list("pk", flat=True)[: AHEAD + 1]
+    return [str(pk) for pk in first]
 
 
 def posted_hold(request: Request) -> Hold:

@@ -14,10 +14,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.access import ARCHIVISTS, Request, allow
-from core.models import Job
+from core.models import Job, Unit, User
 from core.outages import DATABASE, STORAGE
+from core.paging import bounded_page
 from documents.access import documents_for, visible
 from documents.deletion.examples import last_examples
+from documents.figures import counted_apart
 from documents.models import Document
 from documents.retention.custody.models import Custody
 from documents.retention.disposal.acknowledging import notes_to_acknowledge
@@ -37,17 +39,23 @@ DOSSIERS_NAMED = 10
 @allow(ARCHIVISTS)
 @require_safe
 def batches(request: Request) -> HttpResponse:
-    due = visible(request.user, free_and_due())
-    counted = (
-        batches_for(request.user)
-        .select_related("drafted_by", "approved_by")
-        .annotate(records=Count("items"), gone=Count("items", filter=Q(items__state=Item.State.ELIMINATED)))
-    )
+    listed = batches_for(request.user).select_related("drafted_by", "approved_by").order_by("-pk")
+    page = bounded_page(listed, PAGE_SIZE, request.GET.get("page"))
+    items = Item.objects.filter(batch__in=list(page)).values_list("batch")
+    sizes = {
+        pk: rest
+        for pk, *rest in items.annotate(Count("pk"), gone=Count("pk", filter=Q(state=Item.State.ELIMINATED)))
+    }
+    for batch in page:
+        batch.records, batch.gone = sizes.get(batch.pk, (0, 0))
+    counted = _free.read(request.user)
+    due = counted.value or {"records": 0, "rules": [], "units": []}
     context = {
-        "page": Paginator(counted.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page")),
-        "due": due.count(),
-        "rules": Rule.objects.filter(pk__in=due.values("record__rule")),
-        "units": due.exclude(unit="").order_by("unit").values_list("unit", flat=True).distinct(),
+        "page": page,
+        "counted": counted,
+        "due": due["records"],
+        "rules": Rule.objects.filter(pk__in=due["rules"]),
+        "units": Unit.objects.filter(pk__in=due["units"]).order_by("name").values_list("name", flat=True),
         "issuer": Organisation.current(),
     }
     return render(request, "retention/disposal/batches.html", context)
@@ -109,6 +117,18 @@ def organisation(request: Request) -> HttpResponse:
         messages.success(request, _("The organisation's details are saved."))
         return redirect("disposal")
     return render(request, "retention/disposal/organisation.html", {"form": form})
+
+
+@counted_apart
+def _free(viewer: User) -> dict[str, Any]:
+    """How many records a new batch could take, and their rules and units."""
+    groups = list(visible(viewer, free_and_due()).values_list("record__rule", "unit").annotate(Count("pk")))
+    units = Unit.objects.filter(name__in={unit for _rule, unit, _count in groups})
+    return {
+        "records": sum(count for _rule, _unit, count in groups),
+        "rules": list({rule for rule, _unit, _count in groups}),
+        "units": list(units.values_list("pk", flat=True)),
+    }
 
 
 def _split(request: Request, batch: Batch) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count, Q
@@ -10,9 +11,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.access import ARCHIVISTS, Request, allow
 from core.exports import table_response
+from core.models import User
 from core.web import showing_refusal
-from documents.access import seen_by
-from documents.retention.models import Edition, Rule
+from documents.access import visible
+from documents.figures import counted_apart
+from documents.retention.models import Edition, Record, Rule
 from documents.retention.schedule.editions import set_retired
 from documents.retention.schedule.exporting import HEADER, export_rows
 from documents.retention.schedule.hierarchy import code_order
@@ -29,8 +32,11 @@ def schedule(request: Request) -> HttpResponseBase:
         incomplete=Count("rules", filter=Q(rules__to_complete=True)),
     ).order_by("retired", "-id")
     edition = pick(editions, request.GET["edition"]) if "edition" in request.GET else editions.first()
-    used = Count("records", filter=seen_by(request.user, "records__document") or None)
-    rules: list[Rule] = list(edition.rules.annotate(used=used)) if edition else []
+    counted = _records_by_rule.read(request.user)
+    used = dict(counted.value or ())
+    rules: list[Rule] = list(edition.rules.all()) if edition else []
+    for rule in rules:
+        rule.used = used.get(rule.pk, 0)  # type: ignore[attr-defined]
     rules.sort(key=lambda rule: code_order(rule.code))
     query, incomplete = request.GET.get("q", "").strip()[:200], "incomplete" in request.GET
     if query or incomplete:
@@ -38,7 +44,12 @@ def schedule(request: Request) -> HttpResponseBase:
     else:
         rows = _tree(rules)
     context = {"editions": editions, "edition": edition, "rows": rows, "q": query, "incomplete": incomplete}
-    return render(request, "retention/schedule/schedule.html", context)
+    return render(request, "retention/schedule/schedule.html", context | {"counted": counted})
+
+
+@counted_apart
+def _records_by_rule(viewer: User) -> list[Any]:
+    return list(visible(viewer, Record.objects).exclude(rule=None).values_list("rule").annotate(Count("pk")))
 
 
 @allow(ARCHIVISTS)

@@ -64,7 +64,7 @@ def test_the_list_costs_the_same_queries_however_long(desk, django_assert_max_nu
     rule = make_rule()
     for _ in range(25):
         dated(rule)
-    with django_assert_max_num_queries(25):
+    with django_assert_max_num_queries(30):
         assert len(desk.get(reverse("due")).context["page"]) == 25
 
 

@@ -14,7 +14,7 @@ import tempfile
 import time
 
 import django
-from pages import fill
+from filling import fill
 
 
 def add_records(rule):

@@ -1,143 +1,80 @@
-"""The CPU time of the main pages with 100,000 documents, as a ratio to that with 10,000.
+"""The CPU time of every page with 100,000 documents, as a ratio to that with 10,000.
 
-    python benchmarks/pages.py [--confined]
+    python -m benchmarks.pages [--quick] [--keep DIR] [--only PATTERN] [--postgres] [--queries] [--downloads]
 
-It fills a temporary SQLite installation in bulk and requests each page through Django's test client. One
-document in twenty waits for a person, so the review queue grows with the collection. With --confined, the
-user sees three of the twenty units.
+It visits every GET route as an administrator and as a user who is confined to one unit in ten, and fails if
+a page takes more than twice as long in the larger archive. docs/methods/scale.md gives the method.
+With --quick it compares 2,000 with 20,000, and fails only for a page that gives an error.
 """
 
-import datetime
 import os
-import random
-import statistics
+import re
 import sys
 import tempfile
-import time
-import uuid
+from contextlib import ExitStack
+from pathlib import Path
 
 import django
 
-SIZES, CLASSES, REPEATS = (10_000, 100_000), 200, 7
-SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprstv" for vowel in "aeiou"]
-VOCABULARY = ["".join(random.Random(n).choices(SYLLABLES, k=3)) for n in range(6000)]
-STATUSES = ["accepted"] * 85 + ["confirmed"] * 10 + ["review"] * 3 + ["unknown", "unreadable"]
-START = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
+from benchmarks import running
+
+MOST = 2
+NOTICED_MS = 25  # A page that grows by less passes: on one of a few milliseconds, the ratio is mostly noise.
 
 
-def cpf(number):
-    return f"{number * 7919 % 10**9:09d}{number % 97:02d}"
+def options():
+    parser = running.parser(__doc__)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="build the archives here, or reuse them")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="visit the pages whose names match")
+    parser.add_argument("--repeats", type=int, default=3, help="requests, of which the fastest counts")
+    parser.add_argument("--postgres", action="store_true", help="on a temporary PostgreSQL server")
+    parser.add_argument("--queries", action="store_true", help="print the slowest queries of what grows")
+    parser.add_argument("--downloads", action="store_true", help="read streamed downloads to their end")
+    chosen = parser.parse_args()
+    if chosen.keep and chosen.postgres:
+        parser.error("--keep is for SQLite only")
+    return chosen
 
 
-def fill(numbers, classes, lots):
-    from documents.fulltext.words import indexed_words
-    from documents.models import Coverage, Document, Passage, SearchEntry
+def main(chosen):
+    from benchmarks.page_walk import measuring, routes
 
-    documents, entries, passages = [], [], []
-    for number in numbers:
-        status, digits = lots.choice(STATUSES), cpf(number)
-        document = Document(
-            id=uuid.UUID(int=lots.getrandbits(128)),
-            sha256=f"{number:064x}",
-            size=1,
-            filename=f"{number}.pdf",
-            unit=f"Unidade {number % 20:02d}",
-            date=START.date() - datetime.timedelta(days=lots.randrange(3000)),
-            uploaded_at=START + datetime.timedelta(minutes=number),
-            page_count=1,
-            status=status,
-            reason="damaged" if status == "unreadable" else "confirmed",
-            template_class_id=lots.choice(classes),
-            base_revision=2**40,
-            bundle_starts=[],
-        )
-        text = f"Apólice de seguro\nCPF {digits[:3]}.{digits[3:6]}.{digits[6:9]}-{digits[9:]}\n"
-        text += " ".join(VOCABULARY[int(len(VOCABULARY) ** lots.random()) - 1] for _ in range(40))
-        words = indexed_words(text)
-        documents.append(document)
-        entries.append(SearchEntry(number + 1, document.pk, Coverage.COMPLETE, words=words))
-        passages.append(Passage(entry_id=number + 1, page=1, text=text, words=words))
-    for rows in (documents, entries, passages):
-        type(rows[0]).objects.bulk_create(rows)
-
-
-def addresses(size, top_class):
-    from documents.models import Document
-
-    middle, digits = Document.objects.get(sha256=f"{size // 2:064x}").pk, cpf(77)
-    return {
-        "home": "/",
-        "list": "/documents/",
-        "list, halfway down": f"/documents/?after={middle}",
-        "list by status": "/documents/?status=waiting",
-        "list by template": f"/documents/?template={top_class}",
-        "list by unit": "/documents/?unit=07",
-        "list by date": "/documents/?date_from=2018-01-01&date_to=2022-12-31",
-        "list by day of upload": "/documents/?uploaded_from=2024-01-02&uploaded_to=2024-01-05",
-        "search, one CPF": f"/documents/?q={digits[:3]}.{digits[3:6]}.{digits[6:9]}-{digits[9:]}",
-        "search, a word in all": "/documents/?q=apolice",
-        "search, halfway down": f"/documents/?q=apolice&after={middle}",
-        "search, a phrase in all": '/documents/?q="apolice de seguro"',
-        "search, a prefix in all": "/documents/?q=segur*",
-        "search, rare and common": f"/documents/?q=apolice {digits}",
-        "search and status": "/documents/?q=apolice&status=confirmed",
-        "next review": "/review/",
-    }
-
-
-def measure(client, address):
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
-
-    from documents.models import Document
-
-    times = []
-    for _ in range(REPEATS + 1):
-        # A reviewer who already holds a document is given it again, without a look at the queue.
-        Document.objects.filter(claimed_by__isnull=False).update(claimed_by=None, claimed_until=None)
-        with CaptureQueriesContext(connection) as queries:
-            started = time.process_time()
-            response = client.get(address, follow=True)
-            times.append(time.process_time() - started)
-        assert response.status_code == 200 and ".pdf" in response.text, address
-    return statistics.median(times[1:]) * 1000, len(queries)
-
-
-def main():
-    from django.core.management import call_command
-    from django.db import transaction
-    from django.test import Client
-
-    from core.models import Role, User
-    from core.units import confine_user, unit_named
-    from models_registry.classes import ensure_class
-
-    call_command("migrate", verbosity=0)
-    classes = [ensure_class(f"insurer-{n % 20}/type-{n}").pk for n in range(CLASSES)]
-    client, lots = Client(headers={"host": "localhost"}), random.Random(0)
-    user = User.objects.create_user("benchmark", role=Role.ADMIN)
-    if "--confined" in sys.argv:  # Those of the documents that the addresses name.
-        confine_user(user, [unit_named(f"Unidade {n:02d}", by=None) for n in (0, 7, 17)], by=None)
-    client.force_login(user)
-    results, filled = [], 0
-    for size in SIZES:
-        with transaction.atomic():
-            for start in range(filled, size, 5000):
-                fill(range(start, start + 5000), classes, lots)
-        filled = size
-        pages = addresses(size, ensure_class("insurer-3").pk)
-        results.append({name: measure(client, address) for name, address in pages.items()})
-    print("| page | ms at 10,000 | ms at 100,000 | ratio | queries |\n| --- | --- | --- | --- | --- |")
-    for name, (small, few) in results[0].items():
-        large, many = results[1][name]
-        queries = few if few == many else f"{few}, {many}"
-        print(f"| {name} | {small:.0f} | {large:.0f} | {large / small:.2f} | {queries} |")
+    sizes = (2_000, 20_000) if chosen.quick else (10_000, 100_000)
+    measuring.prepare(sizes)
+    visits = [visit for visit in routes.visits() if re.search(chosen.only, visit.label)]
+    print(f"| page | user | ms at {sizes[0]:,} | ms at {sizes[1]:,} | ratio | queries |\n{'| --- ' * 6}|")
+    failed = []
+    for visit in running.progress(visits, "pages"):
+        for user in measuring.users_of(visit):
+            costs = measuring.compare(visit, user, sizes, 1 if chosen.quick else chosen.repeats)
+            small, large = costs
+            ratio, label = large.ms / small.ms, f"{visit.label} | {user}"
+            grows = ratio > MOST and large.ms - small.ms > NOTICED_MS
+            note = large.fault or small.fault or ("streams" if large.streams else "GROWS" * grows)
+            figures = f"{small.ms:.0f} | {large.ms:.0f} | {ratio:.2f} {note}".strip()
+            print(f"| {label} | {figures} | {len(small.queries)}, {len(large.queries)} |", flush=True)
+            if note == "GROWS" and chosen.queries:
+                for ms, sql in sorted(large.queries, reverse=True)[:3]:
+                    print(f"    {ms:.0f} ms: {sql}") if ms > large.ms / 10 else None
+            if large.streams and chosen.downloads:
+                print(f"    {measuring.download(visit, user, sizes[1])}", flush=True)
+            if large.fault or small.fault or (note == "GROWS" and not chosen.quick):
+                failed.append(label)
+    for name, reason in routes.EXCUSED.items() if not chosen.only else ():
+        print(f"Not visited: {name}, since {reason}.")
+    return f"{len(failed)} failed: {'; '.join(failed)}" if failed else None
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
+    chosen = options()
+    with ExitStack() as stack:
+        folder = chosen.keep or stack.enter_context(tempfile.TemporaryDirectory())
+        os.environ.update(TRIAGEM_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="classifier_site.settings")
         for name in ("DATABASE_URL", "REDIS_URL"):
             os.environ.pop(name, None)
+        if chosen.postgres:
+            from tests.servers import postgres_server
+
+            os.environ["DATABASE_URL"] = stack.enter_context(postgres_server()).url
         django.setup()
-        main()
+        sys.exit(main(chosen))

@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import django
-from pages import fill
+from filling import fill
 
 SIZE = 50_000
 CALLERS = ("documents.readers.routes", "documents.api", "documents.search.views")

@@ -1,6 +1,6 @@
 """The CPU time and queries of a hold on everything, with 5,000 and with 50,000 documents.
 
-    python benchmarks/holds.py [SIZE ...]
+    python benchmarks/holds.py [SIZE ...] [--quick]
 
 It fills a temporary SQLite installation in bulk, and posts each form through Django's test client. Every
 document is a record in a dossier of five.
@@ -9,12 +9,13 @@ document is a record in a dossier of five.
 import datetime
 import os
 import random
-import sys
 import tempfile
 import time
 
 import django
 from filling import fill
+
+from benchmarks.running import ARGUMENTS, QUICK, progress
 
 
 def add_records(rule):
@@ -54,7 +55,7 @@ def main(sizes):
     terms = {"current_months": 60, "current_event": "Fim", "destination": "elimination"}
     rule = Rule.objects.create(edition=Edition.objects.create(name="Benchmark"), code="1", **terms)
     print("| documents | rule | placing, ms | queries | releasing, ms | queries |\n" + "| --- " * 6 + "|")
-    for size in sizes:
+    for size in progress(sizes, "sizes"):
         fill(range(filled, filled := size), [None], lots)
         add_records(rule)
         for suspended in (False, True):
@@ -74,4 +75,4 @@ if __name__ == "__main__":
         for name in ("DATABASE_URL", "REDIS_URL"):
             os.environ.pop(name, None)
         django.setup()
-        main([int(size) for size in sys.argv[1:]] or [5000, 50_000])
+        main([int(size) for size in ARGUMENTS] or ([500, 5000] if QUICK else [5000, 50_000]))

@@ -1,6 +1,6 @@
 """The time of requests that record a read, as a ratio to the same requests without recording.
 
-    python benchmarks/reads.py
+    python benchmarks/reads.py [--quick]
 
 It fills a temporary SQLite installation with 50,000 documents and asks through Django's test client, by turns
 with and without recording. The times are medians of elapsed time, so that they include the commits.
@@ -17,13 +17,16 @@ from unittest.mock import patch
 import django
 from filling import fill
 
-SIZE = 50_000
+from benchmarks import running
+from benchmarks.running import QUICK, few, progress
+
+SIZE = 2000 if QUICK else 50_000
 CALLERS = ("documents.readers.routes", "documents.api", "documents.search.views")
 
 
 def compare(name, ask, arguments):
     times = {True: [], False: []}
-    for number, argument in enumerate(arguments):
+    for number, argument in enumerate(progress(few(arguments, 60), name)):
         recording = bool(number % 2)
         with ExitStack() as stack:
             for module in () if recording else CALLERS:
@@ -45,6 +48,7 @@ def main():
     from documents.models import Document
     from models_registry.classes import ensure_class
 
+    running.say("filling the database")
     call_command("migrate", verbosity=0)
     with transaction.atomic():
         fill(range(SIZE), [ensure_class("insurer/policy").pk], random.Random(0))
@@ -55,7 +59,9 @@ def main():
     ids = list(Document.objects.filter(status="accepted").values_list("pk", flat=True)[:400])
 
     print("| request | ms without | ms with | ratio |\n| --- | --- | --- | --- |")
-    compare("CSV of 50,000 documents", lambda one: one.post("/selection/export.csv", {"all": "1"}), clients)
+    compare(
+        f"CSV of {SIZE:,} documents", lambda one: one.post("/selection/export.csv", {"all": "1"}), clients
+    )
     for turn in ("first read", "repeat"):
         compare(f"page, {turn}", lambda pk: client.get(f"/documents/{pk}/"), ids)
         compare(f"API, {turn}", lambda pk: client.get(f"/api/v1/documents/{pk}", headers=bearer), ids)

@@ -1,13 +1,12 @@
 """What a new template is proposed from one lesson in a sibling.
 
-    python benchmarks/siblings.py DIR [--cache FOLDER] [--set-aside] [--errors]
+    python benchmarks/siblings.py DIR [--cache FOLDER] [--set-aside] [--errors] [--quick]
 
 DIR has one sub-folder of PDFs per class. One document of the first template is taught by typing its values,
 and the second template's documents are read. A field that the second does not print is counted apart: it
 should be asked, not proposed. Truth comes from the generator, or from a pattern over PDFium's plain text.
 """
 
-import argparse
 import re
 from collections import Counter
 from itertools import permutations
@@ -16,6 +15,8 @@ from pathlib import Path
 import fields
 import pypdfium2 as pdfium
 
+from benchmarks import running
+from benchmarks.running import few, progress
 from documents.fields import extraction
 from documents.fields.extraction.borrowing import Borrower, Example, Sibling, labels_of
 from documents.fields.extraction.tables import Column, guess_rules, learn_table, read_table
@@ -133,14 +134,15 @@ def score_table(taught, new, examples):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = running.parser(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path, help="keep the pages' words here")
     parser.add_argument("--set-aside", action="store_true", help="use the pairs that were set aside")
     parser.add_argument("--errors", action="store_true", help="list what is not right")
     options = parser.parse_args()
     examples = {}
-    for title, pairs in groups(options.set_aside).items():
+    for title, pairs in progress(groups(options.set_aside).items(), "groups"):
+        pairs = few(pairs, 2)
         for name in {name for pair in pairs for name in pair} - set(examples):
             if name in TEMPLATES:
                 examples[name] = list(fields.generated_examples(name, options.cache))

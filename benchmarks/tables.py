@@ -1,22 +1,24 @@
 """Table extraction, taught by typing the first two rows of one document of each class.
 
-    python benchmarks/tables.py DIR [--rows N] [--cache FOLDER] [--errors] [--set-aside]
-    python benchmarks/tables.py --generated COUNT [--rows N] [--errors]
+    python benchmarks/tables.py DIR [--rows N] [--cache FOLDER] [--errors] [--set-aside] [--quick]
+    python benchmarks/tables.py --generated COUNT [--rows N] [--errors] [--quick]
 
 DIR has one sub-folder of PDFs per class, and their tables in truth.jsonl. The document with most values
 teaches, and the others are read. A true row is whole if it comes out in order with every known cell right.
 An extra row is one that resembles no true row. A silent table has either fault and no flag.
 """
 
-import argparse
 import json
 from collections import Counter, defaultdict
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 
 import pypdfium2 as pdfium
 
+from benchmarks import running
+from benchmarks.running import QUICK, progress
 from documents.fields.extraction import NoAnchorError
 from documents.fields.extraction.tables import Column, RowsNotFoundError, learn_table, read_table
 from documents.reading.boxes import from_json
@@ -149,7 +151,7 @@ def report(name, counts):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = running.parser(__doc__)
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("dir", type=Path, nargs="?")
     source.add_argument("--generated", type=int, help="this many generated templates")
@@ -160,7 +162,8 @@ def main():
     parser.add_argument("--set-aside", action="store_true", help="only the classes kept out of development")
     args = parser.parse_args()
     total, shares = Counter(), []
-    for name, counts in generated_classes(args) if args.generated else real_classes(args):
+    classes = generated_classes(args) if args.generated else real_classes(args)
+    for name, counts in progress(islice(classes, 2 if QUICK else None), "classes"):
         if name:
             report(name, counts)
         total.update(counts)

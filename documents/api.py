@@ -26,7 +26,7 @@ from documents.mail.showing import AttachmentOut, MessageOut, shown_mail
 from documents.models import Document
 from documents.readers.models import Act
 from documents.readers.recording import record_read
-from documents.reading import Kind
+from documents.reading import MESSAGES, Kind
 from documents.results import document_result
 from documents.review import correct_class
 from documents.search.parameters import DocumentFilters, asked_list
@@ -159,6 +159,7 @@ def upload_document(
     restored = document.restored
     again = partial(document_for, request.auth, document.pk)
     document = wait_for(document, again, lambda one: one.status != "queued", min(wait, LONGEST_WAIT))
+    document.just_stored = not (duplicate or wait or document.kind in MESSAGES)
     shown = {**shown_document(document, request.auth), "duplicate": duplicate, "restored": restored}
     shown["process"] = details.process or None
     return Status(202 if document.status == "queued" else 200, shown)

@@ -114,9 +114,9 @@ def _at_offset(layout: Layout, label: Span, anchor: Anchor, type: str, mid_cell:
     """What lines up with the taught box by its left, its right or its centre."""
     moved = label.left - anchor["context"]["left"]
     beside = abs(anchor["down"]) < label.size / 2
-    best, least = None, float("inf")
+    best, least, middle, size = None, float("inf"), label.middle, label.size
     for line in layout.on_page(label.line.page):
-        if abs(line.cells[0].middle - label.middle - anchor["down"]) > 3 * line.cells[0].size + label.size:
+        if abs(line.level[0] - middle - anchor["down"]) > 3 * line.level[1] + size:
             continue
         spans = scan(line, type)
         if type == "text" and (mid_cell or line is label.line):

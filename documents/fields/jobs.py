@@ -1,4 +1,4 @@
-"""Values are extracted in the background, behind classification."""
+"""The jobs that extract values, and the listeners that queue them."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ PRIORITY = -3
 
 
 def follow_documents(documents: Sequence[Document]) -> None:
-    """Drop what was extracted under other classes, and ask for what the documents' own give."""
+    """Delete the values that rules read under other templates, and queue those that are now due."""
     fields, stored = _fields_by_document(documents), values_by_document(documents)
     changed, due = [], []
     for document in dict.fromkeys(documents):
@@ -57,19 +57,22 @@ def classified_documents(class_id: int) -> QuerySet[Document]:
 
 
 def extract_again(field: Field) -> None:
-    """Call in the transaction that changes a field or its rules, with its row locked."""
+    """Save a changed field, and queue its template's documents to be read again.
+
+    Call in the transaction that changes the field or its rules, with its row locked.
+    """
     field.revision += 1
     field.save()
     EXTRACT_CLASS.enqueue(f"{field.template_class_id}:")
 
 
 def reconsider(field: Field) -> None:
-    """Take into account that a person has confirmed a value that the rules had read or offered."""
+    """Queue a new weighing of a field's rules, after a person confirmed or withdrew one of its values."""
     RECONSIDER.enqueue(field.pk)
 
 
 def follow_recognition(document: Document) -> None:
-    """OCR has been through another of the document's pages."""
+    """Extract again the values that lacked OCR, once another of the document's pages is recognised."""
     unread = Value.objects.filter(document=document, origin=Origin.RULE, flag__startswith="ocr_")
     unread.delete()
     follow_document(document)
@@ -128,7 +131,10 @@ def _columns(found: Found, pages: Mapping[int, PageWords]) -> dict[str, object]:
 
 
 def _store(rows: Sequence[Value]) -> None:
-    """Store the values that are still wanted. An answer, a class or a rule may have come meanwhile."""
+    """Store the values that are still wanted.
+
+    A person's answer, a new template or a new rule may have come while the pages were read.
+    """
     documents = Document.objects.filter(pk__in={row.document_id for row in rows})
     locked = list(documents.select_for_update().order_by("pk"))
     outdated = _outdated_by_document(locked)
@@ -172,7 +178,7 @@ def _extract_class(claim: Claim) -> None:
 
 
 def _reconsider(claim: Claim) -> None:
-    """Extract a field again only if its new answers have changed how its rules stand."""
+    """Extract a field again if its new answers have changed how far its rules are trusted."""
     if field := Field.objects.filter(pk=claim.subject).first():
         standing = reader_of(field).standing
         with claim.completing():

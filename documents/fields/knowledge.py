@@ -1,4 +1,4 @@
-"""What a field has learned from all its lessons, ready to read documents with."""
+"""Build a field's reader: its rules, with how each has fared on the values that people gave."""
 
 import hashlib
 import json
@@ -99,7 +99,7 @@ def reader_of(
 
 
 def _current(field: Field, rule: Rule) -> extraction.Rule:
-    """A rule's content. One of the first format knew no headings, and is learned again from its lesson."""
+    """A rule's content in the current format. One of version 1 knew no headings, and is learned again."""
     content: extraction.Rule = rule.content
     if content["version"] > 1:
         return content
@@ -125,7 +125,7 @@ def _current(field: Field, rule: Rule) -> extraction.Rule:
 def _try(
     field: Field, rules: Sequence[extraction.Rule], digests: Sequence[str], row: Value, *, keep: bool
 ) -> extraction.Answer:
-    """How the rules fare on an answer's document. A value that is not on the page says nothing of them."""
+    """Try the rules on an answer's document. A value that is not on the page says nothing of them."""
     if row.value and row.page is None:
         return extraction.Answer(row.value, [])
     keys = [_digest([METHOD, field.convention, row.value, digest]) for digest in digests]

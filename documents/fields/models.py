@@ -62,7 +62,7 @@ FLAGS = {
 
 
 class Oversight(models.Model):
-    """When a person looks at values. There is one row, once an administrator has changed a default."""
+    """The settings that say when a person looks at values. Its one row is stored when a default changes."""
 
     threshold = models.FloatField(default=0.9)  # A value of lower confidence is asked.
     checked_share = models.FloatField(default=0.02)  # Of the documents whose values were all accepted.
@@ -81,7 +81,7 @@ def threshold() -> float:
 
 
 class Field(models.Model):
-    """A field as one class prints it. Under one top-level class, fields of one name are the same field."""
+    """A field as one template prints it. Under one top-level template, a name means one field."""
 
     template_class = models.ForeignKey(TemplateClass, models.CASCADE, related_name="+")
     name = models.CharField(max_length=LONGEST_NAME)
@@ -89,7 +89,7 @@ class Field(models.Model):
     convention = models.CharField(max_length=2, choices=Convention, blank=True)
     assumed = models.BooleanField(default=False)  # Nothing has proved the convention yet.
     revision = models.PositiveIntegerField(default=0)  # Grows when its values must be extracted again.
-    standing = models.CharField(max_length=16, blank=True)  # A digest of the evidence when last reconsidered.
+    standing = models.CharField(max_length=16, blank=True)  # A digest of how far its rules are trusted.
 
     class Meta:
         ordering = ["pk"]
@@ -115,7 +115,10 @@ class Rule(models.Model):
 
 
 class Value(models.Model):
-    """It carries its own name and type, since a person's value outlives the document's class."""
+    """One document's value of a field.
+
+    It has its own name and type, since a person's value stays when the document changes its template.
+    """
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="field_values")
     field = models.ForeignKey(Field, models.SET_NULL, null=True, related_name="values")

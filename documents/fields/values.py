@@ -1,4 +1,4 @@
-"""A document's values, and the places that show them."""
+"""A document's values as the API and the search index get them, and the hooks for the layers above."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -63,7 +63,10 @@ def values_by_document(documents: Iterable[Document]) -> defaultdict[UUID, list[
 
 
 def index_values(*documents: Document) -> None:
-    """Call inside the transaction that changes the documents' values."""
+    """Put documents' values in the search index, and tell the listeners that they have changed.
+
+    Call inside the transaction that changes them.
+    """
     if not documents:
         return
     rows = values_by_document(documents)

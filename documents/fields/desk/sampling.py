@@ -48,7 +48,7 @@ class Outcome:
 
 
 def lot_of(document: Document) -> float:
-    """A number below 1 that depends only on the file's bytes."""
+    """The document's number in the draw, from 0 to 1. It depends only on the file's bytes."""
     return int(hashlib.sha256(f"values {document.sha256}".encode()).hexdigest()[:8], 16) / 16**8
 
 
@@ -76,7 +76,7 @@ def _follow(document: Document, check: SpotCheck | None, lot: float) -> None:
 
 
 def close_check(document: Document) -> None:
-    """Call in the transaction in which a person approves the document."""
+    """Close the document's spot check and count its errors. Call in the transaction of the approval."""
     if check := SpotCheck.objects.filter(document=document, checked_at=None).first():
         check.checked_at = timezone.now()
         _score(check, list(values_of(document)))
@@ -94,13 +94,13 @@ def open_checks(viewer: User) -> QuerySet[SpotCheck]:
 
 
 def outcome(viewer: User, node: TemplateClass | None = None) -> Outcome:
-    """Of every template, or of one and those below it."""
+    """The error rates of all templates, or of one and those below it."""
     checks = _closed(viewer).filter(within(node, "document__template_class") if node else Q())
     return _outcome(**checks.aggregate(**_SUMS))
 
 
 def outcomes(viewer: User) -> list[Outcome]:
-    """Of each template, the worst first."""
+    """The error rates of each template, the worst first."""
     path = "document__template_class__path"
     rows = _closed(viewer).values(path).annotate(**_SUMS).order_by(path).values_list(*_SUMS, path)
     return sorted((_outcome(*row) for row in rows), key=lambda one: -one.values.share)

@@ -56,7 +56,7 @@ def next_document(request: Request) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @sensitive_post_parameters("value")
 def values(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """The parts of the screen that change, after saving one value if it was posted."""
+    """Save one value if it was posted, and draw the parts of the screen that change."""
     document, said = document_for(request.user, pk), {}
     if request.method == "POST":
         try:
@@ -86,7 +86,7 @@ def approve(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_POST
 @sensitive_post_parameters("value")
 def teach(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """Give a field by its name and type, which may be new."""
+    """Take the form that teaches a field by its name and type. The field may be new."""
     document, address = document_for(request.user, pk), reverse("document", args=[pk])
     try:
         answer = _named_answer(document, request.POST)
@@ -105,7 +105,7 @@ def teach(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_http_methods(["GET", "POST"])
 def lesson(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
-    """All that a waiting lesson would change; and confirming, declining or undoing one."""
+    """Show all that a waiting lesson would change, or confirm, decline or undo a lesson."""
     shown = get_object_or_404(document_for(request.user, pk).field_lessons, pk=number)
     if request.method == "POST":
         with showing_refusal(request):
@@ -139,7 +139,7 @@ def checks(request: Request) -> HttpResponse:
 
 
 def _address(document: Document | None, **query: str) -> str:
-    """Of a document or, with none, of the queue."""
+    """The address of a document or, with none, of the queue."""
     if document is None:
         return reverse("field-queue", query=query)
     return reverse("document", args=[document.pk], query=query)

@@ -49,7 +49,10 @@ def out_of_step(nodes: Sequence[TemplateClass], typings: Mapping[int, Typing]) -
 
 
 def equip(node: TemplateClass) -> Outcome:
-    """Call in a transaction, with the template's row locked as a lesson locks it."""
+    """Settle a template's type, add what it has taught to the type, and lend it the members that it lacks.
+
+    Call in a transaction, with the template's row locked as a lesson locks it.
+    """
     own, changed = _note_holdings(node)
     placing = Placing()
     before = typing.document_type if (typing := placing.typings.get(node.path)) else None
@@ -100,7 +103,7 @@ def prune(document_type: DocumentType) -> None:
 
 
 def _note_holdings(node: TemplateClass) -> tuple[list[Part], bool]:
-    """The template's own fields and tables, and whether they are others than last time."""
+    """Record which fields and tables are the template's own. Returns them, and whether they changed."""
     held, own = holdings_of(node.pk), []
     before = {one for one, row in held.items() if row.state == State.OWN}
     for part in parts_of([node.pk]):
@@ -133,7 +136,7 @@ def _settle_type(node: TemplateClass, placing: Placing, *, taught: bool) -> Docu
 
 
 def _join(document_type: DocumentType, own: Sequence[Part]) -> bool:
-    """Whether the type has gained a field, a table or a column."""
+    """Add a template's own fields, tables and columns to its type. True if the type gained any."""
     members, grown = {member.identity: member for member in document_type.members.all()}, False
     for part in own:
         member = members.get(identity(part))
@@ -150,6 +153,7 @@ def _join(document_type: DocumentType, own: Sequence[Part]) -> bool:
 
 
 def _lend(node: TemplateClass, own: Sequence[Part]) -> None:
+    """Give the template the members that it lacks, and take back those that its type has lost."""
     typing = Typing.objects.filter(template_class=node, document_type__isnull=False).first()
     members = Member.objects.filter(document_type=typing.document_type_id, removed=False) if typing else []
     wanted = _lendable(node, list(members))
@@ -184,7 +188,7 @@ def _lendable(node: TemplateClass, members: Sequence[Member]) -> Mapping[Identit
 
 
 def _copy(node: TemplateClass, member: Member, lenders: Sequence[Part]) -> Part:
-    """The member as the template's field or table. It takes after its nearest lender."""
+    """A member as the template's field or table, with the columns and spelling of its nearest lender."""
     part: Part
     if member.type == TABLE:
         columns = next(

@@ -79,7 +79,7 @@ def follow_tree(node: TemplateClass) -> None:
 
 
 def follow_class(old: TemplateClass, new: TemplateClass) -> None:
-    """Prepare for a merge or a division. It must run before fields and tables are carried over."""
+    """Take back what was lent and pass the type on, before a merge or a division carries fields over."""
     if not (typing := Typing.objects.filter(template_class=old).first()) and not holdings_of(old.pk):
         return
     held, present = holdings_of(old.pk), holdings_of(new.pk)
@@ -128,7 +128,7 @@ def _equip_within(node: TemplateClass) -> None:
 
 
 def _release_emptied(documents: Sequence[Document]) -> None:
-    """Leave nothing in a template whose only decision was undone, so that a mistyped one can go."""
+    """Take back what was lent to a template that an undo has emptied, so that it can be deleted."""
     undone = Decision.objects.filter(document__in=documents, undone_at__isnull=False).values("template_class")
     for row in Typing.objects.filter(template_class__in=undone, chosen=False):
         if not classified_documents(row.template_class_id).exists() and not strip(row.template_class):
@@ -136,7 +136,7 @@ def _release_emptied(documents: Sequence[Document]) -> None:
 
 
 def _apply(document: Document, typing: Typing | None, *, asking_again: bool = False) -> None:
-    """Excuse missing optional members, and work out the checks."""
+    """Take the flags off missing optional members, and work out the checks."""
     document_type = typing.document_type_id if typing else None
     members = Member.objects.filter(document_type=document_type, required=False, removed=False)
     optional = {member.identity for member in members} if document_type else set()

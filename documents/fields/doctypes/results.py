@@ -75,7 +75,7 @@ def _terms(document: Document, check: Check, amounts: Mapping[str, Decimal]) -> 
 
 
 def _column(document: Document, check: Check) -> list[Decimal] | None:
-    """An empty cell adds nothing. A table that waits for a person is not known yet."""
+    """The amounts in a check's column, without empty cells. None if it has none or is still flagged."""
     for grid in Grid.objects.filter(document=document, flag="").defer("rows"):
         for column in grid.columns if fold(grid.name) == fold(check.table) else ():
             if fold(column["name"]) == fold(check.column) and column["type"] in NUMERIC:

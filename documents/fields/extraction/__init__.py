@@ -1,4 +1,22 @@
-"""Learn where a value lies among a template's fixed wording, and read it from other documents. No Django."""
+"""Learn where a value lies among a template's fixed wording, and read it from other documents. No Django.
+
+A rule has a spot for each place where the taught value was printed. A spot has anchors: labels, each with the
+way from it to the value. Every way is tried on the documents whose values people confirmed, and a value is
+given only where the ways that were right there agree.
+
+Read in this order:
+  layout                            words as lines, cells and spans
+  values; dates, amounts, codes     each type's spellings and normal form
+  rules                             what a rule holds
+  places, wording, neighbours       the example, the phrases around it, and which is its label
+  learning                          from those to a rule
+  labels, grids                     finding a label, or a column's heading, in another document
+  slots, surroundings, ways         reading what they point at
+  evidence, verdict                 weighing the readings: a value, or a flag
+  borrowing, likeness               proposals for a template that nobody has taught
+
+`tables` does the same for rows. docs/methods/field-extraction.md explains the method.
+"""
 
 from documents.fields.extraction.errors import AmbiguousValueError, InvalidValueError, NoAnchorError
 from documents.fields.extraction.evidence import Answer, Evidence

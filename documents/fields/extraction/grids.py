@@ -1,4 +1,4 @@
-"""Know a value's column by its headings, wherever the column has moved."""
+"""Find a single value that stands in a table by its column's heading, wherever the column has moved."""
 
 import math
 import re
@@ -99,6 +99,7 @@ def first_row(layout: Layout, grid: Grid, type: str, page: int) -> Line | None:
 
 
 def _heads(block: Sequence[Line], grid: Grid) -> bool:
+    """Whether these lines have at least half of the taught headings' words."""
     known = {word for heading in grid["headings"] for word in heading}
     return len(known & {word for line in block for word in _WORD.findall(line.folded)}) >= len(known) / 2
 
@@ -161,7 +162,7 @@ def _near(heading: Span, column: Span) -> bool:
 
 
 def _headings(block: Sequence[Line], row: Sequence[Span]) -> list[Heading]:
-    """Each column's words: whole for those right over it, and half for the rest of a cell that spans it."""
+    """The words over each column, weighted 1 if right over it and 0.5 if they only span it."""
     headings: list[Heading] = [{} for _ in row]
     for line in block:
         over = [[at for at, c in enumerate(row) if cell.overlaps(c.left, c.right)] for cell in line.cells]

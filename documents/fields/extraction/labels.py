@@ -17,15 +17,17 @@ _ABOVE, _BELOW = 10, 4
 
 
 def opens(label: Span) -> bool:
+    """Whether no word precedes the label in its cell."""
     return not re.search(r"[a-z][-. ]*$", label.before)
 
 
 def closes(label: Span) -> bool:
+    """Whether no word follows the label in its cell."""
     return not re.match(r"[-/( ]*[a-z]", re.sub(CURRENCY, "", label.after))
 
 
 def occurrences(layout: Layout, anchor: Anchor) -> list[Span]:
-    """The label where it is not part of a longer one: "Total" is neither "Sub total" nor "Total geral"."""
+    """Find the label where it is not part of a longer one: "Total" is not "Sub total" or "Total geral"."""
     colon = anchor["label"].endswith(":")
     beside = tuple(phrase for phrase, lines, across in anchor["context"]["near"] if not lines and across < 0)
     return [
@@ -84,6 +86,7 @@ def _likest(layout: Layout, anchor: Anchor, behind_best: float, behind_rival: fl
 
 
 def _likeness(layout: Layout, label: Span, context: Context) -> float:
+    """How like the taught context an occurrence's surroundings are."""
     index, left, reach = label.line.index, label.left, 2 * label.size
     score = 1 / (1 + abs(left - context["left"]) / 20)
     total = 1.0

@@ -65,7 +65,10 @@ _LEVEL = Turn()
 
 
 class Line:
-    """In `text`, a space parts words and a tab parts cells. Its places are those on the levelled page."""
+    """A line of a page. In `text`, a space parts words and a tab parts cells.
+
+    Its positions are those on the levelled page, which is turned so that most of its text is horizontal.
+    """
 
     def __init__(self, page: int, index: int, words: Iterable[Word], turn: Turn = _LEVEL) -> None:
         self.page, self.index, self.turn, self.text = page, index, turn, ""
@@ -138,11 +141,12 @@ class Span(NamedTuple):
 
     @property
     def sure(self) -> bool:
-        """False if one of its words may have been misread."""
+        """Whether OCR, if it was used, is confident of all its words."""
         return all(word.confidence >= SURE_FROM for word in self.line.words[self.start : self.end])
 
     @property
     def recognised(self) -> bool:
+        """Whether it was read by OCR."""
         return self.line.words[self.start].recognised
 
     @property

@@ -48,7 +48,10 @@ _MASKS = {
 
 
 def parse_value(type: str, printed: str, convention: str = "") -> str:
-    """The normal form. Raises InvalidValueError, or AmbiguousValueError if only a convention can tell."""
+    """Read a printed value into its normal form.
+
+    Raises InvalidValueError, or AmbiguousValueError if only a convention can tell what it is.
+    """
     if convention and convention not in CONVENTIONS:
         raise ValueError(f"Unknown convention {convention!r}. Choose from: {', '.join(CONVENTIONS)}.")
     values = {value for name, value in readings(type, printed).items() if convention in ("", name)}
@@ -85,7 +88,7 @@ def readings(type: str, printed: str) -> dict[str, str]:
 
 
 def scan(line: Line, type: str) -> list[Span]:
-    """What is spelt like a value of the type, valid or not. For text, the cells."""
+    """Find what is spelt like a value of the type in a line, valid or not. For text, that is every cell."""
     if type == "text":
         return line.cells
     if type not in line.scanned:

@@ -99,7 +99,7 @@ def extract(
 def _read(
     rules: Sequence[Rule], pages: Mapping[int, Page], type: str, convention: str, confirmed: Sequence[str]
 ) -> list[tuple[Way, Reading]]:
-    """Each rule reads only its own pages, so that how it fares does not depend on the others."""
+    """Follow every way of every rule. A rule sees only its own pages, so the others cannot affect it."""
     shared = pages if isinstance(pages, SharedPages) else SharedPages(pages)
     readings = []
     for at, rule in enumerate(rules):
@@ -119,7 +119,7 @@ def _dated(reading: Reading, confirmed: Sequence[str]) -> Reading:
 
 
 def _common(readings: list[tuple[Way, Reading]]) -> list[tuple[Way, Reading]]:
-    """Without evidence, what every rule reads stands for it."""
+    """Keep the readings on which all the rules agree, if any. It is used where there is no evidence."""
     by_rule = defaultdict(set)
     for (rule, _name), reading in readings:
         by_rule[rule].add(reading.found.meaning)
@@ -129,7 +129,7 @@ def _common(readings: list[tuple[Way, Reading]]) -> list[tuple[Way, Reading]]:
 
 
 def _fits(way: Way, reading: Reading, readings: Sequence[tuple[Way, Reading]], evidence: Evidence) -> bool:
-    """Whether a way has a say. One that has failed before has it only with one clear value."""
+    """Whether a way's reading counts. One that has failed before counts only with one clear value."""
     if evidence.where(way, FAILED) | evidence.where(way, WRONG):
         unclear = any(other == way and one.found.meaning != reading.found.meaning for other, one in readings)
         if unclear or not reading.found.value:
@@ -144,7 +144,7 @@ def _fits(way: Way, reading: Reading, readings: Sequence[tuple[Way, Reading]], e
 def _lacks_a_twin(
     rules: Sequence[Rule], heard: Sequence[Way], readings: Sequence[tuple[Way, Reading]], evidence: Evidence
 ) -> bool:
-    """Whether one place speaks alone, where another that has fitted every answer as well is gone."""
+    """Whether the value rests on one place, while another that fitted every answer as well is absent."""
 
     def spot(way: Way) -> Spot:
         return cast(Spot, rules[way[0]]["spots"][int(way[1].partition(".")[0])])
@@ -169,8 +169,8 @@ def _mistakes(
 ) -> set[int]:
     """The answers that a way got wrong, less those that cannot be held against it on this document.
 
-    Another way got each of those right. Either it reads the same here, or it is absent here as it was where
-    this way was right, so that "that label if present, else this one" agrees with every answer.
+    An answer is excused if another way got it right, and that way either reads the same here or is absent
+    here, as it was where this way was right. Then "that label if present, else this one" fits every answer.
     """
     wrong, right = evidence.where(way, WRONG), evidence.where(way, RIGHT)
     if not wrong:
@@ -202,7 +202,7 @@ def _chance(way: Way, reading: Reading, readings: Sequence[tuple[Way, Reading]],
 
 
 def _rate(right: int, wrong: int) -> float:
-    """Laplace's rule of succession."""
+    """The chance of being right next time, by Laplace's rule of succession."""
     return (right + 1) / (right + wrong + 2)
 
 

@@ -1,4 +1,4 @@
-"""A document's rows, and the places that show them."""
+"""Store a document's rows, and give them to the API, the search index and the queue."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -42,7 +42,7 @@ def _public_rows(grid: Grid) -> Iterator[dict[str, str | None]]:
 
 
 def searchable_cells(documents: Sequence[Document]) -> Iterator[tuple[UUID, str]]:
-    """What the pages' own text lacks: normal forms, and whatever a person may have typed."""
+    """The cells' texts that the pages' own text lacks: normal forms, and what a person typed."""
     for grid in Grid.objects.filter(document__in=documents).iterator(10):
         edited = grid.origin == Origin.CORRECTED
         for column in grid.columns:

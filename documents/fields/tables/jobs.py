@@ -1,4 +1,4 @@
-"""Rows are extracted in the background, behind classification and fields."""
+"""The jobs that extract tables' rows, and the listeners that queue them."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ BATCH = 200
 
 
 def follow_documents(documents: Sequence[Document]) -> None:
-    """Templates without tables cost two queries, however many their documents."""
+    """Bring documents' rows in line with their templates. Templates without tables cost two queries."""
     classes = {document.template_class_id for document in documents if document.template_class_id}
     taught = set(Table.objects.filter(template_class__in=classes).values_list("template_class", flat=True))
     filled = set(Grid.objects.filter(document__in=documents).values_list("document", flat=True))
@@ -46,7 +46,7 @@ def follow_document(document: Document) -> None:
 
 
 def follow_recognition(document: Document) -> None:
-    """OCR has read a page, so rows that waited for it, or went without it, can be extracted."""
+    """Extract again the rows that lacked OCR, once another of the document's pages is recognised."""
     Grid.objects.filter(document=document, origin=Origin.RULE, flag__in=UNRECOGNISED).update(revision=0)
     if outdated(document, tables_of(document)):
         EXTRACT.enqueue(document.pk)

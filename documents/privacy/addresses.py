@@ -13,7 +13,7 @@ from documents.privacy.vocabulary import (
     STREETS,
     TITLES,
 )
-from documents.privacy.words import Role, Words
+from documents.privacy.words import FIXED, PARTICLE, Words
 
 LONGEST_STREET = 9
 _GERMAN_STREETS = ("strasse", "str", "weg", "platz", "allee", "gasse")
@@ -52,7 +52,7 @@ def _after_street_type(words: Words, index: int) -> Span | None:
     if last <= index:
         return None
     end = _end_of_number(words, last)
-    street = [word for word in words.items[index + 1 : last + 1] if word.role is not Role.PARTICLE]
+    street = [word for word in words.items[index + 1 : last + 1] if word.role is not PARTICLE]
     if end == words.ends[last]:
         # Without a number, "rua" may be just a word in a sentence.
         proper = words.items[index].capitalised and all(word.capitalised for word in street)
@@ -79,7 +79,7 @@ def _after_label(words: Words, label: int) -> Span | None:
         return None
     if words.key(label - 1) in ("mail", "email", "web") or words.gaps[first].count("\n") > 1:
         return None
-    if words.items[first].role is Role.FIXED and words.keys[first] not in STREETS:
+    if words.items[first].role is FIXED and words.keys[first] not in STREETS:
         return None
     last = _last_street_word(words, first)
     if last < first or "@" in words.gaps[last + 1] or words.gaps[last + 1] == ".":
@@ -120,10 +120,10 @@ def _last_street_word(words: Words, first: int) -> int:
         )
         if index > first and not (words.spaced(index) or abbreviated or gap in ("-", "'", "’")):
             break
-        next_field = key in _NEXT_FIELDS and words.items[index - 1].role is not Role.PARTICLE
+        next_field = key in _NEXT_FIELDS and words.items[index - 1].role is not PARTICLE
         if words.ends_label(index) or next_field or (index > first and key in ADDRESS_PARTS):
             break
-        if words.items[index].role is not Role.PARTICLE:
+        if words.items[index].role is not PARTICLE:
             last = index
     return last
 

@@ -1,10 +1,10 @@
 """The value of a form field as a whole, for names whose words could be anything: "Li Na", "Hope Okoro"."""
 
-from documents.privacy.cues import Cue
+from documents.privacy.cues import FIELD, Cue
 from documents.privacy.extent import ends_cell, opens_label, same_case
 from documents.privacy.organisations import is_fixed_wording
 from documents.privacy.vocabulary import FIELD_WORDS, IDENTIFIERS, ORGANISATIONS, TITLES
-from documents.privacy.words import LINKS, Role, Words
+from documents.privacy.words import FIXED, LINKS, Words
 
 LONGEST_CELL = 6
 _NEVER = FIELD_WORDS | IDENTIFIERS | ORGANISATIONS | TITLES
@@ -13,7 +13,7 @@ _NEVER = FIELD_WORDS | IDENTIFIERS | ORGANISATIONS | TITLES
 def find_cell(words: Words, first: int, cue: Cue) -> int:
     """The index after a short value, all in one case, that holds something of a name; otherwise `first`."""
     head = words.items[first]
-    if head.role in LINKS or (cue < Cue.FIELD and (head.role is Role.FIXED or not head.capitalised)):
+    if head.role in LINKS or (cue < FIELD and (head.role is FIXED or not head.capitalised)):
         return first
     for index in range(first, min(first + LONGEST_CELL, words.count)):
         word = words.items[index]
@@ -27,10 +27,10 @@ def find_cell(words: Words, first: int, cue: Cue) -> int:
             break
         if ends_cell(words, index):
             run = words.items[first : index + 1]
-            short = cue is Cue.FIELD and head.capitalised and all(len(word.key) <= 3 for word in run)
+            short = cue is FIELD and head.capitalised and all(len(word.key) <= 3 for word in run)
             name_like = max(word.weight for word in run) >= (0.5 if short else 1.25)
             # Without a colon, ordinary words before a given name are the rest of the label.
-            late = cue < Cue.FIELD and head.weight < 0.5 and any(word.given for word in run)
+            late = cue < FIELD and head.weight < 0.5 and any(word.given for word in run)
             whole = same_case(head, word)
             return index + 1 if name_like and whole and not late and index > first else first
     return first

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from documents.privacy.cues import Cue
+from documents.privacy.cues import NO_CUE
 from documents.privacy.phrases import Phrase, is_something_else
 from documents.privacy.words import Words
 
@@ -24,4 +24,4 @@ def fill_columns(words: Words, phrases: Iterable[Phrase], named: set[int]) -> It
     for cells in columns.values():
         people = sum(cell.parts[0].given and cell.first in named for cell in cells)
         if people >= max(SHORTEST_COLUMN, len(cells) * 2 / 3):
-            yield from (cell[:2] for cell in cells if not is_something_else(words, cell, Cue.NONE))
+            yield from (cell[:2] for cell in cells if not is_something_else(words, cell, NO_CUE))

@@ -15,7 +15,7 @@ from documents.privacy.vocabulary import (
     THINGS,
     TITLES,
 )
-from documents.privacy.words import Role, Words
+from documents.privacy.words import FIXED, INITIAL, NAME, Words
 
 CPF = re.compile(r"[\s,(|–-]{0,6}[\d*]{3}\.?[\d*]{3}\.?[\d*]{3}-?[\d*]{2}(?![\d/])")
 CPF_DIGITS = 11
@@ -32,12 +32,15 @@ class Cue(IntEnum):
     FIELD = 3  # after a label and its colon
 
 
+NO_CUE, HINT, LABEL, FIELD = Cue  # As with `Role`, plain names are quicker.
+
+
 def find_cues(words: Words) -> dict[int, Cue]:
     """The strongest cue for each word that has one."""
     cues: dict[int, Cue] = {}
 
     def mark(index: int, cue: Cue) -> None:
-        if cue > cues.get(index, 0):
+        if cue > cues.get(index, NO_CUE):
             cues[index] = cue
 
     for index in words.find(_CUE_WORDS):
@@ -48,14 +51,14 @@ def find_cues(words: Words) -> dict[int, Cue]:
             if value := _find_value(words, index):
                 mark(*value)
             for cell in _cells_below(words, index):
-                mark(cell, Cue.HINT)
+                mark(cell, HINT)
         elif key in TITLES:
             after = index + 2 if words.key(index + 1) == "a" and "(" in words.gaps[index + 1] else index + 1
             gap = words.gaps[after].strip()
             if gap in ("", ".", ")", ").", ".ª", "ª", "ª.", ".ª.", "º", "º.") or ":" in gap or key == "eu":
                 mark(
                     after,
-                    Cue.LABEL if ":" in gap or key in HONORIFICS or (key, gap) == ("eu", ",") else Cue.HINT,
+                    LABEL if ":" in gap or key in HONORIFICS or (key, gap) == ("eu", ",") else HINT,
                 )
     return cues
 
@@ -74,7 +77,7 @@ def _find_value(words: Words, label: int) -> tuple[int, Cue] | None:
     for index in ahead:
         word, gap = words.items[index], words.gaps[index]
         if words.ends_label(index - 1) or gap.rstrip().endswith(":"):
-            return index, Cue.FIELD
+            return index, FIELD
         if word.key in THINGS and words.keys[label] in ("nome", "name") and "\n" not in gap:
             return None
         if "\n" in gap or (word.weight > 0.5 and not words.ends_label(index)):
@@ -84,8 +87,8 @@ def _find_value(words: Words, label: int) -> tuple[int, Cue] | None:
         if gap.strip() in (".", ";") and not words.items[index - 1].capitalised:
             return None
         word = words.items[index]
-        if word.key not in _SKIPPED or (word.role is Role.INITIAL and words.gaps[index + 1][:1] == "."):
-            return index, Cue.LABEL
+        if word.key not in _SKIPPED or (word.role is INITIAL and words.gaps[index + 1][:1] == "."):
+            return index, LABEL
     return None
 
 
@@ -99,9 +102,7 @@ def _cells_below(words: Words, label: int) -> Iterator[int]:
         lines += "\n" in gap
         if lines == 1 or (lines and "\n" in gap):
             yield index
-        if lines != 1 and (
-            word.role is Role.NAME or word.key in ("que", "that") or gap.strip() in (":", ",")
-        ):
+        if lines != 1 and (word.role is NAME or word.key in ("que", "that") or gap.strip() in (":", ",")):
             return
         if lines == 1 and word.weight > 1:
             yield from takewhile(
@@ -112,4 +113,4 @@ def _cells_below(words: Words, label: int) -> Iterator[int]:
 
 
 def _runs_on(words: Words, index: int) -> bool:
-    return index > 0 and words.spaced(index) and words.items[index - 1].role is not Role.FIXED
+    return index > 0 and words.spaced(index) and words.items[index - 1].role is not FIXED

@@ -1,6 +1,6 @@
 """Decide where a name begins and ends, so that all of it goes and the label beside it stays."""
 
-from documents.privacy.cues import Cue, is_identified
+from documents.privacy.cues import FIELD, LABEL, NO_CUE, Cue, is_identified
 from documents.privacy.organisations import is_fixed_wording
 from documents.privacy.vocabulary import (
     FIELD_WORDS,
@@ -10,7 +10,19 @@ from documents.privacy.vocabulary import (
     ORGANISATIONS,
     PORTUGUESE_PARTICLES,
 )
-from documents.privacy.words import APOSTROPHES, LINKS, Role, Word, Words
+from documents.privacy.words import (
+    AMBIGUOUS,
+    APOSTROPHES,
+    FIXED,
+    INITIAL,
+    LINKS,
+    NAME,
+    ORDINARY,
+    PARTICLE,
+    UNKNOWN,
+    Word,
+    Words,
+)
 
 LONGEST_NAME = 14
 SURNAME_PREFIXES = ("mc", "mac")
@@ -30,11 +42,11 @@ def find_start(words: Words, first: int, limit: int) -> int:
         ):
             index -= 1
         before = words.items[index]
-        if before.role is Role.INITIAL and index == first - 1:
+        if before.role is INITIAL and index == first - 1:
             belongs = _is_elided(words, first) or (before.upper and gap in (".", ". "))
             belongs = belongs and words.gaps[index][-1:] != "/" and words.key(index - 1) != "s"
         else:
-            rare = before.role is Role.ORDINARY and before.weight >= 0.5 and before.key not in NAMESAKES
+            rare = before.role is ORDINARY and before.weight >= 0.5 and before.key not in NAMESAKES
             adjacent = words.spaced(first) and words.spaced(index + 1) and same_case(before, word)
             belongs = rare and adjacent and (before.capitalised or not word.given)
         if not belongs:
@@ -60,22 +72,22 @@ def find_end(words: Words, first: int, cue: Cue) -> int:
         if _is_second_half(words, index):
             doubtful, end = 0, index + 1
             continue
-        if word.role is Role.FIXED and not _is_occasional_name(words, head, index):
+        if word.role is FIXED and not _is_occasional_name(words, head, index):
             break
-        if word.role is Role.FIXED or ("-" in gap and "\n" in gap):
+        if word.role is FIXED or ("-" in gap and "\n" in gap):
             end = index + 1
             continue
         below = "\n" in "".join(words.gaps[end : index + 1])
         if opens_label(words, index, cue, below) or not _continues(words, head, index, cue, below):
             break
-        if word.role is Role.ORDINARY:
+        if word.role is ORDINARY:
             # An ordinary word is taken for its own sake, or when more of the name follows it.
             doubtful += 1
             if doubtful > 2:
                 break
             if not _is_surname(words, index, cue, doubtful):
                 continue
-        elif doubtful and word.weight < 1.25 and cue < Cue.FIELD:
+        elif doubtful and word.weight < 1.25 and cue < FIELD:
             break
         doubtful, end = 0, index + 1
     return end
@@ -103,7 +115,7 @@ def _is_joined(words: Words, index: int) -> bool:
     if gap.isspace():
         return "\t" not in gap and gap.count("\n") < 2
     if gap[0] == "." and gap[1:].isspace():
-        return words.items[index - 1].role is Role.INITIAL
+        return words.items[index - 1].role is INITIAL
     return gap[0] == "-" and gap[1:].isspace() and "\n" in gap
 
 
@@ -116,14 +128,14 @@ def _is_elided(words: Words, index: int) -> bool:
 def _is_link(words: Words, first: int, index: int) -> bool:
     """Whether a particle or a single letter can stand inside the name."""
     word, after = words.items[index], words.gaps[index + 1][:1]
-    if word.role is Role.PARTICLE:
+    if word.role is PARTICLE:
         return True
     if words.gaps[index] in APOSTROPHES or after in ("/", "$", "º", "°"):
         return False
     if word.key in ("e", "y") and after != ".":
         # "Costa e Silva" is one person, "Ana e Pedro" two.
         following = words.items[min(index + 1, words.count - 1)]
-        listed = following.role is not Role.UNKNOWN and following.weight >= 1.25
+        listed = following.role is not UNKNOWN and following.weight >= 1.25
         return (listed and not following.given) or following.key == "sa"
     return (
         word.upper
@@ -137,7 +149,7 @@ def _is_second_half(words: Words, index: int) -> bool:
     word, before = words.items[index], words.items[index - 1]
     if _is_elided(words, index) or (before.key in SURNAME_PREFIXES and words.spaced(index)):
         return word.capitalised >= before.capitalised
-    joined = words.gaps[index] in HYPHENS and word.role is not Role.FIXED
+    joined = words.gaps[index] in HYPHENS and word.role is not FIXED
     return joined and before.weight >= 1.25 and len(word.key) > 2 and same_case(before, word)
 
 
@@ -146,9 +158,9 @@ def _closes_name(words: Words, head: Word, index: int, cue: Cue) -> bool:
     word = words.items[index]
     if words.gaps[index] != " " or not ends_cell(words, index) or words.ends_label(index):
         return False
-    if word.role is Role.INITIAL:
+    if word.role is INITIAL:
         return word.upper and words.gaps[index + 1][:1] == "."
-    return cue > Cue.NONE and word.key not in PORTUGUESE_PARTICLES and same_case(head, word)
+    return cue > NO_CUE and word.key not in PORTUGUESE_PARTICLES and same_case(head, word)
 
 
 def _is_occasional_name(words: Words, head: Word, index: int) -> bool:
@@ -167,24 +179,24 @@ def _is_occasional_name(words: Words, head: Word, index: int) -> bool:
 def opens_label(words: Words, index: int, cue: Cue, below: bool) -> bool:
     """Whether the word begins the next label, as in "Tempo de habilitação:" and "Nosso número:"."""
     word = words.items[index]
-    surname = word.role is Role.NAME or (word.role is Role.AMBIGUOUS and word.weight >= 1.25)
+    surname = word.role is NAME or (word.role is AMBIGUOUS and word.weight >= 1.25)
     if words.ends_label(index):
-        return below or not (word.role is Role.NAME or (word.weight >= 1.25 and cue < Cue.FIELD))
+        return below or not (word.role is NAME or (word.weight >= 1.25 and cue < FIELD))
     if surname or word.key in SURNAME_PREFIXES or not words.spaced(index + 1):
         return False
     second = words.items[index + 1]
     sentence_case = word.capitalised and not word.upper and not second.capitalised
-    if not (sentence_case or (second.role is not Role.FIXED and same_case(word, second))):
+    if not (sentence_case or (second.role is not FIXED and same_case(word, second))):
         return False
-    if word.weight >= 0.5 and second.role is Role.ORDINARY and not sentence_case:
+    if word.weight >= 0.5 and second.role is ORDINARY and not sentence_case:
         return False
-    if word.role is not Role.ORDINARY and second.key not in PORTUGUESE_PARTICLES:
+    if word.role is not ORDINARY and second.key not in PORTUGUESE_PARTICLES:
         return False
     for later in range(index + 1, index + 5):
         if not words.spaced(later) or words.items[later].capitalised > word.capitalised:
             break
         if words.ends_label(later):
-            return word.role is Role.ORDINARY or later == index + 2
+            return word.role is ORDINARY or later == index + 2
         if words.items[later].weight >= 1:
             break
     return False
@@ -193,23 +205,23 @@ def opens_label(words: Words, index: int, cue: Cue, below: bool) -> bool:
 def _continues(words: Words, head: Word, index: int, cue: Cue, below: bool) -> bool:
     word = words.items[index]
     if head.capitalised and not word.capitalised:
-        return not below and (word.weight >= 2 or (cue is Cue.FIELD and word.role is Role.UNKNOWN))
-    if word.role is Role.ORDINARY:
-        if not same_case(head, word) or not (head.capitalised or cue > Cue.NONE):
+        return not below and (word.weight >= 2 or (cue is FIELD and word.role is UNKNOWN))
+    if word.role is ORDINARY:
+        if not same_case(head, word) or not (head.capitalised or cue > NO_CUE):
             return False
-        after_particle = words.items[index - 1].role is Role.PARTICLE
+        after_particle = words.items[index - 1].role is PARTICLE
         return not below or (word.weight >= 0.5 and after_particle) or (_is_whole_cell(words, index, cue))
     if not below:
         return True
     # In the next line, a name goes on only with words that don't open a phrase of their own.
     if not same_case(head, word):
         return False
-    if word.role is Role.NAME or word.key in GENERATIONS or not words.spaced(index + 1):
+    if word.role is NAME or word.key in GENERATIONS or not words.spaced(index + 1):
         return True
     after = words.items[index + 1]
     if after.key in ORGANISATIONS:
         return False
-    return after.role is not Role.ORDINARY or after.weight > 0 or not same_case(word, after)
+    return after.role is not ORDINARY or after.weight > 0 or not same_case(word, after)
 
 
 def _is_whole_cell(words: Words, index: int, cue: Cue) -> bool:
@@ -217,25 +229,21 @@ def _is_whole_cell(words: Words, index: int, cue: Cue) -> bool:
     if words.items[index].weight >= 0.5 and words.key(index + 1) == "cpf":
         return True
     return is_identified(words, index + 1) or (
-        cue is Cue.FIELD and words.ends_label(index - 2) and ends_cell(words, index)
+        cue is FIELD and words.ends_label(index - 2) and ends_cell(words, index)
     )
 
 
 def _is_surname(words: Words, index: int, cue: Cue, doubtful: int) -> bool:
     """An ordinary word belongs to the name if it is rare, or the last of a cell, as in "Eros Grau,"."""
     word, last = words.items[index], ends_cell(words, index)
-    if last and (cue is Cue.FIELD or is_identified(words, index + 1)):
+    if last and (cue is FIELD or is_identified(words, index + 1)):
         return True
     if doubtful > 1:
         return False
     if word.weight >= 0.5:
         return word.capitalised or last or words.items[index + 1].capitalised
     if last:
-        alone = not words.spaced(index - 1) and cue > Cue.NONE
-        return (
-            alone
-            or cue is Cue.LABEL
-            or (word.capitalised and not words.gaps[index + 1].strip()[:1].isdigit())
-        )
+        alone = not words.spaced(index - 1) and cue > NO_CUE
+        return alone or cue is LABEL or (word.capitalised and not words.gaps[index + 1].strip()[:1].isdigit())
     after = words.items[index + 1]
-    return word.capitalised and not after.capitalised and after.role is not Role.PARTICLE
+    return word.capitalised and not after.capitalised and after.role is not PARTICLE

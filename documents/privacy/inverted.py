@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from documents.privacy.cues import Cue
+from documents.privacy.cues import FIELD, LABEL, NO_CUE, Cue
 from documents.privacy.extent import ends_cell, opens_label
 from documents.privacy.phrases import Phrase, is_something_else, read_phrase
 from documents.privacy.vocabulary import GENERATIONS
-from documents.privacy.words import Role, Words
+from documents.privacy.words import PARTICLE, UNKNOWN, Words
 
 LONGEST_HALF = 3
 
@@ -20,14 +20,14 @@ def find_inverted(
             family, given = _with_particles(words, phrase), read_phrase(words, phrase.end)
             if given.end == given.first or len(given.parts) > LONGEST_HALF or words.ends_label(given.end - 1):
                 continue
-            if _is_one_person(words, family, given, cues.get(family.first, Cue.NONE), named):
+            if _is_one_person(words, family, given, cues.get(family.first, NO_CUE), named):
                 yield family.first, given.end
 
 
 def _with_particles(words: Words, phrase: Phrase) -> Phrase:
     """Take in the particles that open a cell, as in "dos Santos, Ana"."""
     first = phrase.first
-    while words.spaced(first) and words.items[first - 1].role is Role.PARTICLE:
+    while words.spaced(first) and words.items[first - 1].role is PARTICLE:
         first -= 1
     return phrase if words.spaced(first) else phrase._replace(first=first)
 
@@ -46,18 +46,18 @@ def _is_one_person(words: Words, family: Phrase, given: Phrase, cue: Cue, named:
     surname = known or head.family or head.weight >= 1
     if not given.parts:
         dotted = words.gaps[given.end][:1] == "." and words.keys[given.first : given.end] != ["s", "a"]
-        return dotted and (surname or cue is Cue.FIELD)
+        return dotted and (surname or cue is FIELD)
     if not _can_be_given(words, given, cue):
         return False
     name, closed, short = given.parts[0], ends_cell(words, given.end - 1), len(family.parts) == 1
     evidence = surname + (name.given or name.weight >= 1)
-    needed = 1 if cue is Cue.FIELD and (short or (head.family and not head.given)) else 2
-    if cited or (cue >= Cue.LABEL and closed and evidence >= needed):
+    needed = 1 if cue is FIELD and (short or (head.family and not head.given)) else 2
+    if cited or (cue >= LABEL and closed and evidence >= needed):
         return True
     fills_cell = closed and not words.spaced(family.first)
     if name.given:
         return surname and (fills_cell or (short and name.weight >= 1.25))
-    return fills_cell and head.family and name.role is Role.UNKNOWN and name.weight > 1
+    return fills_cell and head.family and name.role is UNKNOWN and name.weight > 1
 
 
 def _can_be_given(words: Words, phrase: Phrase, cue: Cue) -> bool:

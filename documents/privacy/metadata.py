@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from documents.privacy.finder import Search
 from documents.privacy.spans import Span
 from documents.privacy.vocabulary import ORGANISATIONS
-from documents.privacy.words import Role, Words
+from documents.privacy.words import FIXED, INITIAL, NAME, PARTICLE, Words
 
 STANDARD_KEYS = ("Author", "Title", "Subject", "Keywords", "Producer", "Creator")
 SOFTWARE_KEYS = ("producer", "creator")
@@ -59,8 +59,8 @@ def without_versions(text: str, spans: Iterable[Span]) -> list[Span]:
 
 def _whole_author(words: Words) -> list[Span]:
     """An author of unlisted words is a person too, unless it reads as a company, an office or an account."""
-    run = [word for word in words.items if word.role not in (Role.PARTICLE, Role.INITIAL)]
-    if len(run) < 2 or any(word.role is Role.FIXED or word.key in ORGANISATIONS for word in run):
+    run = [word for word in words.items if word.role not in (PARTICLE, INITIAL)]
+    if len(run) < 2 or any(word.role is FIXED or word.key in ORGANISATIONS for word in run):
         return []
     if "@" in words.text or sum(word.weight for word in run) < len(run) * 0.85:
         return []
@@ -76,4 +76,4 @@ def _is_product(text: str, span: Span) -> bool:
     ):
         return False
     run = Words(text[span.start : span.end]).items
-    return len(run) < 2 or not any(word.role is Role.NAME and word.weight > 1.5 for word in run)
+    return len(run) < 2 or not any(word.role is NAME and word.weight > 1.5 for word in run)

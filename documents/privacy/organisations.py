@@ -1,6 +1,6 @@
 """Tell the names of companies and places, which templates are recognised by, from those of people."""
 
-from documents.privacy.cues import Cue, is_identified
+from documents.privacy.cues import LABEL, NO_CUE, Cue, is_identified
 from documents.privacy.vocabulary import (
     FIXED_PAIRS,
     INSURERS,
@@ -10,7 +10,7 @@ from documents.privacy.vocabulary import (
     PARTICLES,
     SAINTS,
 )
-from documents.privacy.words import LINKS, Role, Words
+from documents.privacy.words import LINKS, NAME, PARTICLE, Words
 
 # These also serve as field labels and job titles, so they often follow a person.
 _ALSO_LABELS = frozenset(("seguradora", "corretora", "banco", "empresa", "company", "bank"))
@@ -39,7 +39,7 @@ def is_fixed_wording(words: Words, index: int) -> bool:
 
 def _is_namesake_of_place(words: Words, index: int) -> bool:
     """João Pessoa is a city, unless a label announces him or more of his name follows."""
-    if not (words.items[index].given and words.items[index].role is Role.NAME):
+    if not (words.items[index].given and words.items[index].role is NAME):
         return False
     more = words.spaced(index + 2) and (
         words.items[index + 2].weight > 1 or words.keys[index + 2] in PARTICLES
@@ -76,17 +76,15 @@ def is_organisation(words: Words, first: int, end: int, cue: Cue) -> bool:
     run = [word for word in words.items[first:end] if word.role not in LINKS]
     if words.key(end) not in ORGANISATIONS and is_identified(words, end):
         return False
-    if any(word.given and word.role is Role.NAME for word in run[:-1]):
+    if any(word.given and word.role is NAME for word in run[:-1]):
         no_surname = run[-1].weight < 1.25
-        insurer = words.key(end) in INSURERS and (
-            cue is Cue.NONE or no_surname or words.key(end) == "seguros"
-        )
+        insurer = words.key(end) in INSURERS and (cue is NO_CUE or no_surname or words.key(end) == "seguros")
         return len(run) == 2 and (insurer or no_surname) and precedes_company(words, end)
-    before = first - 2 if words.items[first - 1].role is Role.PARTICLE else first - 1
-    if words.key(before) in ORGANISATIONS and words.spaced(first) and cue < Cue.LABEL:
+    before = first - 2 if words.items[first - 1].role is PARTICLE else first - 1
+    if words.key(before) in ORGANISATIONS and words.spaced(first) and cue < LABEL:
         return True
     if words.keys[end - 1] == "sa":
-        return not any(word.role is Role.NAME for word in run) and words.key(end - 2) != "de"
+        return not any(word.role is NAME for word in run) and words.key(end - 2) != "de"
     return precedes_company(words, end)
 
 
@@ -107,5 +105,5 @@ def before_insurer(words: Words, first: int, end: int) -> int:
     last = words.items[end - 1]
     if end - first < 3 or words.key(end) not in INSURERS or not precedes_company(words, end):
         return end
-    surname = last.role is Role.NAME and not last.given
+    surname = last.role is NAME and not last.given
     return end if surname or words.items[end - 2].role in LINKS else end - 1

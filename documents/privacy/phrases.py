@@ -7,7 +7,7 @@ from documents.privacy.cues import Cue
 from documents.privacy.extent import JOINERS
 from documents.privacy.organisations import has_namesake, is_fixed_wording, is_organisation
 from documents.privacy.vocabulary import NAMESAKES
-from documents.privacy.words import LINKS, Role, Word, Words
+from documents.privacy.words import FIXED, INITIAL, LINKS, PARTICLE, Word, Words
 
 LONGEST_PHRASE = 6
 
@@ -47,7 +47,7 @@ def read_phrase(words: Words, first: int) -> Phrase:
             if parts and word.upper != parts[0].upper:
                 break
             parts.append(word)
-        elif word.role is Role.PARTICLE and index > first:
+        elif word.role is PARTICLE and index > first:
             continue
         elif not _is_initial(words, index):
             break
@@ -67,12 +67,12 @@ def is_something_else(words: Words, phrase: Phrase, cue: Cue) -> bool:
 
 
 def _can_belong(word: Word) -> bool:
-    return word.role is not Role.FIXED if word.capitalised else word.role is Role.PARTICLE
+    return word.role is not FIXED if word.capitalised else word.role is PARTICLE
 
 
 def _is_initial(words: Words, index: int) -> bool:
     word, after = words.items[index], words.gaps[index + 1][:1]
-    if word.role is not Role.INITIAL or not word.upper or words.gaps[index][-1:] == "/":
+    if word.role is not INITIAL or not word.upper or words.gaps[index][-1:] == "/":
         return False
     return (after in JOINERS and after not in "-_") or (after == " " and word.key not in "aeo")
 
@@ -80,5 +80,5 @@ def _is_initial(words: Words, index: int) -> bool:
 def _is_attached(words: Words, index: int) -> bool:
     gap = words.gaps[index]
     if gap in (".", ". "):
-        return words.items[index - 1].role is Role.INITIAL
+        return words.items[index - 1].role is INITIAL
     return gap == " " or gap in JOINERS

@@ -6,7 +6,7 @@ from documents.privacy.extent import LONGEST_NAME, same_case
 from documents.privacy.organisations import has_namesake, is_fixed_wording, precedes_company
 from documents.privacy.spans import Span
 from documents.privacy.vocabulary import GENERATIONS
-from documents.privacy.words import LINKS, Role, Word, Words
+from documents.privacy.words import LINKS, NAME, UNKNOWN, Word, Words
 
 
 class People:
@@ -37,7 +37,7 @@ class People:
 
 
 def _is_distinctive(word: Word) -> bool:
-    return word.role in (Role.NAME, Role.UNKNOWN) and word.weight > 1 and word.key not in GENERATIONS
+    return word.role in (NAME, UNKNOWN) and word.weight > 1 and word.key not in GENERATIONS
 
 
 def _follows_given_name(words: Words, index: int) -> bool:

@@ -15,7 +15,7 @@ from documents.privacy.vocabulary import (
     PREPOSITIONS,
     TITLES,
 )
-from documents.privacy.words import EVERYDAY, Role, Word, Words, resembles_given_name
+from documents.privacy.words import EVERYDAY, NAME, ORDINARY, UNKNOWN, Word, Words, resembles_given_name
 
 REACH = 8
 _PEOPLE = PERSONS | TITLES | LABELS
@@ -60,7 +60,7 @@ def is_alone_in_sentence(words: Words, index: int, listed: bool) -> bool:
     governed = closed and words.spaced(index) and before in PREPOSITIONS
     governed = governed and (before not in _JOINING or _follows_lower_case(words, index - 1))
     if word.given and word.weight >= 1.25:
-        likely = word.role is Role.NAME or listed or acts or (inside and before not in ARTICLES)
+        likely = word.role is NAME or listed or acts or (inside and before not in ARTICLES)
     elif is_strange(word):
         foreign = not portuguese_frequency_of(word.key)
         in_list = words.gaps[index] == ", " and closed
@@ -78,9 +78,9 @@ def is_alone_in_sentence(words: Words, index: int, listed: bool) -> bool:
 
 def is_strange(word: Word) -> bool:
     """Whether the word is a name, or no dictionary knows it as anything but a proper one."""
-    if word.role is Role.ORDINARY:
+    if word.role is ORDINARY:
         return word.weight >= 0.5 and not portuguese_frequency_of(word.key)
-    return word.role in (Role.NAME, Role.UNKNOWN)
+    return word.role in (NAME, UNKNOWN)
 
 
 def can_stand_alone(words: Words, index: int) -> bool:
@@ -133,6 +133,6 @@ def _names_a_thing(words: Words, index: int) -> bool:
         heads_page = at < REACH and not before and "\n" in "".join(words.gaps[at + 1 : at + 4])
         # Speech, unlike writing, also puts an article before a person.
         has_article = before in ARTICLES and (word.upper or not _is_coined(word))
-        if word.role is not Role.NAME and (heads_page or has_article or not words.items[at].capitalised):
+        if word.role is not NAME and (heads_page or has_article or not words.items[at].capitalised):
             return True
     return False

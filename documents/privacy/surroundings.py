@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from documents.privacy.cues import Cue
+from documents.privacy.cues import FIELD, NO_CUE, Cue
 from documents.privacy.extent import ends_cell, opens_label, same_case
 from documents.privacy.lexicon import frequency_of, portuguese_frequency_of
 from documents.privacy.organisations import is_organisation
@@ -16,7 +16,7 @@ from documents.privacy.sentences import (
     precedes_verb,
 )
 from documents.privacy.vocabulary import ARTICLES, CORPS, GENERATIONS, HONORIFICS, LABELS, PERSONS, TITLES
-from documents.privacy.words import LINKS, Role, Word, Words
+from documents.privacy.words import INITIAL, LINKS, NAME, Word, Words
 
 _ANNOUNCING = LABELS | TITLES
 
@@ -31,7 +31,7 @@ def find_by_surroundings(
             continue
         if end - first > len(parts) > 1:
             yield from _around_initials(words, phrase)
-        cue = cues.get(first, Cue.NONE)
+        cue = cues.get(first, NO_CUE)
         if inside := named.intersection(range(first, end)):
             yield _widen(words, phrase, min(inside), max(inside) + 1, cue)
         elif _is_person(words, phrase, cue, named) and not is_something_else(words, phrase, cue):
@@ -42,7 +42,7 @@ def _around_initials(words: Words, phrase: Phrase) -> Iterator[tuple[int, int]]:
     """The names of the shape "Winter T. Ellis", wherever they stand in the phrase."""
     for index in range(phrase.first + 1, phrase.end - 1):
         head, initial, last = words.items[index - 1 : index + 2]
-        if initial.role is not Role.INITIAL or head.role in LINKS or last.role in LINKS:
+        if initial.role is not INITIAL or head.role in LINKS or last.role in LINKS:
             continue
         if words.gaps[index] != " " or not (
             words.gaps[index + 1] == ". " or (head.given and words.spaced(index + 1))
@@ -52,15 +52,15 @@ def _around_initials(words: Words, phrase: Phrase) -> Iterator[tuple[int, int]]:
         likely = (head.given and (surname or head.weight > 1)) or (
             surname and head.weight + last.weight >= 1.25
         )
-        if likely and not is_organisation(words, index - 1, index + 2, Cue.NONE):
+        if likely and not is_organisation(words, index - 1, index + 2, NO_CUE):
             yield index - 1, index + 2
 
 
 def _widen(words: Words, phrase: Phrase, first: int, end: int, cue: Cue) -> tuple[int, int]:
     """Where a sentence sets a phrase off, the ordinary words beside a name are the rest of it."""
-    listed = any(word.role is Role.NAME for word in words.items[first:end])
+    listed = any(word.role is NAME for word in words.items[first:end])
     titled = _find_title(words, phrase.first) is not None and _is_closed(words, phrase.end)
-    if not (listed or titled or cue > Cue.NONE) or is_something_else(words, phrase, cue):
+    if not (listed or titled or cue > NO_CUE) or is_something_else(words, phrase, cue):
         return first, end
     announced = titled or _follows_sentence(words, phrase.first)
     if titled or (
@@ -86,9 +86,7 @@ def _is_person(words: Words, phrase: Phrase, cue: Cue, named: set[int]) -> bool:
         if strongest >= 0.5 and (head.weight or _is_foreign(head)) and (len(parts) > 1 or len(head.key) > 3):
             return True
     if end == first + 1:
-        announced = title is not None or (
-            cue is Cue.FIELD and not opens_label(words, first, cue, below=False)
-        )
+        announced = title is not None or (cue is FIELD and not opens_label(words, first, cue, below=False))
         if announced and can_stand_alone(words, first):
             closed = ends_cell(words, first) or _is_closed(words, end)
             if is_strange(head) or (closed and (head.family or head.given)):
@@ -97,7 +95,7 @@ def _is_person(words: Words, phrase: Phrase, cue: Cue, named: set[int]) -> bool:
     if not strongest or (words.ends_label(end - 1) and not is_in_sentence(words, first, end)):
         return False
     if head.given and len(parts) > 1 and all(word.family for word in parts[1:]):
-        return cue > Cue.NONE or (head.weight + last.weight >= 1.5) or not words.spaced(first)
+        return cue > NO_CUE or (head.weight + last.weight >= 1.5) or not words.spaced(first)
     if last.key in GENERATIONS and len(parts) > 1 and head.weight >= 0.5:
         return True
     proper = len(parts) > 1 and (head.given or head.weight >= 0.5 or _is_foreign(head) or last.family)
@@ -105,7 +103,7 @@ def _is_person(words: Words, phrase: Phrase, cue: Cue, named: set[int]) -> bool:
         return True
     if not (proper and strongest >= 1 and precedes_sentence(words, end)):
         return False
-    if cue is Cue.FIELD or precedes_verb(words, end):
+    if cue is FIELD or precedes_verb(words, end):
         return words.key(first - 1) not in ARTICLES
     return strongest >= 1.25 and _follows_sentence(words, first) and is_in_sentence(words, first, end)
 

@@ -50,7 +50,9 @@ class Role(Enum):
     FIXED = auto()  # never part of a name
 
 
-LINKS = (Role.PARTICLE, Role.INITIAL)
+# Python 3.11 is slow to look `Role.NAME` up, and redaction would do so several times for each word.
+NAME, AMBIGUOUS, UNKNOWN, ORDINARY, PARTICLE, INITIAL, FIXED = Role
+LINKS = (PARTICLE, INITIAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,8 +94,8 @@ class Words:
         mark = ordinal[0] if ordinal else "." * gap.startswith(".")
         rest = gap[len(mark) :]
         after = self.items[min(index + 1, self.count - 1)]
-        goes_on = index + 1 < self.count and not rest.strip() and after.role is not Role.FIXED
-        fits = after.capitalised >= word.capitalised or after.role is Role.PARTICLE
+        goes_on = index + 1 < self.count and not rest.strip() and after.role is not FIXED
+        fits = after.capitalised >= word.capitalised or after.role is PARTICLE
         opens = goes_on and fits and word.key != "f"  # "Fº" is Filho, which only ends a name.
         closes = ordinal and self.spaced(index) and self.items[index - 1].weight >= 1
         # "30 m°" is a measure, and "MA" a state and a word.
@@ -103,7 +105,7 @@ class Words:
         if doubtful and (not mark or before in ("-", "–", "/", ",")):
             return
         upper = word.upper and (len(word.key) > 1 or (after if opens else self.items[index - 1]).upper)
-        role, weight = (Role.AMBIGUOUS, 1.0) if doubtful else (Role.NAME, 2.0)
+        role, weight = (AMBIGUOUS, 1.0) if doubtful else (NAME, 2.0)
         self.items[index] = Word(word.key, role, word.capitalised, upper, weight, given=opens)
         self.ends[index] += len(mark)
         self.gaps[index + 1] = rest or " "
@@ -144,14 +146,14 @@ def describe(text: str) -> Word:
     # Scripts without case count as capitalised.
     case = (not text[0].islower(), text.isupper())
     if key in vocabulary.PARTICLES:
-        return Word(key, Role.PARTICLE, *case)
+        return Word(key, PARTICLE, *case)
     if len(key) == 1:
-        return Word(key, Role.INITIAL, *case)
+        return Word(key, INITIAL, *case)
     if key in vocabulary.FIXED_WORDS:
-        return Word(key, Role.FIXED, *case)
+        return Word(key, FIXED, *case)
     role, weight, given = _weigh(key)
-    if role is Role.UNKNOWN and _is_run_together(text):
-        role, weight = Role.NAME, 2.0
+    if role is UNKNOWN and _is_run_together(text):
+        role, weight = NAME, 2.0
     return Word(key, role, *case, weight, given, key in _load_common_surnames())
 
 
@@ -170,45 +172,45 @@ def _weigh(key: str) -> tuple[Role, float, bool]:
     local, foreign = load_names("local"), load_names("foreign")
     frequency = frequency_of(key)
     if key in vocabulary.WEAK_NAMES:
-        return Role.AMBIGUOUS, 1.0, False
+        return AMBIGUOUS, 1.0, False
     commonest, abroad = map(load_names, _COMMONEST)
     given = key in _load_given_names()
     if len(key) < 3 and key.isascii():
         listed = given or key in local.family or key in foreign.family
-        return (Role.AMBIGUOUS, 0.5, False) if listed else (Role.ORDINARY, 0.0, False)
+        return (AMBIGUOUS, 0.5, False) if listed else (ORDINARY, 0.0, False)
     if key in commonest.given or key in commonest.family or key in vocabulary.GENERATIONS:
         given = key in commonest.given or key in BRAZILIAN.given
         if frequency < (EVERYDAY if key in commonest.given else RARE * 2):
-            return Role.NAME, 2.0, given
-        return Role.AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, given
+            return NAME, 2.0, given
+        return AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, given
     if key in BRAZILIAN.given:
         if frequency < EVERYDAY and portuguese_frequency_of(key) < RARE * 2:
-            return Role.NAME, 2.0, True
-        return Role.AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, True
+            return NAME, 2.0, True
+        return AMBIGUOUS, 1.5 if frequency < EVERYDAY * 4 else 1.25, True
     if key in local.given or key in local.family:
         if frequency < (EVERYDAY if key in local.given and key in foreign.given else RARE * 2):
-            return Role.NAME, 2.0, given
-        return Role.AMBIGUOUS, 1.25 if frequency < EVERYDAY * 4 else 0.75, given
+            return NAME, 2.0, given
+        return AMBIGUOUS, 1.25 if frequency < EVERYDAY * 4 else 0.75, given
     if key in BRAZILIAN.family:
         if frequency < RARE and not (frequency and _is_inflected(key)):
-            return Role.NAME, 1.75, given
-        return Role.AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.75, given
+            return NAME, 1.75, given
+        return AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.75, given
     if given or key in foreign.family or key in abroad.family:
         if frequency < RARE:
-            return Role.NAME, 1.75 if given or not frequency else 1.25, given
-        return Role.AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.5, given
+            return NAME, 1.75 if given or not frequency else 1.25, given
+        return AMBIGUOUS, (1.5 if given else 1.0) if frequency < EVERYDAY else 0.5, given
     if frequency >= RARE:
-        return Role.ORDINARY, 0.0, False
+        return ORDINARY, 0.0, False
     if not frequency and _COINED.search(key[-8:]):
-        return Role.NAME, 1.75, True
+        return NAME, 1.75, True
     if _is_compound(key):
-        return Role.ORDINARY, 0.25 if _is_derived(key) else 0.5, False
+        return ORDINARY, 0.25 if _is_derived(key) else 0.5, False
     if _is_derived(key) or (key.isascii() and not set(key) & set("aeiouy")):
-        return Role.ORDINARY, 0.25, False
+        return ORDINARY, 0.25, False
     if frequency:
         # The dictionaries hold some proper names, which give themselves away by having no plural.
-        return (Role.ORDINARY, 0.5, False) if _is_inflected(key) else (Role.UNKNOWN, 1.0, False)
-    return Role.UNKNOWN, 1.25 if len(key) > 3 or not key.isascii() else 0.75, False
+        return (ORDINARY, 0.5, False) if _is_inflected(key) else (UNKNOWN, 1.0, False)
+    return UNKNOWN, 1.25 if len(key) > 3 or not key.isascii() else 0.75, False
 
 
 def resembles_given_name(key: str) -> bool:
@@ -227,7 +229,7 @@ def _load_halves() -> tuple[set[str], set[str]]:
 def _is_run_together(text: str) -> bool:
     """A name that lost its spaces, as in "AnaFigueiredo"."""
     parts = [] if text.istitle() else [name_key(part) for part in _CAPITALISED.findall(text)]
-    return len(parts) > 1 and _weigh(parts[0]) == (Role.NAME, 2.0, True) and _weigh(parts[-1])[1] >= 1
+    return len(parts) > 1 and _weigh(parts[0]) == (NAME, 2.0, True) and _weigh(parts[-1])[1] >= 1
 
 
 def _is_derived(key: str) -> bool:

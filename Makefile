@@ -7,12 +7,21 @@ PARALLEL := --numprocesses 2 --dist load
 # Locks, full-text search, erasure and backups differ between the databases.
 ENGINE_TESTS := tests/backup tests/core/auditing tests/core/test_jobs.py tests/documents/search \
 	tests/documents/deletion/test_erasing.py tests/documents/retention/disposal/test_no_trace.py \
-	tests/documents/test_intake.py tests/documents/test_api.py tests/documents/handover/test_races.py
+	tests/documents/test_intake.py tests/documents/test_api.py tests/documents/handover/test_races.py \
+	tests/core/test_locks.py tests/documents/test_contention.py
+# What `make check` runs: the main path and a sample of every part, with no server, browser or training.
+QUICK_TESTS := tests/test_docs.py tests/test_glossary.py tests/test_translations.py tests/test_dependencies.py \
+	tests/core/test_jobs.py tests/core/test_moved.py tests/core/test_tables.py tests/core/views \
+	tests/backup/test_verify.py tests/units/test_gate.py tests/models_registry/layout \
+	$(addprefix tests/documents/,test_api.py test_intake.py test_review.py test_queue.py privacy views inflow \
+		taxonomy bundles webhooks reading/test_document.py search/test_index.py deletion/test_bin.py \
+		fields/extraction fields/test_knowledge.py handover/test_feed.py mail/test_parsing.py \
+		retention/test_decisions.py retention/schedule retention/custody/test_terms.py)
 
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA
 
-.PHONY: run demo install test test-long test-postgres tools lint messages requirements screenshots
+.PHONY: run demo install check test test-long test-postgres tools lint messages requirements screenshots screenshots
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: install
@@ -23,13 +32,17 @@ demo: install
 
 install: $(INSTALLED) $(CATALOGUE).mo
 
+check: lint
+	$(BIN)/pytest --quiet $(PARALLEL) -m "not long" $(QUICK_TESTS)
+
 # With ARGS, only those tests run: make test ARGS=tests/core
 test: lint
 	$(BIN)/pytest $(or $(ARGS),$(PARALLEL) -m "not long")
-	$(if $(ARGS),,$(BIN)/python -m tests.on_postgres $(PARALLEL) -m django_db $(ENGINE_TESTS))
+	$(if $(ARGS),,$(BIN)/python -m tests.on_postgres $(PARALLEL) -m "django_db and not long" $(ENGINE_TESTS))
 
 test-long: install
 	$(BIN)/pytest $(PARALLEL) -m long
+	$(BIN)/python -m tests.on_postgres -m "django_db and long" $(ENGINE_TESTS)
 
 # Every test, also those of real processes and of the browser.
 test-postgres: install
@@ -56,6 +69,9 @@ messages: $(INSTALLED)
 	grep -v '^"POT-Creation-Date:' $(CATALOGUE).new > $(CATALOGUE).po
 	@rm $(CATALOGUE).new
 
+screenshots: install
+	$(BIN)/python -m docs.screenshots
+
 # Keeps the pins that still fit; ARGS=--upgrade moves them all.
 requirements: | $(BIN)/pip
 	@test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
@@ -66,6 +82,8 @@ $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a few minutes."
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@$(BIN)/python -m django shell --settings tests.settings --verbosity 0 --no-imports --command \
+		'from documents.retention.modelling.readiness import why_no_tensorflow as why; why() and print(why())'
 	@touch $@
 
 # Installing runs hatch_build.py, which compiles the catalogue.

@@ -1,5 +1,6 @@
 """Several people on one template while uploads arrive and workers run. Nothing is made to fail."""
 
+import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
@@ -30,8 +31,10 @@ for number in range({PEOPLE}):
     print(client.session.session_key)
 print(issue_token(user, label="uploads"))
 """
-LOW_PRIORITY = "SELECT id, queue, kind FROM core_job WHERE state = 'waiting' AND priority < 0"
-LOW_PRIORITY += " AND not_before <= now() ORDER BY id"
+DUE = "SELECT queue, priority, id FROM core_job WHERE state = 'waiting' AND not_before <= now()"
+PATIENCE_SECONDS = 180
+
+Jobs = set[tuple[str, int, int]]
 
 
 def contend(stack: Stack, rounds: int, seed: int = 0) -> tuple[Ledger, dict[str, Any]]:
@@ -48,21 +51,23 @@ def contend(stack: Stack, rounds: int, seed: int = 0) -> tuple[Ledger, dict[str,
             clients.upload(sample, reviewed=False)
         comes_true(stack.is_idle, 0.5)
         threads = undo.enter_context(ThreadPoolExecutor(PEOPLE))
-        people = [
-            threads.submit(Person(stack, session, template, answers, seed * PEOPLE + n).work, rounds, done)
-            for n, session in enumerate(sessions)
-        ]
-        halfway = None
-        for number, sample in enumerate(samples[FIRST_UPLOADS:]):
-            _until(people, done, number * ACTS_FOR_AN_UPLOAD)
+        undo.callback((enough := threading.Event()).set)
+        people = [Person(stack, key, template, answers, seed * PEOPLE + n) for n, key in enumerate(sessions)]
+        working = [threads.submit(person.work, rounds, done, enough) for person in people]
+        halfway: Jobs = set()
+        for number, sample in enumerate(samples[FIRST_UPLOADS:], 1):
             clients.to_send.put((sample, False))
-            if halfway is None and len(done) >= acts / 2:
-                halfway = stack.installation.query(LOW_PRIORITY)
+            _until(working, done, number * ACTS_FOR_AN_UPLOAD)
+            if not halfway and len(done) >= acts / 2:
+                halfway = set(stack.installation.query(DUE))
             if number % 6 == 0:
                 say(f"contention: {len(done)} of {acts} acts")
-        for person in people:
+        say("reviewing until every priority has had a turn")
+        comes_true(lambda: not starved(halfway, set(stack.installation.query(DUE))), 0.5, PATIENCE_SECONDS)
+        passed_over = starved(halfway, set(stack.installation.query(DUE)))
+        enough.set()
+        for person in working:
             person.result()
-        passed_over = set(halfway or ()) & set(stack.installation.query(LOW_PRIORITY))
         say("waiting for the remaining work")
         if not comes_true(lambda: not clients.unfinished and stack.is_idle(), 0.5):
             clients.ledger.surprises.append("The work was not finished in time.")
@@ -78,7 +83,7 @@ def contend(stack: Stack, rounds: int, seed: int = 0) -> tuple[Ledger, dict[str,
             line for line in stack.log if ") raised " in line or ") waits: " in line
         ],
         "never happened": [action for action in MUST_HAPPEN if action not in audited],
-        "starved": starved(halfway or [], passed_over),
+        "starved": passed_over,
     }
     return clients.ledger, {
         "seed": seed,
@@ -86,7 +91,7 @@ def contend(stack: Stack, rounds: int, seed: int = 0) -> tuple[Ledger, dict[str,
         "answers": answers.by_act,
         "took_effect": {action: audited.get(action, 0) for action in MUST_HAPPEN},
         "deadlocks": stack.deadlocks(),
-        "low_priority_jobs": {"waiting_halfway": len(halfway or ()), "still_at_the_end": len(passed_over)},
+        "waiting_halfway": {"jobs": len(halfway), "priorities": len({job[:2] for job in halfway})},
         "broken": {name: examples[:5] for name, examples in found.items() if examples}
         | check_survivors(stack.installation, clients.ledger)
         | check_files(stack.installation)[0]
@@ -94,13 +99,15 @@ def contend(stack: Stack, rounds: int, seed: int = 0) -> tuple[Ledger, dict[str,
     }
 
 
-def starved(halfway: list[tuple[int, str, str]], passed_over: set[tuple[int, str, str]]) -> list[str]:
-    """The queues in which no low-priority job of those that waited halfway began while people worked."""
-    served = {queue for _id, queue, _kind in set(halfway) - passed_over}
-    return sorted({queue for _id, queue, _kind in halfway} - served)
+def starved(earlier: Jobs, now: Jobs) -> list[str]:
+    """The queues' priorities in which every job that waited earlier still does."""
+    served = {job[:2] for job in earlier - now}
+    return sorted(
+        {f"{queue} {priority}" for queue, priority, _id in earlier if (queue, priority) not in served}
+    )
 
 
 def _until(people: list[Future[None]], done: list[str], count: int) -> None:
     """Wait for that many acts, so that uploads keep pace with the people on a machine of any speed."""
-    while len(done) < count and not all(person.done() for person in people):
+    while len(done) < count and not any(person.done() for person in people):
         time.sleep(0.02)

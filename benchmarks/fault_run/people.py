@@ -36,14 +36,14 @@ class Person:
         self.stack, self.session, self.template, self.answers = stack, session, template, answers
         self.lots = Random(seed)
 
-    def work(self, rounds: int, done: list[str]) -> None:
-        """Do every act in each round, in an order of their own."""
+    def work(self, rounds: int, done: list[str], enough: threading.Event) -> None:
+        """Do every act in each round, in an order of their own. Then review until there has been `enough`."""
         with psycopg.connect(self.stack.postgres.url, autocommit=True) as self.database:
             for _ in range(rounds):
                 for act in self.lots.sample(ACTS, len(ACTS)):
-                    self.act = act
-                    getattr(self, act)()
-                    done.append(act)
+                    done.append(self._do(act))
+            while not enough.is_set():
+                self._do(self.lots.choice(["correct", "undo"]))
 
     def correct(self) -> None:
         for id, version in self._pick(NEWEST):
@@ -84,6 +84,11 @@ class Person:
     def erase(self) -> None:
         for id, _version in self._pick(NEWEST):
             self._post("/person/erase/", id=id, understood="on")
+
+    def _do(self, act: str) -> str:
+        self.act = act
+        getattr(self, act)()
+        return act
 
     def _parts(self, columns: str) -> str:
         return f"SELECT {columns} FROM models_registry_templateclass WHERE path ^@ '{self.template}/'"

@@ -160,8 +160,10 @@ class Stack:
                 time.sleep(0.005)
 
 
-def comes_true(condition: Callable[[], object], pause: float = 0.01) -> bool:
-    deadline = time.monotonic() + RECOVERY_SECONDS
+def comes_true(
+    condition: Callable[[], object], pause: float = 0.01, seconds: float = RECOVERY_SECONDS
+) -> bool:
+    deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             return False

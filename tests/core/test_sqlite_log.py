@@ -4,7 +4,10 @@ import sqlite3
 import struct
 import subprocess
 import sys
-from contextlib import closing
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from unittest.mock import Mock, patch
 
 import pytest
 from django.db import connection, transaction
@@ -87,6 +90,58 @@ def test_a_checkpoint_that_fails_does_not_fail_the_commit_before_it(name, monkey
     monkeypatch.setattr(log, "checkpoint", lambda name: sqlite3.connect(f"{name}/missing"))
     transaction.atomic(write)(1)
     assert (User.objects.get().first_name[0], "could not be copied" in caplog.text) == ("B", True)
+
+
+def survives_races(name, races, *, with_the_page):
+    """Commit just as `log.checkpoint` begins, on a log that was all copied, and say whether all rows last.
+
+    A large memory map widens the gap, since SQLite drops it between its two looks at the log. The checkpoint
+    is passive, as any other becomes when it times out.
+    """
+    with ExitStack() as opened, ThreadPoolExecutor(1) as thread:
+        writer, mapped = (
+            opened.enter_context(
+                closing(sqlite3.connect(name, isolation_level=None, check_same_thread=False))
+            )
+            for _ in range(2)
+        )
+
+        def add(rows):
+            for _ in range(rows):
+                writer.execute("INSERT INTO kept VALUES (zeroblob(3000))")
+
+        def execute(sql):
+            if "wal_checkpoint" in sql:
+                racing = thread.submit(lambda: time.sleep(0.0002) or add(3))
+                mapped.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+                racing.result()
+                return writer.execute("SELECT 0")
+            return writer.execute(sql if with_the_page else "SELECT 0")
+
+        writer.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; CREATE TABLE kept (b)")
+        writer.execute(
+            "CREATE TABLE padding AS WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 16000)"
+            " SELECT zeroblob(3900) AS b FROM n"
+        )
+        mapped.executescript("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA mmap_size=1000000000")
+        with patch.object(sqlite3, "connect", return_value=Mock(execute=execute)):
+            for _ in range(races):
+                mapped.execute("SELECT sum(length(b)) FROM padding").fetchall()
+                add(20)
+                writer.execute("PRAGMA wal_checkpoint").fetchall()
+                assert log.checkpoint(name)
+                add(30)
+                writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+    with closing(sqlite3.connect(name)) as again:
+        return again.execute("SELECT sum(length(b)) FROM kept").fetchone() == (races * 53 * 3000,)
+
+
+@pytest.mark.long
+def test_the_race_that_corrupts_a_database_does_not_with_the_page_committed_first(tmp_path):
+    assert survives_races(tmp_path / "ours", 20, with_the_page=True)
+    with suppress(sqlite3.DatabaseError):
+        if survives_races(tmp_path / "bare", 20, with_the_page=False):
+            pytest.skip("the bug did not strike even without the page: this SQLite may have the fix")
 
 
 def test_the_releases_that_have_the_fix():

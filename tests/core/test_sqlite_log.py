@@ -11,6 +11,7 @@ from unittest.mock import Mock, patch
 
 import pytest
 from django.db import connection, transaction
+from django.urls import reverse
 from filelock import FileLock
 
 from core.models import User
@@ -148,3 +149,12 @@ def test_the_releases_that_have_the_fix():
     fixed = [(3, 44, 6), (3, 50, 7), (3, 51, 3), (3, 53, 0)]
     others = [(3, 40, 1), (3, 44, 5), (3, 45, 9), (3, 50, 6), (3, 51, 2)]
     assert [version for version in fixed + others if not log.has_reset_bug(version)] == fixed
+
+
+@pytest.mark.parametrize("affected", [True, False])
+def test_operations_says_what_exposure_remains(client, admin, monkeypatch, affected):
+    monkeypatch.setattr("core.views.jobs.has_reset_bug", lambda: affected)
+    client.force_login(admin)
+    assert (
+        f"SQLite {sqlite3.sqlite_version} has a rare fault" in client.get(reverse("jobs")).text
+    ) == affected

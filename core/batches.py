@@ -7,6 +7,7 @@ from django.db import connection, connections
 from django.db.models import Field, Model
 
 from core.jobs import Claim, first_due
+from core.models import Job
 
 LONGEST_SECONDS = 5.0
 LOOK_EVERY = 0.25  # Seconds.
@@ -17,11 +18,17 @@ def while_there_is_time(claim: Claim) -> Iterator[str]:
     started = looked = time.monotonic()
     for count, job in enumerate(claim.jobs):
         if count and (now := time.monotonic()) - looked >= LOOK_EVERY:
-            looked, first = now, first_due(job.queue)
-            if now - started > LONGEST_SECONDS or (first and first.priority > job.priority):
+            looked = now
+            if now - started > LONGEST_SECONDS or _must_give_way(job):
                 claim.keep_first(count)
                 return
         yield job.subject
+
+
+def _must_give_way(job: Job) -> bool:
+    """One process may serve every queue, so an upload that waits on another one counts too."""
+    least = {"read": 0, job.queue: job.priority + 1}
+    return any((first := first_due(queue)) and first.priority >= least[queue] for queue in least)
 
 
 def update_rows(rows: Sequence[Model], *names: str) -> None:

@@ -12,6 +12,7 @@ from benchmarks.speed.lab import Lab, children, cpu_seconds, ended_seconds, repo
 from benchmarks.speed.throughput import matched_pages, plumber_seconds, result_seconds
 
 FIELDS, MOST_TRIES, WARM_UP = 5, 25, 3
+SEARCHED_PAGES = 20
 SCHEDULE = "schedules/portaria174-2024_an.csv"
 UNFINISHED = "core_job WHERE state <> 'failed'"
 PRINTED = [
@@ -126,10 +127,21 @@ def _measure(name, lab, halves):
 
 
 def _teach(lab, site, file):
-    """Teach values from an example's first page, of each type in turn, and count those that were taken."""
+    """Teach values from an example's first page, of each type in turn, and count those that were taken.
+
+    One that is printed many times is no field's value, and 409fd72 can take minutes to learn it.
+    """
     with pypdfium2.PdfDocument(file) as pdf:
-        text = pdf[0].get_textpage().get_text_range()
-    typed = [[(type, value) for value in dict.fromkeys(re.findall(form, text))] for type, form in PRINTED]
+        pages = [page.get_textpage().get_text_range() for page in itertools.islice(pdf, SEARCHED_PAGES)]
+    text = "\n".join(pages).lower()
+    typed = [
+        [
+            (type, value)
+            for value in dict.fromkeys(re.findall(form, pages[0]))
+            if text.count(value.lower()) <= 3
+        ]
+        for type, form in PRINTED
+    ]
     lessons = filter(None, itertools.chain(*itertools.zip_longest(*typed)))
     route, taken = f"/documents/{lab.upload(site, file)['id']}/fields", 0
     for number, (type, value) in enumerate(itertools.islice(lessons, MOST_TRIES)):

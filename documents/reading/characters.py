@@ -1,6 +1,6 @@
 """The characters that a page prints, placed exactly as pdfplumber places them. Runs in the child.
 
-pdfplumber spends nine tenths of its time on drawings, colours and a dictionary for each character. So a
+pdfplumber spends most of its time on drawings, colours and a dictionary for each character. So a
 page's instructions are cut down to those about text before pdfminer, its engine, follows them. A page with
 anything unusual in it is left to pdfplumber itself.
 """

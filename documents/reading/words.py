@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 
 from documents.reading.boxes import Word
 from documents.reading.notes import write_notes
-from documents.reading.operations import open_document
+from documents.reading.opening import open_document
 from documents.reading.orientation import set_box
 from documents.reading.page import Look, read_page, shows_writing
 from documents.reading.result import Problem, UnreadableError
@@ -19,8 +19,8 @@ from documents.reading.result import Problem, UnreadableError
 
 def words(data: bytes, numbers: list[int]) -> bytes:
     """For each page, what `boxes.from_json` takes, and "scan": whether only OCR can read it."""
-    scans: list[bool] = []
-    pages = _typed_pages(_as_displayed(data, numbers, scans))
+    copy, scans = _as_displayed(data, numbers)
+    pages = _typed_pages(copy)
     return json.dumps([page | {"scan": scan} for page, scan in zip(pages, scans, strict=True)]).encode()
 
 
@@ -28,7 +28,7 @@ def scanned_words(data: bytes, number: int, allowed: float) -> bytes:
     """A scanned page as `boxes.from_json` takes it: what OCR reads, and any text typed over that."""
     from documents.reading import scanned  # Its libraries are large, and few children need them.
 
-    (page,) = _typed_pages(_as_displayed(data, [number], []))
+    (page,) = _typed_pages(_as_displayed(data, [number])[0])
     with open_document(data) as document:
         document.init_forms()
         garbage = read_page(document, number - 1, 0).garbage
@@ -64,13 +64,13 @@ def _typed_pages(copy: bytes) -> list[dict[str, Any]]:
     return pages
 
 
-def _as_displayed(data: bytes, numbers: list[int], scans: list[bool]) -> bytes:
+def _as_displayed(data: bytes, numbers: list[int]) -> tuple[bytes, list[bool]]:
     """A copy of the pages, cut to what a viewer shows and with their form values and notes as text.
 
-    PDFium draws the previews and mends broken files, so pdfplumber is given its view of the page. Whether
-    each is a scan is added to `scans`, while its fonts are loaded.
+    PDFium draws the previews and mends broken files, so pdfplumber is given its view of the page. With it
+    comes whether each is a scan, which is quickest to tell while its fonts are loaded.
     """
-    output = io.BytesIO()
+    output, scans = io.BytesIO(), []
     with open_document(data) as document, pdfium.PdfDocument.new() as copy:
         document.init_forms()
         if not all(1 <= number <= len(document) for number in numbers):
@@ -87,7 +87,7 @@ def _as_displayed(data: bytes, numbers: list[int], scans: list[bool]) -> bytes:
             set_box(page, box)
         copy.import_pages(document, [number - 1 for number in numbers])
         copy.save(output)
-    return output.getvalue()
+    return output.getvalue(), scans
 
 
 OPERATIONS: dict[str, Callable[..., bytes]] = {"words": words, "scanned_words": scanned_words}

@@ -101,6 +101,15 @@ def test_a_batch_gives_way_to_an_upload(taught, monkeypatch):
     assert Value.objects.filter(document__in=documents).count() == 3
 
 
+def test_a_batch_gives_way_to_an_upload_on_another_queue(monkeypatch):
+    monkeypatch.setattr(batches, "LOOK_EVERY", 0)
+    classified(1, 2, 3, pages=2)
+    claim = claim_of(CHECK_BUNDLE)
+    receive_document(sample_file(POLICY, 4), by=None)
+    run_claim(claim)
+    assert Job.objects.filter(kind=CHECK_BUNDLE.name, state=Job.State.WAITING).count() == 2
+
+
 def test_a_new_upload_is_answered_as_it_is_fetched_with_fewer_queries(client, staff):
     headers = {"Authorization": f"Bearer {issue_token(staff)}"}
     with CaptureQueriesContext(connection) as queries:

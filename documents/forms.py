@@ -1,4 +1,4 @@
-"""What the pages' forms and addresses may carry."""
+"""The forms of the list's filters, of a reviewer's choice of class, and of a document's details."""
 
 import datetime
 from typing import Any
@@ -111,7 +111,7 @@ class DecisionForm(ChoiceForm):
 
 
 def posted_details(data: QueryDict) -> Details:
-    """Raises RefusedError for a date that is none."""
+    """Read a document's details from a posted form. Raises RefusedError for an invalid date."""
     return Details(
         source_path=data.get("source_path", ""),
         external_id=data.get("external_id", ""),

@@ -18,7 +18,7 @@ REMOVED = Action("class_removed", _("Removed a template by undoing its creation"
 
 
 def class_and_new_levels(choice: TemplateClass | str) -> tuple[TemplateClass, list[int]]:
-    """The chosen class, and the ids of the levels of its path that had to be created."""
+    """Find or create the chosen class. Return it, and the ids of the levels that had to be created."""
     if not isinstance(choice, str):
         return choice, []
     started = timezone.now()
@@ -43,7 +43,7 @@ def remove_unused_levels(class_id: int, *, by: User) -> None:
 
 
 def drop_as_candidate(node: TemplateClass) -> None:
-    """Ask for a new result for the documents that show a removed class."""
+    """Take a removed class off the documents that show it, and mark them to be scored again."""
     showing = Document.with_binned.filter(template_class=node)
     showing.exclude(base_revision=NEVER_OUTDATED).update(base_revision=0)
     showing.update(
@@ -56,7 +56,7 @@ def drop_as_candidate(node: TemplateClass) -> None:
 
 
 def _is_used(node: TemplateClass) -> bool:
-    """Whether a person has relied on it: by a decision, or by any row that is not the matcher's work."""
+    """Whether a decision, or any row other than a match's result, refers to the class."""
     if Decision.objects.filter(template_class=node, undone_at=None).exists():
         return True
     return any(

@@ -1,4 +1,4 @@
-"""Process numbers, as people, systems and file names spell them.
+"""Recognising and normalising process numbers in forms, tables and folder names.
 
 Records of one process share their events, so a name that may be something else is taken for nothing.
 """
@@ -55,13 +55,13 @@ _PLAIN = str.maketrans("‐‑‒–—−∕⁄\uf022°", "------///o")
 
 
 def number_key(number: str) -> str:
-    """Its letters and digits. Empty for what cannot be a number, such as "000" or "s/n"."""
+    """Reduce a number to its letters and digits, for comparing. Empty for a non-number, such as "s/n"."""
     key = "".join(filter(str.isalnum, fold(number)))
     return key if len(max(key, number, key=len)) <= LONGEST_NUMBER and set(key) & set("123456789") else ""
 
 
 def cleaned_process(text: str) -> str:
-    """What a sender gives as a process number, in its usual spelling. Raises RefusedError."""
+    """Validate a sender's process number, and return it in its usual spelling. Raises RefusedError."""
     text = storable(text)
     if text and (not number_key(text) or _ROUNDED.fullmatch(text)):
         message = _(
@@ -73,7 +73,7 @@ def cleaned_process(text: str) -> str:
 
 
 def process_in_cell(text: str) -> str:
-    """As `cleaned_process`, but a table may say "s/n", "-" or "0" for no process."""
+    """Read a process number from a table's cell, where "s/n", "-" or "0" means that there is none."""
     return cleaned_process(text) if set(text) & set("123456789") else ""
 
 

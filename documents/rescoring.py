@@ -70,7 +70,7 @@ def mark_affected() -> bool:
 
 
 def mark_outdated(ids: Sequence[uuid.UUID], revision: int) -> int:
-    """Make due those of the documents that wait with a result from before `revision`, and count them."""
+    """Mark to be scored again those of the documents that wait with a result older than `revision`."""
     stale = Document.objects.filter(status__in=UNSURE, base_revision__lt=revision).exclude(reason=SPOT_CHECK)
     return sum(
         stale.filter(pk__in=ids[start : start + MARKED_TOGETHER]).update(base_revision=0)
@@ -95,7 +95,10 @@ def score_again(document: Document, *, only_if_moved: bool = False) -> None:
 
 
 def _is_news(document: Document, outcome: Outcome) -> bool:
-    """Most corrections move every waiting document's confidence a little, which is not worth a prediction."""
+    """Whether a new outcome differs enough from the shown one to be recorded.
+
+    Most corrections move every waiting document's confidence a little, which is not worth a prediction.
+    """
     if (document.reason, document.template_class_id) != (outcome.reason, outcome.class_id):
         return True
     shown = document.predictions.latest("version").candidates

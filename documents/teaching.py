@@ -14,7 +14,7 @@ def stored_reading(document: Document) -> Reading | None:
 
 
 def enrol_document(document: Document) -> bool:
-    """Redact with the document's own terms and enrol. False when there is nothing to learn from."""
+    """Make a document an example of its class, redacted with its own terms. False if it has no text."""
     withdraw_document(document)
     reading = stored_reading(document)
     if reading is None or reading.problem or document.template_class is None:
@@ -24,9 +24,9 @@ def enrol_document(document: Document) -> bool:
 
 
 def redact_example(document: Document) -> bool:
-    """Derive its example again from its terms, and say whether that changes what is matched.
+    """Redact a document's example again with its current terms, and say whether that changes matching.
 
-    The example teaches what it taught, so what it has accepted is left alone.
+    The example keeps its class, so the documents that it has accepted are left alone.
     """
     example, reading = Example.objects.filter(document_id=document.pk).first(), stored_reading(document)
     if example is None:
@@ -37,7 +37,7 @@ def redact_example(document: Document) -> bool:
 
 
 def withdraw_document(document: Document) -> bool:
-    """Remove its example. What was accepted while the example stood is marked to be scored again."""
+    """Remove a document's example, and mark what was accepted while it stood to be scored again."""
     example = Example.objects.filter(document_id=document.pk).only("template_class_id", "created_at").first()
     if example is None:
         return False

@@ -37,7 +37,7 @@ def unit_for(name: str, by: User | None) -> str:
 
 
 def stored_copy(sha256: str, unit: str, by: User | None) -> Document | None:
-    """Lock the document that these bytes already are for this sender and unit, if there is one.
+    """Find and lock the document that already has these bytes, for this sender and unit.
 
     Until some user is confined, units are only labels, and the same bytes are one document.
     """

@@ -1,0 +1,1 @@
+"""PDFs that hold several documents: detecting them, splitting them and undoing a split."""

@@ -29,7 +29,7 @@ class SplitOut(Schema):
 
 @router.get("/documents/{id}/split", response={200: SplitOut, codes_4xx: Error}, auth=Token(EVERYONE))
 def get_split(request: ApiRequest, id: str) -> dict[str, Any]:
-    """404 for a PDF that is not split."""
+    """Give a split PDF's parts. The answer is 404 for one that is not split."""
     split = get_object_or_404(
         visible(request.auth, Split.objects, "original"), original=document_for(request.auth, id)
     )

@@ -4,7 +4,7 @@ from documents.models import Document
 
 
 class Split(models.Model):
-    """A split that stands, with what its undo cannot tell from the original's decisions and predictions."""
+    """A PDF that has been split, with the earlier state that an undo must put back."""
 
     original = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="split")
     was_example = models.BooleanField()
@@ -15,7 +15,7 @@ class Split(models.Model):
 
     @property
     def parts(self) -> models.QuerySet["Part"]:
-        """In the order of their pages."""
+        """The rows of its direct parts, in the order of their pages."""
         rows = Part.objects.filter(whole=self.pk).exclude(link=Part.Link.INDIRECT)
         return rows.select_related("document").order_by("pk")
 

@@ -1,0 +1,1 @@
+"""Opening and settling conflicts: corrections that contradict an example of another class."""

@@ -1,4 +1,4 @@
-"""Taking back what disputed examples have filed, and letting it go again."""
+"""Sending to review the documents that a disputed example had accepted, and releasing them afterwards."""
 
 from django.utils.translation import gettext_lazy as _
 
@@ -15,13 +15,13 @@ AT_ONCE, BATCH = 20, 200
 
 
 def hold_filed(conflict: Conflict) -> None:
-    """Send what its parties have filed to review: a few now, and the rest by a job."""
+    """Send to review what the conflict's examples had accepted: a few now, and the rest by a job."""
     _hold(conflict, AT_ONCE)
     HOLD.enqueue(conflict.pk)
 
 
 def release_held(conflict: Conflict) -> None:
-    """Have the documents that waited for it scored again."""
+    """Have the documents that waited for the conflict scored again."""
     if mark_held(conflict):
         RESCORE.enqueue()
 

@@ -1,4 +1,4 @@
-"""Keeping the holds in step with what happens to a conflict's documents."""
+"""The listener that keeps conflicts, and the documents that they hold, in step with other changes."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from documents.models import Decision, Document, Status
 
 
 def follow_parties(documents: Sequence[Document]) -> None:
+    """Queue the work on conflicts that a change to these documents calls for."""
     if confirmed := [document for document in documents if document.status == Status.CONFIRMED]:
         # One that was decided before it was read is about to be enrolled.
         unread = Decision.objects.filter(

@@ -51,7 +51,7 @@ def examine_decision(decision: Decision) -> None:
 
 
 def identical_examples(result: Prediction | None) -> dict[str, int]:
-    """The class of each candidate example that has the very features of the document."""
+    """Map each candidate example whose features equal the document's to its class."""
     return (
         {c["document_id"]: c["class_id"] for c in result.candidates if c["similarity"] == 1} if result else {}
     )
@@ -60,7 +60,10 @@ def identical_examples(result: Prediction | None) -> dict[str, int]:
 def dispute(
     decision: Decision, rivals: Mapping[int, uuid.UUID | None], identical: Collection[str] = ()
 ) -> None:
-    """Look for contradicted examples in each rival class, given with the example that misled, if one did."""
+    """Open or join a conflict over the examples that a decision contradicts.
+
+    `rivals` maps each class to search to the example that misled the matcher, or to None.
+    """
     for rival, culprit in rivals.items():
         if rival == decision.template_class_id or not (suspects := _suspects(decision, rival, culprit)):
             continue
@@ -92,7 +95,10 @@ def _former_class(decision: Decision) -> int | None:
 
 
 def _suspects(decision: Decision, rival: int, culprit: uuid.UUID | None) -> list[uuid.UUID]:
-    """Compares stored signatures: the shared matcher must not load what this transaction may roll back."""
+    """Find the rival class's examples that the decision contradicts, as their documents' ids.
+
+    It compares stored signatures: the shared matcher must not load what this transaction may roll back.
+    """
     signatures = base_state().scheme.signatures.values_list("example__document_id", "values")
     members = signatures.filter(example__template_class=rival, example__template_class__archived=False)
     found = dict(members.order_by("-pk")[:NEWEST_COMPARED])
@@ -144,7 +150,7 @@ def _open(decision: Decision, suspects: Sequence[uuid.UUID], identical: Collecti
 
 
 def _join(decision: Decision, nearest: uuid.UUID) -> None:
-    """A document that waited for a conflict has become an example, which must not file its like meanwhile."""
+    """Add a new example to the conflicts that its document waited for, so that it accepts nothing yet."""
     for conflict in open_conflicts().filter(parties__document=nearest).distinct():
         corrections = standing_parties().filter(conflict=conflict, role=Party.Role.CORRECTION)
         agrees = corrections.filter(document__template_class=decision.template_class_id).exists()

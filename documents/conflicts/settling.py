@@ -29,7 +29,7 @@ REOPENED = Action("conflict_reopened", gettext_lazy("Undid the answer to a confl
 
 
 def settle_conflict(conflict: Conflict, answer: Conflict.Answer, *, by: User) -> None:
-    """Move its examples to the corrected class, or keep them where they are.
+    """Move a conflict's examples to the corrected class, or keep them where they are.
 
     What they filed, and whatever else waited, is scored again: a few documents now, and the rest by a job.
     """
@@ -82,7 +82,7 @@ def reopen(ids: Sequence[int]) -> None:
 
 
 def _lock(conflict: Conflict) -> None:
-    """Its examples first and the base last, which is the order of any decision."""
+    """Lock the conflict's examples, then the conflict. Documents come before the base, as in any decision."""
     examples = conflict.parties.filter(role=Party.Role.EXAMPLE).values("document")
     list(Document.with_binned.select_for_update().filter(pk__in=examples).order_by("pk").only("pk"))
     conflict.refresh_from_db(from_queryset=Conflict.objects.select_for_update(no_key=True))

@@ -27,6 +27,7 @@ ORDERS = 3
 
 @transaction.atomic
 def set_caution(caution: Caution, spot_check_share: float, *, by: User) -> None:
+    """Set the level of caution and the share of spot checks, and score the waiting documents again."""
     state = advance()
     state.caution, state.spot_check_share = caution.value, spot_check_share
     state.save()
@@ -35,7 +36,10 @@ def set_caution(caution: Caution, spot_check_share: float, *, by: User) -> None:
 
 
 def measure_trade(report: Callable[[float], None]) -> dict[str, Any]:
-    """Replay the confirmed documents into an empty base at each level. Shares are means over the orders."""
+    """Measure questions against errors at each level, by replaying confirmed documents into an empty base.
+
+    Shares are means over `ORDERS` random orders.
+    """
     state = base_state()
     method, share = state.scheme.method, state.spot_check_share
     confirmed = Extraction.objects.filter(

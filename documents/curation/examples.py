@@ -24,7 +24,7 @@ REMOVED = Action("example_removed", _("Removed an example"))
 
 @transaction.atomic
 def remove_example(document_id: uuid.UUID, *, by: User) -> None:
-    """The document keeps its class, and stops teaching it."""
+    """Remove a document's example from the base. The document keeps its class."""
     document = Document.objects.select_for_update().filter(pk=document_id).first()
     example = Example.objects.filter(document_id=document_id).select_related("template_class").first()
     if document is None or example is None:
@@ -35,6 +35,7 @@ def remove_example(document_id: uuid.UUID, *, by: User) -> None:
 
 
 def check_labels(report: Callable[[float], None]) -> dict[str, Any]:
+    """Compute the report on likely mislabels, from every example."""
     fingerprint, total = MemoryBase().fingerprint, Example.objects.count()
     examples, documents = {}, {}
     for example in _each_example():
@@ -58,7 +59,7 @@ def check_labels(report: Callable[[float], None]) -> dict[str, Any]:
 
 
 def _each_example() -> Iterator[Example]:
-    """In pages: on SQLite an open cursor would make writing the progress fail once others have written."""
+    """Yield every example, a page at a time. On SQLite, an open cursor would block saving the progress."""
     last = 0
     while page := list(Example.objects.filter(pk__gt=last).order_by("pk")[:200]):
         yield from page

@@ -1,3 +1,5 @@
+"""The form for caution, and the words for its levels and for the matching methods."""
+
 from decimal import Decimal
 
 from django import forms

@@ -1,4 +1,4 @@
-"""The base's background work: its two reports, and the rebuild."""
+"""The two background reports on the base: likely mislabels, and questions against errors."""
 
 from django.utils.translation import gettext_lazy as _
 

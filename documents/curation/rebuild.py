@@ -125,6 +125,8 @@ def _work(claim: Claim) -> None:
 
 @dataclass
 class _Batch:
+    """One job's share of a rebuild: waiting documents are read again first, then the examples."""
+
     claim: Claim
     run: Evaluation
     scheme: Scheme
@@ -171,6 +173,7 @@ class _Batch:
             self._save_place()
 
     def _sign(self, example: Example) -> None:
+        """Recompute an example's fingerprint from its original, or from stored text if that is unreadable."""
         # Changing a document's terms replaces its example, so stale terms never reach `sign_again`.
         document = Document.objects.filter(pk=example.document_id).first()
         extracted = _read_again(document) if document else None

@@ -44,7 +44,7 @@ def confidence_bins(answers: Iterable[tuple[float, bool]]) -> list[dict[str, flo
 
 
 def live_bins(method: str) -> list[dict[str, float]]:
-    """From the predictions that reviewers saw. Each method's confidence means something of its own."""
+    """Bin the predictions that reviewers judged, for one method, since methods' confidences differ."""
     seen = Decision.objects.filter(document__binned_at=None).filter(
         standing=True, prediction__template_class__isnull=False, prediction__scheme__startswith=f"{method}/"
     )
@@ -68,7 +68,7 @@ class Checks:
 
 
 def count_checks(kind: SpotCheck) -> Checks:
-    """Each document counts once, by the first prediction that drew it."""
+    """Count the spot checks of a kind. Each document counts once, by the first prediction that drew it."""
     standing = Decision.objects.filter(document=OuterRef("document"), standing=True)
     drawn = Prediction.objects.filter(spot_check=kind.value, document__binned_at=None).order_by("-version")
     rows = drawn.annotate(chosen=Subquery(standing.values("template_class")[:1]))

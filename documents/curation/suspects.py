@@ -19,7 +19,7 @@ class Suspect:
 
 
 def find_conflicts(examples: Examples) -> list[Suspect]:
-    """Among examples with the same features, those outside the commonest class."""
+    """Find the examples that have the same features as others, but not their commonest class."""
     twins = defaultdict(list)
     for example, (_, fingerprint) in examples.items():
         twins[fingerprint.signature.tobytes()].append(example)
@@ -32,7 +32,7 @@ def find_conflicts(examples: Examples) -> list[Suspect]:
 
 
 def find_suspects(examples: Examples, report: Callable[[float], None] = lambda _share: None) -> list[Suspect]:
-    """Conflicts, then examples that the rest of the base would accept into another class, surest first."""
+    """Find likely mislabels: conflicts, then examples that the others would accept into another class."""
     base = MemoryBase(PROFILE, ((example, *entry) for example, entry in examples.items()))
     sizes = Counter(label for label, _ in examples.values())
     conflicts = find_conflicts(examples)

@@ -1,1 +1,1 @@
-"""The bin, and erasing documents without a trace."""
+"""The bin's pages, and erasing documents without a trace."""

@@ -24,7 +24,7 @@ class Offer:
 
 
 def last_examples(ids: Sequence[uuid.UUID], viewer: User | None = None) -> list[Offer]:
-    """The classes that would have no example with an original, were these documents gone."""
+    """Find the classes that would lose their last example with these documents, each with a replacement."""
     teaching = Example.objects.filter(document_id__in=ids).values("template_class")
     in_the_bin = Document.with_binned.filter(pk__in=ids, binned_example=True).values("template_class")
     staying = Document.objects.exclude(pk__in=ids)
@@ -49,7 +49,7 @@ def confirm_example(document_id: uuid.UUID, version: int, *, by: User) -> None:
 
 
 def _settled(documents: QuerySet[Document]) -> QuerySet[Document]:
-    """Those that could be an example. One that taught its class and no longer does was removed as wrong."""
+    """Narrow documents to those that could be an example, leaving out any that was removed as one."""
     taught = Decision.objects.filter(
         document=OuterRef("pk"), template_class=OuterRef("template_class"), enrolled=True, undone_at=None
     )

@@ -1,4 +1,4 @@
-"""What an erasure leaves outside its transaction: files, and old bytes in SQLite's own.
+"""Clearing what an erasure's transaction cannot remove: stored files, and old bytes in SQLite's file.
 
 The erasure writes a `Leftover` row, which is deleted after its files, and a job, which is deleted after the
 database's rewrite. So the work can be cut anywhere.

@@ -18,7 +18,7 @@ _TAXPAYERS = (r"(\d{3})(\d{3})(\d{3})(\d\d)", r"(\w{2})(\w{3})(\w{3})(\w{4})(\d\
 
 
 def person_terms(text: str, *, any_order: bool = False) -> list[Term]:
-    """A name, a CPF, a CNPJ or an e-mail address, in each way that it may be printed."""
+    """Make search terms of a name, a CPF, a CNPJ or an e-mail address, in each way it may be printed."""
     words, bare = split_words(text), re.sub(r"[\W_]", "", text)
     if len(bare) < SHORTEST or len(text) > LONGEST or len(words) > MOST_TERMS or not words:
         raise RefusedError("invalid_person", _("Type one name, CPF, CNPJ or e-mail address."))
@@ -29,7 +29,7 @@ def person_terms(text: str, *, any_order: bool = False) -> list[Term]:
 
 
 def in_every_spelling(term: Term) -> Term:
-    """A CPF or a CNPJ gains its bare spelling and its printed groups."""
+    """Add to a term that is a CPF or a CNPJ its bare spelling and its printed groups."""
     bare, spellings = "".join(term.spellings[0]), list(term.spellings)
     for pattern in _TAXPAYERS:
         if groups := re.fullmatch(pattern, bare):
@@ -38,7 +38,7 @@ def in_every_spelling(term: Term) -> Term:
 
 
 def documents_mentioning(terms: list[Term]) -> QuerySet[Document]:
-    """Those in the bin too. Source paths count, since a folder often bears the name.
+    """Find the documents, in the bin too, that hold the terms. Source paths count: folders bear names.
 
     A message counts if one of its attachments does, since its original holds that file.
     """
@@ -52,7 +52,7 @@ def documents_mentioning(terms: list[Term]) -> QuerySet[Document]:
 
 
 def unsearched_documents() -> QuerySet[Document]:
-    """Those whose pages or attachments may hide a match."""
+    """The documents whose pages or attachments are not all indexed, and so may hide a match."""
     return Document.with_binned.filter(not_fully_indexed() | unsearched_messages()).order_by(
         "-uploaded_at", "pk"
     )

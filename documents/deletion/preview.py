@@ -17,6 +17,8 @@ MOST_MESSAGES = 100
 
 @dataclass(frozen=True)
 class Prospect:
+    """A document chosen for erasure, with the reason why it must stay, if there is one."""
+
     document: Document
     obstacle: str
     lives_on_in: list[Document]
@@ -56,6 +58,7 @@ def prospects(documents: Sequence[Document]) -> list[Prospect]:
 
 
 def holders(going: Sequence[uuid.UUID]) -> list[Holder]:
+    """Find the messages whose originals hold these documents as attachments."""
     messages = messages_holding(going).exclude(pk__in=going).order_by("-uploaded_at", "pk")
     if not (judged := erasure_obstacles(list(messages[:MOST_MESSAGES]))):
         return []

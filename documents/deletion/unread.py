@@ -22,7 +22,10 @@ def unread_in_bin() -> QuerySet[Document]:
 
 
 def _read_next(claim: Claim) -> None:
-    """The subject is the last id that was done, without hyphens, so that no erasure takes it for its own."""
+    """Read the next unread document in the bin.
+
+    The subject is the last id that was done, without hyphens, so that no erasure takes it for its own.
+    """
     left = unread_in_bin().filter(Q(pk__gt=claim.subject) if claim.subject else Q())
     if (seen := left.order_by("pk").first()) is None:
         return
@@ -33,7 +36,7 @@ def _read_next(claim: Claim) -> None:
 
 
 def _read(seen: Document) -> None:
-    """It gets no result: that waits until it is restored."""
+    """Read and index a document in the bin. It is classified only once it is restored."""
     extracted = with_ocr(seen, extract_again(seen))
     with transaction.atomic():
         if document := unread_in_bin().select_for_update(of=["self"]).filter(pk=seen.pk).first():

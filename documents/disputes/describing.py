@@ -33,7 +33,7 @@ class Case:
 
 
 def visible_conflicts(viewer: User | None, among: QuerySet[Conflict] | None = None) -> QuerySet[Conflict]:
-    """Those whose documents the viewer sees, all of them. One between units is for someone who sees both."""
+    """The conflicts whose documents the viewer may all see. One between units needs a viewer of both."""
     among = Conflict.objects.all() if among is None else among
     if not (mine := seen_by(viewer, "document")):
         return among
@@ -42,7 +42,10 @@ def visible_conflicts(viewer: User | None, among: QuerySet[Conflict] | None = No
 
 
 def describe_conflict(conflict: Conflict, viewer: User | None = None) -> Case:
-    """While it is open, only the parties that still count. Afterwards, all that are outside the bin."""
+    """Gather a conflict's sides and counts.
+
+    An open conflict shows only the parties that still count; an ended one, all that are outside the bin.
+    """
     shown = ("document", "decision__template_class", "decision__by", "decision__document")
     disputed = disputed_examples().filter(conflict=conflict).select_related(*shown).order_by("pk")
     examples = [] if conflict.answer else list(disputed)

@@ -28,6 +28,7 @@ _NEAREST = Cast(KT("candidates__0__document_id"), TextField())
 
 
 def standing_parties() -> QuerySet[Party]:
+    """The parties that still count: outside the bin, and confirmed in the class that their decision gave."""
     return Party.objects.filter(
         decision__undone_at=None,
         document__binned_at=None,
@@ -89,23 +90,24 @@ def conflicts_of(documents: Sequence[Document]) -> dict[uuid.UUID, int]:
 
 
 def held_documents(conflict: Conflict) -> QuerySet[Document]:
+    """The documents that were sent to review because their nearest example is in this conflict."""
     waiting = Document.objects.filter(reason=DISPUTED)
     return _with_nearest(waiting).filter(nearest__in=_ids(conflict.parties.all()))
 
 
 def mark_held(conflict: Conflict) -> int:
-    """Mark the documents that wait for it to be scored again, and count them."""
+    """Mark the documents that wait for the conflict to be scored again, and count them."""
     return held_documents(conflict).exclude(base_revision=NEVER_OUTDATED).update(base_revision=0)
 
 
 def mark_held_for(parties: Sequence[Document]) -> None:
-    """Mark what waits for any conflict of these documents, which are about to stop teaching."""
+    """Mark to be scored again what waits for these documents' conflicts, before they stop being examples."""
     for conflict in Conflict.objects.filter(answer="", parties__document__in=parties).distinct():
         mark_held(conflict)
 
 
 def unheld_documents(conflict: Conflict) -> QuerySet[Document]:
-    """Those that are still filed on the word of one of its parties."""
+    """The documents that are still accepted because of an example in the conflict."""
     parties = standing_parties().filter(conflict=conflict)
     classes = set(parties.values_list("document__template_class", flat=True))
     filed = Document.objects.filter(template_class__in=classes, reason__in=FILED)
@@ -113,7 +115,7 @@ def unheld_documents(conflict: Conflict) -> QuerySet[Document]:
 
 
 def count_filed(conflict: Conflict, viewer: User | None = None) -> int:
-    """How many documents its examples had accepted, of those that no person has decided."""
+    """Count the documents that the conflict's examples had accepted, and that no person has decided."""
     examples = _ids(disputed_examples().filter(conflict=conflict))
     results = Prediction.objects.filter(document=OuterRef("pk"), reason__in=FILED).alias(example=_NEAREST)
     theirs = Exists(results.filter(example__in=examples))

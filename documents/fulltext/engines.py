@@ -42,7 +42,10 @@ def find_entries(
     newest_first: bool | None = None,
     beyond: int | None = None,
 ) -> list[tuple[int, UUID]]:
-    """Entry and document ids. The index leads and stops at `limit`, however common the words are."""
+    """Find up to `limit` documents that hold every term, as pairs of entry id and document id.
+
+    The index drives the query, so it stops at the limit however common the words are.
+    """
     match = _match(terms)
     same = among.filter(pk=RawSQL("e.document_id", [])).order_by().values("pk")
     if same.query.is_empty():
@@ -60,7 +63,7 @@ def find_entries(
 
 
 def fitting(words: str) -> str:
-    """As much of a document's words as one row of the index takes."""
+    """Cut a document's words to what one row of the index can hold."""
     if len(words) > MOST_CHARACTERS:
         words = words[: words.rindex(" ", 0, MOST_CHARACTERS) + 1]
     if connection.vendor == "postgresql" and len(words) > MOST_VOCABULARY_BYTES // 8:
@@ -73,14 +76,14 @@ def fitting(words: str) -> str:
 
 
 def purge_deleted() -> None:
-    """FTS5 only marks a row as deleted; its words stay in the shadow tables until these are merged."""
+    """Remove deleted rows' words from SQLite's index. FTS5 keeps them until its tables are merged."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("INSERT INTO documents_search(documents_search) VALUES ('optimize')")
 
 
 def _match(terms: Sequence[Term]) -> Match:
-    """Words hold only letters and digits, so quoting them is enough in either query language."""
+    """Build this database's query. Words hold only letters and digits, so quoting them is enough."""
     return _match_fts5(terms) if connection.vendor == "sqlite" else _match_tsvector(terms)
 
 

@@ -1,4 +1,4 @@
-"""Giving the documents that an earlier release indexed today's spellings, from their stored pages."""
+"""Adding the other spellings to documents that an earlier release indexed, from their stored pages."""
 
 import time
 
@@ -12,7 +12,7 @@ from documents.models import Document, SearchEntry
 
 
 def _respell_batch(claim: Claim) -> None:
-    """The subject is the last entry that is done."""
+    """Respell the next batch of entries. The job's subject is the last entry that is done."""
     done, ends = None, time.monotonic() + BATCH_SECONDS
     entries = SearchEntry.objects.filter(pk__gt=int(claim.subject or 0)).defer("words")
     for entry in entries.select_related("document").order_by("pk")[:BATCH]:
@@ -27,7 +27,7 @@ def _respell_batch(claim: Claim) -> None:
 
 @transaction.atomic
 def _respell(document: Document) -> None:
-    """Publishing also shows the document to the holds, whose searches may find it only now."""
+    """Index a document's stored pages again. Legal holds hear of it, since their searches may now find it."""
     if entry := locked_entry(document):
         store_pages(entry, list(entry.passages.values_list("page", "text")))
         publish(entry)

@@ -48,13 +48,13 @@ class Change(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """Fold a text, with one kind of apostrophe and of dash. E-mail addresses have no other spelling."""
+    """Fold a text, unify its apostrophes and dashes, and reduce each e-mail address to "@"."""
     folded = fold(text.translate(MARKS))
     return _ADDRESS.sub("@", folded) if "@" in folded else folded
 
 
 def changed(text: str, changes: Sequence[Change], start: int, end: int) -> str:
-    """The stretch from `start` to `end`, with the changes that lie in it."""
+    """Return the stretch of the text from `start` to `end`, with the changes applied."""
     parts = []
     for change in changes:
         parts += [text[start : change.start], change.text]
@@ -63,7 +63,7 @@ def changed(text: str, changes: Sequence[Change], start: int, end: int) -> str:
 
 
 def closed_words(text: str) -> list[list[Change]]:
-    """Two spellings: without apostrophes and line-end hyphens, and without any hyphen either."""
+    """Respell compound words in two ways: without apostrophes and line-end hyphens, then with no hyphen."""
     found = list(_COMPOUND.finditer(text))
     partly = [Change(*match.span(), _WITHIN_A_WORD.sub("", match[0])) for match in found]
     wholly = [Change(*match.span(), _bare(match[0])) for match in found]
@@ -71,7 +71,7 @@ def closed_words(text: str) -> list[list[Change]]:
 
 
 def unpadded_numbers(text: str, *, typed: bool = False) -> list[list[Change]]:
-    """Two spellings: without the zeros before each part, and without marks and the zeros before the whole."""
+    """Respell numbers in two ways: without each part's leading zeros, and without marks or leading zeros."""
     parts, wholes = [], []
     for match in _GROUP.finditer(text):
         digits = _bare(match[0])
@@ -88,7 +88,7 @@ def unpadded_numbers(text: str, *, typed: bool = False) -> list[list[Change]]:
 
 
 def other_days(text: str) -> list[list[Change]]:
-    """Two spellings of dates: 5/3/2026 and 05/03/2026."""
+    """Respell dates in two ways: 5/3/2026 and 05/03/2026."""
     days = [day for match in _GROUP.finditer(text) if (day := _DAY.fullmatch(text, *match.span()))]
     return [
         [Change(*day.span(), f"{int(day[1]):0{width}}/{int(day[2]):0{width}}/{day[3]}") for day in days]
@@ -97,7 +97,7 @@ def other_days(text: str) -> list[list[Change]]:
 
 
 def joined_numbers(text: str, *, typed: bool = False) -> Iterator[Change]:
-    """Each number that may have been printed in groups or over several lines, in one piece.
+    """Respell in one piece each number that may have been printed in groups or over several lines.
 
     They overlap, since nothing says where one ends. Leading zeros go; a query asks with them too.
     """
@@ -126,12 +126,12 @@ def _unpadded(digits: str, *, typed: bool) -> list[str]:
 
 
 def _is_chassis(code: str) -> bool:
-    """It has no check digit in Brazil. A maker's and a model's letters tell it from a word and a number."""
+    """Whether a code looks like a chassis number. It has no check digit in Brazil, so its letters decide."""
     return len(re.findall(r"[a-z]+", code)) > 1 and not code[:3].isdigit()
 
 
 def _is_figure(group: re.Match[str]) -> bool:
-    """An amount, a date or a time is whole as it stands."""
+    """Whether the digits are an amount, a date or a time, which are never respelled or joined."""
     text, start = group.string, group.start()
     return (
         bool(_FIGURE.fullmatch(group[0]) or _DECIMAL.match(text, start))
@@ -190,7 +190,7 @@ def _candidates(text: str, run: Sequence[re.Match[str]], digits: Sequence[str]) 
 
 
 def _may_be_one(groups: Sequence[str]) -> bool:
-    """Short integers with a lone digit between them are a table's cells, unless each digit has a box."""
+    """Whether groups of digits may be one number. Short ones around a lone digit are a table's cells."""
     sizes = list(map(len, groups))
     cells = 1 < max(sizes) < 4 and 1 in sizes[1:-1]
     return SHORTEST_JOINED <= sum(sizes) <= LONGEST_JOINED and not cells

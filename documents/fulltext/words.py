@@ -47,7 +47,7 @@ class Term:
         return [f" {' '.join(words)}{'' if self.prefix else ' '}" for words in self.spellings]
 
     def with_paths(self) -> "Term":
-        """The same, found in source paths too."""
+        """Return the term with spellings that also match in source paths."""
         marked = (tuple(ASIDE + word for word in words) for words in self.spellings)
         return Term((*self.spellings, *marked), self.prefix)
 
@@ -61,7 +61,7 @@ def without_number_marks(text: str) -> str:
 
 
 def indexed_words(text: str) -> str:
-    """The words between spaces, and then their other spellings.
+    """Turn a text into what the index stores: its words between spaces, then their other spellings.
 
     A line with a number such as 123.456-7 comes again, with 1234567.
     """
@@ -75,7 +75,7 @@ def path_words(path: str) -> str:
 
 
 def holds_terms(words: str, terms: Iterable[Term]) -> bool:
-    """What the database's index would answer for one document's indexed words."""
+    """Whether one document's indexed words hold every term, as the database's index would answer."""
     return all(any(needle in words for needle in term.needles()) for term in terms)
 
 
@@ -90,7 +90,7 @@ def as_term(text: str, prefix: bool = False) -> Term:
 
 
 def parse_query(query: str) -> list[Term]:
-    """Quotation marks make a phrase and a final * a prefix. No other character is an operator."""
+    """Turn a typed query into terms. Quotation marks make a phrase and a final * a prefix; nothing else."""
     found = _TERM.findall(query)
     crowded = len({split_words(phrase or word) for phrase, _star, word in found} - {()}) > MOST_TERMS
     terms: list[Term] = []
@@ -109,10 +109,10 @@ def parse_query(query: str) -> list[Term]:
 
 
 def _neighbours(words: Sequence[str], *, crowded: bool) -> list[Term]:
-    """A term for each word. Those that may be one number, typed with spaces, each gain that spelling.
+    """Make a term of each word, adding the joined spelling to neighbours that may be one number.
 
-    So a document has either all of them, anywhere, or the number. Where that would be too many terms,
-    numbers that follow one another are one.
+    So a document must have either all of them, anywhere, or the number. If the query is `crowded`, numbers
+    that follow one another become one term.
     """
     if crowded:
         runs = groupby(words, lambda word: not any(map(str.isalpha, word)))

@@ -1,0 +1,1 @@
+"""Alike documents that wait for review, which a reviewer decides together."""

@@ -82,7 +82,10 @@ def confirm_group(
 
 
 def _copies_of_rivals(members: Collection[uuid.UUID], chosen: int) -> Collection[uuid.UUID]:
-    """A member for each example of another class that has its very features, and would file its copies."""
+    """Pick the members that are identical to an example of another class, one for each such example.
+
+    They must be enrolled, or that example would go on accepting their copies.
+    """
     latest = {p.document_id: p for p in Prediction.objects.filter(document__in=members).order_by("version")}
     copies = {
         example: member

@@ -18,7 +18,7 @@ SHEET_SIZE = 300
 
 
 def can_be_grouped(document: Document) -> bool:
-    """A spot check measures the product only if a person judges it alone."""
+    """Whether a document may join a group. A spot check may not: it counts only if judged alone."""
     return document.status in UNSURE and document.reason != SPOT_CHECK
 
 
@@ -34,7 +34,7 @@ def group_members(document: Document) -> QuerySet[Document]:
 
 
 def contact_sheet(document: Document, viewer: User | None = None) -> list[tuple[Document, float]]:
-    """The document, then its group with the least alike first, where a stranger is soonest seen."""
+    """List the document, then its group with the least alike first, so that a misfit is seen soonest."""
     others = visible(viewer, group_members(document)).exclude(pk=document.pk)[: SHEET_SIZE - 1]
     own = fingerprint_of(document)
     rated = [(other, likeness(own, fingerprint_of(other))) for other in others]
@@ -67,6 +67,6 @@ def fingerprint_of(document: Document) -> Fingerprint:
 
 @lru_cache(maxsize=4096)
 def _fingerprint(pk: uuid.UUID, _scanned: bool) -> Fingerprint:
-    """Only OCR replaces a readable document's summary, so that is part of the key."""
+    """Compute a document's fingerprint. `_scanned` is in the cache's key because OCR replaces the summary."""
     stored = Extraction.objects.filter(pk=pk).values_list("summary", flat=True).first()
     return MemoryBase().fingerprint(Summary.from_json(stored) if stored else Summary((), (), ()))

@@ -10,7 +10,7 @@ LEADERS = 5
 
 
 class Groups:
-    """Each group's first members stand for it, as examples do for a class."""
+    """Matches documents to groups. Each group's first members stand for it, as examples do for a class."""
 
     def __init__(self) -> None:
         self.base = MemoryBase()
@@ -30,7 +30,7 @@ class Groups:
             self.base.add(len(self.base.details), self.labels[group], member)
 
     def find(self, document: Fingerprint) -> uuid.UUID | None:
-        """The group that the matcher would accept the document into unasked, were it a class."""
+        """Find the group that the matcher would accept the document into, if groups were classes."""
         found = self.base.match(document)
         if found.verdict not in (Verdict.MATCHED, Verdict.CLOSE_CLASSES, Verdict.WEAK_MATCH):
             return None
@@ -48,7 +48,7 @@ def likeness(one: Fingerprint, other: Fingerprint) -> float:
 
 
 def most_diverse(members: Mapping[uuid.UUID, Fingerprint], count: int) -> list[uuid.UUID]:
-    """The first member, then each time the one least like those chosen. A copy would teach nothing."""
+    """Choose up to `count` members that differ most from one another. Exact copies are never chosen."""
     nearest, chosen = dict.fromkeys(members, 0.0), list[uuid.UUID]()
     while nearest and len(chosen) < count:
         chosen.append(min(nearest, key=nearest.__getitem__))

@@ -118,7 +118,7 @@ class ChangesOut(Schema):
 
 @router.get("/changes", response={200: ChangesOut, codes_4xx: Error}, auth=Token(EVERYONE))
 def follow_changes(request: ApiRequest, paging: Query[Paging]) -> dict[str, Any]:
-    """What happened to documents, oldest first. `cursor=latest` starts from now."""
+    """List what happened to documents, oldest first. `cursor=latest` starts from now."""
     stretch = changes_after(paging.cursor, paging.limit, request.auth)
     items = [{"type": one.kind, "document": one.document_id, "at": one.at} for one in stretch.items]
     return stretch._asdict() | {"items": items}
@@ -132,7 +132,7 @@ def list_export_profiles(request: ApiRequest, paging: Query[Paging]) -> dict[str
 
 @router.post("/export-profiles", response={201: ProfileDetail, codes_4xx: Error})
 def create_export_profile(request: ApiRequest, given: ProfileIn) -> Status:
-    """An empty object makes a workbook of every field of every document."""
+    """Create a profile. An empty object makes a workbook of every field of every document."""
     document_type = (
         DocumentType.objects.filter(pk=given.document_type).first() if given.document_type else None
     )
@@ -164,7 +164,10 @@ def remove_export_profile(request: ApiRequest, id: int) -> Status:
 
 @router.post("/export-profiles/{id}/exports", response={200: NewOut, 201: NewOut, codes_4xx: Error})
 def export_what_is_new(request: ApiRequest, id: int) -> Status:
-    """The answer is 201 with an export, whose file is at `/exports/{id}/file`, or 200 if nothing was new."""
+    """Export what is new. The answer is 201 with an export, whose file is at `/exports/{id}/file`.
+
+    It is 200 if nothing was new.
+    """
     profile = get_object_or_404(Profile, pk=id)
     export, remaining = exporting.export_new(profile, by=request.auth)
     shown = _exports([export], request.auth)[0] if export else None
@@ -174,7 +177,7 @@ def export_what_is_new(request: ApiRequest, id: int) -> Status:
 
 @router.get("/exports", response={200: Page[ExportOut], codes_4xx: Error})
 def list_exports(request: ApiRequest, paging: Query[Paging]) -> dict[str, Any]:
-    """Newest first."""
+    """List exports, newest first."""
     page = page_of(exporting.exports_for(request.auth), ["-created_at", "-pk"], paging)
     return page | {"items": _exports(page["items"], request.auth)}
 
@@ -188,7 +191,7 @@ def list_withdrawn(request: ApiRequest, paging: Query[Paging]) -> dict[str, Any]
 
 @router.get("/exports/{id}/file")
 def get_export_file(request: ApiRequest, id: str) -> HttpResponseBase:
-    """The same file each time, less the documents that have been erased since."""
+    """Download an export's file. It is the same each time, less the documents that have been erased."""
     if (export := exporting.exports_for(request.auth).filter(pk__in=valid_ids([id])).first()) is None:
         raise Http404
     return exporting.download(request, export, request.auth)

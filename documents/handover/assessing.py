@@ -1,4 +1,4 @@
-"""Whether documents are ready: their own obstacles, and then whether another came first with their key."""
+"""Assessing whether documents are ready: their own obstacles, then whether they duplicate an earlier one."""
 
 import uuid
 from collections import defaultdict
@@ -19,13 +19,15 @@ MOST_COMPARED = 20  # Of the documents with one key, the first.
 
 
 class Holder(NamedTuple):
+    """A document in the line of those that share a key. The lowest place is the original."""
+
     place: int
     pk: uuid.UUID
     unit: str
 
 
 def assess(ids: Collection[uuid.UUID]) -> dict[uuid.UUID, Finding]:
-    """Assess documents as they are now, and with them those that they were last taken for copies of."""
+    """Assess documents as they are now, together with the originals that they were last marked against."""
     stored = Standing.objects.in_bulk(ids)
     originals = {row.original_id for row in stored.values() if row.original_id} - set(ids)
     stored |= Standing.objects.in_bulk(originals)
@@ -38,7 +40,7 @@ def assess(ids: Collection[uuid.UUID]) -> dict[uuid.UUID, Finding]:
 
 
 def _give_keys(findings: Mapping[uuid.UUID, Finding]) -> None:
-    """A document whose values are in doubt keeps its key, or its copy would go out meanwhile."""
+    """Set each finding's key. One with values in doubt keeps its old key, or its copy would be exported."""
     fresh = keys_of([finding for finding in findings.values() if not finding.obstacles])
     for pk, finding in findings.items():
         finding.key = "" if finding.state == State.ASIDE else fresh.get(pk, finding.stored.key)
@@ -56,7 +58,7 @@ def _was_corrected(finding: Finding) -> bool:
 
 
 def _line_up(keyed: Sequence[Finding], assessed: Collection[uuid.UUID]) -> dict[str, list[Holder]]:
-    """Who holds each key, in order. A document that takes a new key comes last."""
+    """List, by key, the documents that have it, oldest first. A document that takes a new key comes last."""
     rows = Standing.objects.filter(key__in={finding.key for finding in keyed}).annotate(
         rank=Window(RowNumber(), partition_by="key", order_by="place"),
         last=Window(Max("place"), partition_by="key"),
@@ -77,9 +79,10 @@ def _line_up(keyed: Sequence[Finding], assessed: Collection[uuid.UUID]) -> dict[
 
 
 def _mark(findings: Sequence[Finding], lines: Mapping[str, list[Holder]]) -> None:
-    """A document is compared only with those that all its readers may see.
+    """Mark the findings that are likely duplicates or confirmed copies.
 
-    One that a person called a copy stays one, even when its original is corrected.
+    A document is compared only with those that all its readers may see. One that a person called a copy stays
+    one, even when its original is corrected.
     """
     ids = [finding.document.pk for finding in findings]
     verdicts = Verdict.objects.filter(Q(document__in=ids) | Q(other__in=ids))
@@ -109,5 +112,5 @@ def _mark(findings: Sequence[Finding], lines: Mapping[str, list[Holder]]) -> Non
 
 
 def _closed_units(names: Iterable[str]) -> set[str]:
-    """Those to which some user is confined."""
+    """Of these units, the ones to which some user is confined."""
     return set(Unit.objects.filter(name__in=set(names), users__isnull=False).values_list("name", flat=True))

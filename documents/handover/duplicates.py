@@ -56,7 +56,7 @@ def reopen_duplicate(document: Document, *, by: User) -> None:
 
 
 def key_fields(document_type: DocumentType) -> dict[str, str]:
-    """The names that a key can have, by their folded form."""
+    """The fields that may be chosen for a type's key, by their folded names."""
     members = document_type.members.all()
     return {fold(one.name): one.name for one in members if not one.removed and one.type != TABLE}
 

@@ -12,6 +12,7 @@ Stage = Entry.Stage
 
 
 def follow_findings(findings: Sequence[Finding], marks: Mapping[uuid.UUID, Marks]) -> None:
+    """Bring each profile's entries for these documents in line with their new assessments."""
     profiles = list(Profile.objects.all())
     if not profiles:
         return
@@ -42,7 +43,7 @@ def follow_findings(findings: Sequence[Finding], marks: Mapping[uuid.UUID, Marks
 def _followed(
     entry: Entry, finding: Finding, due: bool, marks: Marks, watched: set[str]
 ) -> tuple[str, Marks]:
-    """The stage and marks of an entry that has gone out."""
+    """Work out the new stage and marks of an entry that has been exported."""
     if due:
         corrected = any(entry.marks.get(source) != marks.get(source) for source in watched)
         # What the profile leaves out is kept up to date, so that adding a column corrects nothing.

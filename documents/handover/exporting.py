@@ -42,7 +42,7 @@ def due_entries(user: User) -> QuerySet[Entry]:
 
 @transaction.atomic
 def export_new(profile: Profile, *, by: User) -> Outcome:
-    """Hand over the user's documents that are ready, and are new to the profile or corrected since.
+    """Export the user's documents that are ready, and are new to the profile or corrected since.
 
     Each is assessed again while its row is locked. The rows are stored in the same transaction, so an answer
     that is lost on its way loses nothing.
@@ -97,14 +97,14 @@ def _open_export(profile: Profile, by: User) -> Export:
 
 @transaction.atomic
 def note_withdrawal(entry: Entry, *, by: User) -> None:
-    """Take it off the list of what was withdrawn."""
+    """Take an entry off the list of withdrawn documents, once a person has dealt with it."""
     lock_handover()
     if Entry.objects.filter(pk=entry.pk, stage=Entry.Stage.WITHDRAWN).update(stage=Entry.Stage.NOTED):
         NOTED.record(by, entry.document_id, profile=entry.profile_id)
 
 
 def exports_for(user: User) -> QuerySet[Export]:
-    """A confined user sees those that hold some document of theirs."""
+    """The exports that a user may see, newest first: for a confined user, those with a document of theirs."""
     theirs = Exists(visible(user, Handed.objects).filter(export=OuterRef("pk")))
     exports = Export.objects.filter(theirs) if user.is_confined else Export.objects.all()
     return exports.select_related("by").order_by("-created_at", "-pk")
@@ -119,7 +119,7 @@ def with_sizes(exports: Sequence[Export], user: User) -> list[dict[str, Any]]:
 
 
 def download(request: HttpRequest, export: Export, user: User) -> HttpResponseBase:
-    """The file as it was, less the documents that have been erased or that the user may not see."""
+    """Answer with an export's file, less the documents that have been erased or that the user may not see."""
     handed = visible(user, export.handed)
     response = export_response(export, handed)
     if request.method != "HEAD":

@@ -1,7 +1,7 @@
-"""The feed of changes.
+"""The feed of changes, which other systems follow with a cursor.
 
-Rows are numbered by whoever reads next, under the lock, and only those that have been committed can be. So a
-change that commits late gets a late number, and no cursor has passed it.
+A change gets its number only after it has been committed, from the next reader, under the lock. So a change
+that commits late gets a late number, and no cursor has passed it.
 """
 
 from datetime import timedelta
@@ -38,7 +38,7 @@ class Stretch(NamedTuple):
 
 
 def changes_after(cursor: str, limit: int, viewer: User) -> Stretch:
-    """With no cursor, from the oldest change that is kept."""
+    """Return the viewer's next changes after a cursor. With no cursor, start at the oldest that is kept."""
     catch_up()
     unnumbered = _number()
     last = _feed().last
@@ -59,7 +59,10 @@ def changes_after(cursor: str, limit: int, viewer: User) -> Stretch:
 
 
 def _yesterdays() -> int:
-    """A number that keeps a quiet unit's cursor from expiring, without showing other units at work."""
+    """The number of the last change that is a day old.
+
+    A quiet unit's cursor moves up to it, so that it neither expires nor shows other units at work.
+    """
     earlier = Change.objects.filter(at__lt=timezone.now() - timedelta(days=1)).order_by("-at")
     return max(earlier.values_list("number", flat=True).first() or 0, _feed().dropped)
 

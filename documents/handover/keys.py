@@ -40,7 +40,10 @@ def keys_of(findings: Sequence[Finding]) -> dict[uuid.UUID, str]:
 
 
 def _telling(values: Mapping[str, Value]) -> dict[str, Value]:
-    """Every value, but no name or address beside a CPF and a code: a photo often reads those otherwise."""
+    """Pick the values that make the key. Names and addresses are left out if there are a CPF and a code.
+
+    OCR often reads those differently in a photo of the same document.
+    """
     texts = {name: row.value for name, row in values.items() if row.type == Type.TEXT}
     prose = {name for name, text in texts.items() if _is_prose(text)}
     has_cpf = any(row.type == Type.CPF_CNPJ and len(row.value) == 11 for row in values.values())
@@ -53,7 +56,7 @@ def _is_prose(text: str) -> bool:
 
 
 def _compared(row: Value) -> str:
-    """Text counts without case, accents, punctuation, leading zeros, or the difference of O and 0."""
+    """Normalise a value for comparing. Text loses case, accents, marks and leading zeros, and O equals 0."""
     if row.type != Type.TEXT:
         return meaning(row.type, row.value) if row.type in NUMERIC else row.value
     return re.sub(r"[\W_]", "", fold(row.value)).translate(_LOOKALIKES).lstrip("0")

@@ -1,4 +1,4 @@
-"""Digests of what documents can export, by which a correction is told from a re-read."""
+"""Marks: a digest of each thing that a document can export. They tell a correction from a mere re-read."""
 
 import hashlib
 import json
@@ -22,14 +22,14 @@ def digest(*parts: object) -> str:
 
 
 def meaning(type: str, value: str) -> str:
-    """The value, whatever zeros end its decimals."""
+    """Return a value without the zeros that end its decimals, so that equal amounts compare equal."""
     if type in NUMERIC and "." in value:
         return f"{Decimal(value):f}".rstrip("0").rstrip(".")
     return value
 
 
 def named_values(finding: Finding) -> dict[str, Value]:
-    """By folded name. One of the template's own goes before what a person gave under another."""
+    """A document's values by folded name. Its template's own field wins over one from another template."""
     return {fold(row.name): row for row in sorted(finding.values, key=lambda row: row.field_id or 0)}
 
 
@@ -39,7 +39,7 @@ def field_marks(finding: Finding) -> Marks:
 
 
 def table_source(table: str, column: str = "") -> str:
-    """Without a column, it stands for the number of rows."""
+    """The name of the mark for a table's column or, without a column, for its number of rows."""
     return f"{CELL}{digest(fold(table))[:8]}:{fold(column)}"
 
 
@@ -48,7 +48,7 @@ def only_values(marks: Marks) -> Marks:
 
 
 def marks_of(findings: Sequence[Finding]) -> dict[uuid.UUID, Marks]:
-    """Templates, types and units count by their ids, so that a new name is no correction."""
+    """Compute each document's marks. Templates, types and units count by id, so renaming corrects nothing."""
     names = {finding.document.unit for finding in findings} - {""}
     units = dict(Unit.objects.filter(name__in=names).values_list("name", "pk"))
     marks = {}

@@ -159,7 +159,7 @@ class Entry(models.Model):
 
 
 class Export(models.Model):
-    """One handing over. It keeps its layout, so that it can be repeated whatever becomes of its profile."""
+    """One export. It keeps its layout, so that it can be downloaded again whatever becomes of its profile."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="exports")

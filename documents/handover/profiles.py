@@ -1,4 +1,4 @@
-"""Creating, changing and removing export profiles. A profile serves all units, so that needs them all."""
+"""Creating, changing and removing export profiles. They serve all units, so confined users may not."""
 
 from collections.abc import Sequence
 
@@ -46,7 +46,7 @@ def new_profile(document_type: DocumentType | None = None, table: str = "") -> P
 
 @transaction.atomic
 def first_profile(by: User | None) -> Profile:
-    """The profile of an export that nobody has set up. A confined user may be the one to need it."""
+    """Return the first profile, creating a default one if there is none. Even a confined user may do this."""
     lock_handover()
     return Profile.objects.order_by("pk").first() or _store(new_profile(), by, from_now=False)
 
@@ -64,7 +64,7 @@ def save_profile(profile: Profile, *, by: User | None, from_now: bool = False) -
 
 @transaction.atomic
 def remove_profile(profile: Profile, *, by: User) -> None:
-    """Its exports stay in the history."""
+    """Remove a profile. Its exports stay in the history."""
     require_every_unit(by)
     lock_handover()
     REMOVED.record(by, profile=profile.pk)
@@ -110,7 +110,7 @@ def _check(profile: Profile) -> None:
 
 
 def _checked_columns(profile: Profile) -> list[Column]:
-    """A column whose field has since been removed may stay, so that the other system's layout holds."""
+    """Validate and tidy a profile's columns. A removed field's may stay, to keep the file's layout."""
     if not 0 < len(profile.columns) <= MOST_COLUMNS:
         message = _("An export profile has from 1 to %(count)d columns.")
         raise RefusedError("invalid_columns", message % {"count": MOST_COLUMNS})

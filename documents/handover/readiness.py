@@ -67,6 +67,8 @@ class Reason(NamedTuple):
 
 @dataclass
 class Finding:
+    """One document's assessment: its values, and the obstacles that keep it from being ready."""
+
     document: Document
     stored: Standing
     type_id: int | None = None
@@ -90,7 +92,7 @@ class Finding:
 
 
 def disputed_parties() -> QuerySet[Party]:
-    """The two sides of each open conflict. No answer to it moves a bystander, so that one need not wait."""
+    """The two sides of each open conflict, without the bystanders, which no answer moves."""
     return standing_parties().filter(conflict__in=open_conflicts()).exclude(role=Party.Role.BYSTANDER)
 
 
@@ -120,9 +122,9 @@ def _grouped(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
 
 
 class _Facts:
-    """All that bears on some classified documents.
+    """Loads all that bears on the readiness of some classified documents.
 
-    Jobs are read first: one that ends meanwhile has then either been seen, or left its outcome to be.
+    Jobs are read first, so one that ends meanwhile is seen either as pending or by its outcome.
     """
 
     def __init__(self, documents: Sequence[Document]) -> None:

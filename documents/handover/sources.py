@@ -73,7 +73,7 @@ def usual_columns(profile: Profile) -> list[Column]:
 
 
 def grown_columns(profile: Profile, fields: dict[str, str]) -> list[Column]:
-    """Its columns, and then the fields that have been taught since they were set."""
+    """The profile's columns, followed by the fields that have been taught since they were set."""
     known = {*profile.offered, *(column["source"] for column in profile.columns)}
     new = {source: name for source, name in fields.items() if profile.grows and source not in known}
     return with_titles(profile.columns, new)[:MOST_COLUMNS]
@@ -93,7 +93,7 @@ def with_titles(columns: list[Column], more: dict[str, str]) -> list[Column]:
 
 
 def watched_source(profile: Profile, source: str) -> str:
-    """The name of a column's mark."""
+    """The name of the mark that shows whether a column's value has changed."""
     return table_source(profile.table, source.removeprefix(CELL)) if source.startswith(CELL) else source
 
 

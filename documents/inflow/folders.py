@@ -28,7 +28,10 @@ from models_registry.models import Example, TemplateClass
 
 
 def pdfs_under(folder: Path) -> Iterator[Path]:
-    """Files that are named or begin like one with pages, in a fixed order. Hidden ones are passed over."""
+    """Yield a folder's PDFs, images and envelopes, by name or content, in a fixed order.
+
+    Skips hidden ones.
+    """
     visited = set()
     for root, folders, names in os.walk(folder, followlinks=True):
         visited.add(Path(root).resolve())
@@ -94,7 +97,7 @@ def learn_document(
 
 
 def teach_later(file: File, path: str, details: Details, *, by: User | None) -> tuple[Document, bool]:
-    """Confirm a file's class now, and let a worker read and enrol it. The flag is true for stored bytes."""
+    """Store a file and confirm its class, leaving the reading to a worker. The flag marks a duplicate."""
     split_path(path)
     file.seek(0)
     if not has_pages(file.read(HEAD_BYTES)):

@@ -35,7 +35,7 @@ State = Run.State
 
 
 class ZipOptions(TypedDict):
-    """Emptied when the run ends, since the plan names files."""
+    """What a ZIP's run needs in order to unpack it. It is emptied at the end, since the plan names files."""
 
     stored: str
     files: list[Planned]
@@ -93,13 +93,13 @@ def start_unpacking(run: Run) -> None:
 
 @transaction.atomic
 def stop_unpacking(run: Run) -> None:
-    """What has been unpacked stays."""
+    """Stop unpacking a ZIP. The documents that have been taken from it stay."""
     UNPACK.cancel(run.pk)
     _end(run.pk, State.FAILED)
 
 
 def forget_old_zips() -> None:
-    """Reports name files, and a ZIP that nobody confirmed holds them, so neither stays for long."""
+    """Delete the reports and the unconfirmed ZIPs that are a day old, since both may name people."""
     before = timezone.now() - KEPT_FOR
     for run in zip_runs().filter(state=State.WAITING, created_at__lt=before):
         stop_unpacking(run)

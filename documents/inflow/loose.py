@@ -10,6 +10,8 @@ PATIENCE = 600  # Seconds for which it waits for the next of its files.
 
 
 class LooseManifest:
+    """Tracks which of a watched manifest's rows have met their files."""
+
     def __init__(self, manifest: Manifest, folder: Path, now: float) -> None:
         self.manifest, self.folder, self.used_at = manifest, folder, now
         self.known: set[Path] = set()
@@ -18,7 +20,7 @@ class LooseManifest:
         self.problems = match_manifest(manifest, [])[1]
 
     def notice(self, present: Collection[Path]) -> None:
-        """Match its rows again, if any of these files is new."""
+        """Match the rows to the files again, if any of these files is new."""
         if not self.known.issuperset(present):
             paths = sorted(self.known.union(present))
             names = [path.relative_to(self.folder).as_posix() for path in paths]

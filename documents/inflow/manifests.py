@@ -49,7 +49,7 @@ def is_manifest(path: str) -> bool:
 
 
 def read_manifest(file: File) -> Manifest:
-    """A bad row is left out and reported. A file that is no manifest raises RefusedError."""
+    """Read a manifest, leaving out and reporting bad rows. A file that is no manifest raises RefusedError."""
     if file.size > MOST_BYTES:
         message = _("A manifest may hold %(limit)d MB.") % {"limit": MOST_BYTES // 2**20}
         raise TooLargeError("manifest_too_large", message)
@@ -79,7 +79,7 @@ def read_manifest(file: File) -> Manifest:
 
 
 def match_manifest(manifest: Manifest, paths: Sequence[str]) -> tuple[dict[int, Details], list[str]]:
-    """Details by position in `paths`, and a sentence for each row that could not be used."""
+    """Match rows to files. Return the details by position in `paths`, and a sentence for each unused row."""
     whole: dict[Parts, list[int]] = defaultdict(list)
     inner: dict[Parts, list[int]] = defaultdict(list)
     endings: dict[Parts, list[int]] = defaultdict(list)

@@ -51,7 +51,10 @@ def plan_files(
     defaults: Details = NO_DETAILS,
     inside: str = "",
 ) -> Plan:
-    """`inside` is the path of the ZIP that holds the files, which may be named after their process."""
+    """Work out each file's details and class, and a report for the sender.
+
+    `inside` is the path of the ZIP that holds the files, which may be named after their process.
+    """
     given = cleaned_process(defaults.process)
     described, problems = match_manifest(manifest, paths) if manifest else ({}, [])
     labels = _labels(paths) if teach else [("", "")] * len(paths)

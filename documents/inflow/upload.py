@@ -1,3 +1,5 @@
+"""The upload page."""
+
 from functools import wraps
 from typing import Any
 
@@ -22,7 +24,7 @@ from documents.reading import MAX_PAGES
 
 
 def refusals_as_text(view: View) -> View:
-    """The page's script shows a refusal's message beside the file."""
+    """Make a view answer a refusal with its message as plain text, which the script shows beside the file."""
 
     @wraps(view)
     def answering(request: Request, **kwargs: Any) -> HttpResponseBase:
@@ -50,7 +52,7 @@ def check_may_teach(request: Request) -> None:
 @require_http_methods(["GET", "HEAD", "POST"])
 @refusals_as_text
 def upload(request: Request) -> HttpResponse:
-    """The page, and the route to which its script sends each file."""
+    """Show the upload page, or take one file from its script."""
     if request.method != "POST":
         return _page(request)
     file, details = one_file(request), posted_details(request.POST).with_process()

@@ -25,7 +25,7 @@ ROWS_AT_ONCE = 100
 @require_POST
 @refusals_as_text
 def plan(request: Request) -> HttpResponse:
-    """Takes a file of paths, one a line, and says what becomes of each. Stores nothing."""
+    """Say what would become of each path in a posted file, one a line. Stores nothing."""
     paths = one_file(request).read(MOST_FILES * 1024).decode(errors="replace").split("\n", MOST_FILES)
     if len(paths) > MOST_FILES:
         message = _("Teach or describe at most %(limit)d files at a time.")
@@ -59,7 +59,7 @@ def upload_zip(request: Request) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @refusals_as_text
 def zip_run(request: Request, pk: int) -> HttpResponse:
-    """The sender's view of a ZIP: its state, and its rows from `after` on. A POST starts or stops it."""
+    """Give a ZIP's sender its state, and its rows from `after` on. A POST starts or stops the unpacking."""
     run = get_object_or_404(zip_runs().defer("options"), pk=pk, started_by=request.user)
     if request.method == "POST":
         if request.POST.get("answer") == "start":

@@ -54,7 +54,10 @@ class Zip:
         return self._read(self.entries[place])
 
     def manifest(self) -> Manifest | None:
-        """Each inner ZIP may have its own, which describes only that ZIP's files."""
+        """Read the ZIP's manifest, if any.
+
+        Each inner ZIP may have its own, which describes only its files.
+        """
         by_zip = {entry.address[:-1]: entry for entry in self._manifests}
         if len(by_zip) < len(self._manifests):
             raise RefusedError("several_manifests", _("There is more than one manifest. Keep only one."))

@@ -1,4 +1,4 @@
-"""What people do about the files that a message's opening passed over or refused."""
+"""What people do about attachments that were refused, or passed over as decorations."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -33,7 +33,7 @@ def mark_checked(document: Document, *, by: User) -> None:
 
 @transaction.atomic
 def take_anyway(document: Document, place: int, *, by: User) -> None:
-    """Queue an image that was passed over as a decoration."""
+    """Queue an image that was passed over as a decoration to become a document after all."""
     lock_document(document)
     row = Attachment.objects.filter(message=document.pk, place=place).first()
     if row is None or not can_be_taken(row.reason, row.name):

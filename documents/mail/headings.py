@@ -60,7 +60,7 @@ def forwarded_in(row: Attachment) -> Forwarded | None:
 
 
 def index_headings(documents: Iterable[Document]) -> None:
-    """Make each findable by the senders and subjects of its latest messages, and of no others."""
+    """Make each document findable by the senders and subjects of its latest messages, and of no others."""
     for document in documents:
         rows = Attachment.objects.filter(document=document, keeps_heading=True).order_by("-pk")
         headings = rows.values_list(

@@ -39,7 +39,7 @@ EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
 
 
 def queue_opening(document: Document, process: str, retention_only: bool) -> None:
-    """Queue a message that has just been received. Sent again, it passes on only what is new."""
+    """Queue a received message to be opened. One that is sent again is reopened only if something is new."""
     asked = {"date": document.date, "process": process, "retention_only": retention_only}
     message, created = Message.objects.get_or_create(document=document, defaults=asked)
     news: dict[str, object] = {"process": process} if process and process != message.process else {}
@@ -51,7 +51,7 @@ def queue_opening(document: Document, process: str, retention_only: bool) -> Non
 
 
 def follow_messages(documents: Sequence[Document]) -> None:
-    """Open the messages that came by another way: out of the bin, or read again under their right kind."""
+    """Queue the unopened messages that left the bin, or were found to be messages on a second reading."""
     if ids := [one.pk for one in documents if one.kind in MESSAGES and not one.binned_at]:
         Message.objects.bulk_create([Message(document_id=pk) for pk in ids], ignore_conflicts=True)
         unopened = Message.objects.filter(pk__in=ids, next_place__isnull=False)
@@ -84,7 +84,7 @@ def _open(claim: Claim) -> None:
 
 
 def _locked(pk: uuid.UUID) -> Message | None:
-    """None if it has gone to the bin or been erased. Its document's row is the lock."""
+    """Lock a message by its document's row. None if it has gone to the bin or been erased."""
     if not Document.objects.select_for_update().filter(pk=pk).values_list("pk"):
         return None
     return Message.objects.select_related("document").filter(pk=pk).first()
@@ -103,7 +103,7 @@ def _keep_heading(seen: Message, heading: Heading) -> None:
 
 
 def _cleaned(heading: Heading) -> tuple[str, str, datetime | None]:
-    """A date that cannot be true comes from a clock that was never set."""
+    """Return a heading's sender, subject and date, ready to store. An impossible date is dropped."""
     sent_at = heading.sent_at
     plausible = sent_at and EARLIEST <= sent_at <= timezone.now() + timedelta(days=2)
     return storable(heading.sender)[:300], storable(heading.subject)[:500], sent_at if plausible else None
@@ -186,7 +186,10 @@ def _give_up(subject: str) -> None:
 
 
 def _finish(message: Message, *, failed: bool) -> None:
-    """Its own text is read last, so that it stays queued until its attachments exist."""
+    """Mark a message as opened, and queue the reading of its own text.
+
+    That comes last, so that the message stays queued until its attachments are documents.
+    """
     if failed != message.failed:
         message.to_check = failed or message.attachments.exclude(reason__in=HARMLESS).exists()
     message.next_place, message.failed = None, failed

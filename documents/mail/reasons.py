@@ -1,4 +1,4 @@
-"""Why a message's file is no document, in words."""
+"""The reasons why an attachment did not become a document, and their words."""
 
 from django.utils.translation import gettext_lazy as _
 
@@ -53,5 +53,5 @@ def words_for(reason: str) -> str:
 
 
 def can_be_taken(reason: str, name: str) -> bool:
-    """Whether a person may overrule the reason. The other decorations are of kinds that are not read."""
+    """Whether a person may take a passed-over file anyway: only a JPEG or PNG that looked like a logo."""
     return reason == Reason.DECORATION and name.lower().endswith((".jpg", ".jpeg", ".png"))

@@ -1,4 +1,4 @@
-"""What binds a message to its attachments when either goes. Its original holds their bytes."""
+"""How a message and its attachments affect each other's deletion. A message's original holds their bytes."""
 
 import uuid
 from collections.abc import Collection, Sequence
@@ -12,7 +12,10 @@ from documents.models import Document
 
 
 def mark_covers(ids: Collection[uuid.UUID]) -> None:
-    """A cover note needs no retention rule: it goes when its last attachment is disposed of."""
+    """Note which messages are mere cover notes: all their attachments are documents or harmless.
+
+    A cover note needs no retention rule: it goes when its last attachment is disposed of.
+    """
     own = Attachment.objects.filter(message=OuterRef("pk"))
     messages = Message.objects.filter(pk__in=ids)
     messages.update(is_cover=False)
@@ -26,7 +29,7 @@ def messages_holding(ids: Collection[uuid.UUID] | QuerySet[Document]) -> QuerySe
 
 
 def spent_covers(going: Collection[uuid.UUID]) -> QuerySet[Document]:
-    """The cover notes that would have no attachment left without these."""
+    """The cover notes that would have no attachment left once these documents have gone."""
     staying = (
         Attachment.objects.filter(message=OuterRef("pk")).exclude(document=None).exclude(document__in=going)
     )
@@ -45,7 +48,7 @@ def unsearched_messages() -> Q:
 
 
 def follow_erasure(documents: Sequence[Document]) -> None:
-    """An erased message takes its heading off its attachments. An erased attachment leaves only its place."""
+    """Remove an erased message's heading from its attachments, and an erased attachment's name from it."""
     ids = [document.pk for document in documents]
     carried = Attachment.objects.filter(message__in=ids)
     if staying := list(

@@ -62,7 +62,7 @@ REFUSALS = (Fault.PASSWORD, Fault.GRANT, Fault.CLIENT, Fault.TOKEN)
 
 
 class MailboxError(RefusedError):
-    """A fault, with a detail that needs no translation and holds no secret: a code, or folders' names."""
+    """A failed check: its fault, and a detail that holds no secret, such as a code or folders' names."""
 
     def __init__(self, fault: Fault, detail: str = "") -> None:
         self.fault, self.detail = fault, storable(detail)[:LONGEST_DETAIL]

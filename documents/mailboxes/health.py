@@ -7,13 +7,13 @@ from documents.mailboxes.models import LEFT_BEHIND, Arrival, Mailbox
 
 
 def failing_mailboxes() -> QuerySet[Mailbox]:
-    """The active ones whose last check failed, or that have messages which could not be taken."""
+    """The active mailboxes whose last check failed, or that have messages which could not be taken."""
     left = Arrival.objects.filter(mailbox=OuterRef("pk"), state__in=LEFT_BEHIND)
     return Mailbox.objects.filter(~Q(fault="") | Exists(left), paused=False)
 
 
 def failing_count() -> int:
-    """One query, which reads only indexes."""
+    """Count the failing mailboxes in one query, which reads only indexes."""
     return failing_mailboxes().count()
 
 

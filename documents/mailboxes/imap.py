@@ -33,7 +33,7 @@ _INBOX = ("caixa de entrada", "entrada")  # As mail programs in Portuguese show 
 
 
 class OversizedError(Exception):
-    """The server began to send more than the limit. The line cannot be used after this."""
+    """The server began to send more than the limit. The connection cannot be used after this."""
 
 
 class Outline(NamedTuple):
@@ -46,7 +46,7 @@ class Outline(NamedTuple):
 
 
 class _Client(imaplib.IMAP4):
-    """Talks over a line that is already open, and holds no message in memory."""
+    """An IMAP client on a socket that is already open. It writes messages to `sink`, not to memory."""
 
     sink: IO[bytes] | None = None
 
@@ -114,7 +114,7 @@ class Folder:
         return sorted(uid for uid in self._search("UID", f"{first}:{last}", *dated) if first <= uid <= last)
 
     def outlines(self, uids: Sequence[int]) -> dict[int, Outline]:
-        """Those that the server describes. At a damaged message some hang up, which leaves it `broken`."""
+        """Fetch messages' outlines, by UID. Some servers hang up at a damaged one, which sets `broken`."""
         answer: list[Any] = []
         try:
             status, given = self._client.uid("FETCH", _set_of(uids), _OUTLINE)
@@ -140,7 +140,7 @@ class Folder:
         return False
 
     def mark(self, uids: Sequence[int], *, read: bool) -> None:
-        """Add the flags that the server keeps. One that refuses them is read all the same."""
+        """Flag messages as taken, and as read if asked. A server that refuses the flags is no error."""
         keyword = "\\*" in self._kept_flags or KEYWORD.lower() in self._kept_flags
         flags = [flag for flag, wanted in (("\\Seen", read), (KEYWORD, keyword)) if wanted]
         for flag in flags if self.writable else ():
@@ -183,7 +183,7 @@ class Folder:
 
 @contextmanager
 def open_folder(mailbox: Mailbox, seconds: float) -> Iterator[Folder]:
-    """Sign in and open the mailbox's folder. The line is cut after `seconds`, whatever it is doing."""
+    """Sign in and open the mailbox's folder. The connection is cut after `seconds`, whatever it is doing."""
     secret = mailbox.secret() if mailbox.method == Method.PASSWORD else oauth.access_token(mailbox)
     with ExitStack() as stack:
         line = open_line(mailbox.host, mailbox.port, encrypted=mailbox.security != Security.NONE)
@@ -205,7 +205,10 @@ def open_folder(mailbox: Mailbox, seconds: float) -> Iterator[Folder]:
 
 
 def meant_folder(typed: str, names: dict[str, str]) -> str | None:
-    """The one folder that a name fits whatever its case, accents and separator. `names` has each one's."""
+    """Find the one folder that a typed name fits, whatever its case, accents and separator.
+
+    `names` maps each folder's name to its separator.
+    """
 
     def key(name: str, separator: str) -> list[str]:
         parts = [fold(part).strip() for part in re.split(r"[/\\]", name.replace(separator or "/", "/"))]
@@ -216,7 +219,7 @@ def meant_folder(typed: str, names: dict[str, str]) -> str | None:
 
 
 def read_outlines(answer: Sequence[Any]) -> Iterator[Outline]:
-    """Read imaplib's pieces of a FETCH, whose items come in any order around the headers."""
+    """Parse imaplib's answer to a FETCH, whose items come in any order around the headers."""
     items = headers = b""
     for piece in answer:
         if isinstance(piece, tuple):
@@ -268,7 +271,7 @@ def _sign_in(client: _Client, mailbox: Mailbox, secret: str) -> None:
 
 
 def _hang_up(client: _Client) -> None:
-    """Never with CLOSE, which would expunge what a person has marked as deleted."""
+    """Log out. It never sends CLOSE, which would expunge what a person has marked as deleted."""
     with suppress(OSError):
         client.send(b"bye LOGOUT\r\n")
     with suppress(OSError):
@@ -281,7 +284,10 @@ def _set_of(uids: Sequence[int]) -> str:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    """The server's own words are dropped, since they may repeat what it was sent."""
+    """Turn network and IMAP errors into MailboxError.
+
+    The server's words are dropped: they may echo secrets.
+    """
     try:
         yield
     except ssl.SSLError as error:

@@ -41,7 +41,7 @@ ACCESS = (
 
 
 def add_mailbox(*, unit: str, secret: str, by: User | None, **values: Any) -> Mailbox:
-    """`values` are the mailbox's own columns, as `MailboxForm` cleans them."""
+    """Add a mailbox and queue its first check. `values` are its columns, as `MailboxForm` cleans them."""
     if Mailbox.objects.count() >= MOST_MAILBOXES:
         message = _("An installation can have at most %(count)d mailboxes.")
         raise RefusedError("too_many_mailboxes", message % {"count": MOST_MAILBOXES})
@@ -57,7 +57,7 @@ def add_mailbox(*, unit: str, secret: str, by: User | None, **values: Any) -> Ma
 
 
 def change_mailbox(mailbox: Mailbox, *, unit: str, secret: str, by: User | None, **values: Any) -> None:
-    """An empty `secret` keeps the stored one, unless that would now be sent somewhere else."""
+    """Change a mailbox. An empty `secret` keeps the stored one, unless it would now be sent elsewhere."""
     if _differences(mailbox, values) & set(ACCESS) and secret:
         _check_servers(Mailbox(**{name: getattr(mailbox, name) for name in ACCESS} | values))
     with transaction.atomic():
@@ -100,7 +100,7 @@ def authorise_mailbox(mailbox: Mailbox, code: str, verifier: str, callback: str,
 
 @transaction.atomic
 def pause_mailbox(mailbox: Mailbox, paused: bool, *, by: User | None) -> None:
-    """What arrives during a pause is taken after it."""
+    """Pause or resume a mailbox. What arrives during a pause is taken after it."""
     _lock(mailbox)
     if mailbox.paused != paused:
         mailbox.paused = paused
@@ -111,7 +111,7 @@ def pause_mailbox(mailbox: Mailbox, paused: bool, *, by: User | None) -> None:
 
 @transaction.atomic
 def remove_mailbox(mailbox: Mailbox, *, by: User | None) -> None:
-    """Its documents stay, and so does the memory of what was taken, should it be added again."""
+    """Remove a mailbox. Its documents stay, and so does the record of what was taken, in case it returns."""
     _lock(mailbox)
     CHECK.cancel(mailbox.pk)
     mailbox.arrivals.exclude(state__in=STORED).delete()
@@ -163,7 +163,7 @@ def dismiss_messages(mailbox: Mailbox, up_to: int, *, by: User | None) -> None:
 
 
 def follow_unit(old: str, new: str) -> None:
-    """Give a merged unit's mailboxes to the other. After a renaming, none has the old name."""
+    """Move a merged unit's mailboxes to the unit that took it in. A renaming needs nothing."""
     if merged := Unit.objects.filter(name=old).first():
         merged.mailboxes.update(unit=Unit.objects.get(name=new), revision=F("revision") + 1)
 
@@ -185,7 +185,7 @@ def _differences(mailbox: Mailbox, values: Mapping[str, Any]) -> set[str]:
 
 
 def _check_servers(mailbox: Mailbox) -> None:
-    """Resolving can take seconds, so no transaction is open."""
+    """Refuse a server that may not be used. Call outside a transaction, since resolving can take seconds."""
     permitted_addresses(mailbox.host, mailbox.port, encrypted=mailbox.security != Security.NONE)
     if mailbox.token_url:
         oauth.check_address(mailbox.token_url)
@@ -199,7 +199,7 @@ def _lock(mailbox: Mailbox) -> None:
 
 
 def _save(mailbox: Mailbox) -> None:
-    """Store new settings. How the old ones fared says nothing of them."""
+    """Store new settings, and clear the failures of the old ones."""
     unauthorised = mailbox.needs_consent and not mailbox.encrypted_tokens
     mailbox.fault, mailbox.fault_detail = Fault.UNAUTHORISED if unauthorised else "", ""
     mailbox.failures, mailbox.checked_at, mailbox.revision = 0, None, mailbox.revision + 1

@@ -42,7 +42,7 @@ def open_line(host: str, port: int, *, encrypted: bool) -> socket.socket:
 
 
 def trusting(authority: str) -> ssl.SSLContext:
-    """Verify certificates and names against the system's authorities and these. Bad PEM raises SSLError."""
+    """Make a TLS context that trusts the system's authorities and these. Bad PEM raises SSLError."""
     context = ssl.create_default_context()
     if authority:
         context.load_verify_locations(cadata=authority)

@@ -52,7 +52,7 @@ def check_address(url: str) -> None:
 
 
 def consent_address(mailbox: Mailbox, callback: str) -> tuple[str, str, str]:
-    """Where a person grants access, with the state and the PKCE verifier that the callback needs."""
+    """Return the address at which a person grants access, and the callback's state and PKCE verifier."""
     verifier = secrets.token_urlsafe(48)
     with _client(mailbox) as client:
         address, state = client.create_authorization_url(
@@ -74,7 +74,7 @@ def redeem_code(mailbox: Mailbox, code: str, verifier: str, callback: str) -> st
 
 
 def access_token(mailbox: Mailbox) -> str:
-    """The kept token while it lasts, and then a new one."""
+    """Return the stored access token while it lasts, and otherwise fetch a new one."""
     kept = _kept(mailbox)
     if kept.get("until", 0) > time.time():
         return str(kept["access"])
@@ -89,7 +89,7 @@ def access_token(mailbox: Mailbox) -> str:
 
 
 def drop_access_token(mailbox: Mailbox) -> None:
-    """The server refused it, so the next check asks for another."""
+    """Expire an access token that the server refused, so that the next check asks for another."""
     _keep(mailbox, _kept(mailbox) | {"until": 0})
 
 
@@ -98,7 +98,7 @@ def _kept(mailbox: Mailbox) -> dict[str, Any]:
 
 
 def _keep(mailbox: Mailbox, tokens: dict[str, Any]) -> None:
-    """Store them at once, since a provider may spend a refresh token. Newer settings or tokens stay."""
+    """Store tokens at once, since a refresh token may work only once. Newer settings or tokens stay."""
     same = Mailbox.objects.filter(
         pk=mailbox.pk, encrypted_secret=mailbox.encrypted_secret, encrypted_tokens=mailbox.encrypted_tokens
     )
@@ -123,7 +123,7 @@ def _ask(mailbox: Mailbox, request: Callable[[Any, str], dict[str, Any]]) -> dic
 
 
 def refusal(code: str, description: str) -> MailboxError:
-    """Keep only the provider's codes: its sentences may repeat what it was sent."""
+    """Turn a provider's error into MailboxError. Only its codes are kept: its words may echo a secret."""
     codes = [*re.findall(r"\A[a-z]+_[a-z_]{1,30}\Z", code), *re.findall(r"AADSTS\d+", description)[:1]]
     fault = (
         Fault.GRANT if code in _GRANT_ERRORS else Fault.PROVIDER if code in _PASSING_ERRORS else Fault.CLIENT

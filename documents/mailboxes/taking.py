@@ -88,7 +88,7 @@ def _due(mailbox: Mailbox) -> QuerySet[Arrival]:
 
 
 def _follow_numbering(mailbox: Mailbox, folder: Folder) -> None:
-    """Look through the whole folder again if its UIDs no longer mean what they did."""
+    """Start listing the folder afresh if the server has renumbered its messages."""
     place = (mailbox.host, mailbox.port, mailbox.username, mailbox.folder, folder.validity)
     numbering = hashlib.sha256(repr(place).encode()).hexdigest()
     rewound = 0 < folder.next_uid <= mailbox.listed_up_to  # The server was restored from its own backup.
@@ -130,7 +130,7 @@ def _list_new(mailbox: Mailbox, folder: Folder) -> bool:
 
 
 def _note(mailbox: Mailbox, outlines: list[Outline]) -> None:
-    """Add arrivals. A message that was dealt with under another numbering takes its own arrival over."""
+    """Record messages as waiting. One that was seen under an earlier numbering keeps its old `Arrival`."""
     listed = set(
         _numbered(mailbox).filter(uid__in=[one.uid for one in outlines]).values_list("uid", flat=True)
     )

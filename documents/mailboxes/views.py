@@ -1,4 +1,4 @@
-"""Administrators set the mailboxes up and watch what comes from them."""
+"""The pages on which administrators set mailboxes up and watch what comes from them."""
 
 from datetime import timedelta
 

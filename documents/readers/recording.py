@@ -22,7 +22,7 @@ LOCK_WAIT_MS = 50
 
 
 def record_read(request: HttpRequest, documents: QuerySet[Any] | Sequence[uuid.UUID], act: Act) -> None:
-    """Record documents, given by id or as rows that have their id as the primary key, in a few statements.
+    """Record that the request's user read documents, given as ids or as rows with those primary keys.
 
     Call it outside any transaction, before the content is sent. If the database is busy, the record waits
     in a file. If that fails too, OSError is raised, so that nothing leaves unrecorded.

@@ -29,14 +29,14 @@ LOCK = 0x7265616473
 
 
 def tend_reads() -> None:
-    """Store what waits, seal what is a day old, and delete what has been kept long enough."""
+    """Store the waiting reads, seal those that are a day old, and delete those kept long enough."""
     store_pending()
     _seal()
     _expire()
 
 
 def broken_seals() -> Iterator[AuditEntry]:
-    """Give the seals among whose reads one was changed, added or removed."""
+    """Yield each seal that no longer matches its reads, because one was changed, added or removed."""
     after = 0
     for seal in list(_entries(SEALED)):
         last = seal.details["last"]

@@ -1,0 +1,1 @@
+"""Administrators' reports: confusion matrices, activity and experiments."""

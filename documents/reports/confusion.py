@@ -51,7 +51,7 @@ class Score:
 
 
 class Grouping:
-    """Cuts the class tree at a level, inside a branch."""
+    """Maps each class to its row or column, cutting the tree at a level and inside a branch."""
 
     def __init__(self, level: int | None = None, branch: TemplateClass | None = None) -> None:
         self.branch = branch
@@ -109,7 +109,7 @@ class Matrix:
 
 
 def judged_decisions() -> QuerySet[Decision]:
-    """Standing decisions with `suggested`, a class's id. An unknown document's nearest class is not one."""
+    """The standing decisions, with `suggested`: the id of the class proposed, or None for an unknown one."""
     judged = Decision.objects.filter(standing=True, prediction__isnull=False, document__binned_at=None)
     suggested = When(
         prediction__status__in=(Status.ACCEPTED, Status.REVIEW), then=F("prediction__template_class")
@@ -118,7 +118,7 @@ def judged_decisions() -> QuerySet[Decision]:
 
 
 def confusion_matrix(pairs: Iterable[Pair], grouping: Grouping) -> Matrix:
-    """In a branch, what crosses its edge is kept, so that precision and recall stay true."""
+    """Count pairs into a matrix. Those that cross a branch's edge are kept, so that the scores stay true."""
     counts: Counter[tuple[Group, Group]] = Counter()
     totals: dict[Group, list[int]] = defaultdict(lambda: [0, 0, 0])
     for chosen, suggested, count in pairs:

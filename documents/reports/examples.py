@@ -1,4 +1,4 @@
-"""The base's examples, as the studies take them."""
+"""Sampling the base's examples for cross-validation and the experiments."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ class Sample:
 
 
 def can_be_studied(period: Period) -> bool:
-    """Two classes, so that an answer can be wrong, and a spare example to test."""
+    """Whether the period's examples are enough for a study: two classes, and a spare example to test."""
     examples = Example.objects.filter(period.created())
     return 1 < examples.values("template_class").distinct().count() < examples.count()
 
@@ -40,5 +40,5 @@ def sample_examples(period: Period, progress: Progress) -> Sample:
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:
-    """The progress of one step, as a stretch of the whole."""
+    """Make a progress callback for one step, which fills the stretch from `start` to `end` of the whole."""
     return lambda share: progress(start + share * (end - start))

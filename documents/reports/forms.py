@@ -1,4 +1,4 @@
-"""What the reports' addresses may carry."""
+"""The forms of the reports' filters."""
 
 from typing import Any
 

@@ -34,7 +34,7 @@ class HeatMap:
 
 
 def lay_out(matrix: Matrix, *, only_mistakes: bool = False) -> HeatMap:
-    """In tree order, so that confusions between versions lie next to the diagonal."""
+    """Lay a matrix out in tree order, so that confusions between versions lie next to the diagonal."""
     scores = [score for score in matrix.scores if score.mistakes or not only_mistakes]
     shown = sorted(scores, key=lambda score: -score.mistakes)[:MOST_ROWS]
     groups = sorted((score.group for score in shown), key=lambda group: group.path.split("/"))

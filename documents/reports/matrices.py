@@ -33,7 +33,7 @@ def live_pairs(period: Period) -> list[Pair]:
 
 
 def live_documents(period: Period, pairs: Sequence[Pair]) -> QuerySet[Document]:
-    """Those of one cell, which is every chosen class of its row with every suggested class of its column."""
+    """The documents behind one cell of the live matrix, given that cell's pairs."""
     suggested = {pair[1] for pair in pairs}
     column = Q(suggested__isnull=True) if None in suggested else Q(suggested__in=suggested)
     cell = judged_decisions().filter(period.created(), column, template_class__in={p[0] for p in pairs})

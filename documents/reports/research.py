@@ -1,4 +1,4 @@
-"""Method A's own tables, measured on the base's examples."""
+"""The experiments: method A's published tables and a comparison of methods, on the base's examples."""
 
 from dataclasses import asdict
 

@@ -26,7 +26,7 @@ class Table:
 
 
 def export(request: HttpRequest, report: str, tables: Mapping[str, Table]) -> HttpResponseBase:
-    """The table that ?table= names, in the ?format= asked for."""
+    """Answer with the table that ?table= names, in the ?format= asked for."""
     name = request.GET.get("table", "")
     if name not in tables:
         raise Http404

@@ -28,6 +28,8 @@ LITERALLY = "/"
 
 @dataclass(frozen=True)
 class Choice:
+    """A class on offer, with its nearest example. A `selected` one comes marked, so Enter confirms it."""
+
     node: TemplateClass
     selected: bool
     similarity: float | None = None
@@ -84,7 +86,7 @@ class Typed:
 
 
 def likely_right() -> Q:
-    """A filter for the documents whose class may be confirmed without being chosen.
+    """A filter for the documents whose suggested class is sure enough to come marked.
 
     A reviewer has already doubted one that was left out of its group.
     """
@@ -114,7 +116,7 @@ def suggestions_for(document: Document) -> list[Suggestion]:
 def suggested_choices(
     document: Document, group: Sequence[Document] = (), *, viewer: User | None = None
 ) -> list[Choice]:
-    """The best candidates, then the document's own class if it is not one of them.
+    """List the classes to offer: the best candidates, then the document's own if it is not among them.
 
     One Enter confirms what is marked, so that is only a class that is likely right, for the whole `group`.
     """
@@ -142,7 +144,10 @@ def suggested_choices(
 
 
 def typed_choices(text: str, *, meant_new: bool = False) -> Typed:
-    """With `meant_new`, a path that does not exist comes marked, though other classes hold its words."""
+    """Work out the choices for a typed name or path.
+
+    With `meant_new`, a path that does not exist comes marked, though other classes hold its words.
+    """
     try:
         names = split_path(text)
     except RefusedError as error:

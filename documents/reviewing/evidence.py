@@ -21,7 +21,7 @@ CHANNEL_NAMES = {
 
 
 def explain_suggestion(document: Document) -> Explanation | None:
-    """None when there is no suggestion, or its example has been withdrawn."""
+    """Compare a document with its nearest example. None if there is no suggestion, or no example any more."""
     suggestions = suggestions_for(document)
     stored = Extraction.objects.filter(document=document).values_list("summary", flat=True).first()
     if not (suggestions and stored):

@@ -27,7 +27,10 @@ def redacted_words(document: Document, number: int, page: PageWords) -> list[tup
 
 
 def _spans(document: Document, number: int, text: str) -> Iterator[Span]:
-    """On a page that was read, only what its reading lost: a mark must not promise more than was done."""
+    """Yield the spans of a page's text that redaction masks.
+
+    On a page that was read for matching, only what that reading really lost: a mark must not promise more.
+    """
     added, released = document.added_terms, document.released_terms
     reading = stored_reading(document)
     terms = list_terms(reading, added, released) if reading else []

@@ -31,11 +31,12 @@ def waiting_documents() -> QuerySet[Document]:
 
 
 def question_of(document: Document) -> uuid.UUID:
+    """The id under which a document is asked about: its group's, or else its own."""
     return document.group or document.pk
 
 
 def claim_next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document | None:
-    """Hold the most useful free question for this reviewer alone, in place of any held before.
+    """Claim the most useful free question for this reviewer, releasing any claimed before.
 
     None if there is none, or if the first `MOST_SCORED` all turn out to need no person.
     """
@@ -54,7 +55,7 @@ def claim_next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Do
 
 
 def still_waits(document: Document) -> bool:
-    """Whether it needs a person once its result is up to date. If it does, the object is reloaded."""
+    """Score a document again if it is outdated, and say whether it needs a person. If so, reload it."""
     score_outdated(Document.objects.filter(pk=document.pk))
     try:  # A worker or a colleague may have got there first.
         document.refresh_from_db(from_queryset=waiting_documents())
@@ -70,7 +71,7 @@ def score_outdated(documents: QuerySet[Document]) -> None:
 
 
 def claim_document(document: Document, reviewer: User) -> bool:
-    """False if it waits no longer, or another reviewer came first."""
+    """Claim a document for a reviewer. False if it waits no longer, or another reviewer came first."""
     if question_of(document) in _holders(reviewer) or not _hold(document, reviewer):
         return False
     _release_others(document, reviewer)
@@ -79,7 +80,7 @@ def claim_document(document: Document, reviewer: User) -> bool:
 
 @transaction.atomic
 def _claim_next(reviewer: User, skipped: Sequence[uuid.UUID]) -> Document | None:
-    """Reviewers choose in turn. Choosing at once, all would want the same document and all but one retry."""
+    """Claim the next document. Reviewers take turns under a lock, or all would try for the same one."""
     lock_until_commit(_CHOOSING)
     while document := next_document(reviewer, skipped):
         if _hold(document, reviewer):
@@ -100,7 +101,7 @@ def _release_others(document: Document, reviewer: User) -> None:
 
 
 def next_document(reviewer: User, skipped: Sequence[uuid.UUID] = ()) -> Document | None:
-    """What the reviewer would be given now; nothing is claimed.
+    """Find the document that the reviewer would be given now, without claiming it.
 
     First what they hold, then the largest group, the oldest among equals, and then unreadable files.
     The `skipped` questions come last, in their order.
@@ -124,7 +125,7 @@ def other_reviewer(document: Document, user: User) -> User | None:
 
 
 def _oldest_questions(reviewer: User, statuses: Sequence[str], passed: set[uuid.UUID]) -> list[uuid.UUID]:
-    """A question for each document. One query a status follows the index, however long the queue is."""
+    """List the question of each of the oldest waiting documents. One query a status follows the index."""
     fresh = (
         documents_for(reviewer)
         .exclude(group__in=passed)
@@ -140,7 +141,7 @@ def _oldest_questions(reviewer: User, statuses: Sequence[str], passed: set[uuid.
 
 
 def _first_member(reviewer: User, question: uuid.UUID) -> Document | None:
-    """Everyone is offered a group's oldest member, so reviewers who ask at once contend for one row."""
+    """The oldest waiting document of a question. All reviewers get this one, so they contend for one row."""
     members = documents_for(reviewer).filter(Q(group=question) | Q(pk=question, group=None))
     return next((one for one in members.order_by("uploaded_at", "pk") if one.status in NEEDS_A_PERSON), None)
 
@@ -155,6 +156,6 @@ def _waits_for(reviewer: User, document: Document) -> bool:
 
 
 def _holders(reviewer: User) -> dict[uuid.UUID, User | None]:
-    """The questions that others hold."""
+    """Map each question that another reviewer holds to that reviewer."""
     held = _claimed().exclude(claimed_by=reviewer).select_related("claimed_by")
     return {question_of(one): one.claimed_by for one in held if _waits_for(reviewer, one)}

@@ -36,7 +36,7 @@ def make_sample(
     pages: int | None = None,
     issued: datetime.date | None = None,
 ) -> Sample:
-    """A document of the template at `path`. Equal arguments give equal bytes.
+    """Generate a document of the template at `path`. Equal arguments give equal bytes.
 
     `name` replaces the insured, in the text and the metadata, and changes nothing else. `pages` sets the
     length: general conditions fill the extra pages, and 1 leaves out the second page of a longer template.

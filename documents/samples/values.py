@@ -24,7 +24,7 @@ def pick(rng: Random, choices: str) -> str:
 
 
 def digits(rng: Random, mask: str) -> str:
-    """The mask with a random digit for each `#` and a random capital for each `?`."""
+    """Fill a mask with a random digit for each `#` and a random capital for each `?`."""
     # Chassis numbers never hold I, O or Q.
     alphabets = {"#": string.digits, "?": "ABCDEFGHJKLMNPRSTUVWXYZ"}
     return "".join(rng.choice(alphabets[mark]) if mark in alphabets else mark for mark in mask)

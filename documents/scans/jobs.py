@@ -1,4 +1,4 @@
-"""Sends to OCR the scans that were classed without passing the `read` queue, as `learn` does."""
+"""The listener that sends to OCR a scan that was confirmed without the `read` queue, as by `learn`."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Reading again the PDFs whose stored reading may hold a service's text in place of a scan's."""
+"""Reading again the PDFs of earlier releases, which could take a stamp or signing log for a scan's text."""
 
 import time
 from collections.abc import Callable
@@ -24,13 +24,13 @@ BATCH_SECONDS = 10  # Then the job goes to the back of its queue.
 
 
 def read_by_an_earlier_release() -> QuerySet[Document]:
-    """The PDFs whose reading did not yet keep a service's text apart."""
+    """The PDFs whose stored reading does not keep stamps and signing logs apart from the pages' own text."""
     read = Document.with_binned.filter(kind=Kind.PDF.value, extraction__isnull=False)
     return read.exclude(extraction__reading__has_key="left_out")
 
 
 def with_ocr(document: Document, extracted: Extract) -> Extract:
-    """Complete what `extract_again` gave, where that needs OCR or came from OCR that saw added text too."""
+    """Finish a reading with OCR where it needs that, or where the stored OCR text is an earlier release's."""
     if document.scanned and _is_outdated(document):
         fresh = extract(readable_source(document))
         extracted = fresh if fresh.reading.lines else extracted
@@ -49,7 +49,7 @@ def keep_anew(document: Document, extracted: Extract) -> bool:
 
 
 def drop_added_text(document: Document, extracted: Extract) -> None:
-    """Where a scan was taken for its added text and OCR has just failed, stop using that text.
+    """Stop using a stamp's text that was stored as a scan's own, when OCR of the scan has just failed.
 
     The `ocr` queue's worker tries again, since it may have a Tesseract that this one lacks.
     """

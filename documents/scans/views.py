@@ -1,3 +1,5 @@
+"""The action that sends one scan, or all of them, to OCR again."""
+
 import uuid
 
 from django.contrib import messages

@@ -50,7 +50,9 @@ class Unlocking:
 
 
 def confirm_templates(selection: QuerySet[Document], *, by: User, shown: datetime | None = None) -> Done:
-    """Confirm the template that each showed, where it is likely right.
+    """Confirm each selected document's suggested template, where that is likely right.
+
+    Spot checks are left out: they count only if someone looks at them.
 
     A spot check is worth something only if someone looks at it.
     """
@@ -67,7 +69,7 @@ def confirm_templates(selection: QuerySet[Document], *, by: User, shown: datetim
 def set_template(
     selection: QuerySet[Document], path: str, *, by: User, shown: datetime | None = None
 ) -> Done:
-    """A path that is new creates its class. Another person's decision since `shown` stands."""
+    """Give the selected documents a template, creating it if it is new. A decision since `shown` stands."""
     pdfs = selection.filter(kind__in=PAGED)
     if shown:
         later = Decision.objects.filter(document=OuterRef("pk"), standing=True, created_at__gt=shown)
@@ -82,7 +84,7 @@ def set_template(
 
 @transaction.atomic
 def set_unit(selection: QuerySet[Document], unit: str, *, by: User) -> int:
-    """Returns how many documents had another unit."""
+    """Move the selected documents into a unit, and count those that had another."""
     cleaned = unit_for(clean_name(unit), by)
     documents = at_most(selection.exclude(unit=cleaned), MOST_CHANGED)
     ids = sorted(document.pk for document in documents)
@@ -100,7 +102,7 @@ def set_unit(selection: QuerySet[Document], unit: str, *, by: User) -> int:
 
 @sensitive_variables("password")
 def unlock_documents(selection: QuerySet[Document], password: str, *, by: User) -> Unlocking:
-    """A job would have to store the password, so this runs in the request, within limits."""
+    """Try a password on the selected locked PDFs. It runs in the request, since a job would store it."""
     locked = at_most(selection.filter(reason=Problem.PASSWORD_NEEDED.value), MOST_UNLOCKED)
     if not locked:
         raise RefusedError("not_locked", _("None of the selected documents is waiting for a password."))
@@ -129,7 +131,7 @@ def _decide(items: list[list[Any]], total: int, by: User) -> Done:
 
 
 def _apply(items: list[list[Any]], by: User) -> int:
-    """Safe to repeat: a decision that was made leaves the item's version stale."""
+    """Make the decisions, and count them. Safe to repeat: a decided document's version is stale."""
     changed = 0
     for pk, version, class_id in items:
         with suppress(RefusedError, Document.DoesNotExist, TemplateClass.DoesNotExist):

@@ -35,7 +35,7 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 def export_table(
     selection: QuerySet[Document], format: str, *, by: User, listing: Listing | None = None
 ) -> HttpResponseBase:
-    """The documents' details, then the columns of values that `listing` shows, in its order."""
+    """Answer with a table of the documents' details and of the values that `listing` shows, in its order."""
     listing = listing or read_list(QueryDict(), by)
     rows = _rows(listing.ordered(selection), listing)
     response = table_response(_download_name(), [*_header(), *listing.header()], rows, format)
@@ -44,7 +44,7 @@ def export_table(
 
 
 def export_zip(selection: QuerySet[Document], *, by: User) -> StreamingHttpResponse:
-    """A ZIP that lacks a lost or changed original says so in its name, and its manifest says which."""
+    """Stream the originals as a ZIP with a manifest. If one is lost or changed, the ZIP's name says so."""
     shipment = Shipment(selection, "zip", by)
     faults = shipment.faults_ahead()
     if faults and len(faults) == selection.count():
@@ -55,7 +55,7 @@ def export_zip(selection: QuerySet[Document], *, by: User) -> StreamingHttpRespo
 
 
 def safe_name(name: str) -> str:
-    """One part of a path that Windows, macOS and Linux all take as an ordinary name."""
+    """Make a name safe as one part of a path on Windows, macOS and Linux."""
     path = PurePosixPath(_UNSAFE.sub("_", storable(name)).strip(". ") or "_")
     stem, suffix = (path.stem, path.suffix) if len(path.suffix) <= 10 else (path.name, "")
     name = (stem.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore") + suffix).rstrip(". ")
@@ -82,7 +82,7 @@ def _members(shipment: Shipment, *, incomplete: bool) -> Iterator[Member]:
 
 
 def _place(document: Document, taken: set[str]) -> str:
-    """A folder states a class, so a mere candidate gets none."""
+    """Choose an unused path in the ZIP, in the folder of the document's class if that is settled."""
     settled = document.template_class if document.status in CLASSIFIED else None
     folder = PurePosixPath(*map(safe_name, settled.full_name.split(" / ") if settled else [UNCLASSED]))
     path = folder / safe_name(document.filename)

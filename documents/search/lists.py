@@ -1,4 +1,4 @@
-"""What selections, exports and the API need of a list. The layer that knows values provides it."""
+"""The interface to a list of documents, for selections, exports and the API. `fields.columns` fills it."""
 
 import datetime
 from collections.abc import Callable, Sequence

@@ -87,7 +87,7 @@ class Shipment:
             raise _nothing_to_send()
 
     def take(self, document: Document) -> IO[bytes] | None:
-        """Open its original to be sent. None if the document has been binned or erased meanwhile."""
+        """Open a document's original to be sent. None if it has been binned or erased meanwhile."""
         self.left_out += 1
         if original := self._copy_of(document) if document.pk in self._offsets else _checked(document):
             self.sent, self.left_out = self.sent + 1, self.left_out - 1
@@ -137,7 +137,7 @@ def _nothing_to_send() -> RefusedError:
 
 
 def _checked(document: Document) -> IO[bytes] | None:
-    """Its original, open and known to be whole; None if the document has gone."""
+    """Open a document's original after checking its SHA-256. None if the document has gone."""
     with ExitStack() as unless_whole:
         try:
             file = unless_whole.enter_context(default_storage.open(original_name(document.sha256)))
@@ -161,7 +161,7 @@ def _checked(document: Document) -> IO[bytes] | None:
 
 
 def _storage_has_originals() -> bool:
-    """Tell a lost file from a disk that is not mounted, where every file is missing."""
+    """Whether any original is stored. It tells a lost file from a disk that is not mounted."""
     try:
         return any(default_storage.listdir("originals"))
     except OSError:

@@ -54,7 +54,7 @@ def find_page(
 
 
 def first_matches(filters: Mapping[str, Any], viewer: User | None) -> list[UUID]:
-    """The ids of all that fit, in no order, or of one more than `COUNT_UP_TO`."""
+    """The ids of the documents that fit the filters, in no order, and at most `COUNT_UP_TO` plus one."""
     among = visible(viewer, find_documents({**filters, "q": ""}))
     if terms := parse_query(filters.get("q") or ""):
         return [pk for _entry, pk in find_entries(terms, among, COUNT_UP_TO + 1)]

@@ -34,7 +34,7 @@ def selected_documents(request: Request) -> QuerySet[Document]:
 
 
 def shown_list(request: Request) -> Listing:
-    """The list in the address. Its "today" is the day on which it was drawn. Raises RefusedError."""
+    """Read the list in the address, taking "today" as the day when it was drawn. Raises RefusedError."""
     shown = shown_at(request)
     try:
         return read_list(request.GET, request.user, today=timezone.localdate(shown))
@@ -44,7 +44,7 @@ def shown_list(request: Request) -> Listing:
 
 
 def list_filters(request: Request) -> dict[str, Any]:
-    """The cleaned filters in the address, if they alone say what it lists. Raises RefusedError."""
+    """Return the list's cleaned filters. Raises RefusedError if values, a type or a mark narrow it too."""
     if (listing := shown_list(request)).by_values:
         raise RefusedError("invalid_filters", _("The filters are not valid. Correct them and select again."))
     return listing.filters
@@ -66,7 +66,7 @@ def at_most(documents: QuerySet[Document], limit: int) -> list[Document]:
 
 
 def in_batches(documents: QuerySet[Document]) -> Iterator[Document]:
-    """In order, without holding them all in memory or a cursor open during a slow download."""
+    """Yield documents in order, without holding them all in memory or a cursor open during a download."""
     ids = list(documents.values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         batch = ids[start : start + BATCH]

@@ -26,7 +26,7 @@ class Snippet:
 
 
 def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snippet]:
-    """From each document's first page with any of the terms. None where only its names match."""
+    """Make a snippet of each document's first page with any of the terms. A match in its names gives none."""
     # A printed page reads better than the list of a document's values.
     preferred = [*([_holding_any(joined)] if (joined := _joined(terms)) else []), ~Q(page=EXTRA_PAGE)]
     order = (Case(When(condition, then=0), default=1) for condition in preferred)
@@ -40,6 +40,7 @@ def find_snippets(ids: Sequence[UUID], terms: Sequence[Term]) -> dict[UUID, Snip
 
 
 def mark_terms(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
+    """Cut the stretch of a text around its first match into pieces, each flagged if it is a match."""
     text = " ".join(text.split())
     folded = "".join(map(_fold_in_place, text))
     whole = [term for term in _joined(terms) if _any_of([term]).search(folded)]
@@ -62,7 +63,7 @@ def mark_terms(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
 
 @lru_cache(maxsize=4096)
 def _fold_in_place(character: str) -> str:
-    """One character for one, so that a place in the folded text is the same place in the printed one."""
+    """Fold a character to exactly one, so that places in the folded and the printed text agree."""
     return fold(character.translate(MARKS))[:1] or character
 
 
@@ -72,7 +73,7 @@ def _holding_any(terms: Sequence[Term]) -> Q:
 
 
 def _joined(terms: Sequence[Term]) -> list[Term]:
-    """What several terms spell together. A number typed in groups is shown whole, not by a stray group."""
+    """Find the spellings that several terms share, such as a number typed in groups, to mark them whole."""
     counts = Counter(words for term in terms for words in term.spellings)
     return [Term((words,)) for words, count in counts.items() if count > 1]
 
@@ -91,7 +92,7 @@ def _pattern(words: Sequence[str], prefix: bool) -> str:
 
 
 def _word_pattern(word: str, *, loose: bool) -> str:
-    """A word with whatever may be printed inside it. A `loose` one is part of a code, which may be spaced."""
+    """A pattern for a word, with any marks printed inside it. A `loose` one, in a code, may be spaced."""
     if not word.isdecimal():
         return (r"[\s./'-]{0,3}+" if loose else "(?:['-] ?-?)?+").join(word)
     padding = "" if word.startswith("0") else r"(?:0\.?){0,40}+"

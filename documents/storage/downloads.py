@@ -13,7 +13,7 @@ from documents.storage.files import original_name, page_image
 
 
 def original_response(document: Document) -> FileResponse:
-    """The original bytes, always as a download, so that a browser runs nothing in them on this site."""
+    """Answer with the original file, always as a download, so that a browser runs nothing in it here."""
     try:
         file = default_storage.open(original_name(document.sha256))
     except OSError as error:

@@ -36,7 +36,7 @@ class Finding:
 
 
 def needed_files(apps: Apps) -> Iterator[Need]:
-    """Previews, words and images' PDFs are made again on demand. `apps` may be those of an older schema."""
+    """Yield each stored file that cannot be made again. `apps` may be those of an older schema."""
     models = {model._meta.label: model._base_manager for model in apps.get_models()}
     if (documents := models.get("documents.Document")) is not None:
         for pk, sha256, unlocked in _paged(documents.values_list("pk", "sha256", "unlocked")):
@@ -56,7 +56,7 @@ def needed_files(apps: Apps) -> Iterator[Need]:
 
 
 class Inspection:
-    """Every suspicion is put to the database again, so work that goes on meanwhile raises no alarm."""
+    """Compares the storage with the database. Each fault is checked twice, so work under way is no alarm."""
 
     def __init__(self, in_flight: timedelta = IN_FLIGHT) -> None:
         self.settled_before = timezone.now() - in_flight
@@ -95,7 +95,7 @@ def delete_unneeded(finding: Finding) -> bool:
 
 
 def _paged(rows: QuerySet[Any, Any]) -> Iterator[Any]:
-    """Short queries: a cursor left open on SQLite would hold every later query at its moment."""
+    """Yield rows a page at a time. On SQLite, an open cursor would hide newer changes from later queries."""
     page = list(rows.order_by("pk")[:PAGE])
     while page:
         yield from page
@@ -137,7 +137,10 @@ def _is_needed(name: str) -> bool:
 
 
 def _is_accounted_for(name: str) -> bool:
-    """Needed, or on an erasure's list. One transaction moves a document there, so the order matters."""
+    """Whether a file is needed, or is waiting to be erased.
+
+    It passes from one to the other, so ask in order.
+    """
     if _is_needed(name):
         return True
     if sha256 := _original_of(name):

@@ -76,7 +76,7 @@ def _recognise(claim: Claim) -> None:
 
 
 def _keep_failure(document: Document, page: int, problem: Problem) -> bool:
-    """Store why a page is unread, and say whether that is news."""
+    """Store why a page is unread, and say whether the reason has changed."""
     reason = problem if problem is Problem.OCR_UNAVAILABLE else Problem.OCR_FAILED
     before, name = failure(document, page), _failure_name(document, page)
     default_storage.delete(name)

@@ -73,7 +73,7 @@ def _outcome() -> Case:
 
 
 def _signs_of_help() -> list[Q]:
-    """Agreeing with a spot check that was drawn by lot is no help; correcting it is."""
+    """The conditions under which a person helped. Agreeing with a spot check drawn by lot is no help."""
     agreed = _own(Decision.objects).filter(
         standing=True,
         prediction__spot_check=Draw.UNIFORM.value,
@@ -96,7 +96,7 @@ def _signs_of_help() -> list[Q]:
 
 
 def _unread(part: Any, result: Any) -> Q:
-    """The template has a field, or a table, that has not been looked for in the document yet."""
+    """A filter for documents in which a field, or a table, of their template has yet to be looked for."""
     found = result.objects.filter(document=OuterRef(OuterRef("pk")), name=OuterRef("name"))
     return Q(Exists(part.objects.filter(~Exists(found), template_class=OuterRef("template_class"))))
 

@@ -1,0 +1,1 @@
+"""The tree of templates: listing, renaming, moving, merging, dividing and archiving them."""

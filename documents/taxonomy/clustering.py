@@ -17,7 +17,10 @@ MOST_TYPES = 30
 
 
 def cluster(documents: Sequence[Hashes], grain: str = "normal") -> list[list[int]]:
-    """Groups of indexes, the largest first, each beginning with its most typical member."""
+    """Group documents by likeness.
+
+    Return lists of indexes, the largest first, each with its most typical first.
+    """
     groups = []
     for group in _link(documents, grain):
         inner = _without_house_style([documents[index] for index in group], grain)
@@ -26,7 +29,7 @@ def cluster(documents: Sequence[Hashes], grain: str = "normal") -> list[list[int
 
 
 def _without_house_style(documents: Sequence[Hashes], grain: str) -> list[list[int]]:
-    """One issuer's types share a letterhead and fonts, so compare again by what is not common to all.
+    """Cluster a group again without the features common to all, such as an issuer's letterhead and fonts.
 
     In a single template only the values are left, which form no groups, and it stays whole.
     """
@@ -41,7 +44,7 @@ def _without_house_style(documents: Sequence[Hashes], grain: str) -> list[list[i
 
 
 def _link(documents: Sequence[Hashes], grain: str) -> list[list[int]]:
-    """Average linkage.
+    """Cluster documents by average linkage.
 
     Of many documents, an even sample is clustered and the others join their nearest. Those near to none
     are clustered in turn, so that a rare type is not lost.

@@ -29,6 +29,7 @@ Group = tuple[str, Sequence[str]]
 
 
 def start_division(node: TemplateClass, grain: str, *, by: User) -> Evaluation:
+    """Propose the groups for dividing a class: at once for a small one, and otherwise by a job."""
     refuse_archived(node)
     size = visible(by, members(node.pk)).count()
     if size < 2:

@@ -1,4 +1,4 @@
-"""A class by its path, for a caller that has no page to choose from."""
+"""Finding or creating a class by its path, for the API and for stored searches."""
 
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
@@ -20,7 +20,7 @@ def class_at(path: str) -> TemplateClass | None:
 
 @transaction.atomic
 def add_class(path: str, *, by: User | None) -> tuple[TemplateClass, bool]:
-    """The class at the path, and whether it had to be created."""
+    """Find or create the class at a path. The flag is true if it was created."""
     new = class_at(path) is None
     node = ensure_class(path)
     if new:

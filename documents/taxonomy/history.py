@@ -1,4 +1,4 @@
-"""Everything that names a class follows it into a merge or a division."""
+"""Moving documents, examples, decisions and predictions to another class, in a merge or a division."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from models_registry.models import Example, TemplateClass
 
 
 def reassign(old: TemplateClass, new: TemplateClass, documents: Sequence[str] | None = None) -> None:
-    """Put `new` for `old`, on the given documents or on all.
+    """Replace the class `old` with `new`, on the given documents or on all.
 
     A prediction's class follows too, or a right answer would become an error. Its candidates keep the ids
     that it gave.

@@ -1,4 +1,4 @@
-"""After a change to the tree, documents follow their class and the nested apps hear of them."""
+"""Telling the listeners about the documents that a change to the tree has moved."""
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
@@ -35,7 +35,7 @@ def _announce(claim: Claim) -> None:
 
 
 def _gather(claim: Claim) -> None:
-    """A document that was being matched during a merge may have been given the class that has gone."""
+    """Move to the surviving class any document that was given a merged one while the merge ran."""
     with claim.completing():
         for gone in TemplateClass.with_merged.filter(merged_into__isnull=False, documents__isnull=False):
             if Document.with_binned.filter(template_class=gone).exists() and (target := class_by_id(gone.pk)):

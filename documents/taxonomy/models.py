@@ -5,7 +5,7 @@ from models_registry.models import ClassAlias
 
 
 class MergedDocument(models.Model):
-    """A document that an old name stood for when its class was merged. The name follows it in a division."""
+    """A document that a class had when it was merged. In a later division, the old name follows it."""
 
     alias = models.ForeignKey(ClassAlias, models.CASCADE, related_name="+")
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")

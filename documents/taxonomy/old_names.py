@@ -1,4 +1,4 @@
-"""The old names of a merged class follow its documents when a division parts them from the others again."""
+"""Making a merged class's old names follow its documents, when a division separates them again."""
 
 from collections import defaultdict
 
@@ -11,7 +11,7 @@ MOST_NOTED = 200
 
 
 def note_documents(node: TemplateClass) -> None:
-    """Note the documents that a class's names stand for, as it is merged. An earlier merge's note stands."""
+    """Record which documents a class has as it is merged. A name noted in an earlier merge keeps its own."""
     confirmed = Document.with_binned.filter(template_class=node, status=Status.CONFIRMED)
     ids = list(confirmed.order_by("pk").values_list("pk", flat=True)[:MOST_NOTED])
     aliases = node.aliases.exclude(pk__in=MergedDocument.objects.values("alias"))

@@ -19,7 +19,7 @@ DivisionOptions = TypedDict("DivisionOptions", {"class": int, "grain": str, "vie
 
 
 def members(class_id: int) -> QuerySet[Document]:
-    """The documents directly in a class. Those that it was only suggested for are scored again instead."""
+    """The documents settled directly in a class. Those for which it is only a suggestion are left out."""
     settled = Q(status__in=CLASSIFIED) | Q(reason=SPOT_CHECK)
     return Document.objects.filter(settled, template_class=class_id)
 

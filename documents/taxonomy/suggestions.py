@@ -1,6 +1,7 @@
-"""Keeping waiting documents' suggestions within the tree, until they are scored again.
+"""Updating waiting documents' suggestions after a class is divided or archived.
 
-Some never are, such as those left out of a group. The confidence was in another class, so it is dropped.
+Scoring again would do it, but later, and never for those left out of a group. The old confidence was about
+another class, so it is dropped.
 """
 
 from collections import defaultdict

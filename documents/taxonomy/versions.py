@@ -28,7 +28,7 @@ def next_version(node: TemplateClass) -> str:
 
 
 def later_versions(name: str) -> Iterator[str]:
-    """Count on from a name's version number. One without, such as a date, gets "v2" after it."""
+    """Yield the names that follow a version's name. One without a number, such as a date, gets "v2" added."""
     found = _NUMBERED.fullmatch(name)
     stem, number = (found["stem"], found["number"]) if found else (f"{name} v", "1")
     for later in count(int(number) + 1):

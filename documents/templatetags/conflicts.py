@@ -1,3 +1,5 @@
+"""The notice of open conflicts, and a conflict's card on a document's page."""
+
 from typing import Any
 
 from django import template

@@ -46,11 +46,11 @@ def unit_names(user: User) -> Sequence[str]:
 
 @register.filter
 def sees(user: User, document: Document | None) -> bool:
-    """For a document that a page reaches through another row, such as the parts of a bundle."""
+    """Whether the user may see a document that the page reached through another row, such as a bundle."""
     return document is not None and may_see(user, document)
 
 
 @register.filter
 def percent(fraction: float) -> str:
-    """Rounded down, so that only certainty reads as 100%."""
+    """Show a fraction as a percentage, rounded down, so that only certainty reads as 100%."""
     return f"{math.floor(round(fraction * 100, 6))}%"

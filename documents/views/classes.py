@@ -1,3 +1,5 @@
+"""The templates page, and the review desk's search for a template."""
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render

@@ -1,3 +1,5 @@
+"""The pictures of a document's pages, and the marks on what is redacted."""
+
 import uuid
 
 from django.http import Http404, HttpResponse

@@ -35,7 +35,7 @@ def terms(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def change(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """Takes one term: to `add`, to `release`, or to `reset` to what automatic redaction does with it."""
+    """Change one term: `add` it, `release` it, or `reset` it to what automatic redaction does."""
     document = document_for(request.user, pk)
     add, release, reset = (request.POST.get(name, "") for name in ("add", "release", "reset"))
     added = [term for term in document.added_terms if term not in (release, reset)]

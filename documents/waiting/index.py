@@ -13,7 +13,7 @@ from models_registry.layout.sketches import FEWEST_BANDS, alike, band_keys, sket
 
 
 def sketch_documents(ids: Collection[uuid.UUID]) -> None:
-    """Index those that still wait, in place of any sketch of an earlier reading."""
+    """Index those of the documents that still wait, in place of any sketch of an earlier reading."""
     read = Extraction.objects.filter(pk__in=ids).values_list("pk", "summary", "document__sketch__values")
     made = {
         pk: values
@@ -31,7 +31,7 @@ def sketch_documents(ids: Collection[uuid.UUID]) -> None:
 
 
 def waiting_like(summary: Summary) -> list[uuid.UUID]:
-    """The waiting documents that share enough wording with it. Only those in its bands are looked at."""
+    """Find the waiting documents that share enough wording with a summary. Only its bands are searched."""
     values = sketch(summary)
     hits = Band.objects.filter(key__in=band_keys(values)).values("sketch").annotate(shared=Count("key"))
     near = Sketch.objects.filter(pk__in=hits.filter(shared__gte=FEWEST_BANDS).values("sketch"))

@@ -14,7 +14,7 @@ class Sketch(models.Model):
 
 
 class Band(models.Model):
-    """A key that a sketch has in common with those like it."""
+    """A hash of one part of a sketch. Alike sketches share some, which is how they are looked up."""
 
     sketch = models.ForeignKey(Sketch, models.CASCADE, related_name="bands")
     key = models.BigIntegerField()

@@ -32,7 +32,7 @@ class Row:
 
 
 def gather(user: User, kind: str = "") -> Inbox:
-    """Everything, or what the queue with this key holds. One query for each queue."""
+    """List everything that waits for the user, or only the queue with this key. One query for each queue."""
     chosen = _queue(kind)
     found = [(queue, queue.oldest(user)) for queue in QUEUES]
     counted = [Waiting(queue, Tally(len(items))) for queue, items in found if items or queue is chosen]
@@ -72,7 +72,7 @@ def next_address(user: User, kind: str = "", after: uuid.UUID | None = None) -> 
 
 
 def _stops(user: User, queues: Sequence[Queue], besides: uuid.UUID | None) -> Iterator[Item | Queue]:
-    """A queue that hands out its own items is one stop."""
+    """Yield what is to be worked through, in order: each item, or a whole queue if it hands out its own."""
     for queue in queues:
         if not queue.loop:
             yield from queue.oldest(user)

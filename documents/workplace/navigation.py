@@ -157,7 +157,7 @@ _BELONG_TO = {
 
 
 def sections_for(user: User) -> list[Entry]:
-    """The table without what the user may not open. An archivist's day starts with retention."""
+    """The sections and tabs that the user may open. For an archivist, retention comes first."""
     sections = _open_to(user, SECTIONS)
     if user.role == Role.ARCHIVIST:
         sections.sort(key=lambda section: section.icon not in ("home", "retention"))

@@ -1,3 +1,5 @@
+"""Audited downloads and report starts, for the base's pages."""
+
 from collections.abc import Sequence
 
 from django.db import transaction

@@ -1,3 +1,5 @@
+"""The pages that list the examples by template, and remove one."""
+
 import uuid
 
 from django.contrib import messages

@@ -1,3 +1,5 @@
+"""The page of the report on likely mislabels."""
+
 from typing import Any
 
 from django.core.paginator import Paginator

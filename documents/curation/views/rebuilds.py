@@ -1,3 +1,5 @@
+"""The page that starts, cancels and lists rebuilds."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -23,7 +25,7 @@ PAGE_SIZE = 20
 
 
 def base_context() -> dict[str, Any]:
-    """What every page of the base says about it."""
+    """The state of the base, for the notices on each of its pages."""
     scheme, latest = base_state().scheme, rebuild.rebuilds().first()
     return {
         "scheme": scheme,

@@ -1,3 +1,5 @@
+"""What the pages of the bin and of erasure share."""
+
 import uuid
 from collections import Counter
 from collections.abc import Mapping

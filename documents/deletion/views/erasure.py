@@ -38,7 +38,7 @@ from documents.search.snippets import find_snippets
 @sensitive_post_parameters("person")
 @sensitive_variables()
 def person(request: Request) -> HttpResponse:
-    """The search is posted and answered at once, so that its text reaches no address, log or session."""
+    """Search for a person's documents. The text is posted, so that it reaches no address, log or session."""
     context: dict[str, Any] = {}
     if request.method == "POST":
         text, any_order = storable(request.POST.get("person", "")).strip(), "any_order" in request.POST
@@ -56,7 +56,10 @@ def person(request: Request) -> HttpResponse:
 @allow(ADMINS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def erase(request: Request, origin: str) -> HttpResponse:
-    """GET shows what would go. From the bin, a document that was restored meanwhile stays."""
+    """Show what an erasure would take, and do it on POST.
+
+    A document restored from the bin meanwhile stays.
+    """
     if request.method == "POST" and "review" in request.POST:
         return redirect(reverse(f"{origin}-erase", query={"id": valid_ids(request.POST.getlist("id"))}))
     ids = valid_ids((request.POST if request.method == "POST" else request.GET).getlist("id"))

@@ -29,7 +29,7 @@ class ProfileForm(forms.ModelForm):
         fields = profiles.SETTINGS
 
     def validate_unique(self) -> None:
-        """Left to `save_profile`, which also compares names that differ in case."""
+        """Skip the check: `save_profile` makes it, and also compares names that differ only in case."""
 
 
 @allow(REVIEWERS)
@@ -48,7 +48,10 @@ def list_profiles(request: Request) -> HttpResponse:
 @allow(REVIEWERS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def add_profile(request: Request) -> HttpResponse:
-    """`of` is a document type's id, and after a colon the table whose rows are wanted."""
+    """Create a profile.
+
+    `?of=` is a document type's id and, after a colon, the table whose rows are wanted.
+    """
     pk, _colon, table = request.GET.get("of", "").partition(":")
     if pk and not (pk.isdecimal() and len(pk) < 18):
         raise Http404

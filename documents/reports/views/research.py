@@ -1,3 +1,5 @@
+"""The experiments' page."""
+
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods

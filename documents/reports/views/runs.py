@@ -1,3 +1,5 @@
+"""Watching, retrying and cancelling a report's run."""
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe

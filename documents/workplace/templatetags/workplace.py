@@ -1,4 +1,4 @@
-"""The frame and the home page's cards, for pages that may not import this part."""
+"""The sidebar, the tabs and the home page's cards, as tags, since lower layers may not import them."""
 
 from typing import Any
 

@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"[-\d.,/]*\d")
 
 
 def fill_columns(words: Words, phrases: Iterable[Phrase], named: set[int]) -> Iterator[tuple[int, int]]:
-    """The cells between the same kinds of number are one column. If most are `named`, all are people."""
+    """Yield the cells of each column that is mostly `named`. A column lies between like kinds of number."""
     columns = defaultdict(list)
     for phrase in phrases:
         if len(phrase.parts) in (2, 3) and (before := words.gaps[phrase.first][-REACH:]) != " ":

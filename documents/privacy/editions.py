@@ -70,7 +70,7 @@ def _processes(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _form_codes(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
-    """In the body, the same words describe a car or cite another form."""
+    """The codes at a page's head or foot. In the body, the same words describe a car or cite a form."""
     for line in _at_edges(lines):
         text = fold(line.text)
         for match in _FORM_CODES.finditer(text) if _DIGIT.search(text) else ():

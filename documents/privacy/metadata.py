@@ -58,7 +58,7 @@ def without_versions(text: str, spans: Iterable[Span]) -> list[Span]:
 
 
 def _whole_author(words: Words) -> list[Span]:
-    """An author of unlisted words is a person too, unless it reads as a company, an office or an account."""
+    """Take an author of unlisted words for a person, unless it reads as a company, office or account."""
     run = [word for word in words.items if word.role not in (PARTICLE, INITIAL)]
     if len(run) < 2 or any(word.role is FIXED or word.key in ORGANISATIONS for word in run):
         return []
@@ -68,7 +68,7 @@ def _whole_author(words: Words) -> list[Span]:
 
 
 def _is_product(text: str, span: Span) -> bool:
-    """Programs have made-up names, so here a person needs a listed name or a word such as "by"."""
+    """Whether a find is a program's name. Here a person needs a listed name or a word such as "by"."""
     if (
         text[max(0, span.start - 12) : span.start]
         .lower()

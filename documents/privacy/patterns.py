@@ -66,7 +66,7 @@ def find_vehicles(text: str) -> Iterator[Span]:
 
 
 def _is_plate(match: re.Match[str]) -> bool:
-    """ "ABC 1234" is also the shape of "Lei 8666" and "for 2024", so with a space it needs its label."""
+    """Whether it is a plate. With a space it needs its label, since "Lei 8666" has that shape too."""
     letters, separator, fifth = match.groups()
     if not separator or (fifth.isalpha() and (letters.isupper() or separator == "-")):
         return True

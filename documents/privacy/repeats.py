@@ -41,7 +41,7 @@ def _is_distinctive(word: Word) -> bool:
 
 
 def _follows_given_name(words: Words, index: int) -> bool:
-    """A relative shares the surname: "Grace Oyelaran"."""
+    """Whether a given name stands before a known surname, as a relative's does: "Grace Oyelaran"."""
     before, word = words.items[index - 1], words.items[index]
     alike = word.capitalised and same_case(before, word)
     return words.spaced(index) and before.given and alike and not has_namesake(words, index - 1)
@@ -57,5 +57,5 @@ def _are_neighbours(words: Words, one: int, other: int) -> bool:
 
 
 def _names_something_else(words: Words, index: int) -> bool:
-    """A Paulo in the document leaves São Paulo alone."""
+    """Whether the word belongs to a place or a company: a Paulo in the document leaves São Paulo alone."""
     return has_namesake(words, index) or precedes_company(words, index + 1)

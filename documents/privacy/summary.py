@@ -65,7 +65,7 @@ def list_terms(reading: Reading, added: Sequence[str] = (), released: Sequence[s
 
 
 def _redact_key(key: str) -> str:
-    """Beyond the standard keys, a PDF's maker can write anything in one."""
+    """Redact a key that is not a standard one, since a PDF's maker can write anything in it."""
     return key if key in STANDARD_KEYS else str(redact_text(key))
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from core.text import aligned_key
-from documents.reading.quality import Box
+from documents.reading.quality import Box, enclosing
 
 _STRIP = 40  # Pixels: words are compared only with those in the same strips of the page.
 _CONFIDENT, _NOISE_BELOW = 75, 50  # Of Tesseract's confidence, 0 to 100.
@@ -43,7 +43,7 @@ def disputed(readings: Sequence[list[Seen]]) -> list[Box]:
             near = [other for other in boxes if _beside(box, other)]
             joined = [piece for piece in pieces if _overlap(piece, box)]
             pieces = [piece for piece in pieces if piece not in joined]
-            pieces.append(_enclosing([box, *near, *joined]))
+            pieces.append(enclosing([box, *near, *joined]))
     return pieces
 
 
@@ -164,9 +164,4 @@ def _confidence(words: list[Seen]) -> float:
 
 
 def _around(words: list[Seen]) -> Box:
-    return _enclosing([word.box for word in words])
-
-
-def _enclosing(boxes: list[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
+    return enclosing([word.box for word in words])

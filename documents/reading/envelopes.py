@@ -15,7 +15,7 @@ _ARMOUR = re.compile(rb"-----(?:BEGIN|END) [^-\r\n]*-----")
 
 
 def enveloped_pdf(data: bytes) -> bytes:
-    """Each further signer may have put the last one's envelope in another."""
+    """The PDF in an envelope, which each further signer may have put in another."""
     for _ in range(MAX_ENVELOPES):
         try:
             data = envelope_content(data)

@@ -50,7 +50,7 @@ def read_fields(
 def _describe(form: Any, annotation: Any) -> str:
     if raw.FPDFAnnot_GetFormFieldType(form, annotation) not in _TEXT_TYPES:
         return ""
-    value = _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
+    value = clean_text(read_string(raw.FPDFAnnot_GetFormFieldValue, form, annotation))
     if (
         not value
         or raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
@@ -58,12 +58,14 @@ def _describe(form: Any, annotation: Any) -> str:
     ):
         return ""
     # A full name is a path, such as "form[0].page1[0].insured[0]".
-    name = re.sub(r"\[\d+\]", "", _string(raw.FPDFAnnot_GetFormFieldName, form, annotation)).split(".")[-1]
+    path = clean_text(read_string(raw.FPDFAnnot_GetFormFieldName, form, annotation))
+    name = re.sub(r"\[\d+\]", "", path).split(".")[-1]
     return f"{name}: {value}" if name else value
 
 
-def _string(getter: Callable[..., int], form: Any, annotation: Any) -> str:
-    length = getter(form, annotation, None, 0)
+def read_string(getter: Callable[..., int], *arguments: Any) -> str:
+    """The text that one of PDFium's functions writes into a buffer, as UTF-16."""
+    length = getter(*arguments, None, 0)
     buffer = (ctypes.c_ushort * (length // 2))()
-    getter(form, annotation, buffer, length)
-    return clean_text(bytes(buffer).decode("utf-16-le", "ignore"))
+    getter(*arguments, buffer, length)
+    return bytes(buffer).decode("utf-16-le", "ignore").rstrip("\0")

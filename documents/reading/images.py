@@ -30,7 +30,7 @@ Size = tuple[float, float]
 
 
 def image_pdf(data: bytes) -> bytes:
-    """Only the pixels go into the PDF: no EXIF, so no place, device or owner."""
+    """Make a PDF of a picture's pixels alone: no EXIF, so no place, device or owner."""
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as file:
             first, *others = (_page_pdf(frame) for frame in _frames(file, data))
@@ -42,7 +42,7 @@ def image_pdf(data: bytes) -> bytes:
 
 
 def _frames(file: Any, data: bytes) -> Iterator[Any]:
-    """Only a TIFF has pages. The further frames of others are previews, depth maps or an animation."""
+    """The pages. Only a TIFF has several: other kinds' frames are previews, depth maps or an animation."""
     if file.format != "TIFF":
         yield file
         return

@@ -70,7 +70,7 @@ _BASE64 = re.compile(rb"\s*(?:-----BEGIN [^-\r\n]*-----\s+)?([A-Za-z0-9+/]{32})"
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MAIL_HEADER = re.compile(rb"(?im)^(?:received|return-path|delivered-to|message-id|from):")
 _SMIME_HEADER = re.compile(rb"(?im)^content-type:\s*application/(?:x-)?pkcs7-")
-_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+ZIP_HEADER, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OUTLOOK_STREAMS = [name.encode("utf-16-le") for name in ("__substg1.0_", "__nameid_version1.0")]
 
 
@@ -124,7 +124,7 @@ def looks_like_pdf(head: bytes) -> bool:
 def shows_pdf(head: bytes) -> bool:
     """Whether PDFium may open it. Earlier releases stored every such file as a PDF."""
     # An uncompressed archive shows the header of the first PDF inside it.
-    return b"%PDF-" in head[:HEAD_BYTES] and not head.startswith(_ZIP)
+    return b"%PDF-" in head[:HEAD_BYTES] and not head.startswith(ZIP_HEADER)
 
 
 def is_der_envelope(head: bytes) -> bool:

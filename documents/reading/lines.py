@@ -31,7 +31,7 @@ def points(value: float) -> float:
 
 
 class PageText:
-    """Valid while its page is open. An index into `text` is also PDFium's index of that character."""
+    """A page's text, valid while the page is open. An index into `text` is also PDFium's index."""
 
     def __init__(
         self,
@@ -112,7 +112,7 @@ class PageText:
         return self._font_names[name]
 
     def _size(self, index: int) -> float:
-        """Many programs set a font of size 1 and scale it with the text matrix."""
+        """A character's size as printed. Many programs set a font of size 1 and scale it with the matrix."""
         matrix = self._matrix
         calls.char_matrix(self._raw, index, ctypes.byref(matrix))
         a, b = matrix.a, matrix.b

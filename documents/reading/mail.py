@@ -13,7 +13,15 @@ from documents.reading import archives
 from documents.reading.archives import Archive, Fault, ZipError
 from documents.reading.attachments import Found, Opened, packed
 from documents.reading.decorations import is_decoration, shown_sides
-from documents.reading.kinds import MEDIA_TYPES, MESSAGES, Kind, is_taken, kind_by_content, kind_of
+from documents.reading.kinds import (
+    MEDIA_TYPES,
+    MESSAGES,
+    ZIP_HEADER,
+    Kind,
+    is_taken,
+    kind_by_content,
+    kind_of,
+)
 from documents.reading.letters import MOST_BYTES, MOST_FILES, MOST_LEVELS, Heading, Letter, Part, Reason
 from documents.reading.limits import HEAD_BYTES
 from documents.reading.mime import MESSAGE_TYPE, parse_eml
@@ -21,7 +29,7 @@ from documents.reading.result import Problem, UnreadableError
 
 RULE = "―" * 12  # In the text, before a forwarded message and before the files' names.
 
-_COMPOUND_FILE, _ZIP, _WINMAIL = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", b"\x78\x9f\x3e\x22"
+_COMPOUND_FILE, _WINMAIL = b"\xd0\xcf\x11\xe0", b"\x78\x9f\x3e\x22"
 _SUFFIX = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{1,4}$")
 _SUFFIXES = {Kind.JPEG: ".jpg", Kind.TEXT: ".txt"}
 _KINDS = {media_type: kind for kind, media_type in MEDIA_TYPES.items()} | {"message/global": Kind.EML}
@@ -64,7 +72,7 @@ class _Walk:
             self._part(part, place, shown)
 
     def _part(self, part: Part, place: _Place, shown: dict[str, int | None] | None = None) -> None:
-        """`shown` is None for a ZIP's file, which is never a decoration."""
+        """Open a part, or note why not. `shown` is None for a ZIP's file, which is never a decoration."""
         part = replace(part, name=_name(part))
         self.files_left -= 1
         if self.files_left < 0:
@@ -117,7 +125,7 @@ class _Walk:
         return None
 
     def _signed(self, part: Part, place: _Place, shown: dict[str, int | None] | None) -> str | None:
-        """S/MIME that wraps the whole message in its signature."""
+        """Open S/MIME that wraps the whole message in its signature."""
         if isinstance(content := _unwrapped(part.data), Problem):
             return Reason.ENCRYPTED if content is Problem.ENCRYPTED_ENVELOPE else Reason.DAMAGED
         if kind_by_content(content) is Kind.PDF:
@@ -198,13 +206,13 @@ def _name(part: Part) -> str:
         return name
     if kind := kind_by_content(part.data) or _KINDS.get(part.media_type):
         return name + _SUFFIXES.get(kind, f".{kind}")
-    if part.data.startswith(_ZIP) and "officedocument" not in part.media_type:
+    if part.data.startswith(ZIP_HEADER) and "officedocument" not in part.media_type:
         return f"{name}.zip"
     return name + (mimetypes.guess_extension(part.media_type) or "")
 
 
 def _pasted_images(html: str) -> list[Part]:
-    """Some webmails write a pasted image into the body itself."""
+    """The images that some webmails write into the body itself."""
     parts = []
     for media_type, encoded in _PASTED_IMAGE.findall(html):
         with suppress(binascii.Error, ValueError):

@@ -1,4 +1,4 @@
-"""Giving recognised words the boxes and font sizes that they would have as text. Runs in the child."""
+"""Measuring recognised words on the page: their boxes, font sizes and sharpness. Runs in the child."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from core.text import aligned_key
 from documents.reading.agreement import Settled
@@ -21,6 +22,10 @@ _ENOUGH_WORDS = 10
 _SAME_SIZE = 0.08
 _DASH = 0.012  # Its ink, in square ems.
 
+_EM = 24  # Pixels. Larger writing bears more blur.
+_FINE, _COARSE = 0.7, 2  # Pixels.
+_SHARP_FROM = 2.05  # Small print reaches it at about 100 dots an inch.
+
 
 class _Inked(NamedTuple):
     word: Settled
@@ -33,7 +38,10 @@ class _Inked(NamedTuple):
 
 
 def measure(settled: list[Settled], image: Image.Image) -> list[Word]:
-    """In pixels. A number beside ink that no reading accounts for is unsure: that may be its sign."""
+    """Give words the boxes and font sizes that they would have as text, in pixels.
+
+    A number beside ink that no reading accounts for is unsure: that may be its sign.
+    """
     grey = np.asarray(image)
     inked = [one for word in settled if (one := _tightened(word, grey))]
     inked = _as_typewritten([part for word in inked for part in _parted(word, grey)])
@@ -60,8 +68,30 @@ def measure(settled: list[Settled], image: Image.Image) -> list[Word]:
     return words
 
 
+def doubt_blurred(words: list[Word], image: Image.Image) -> list[Word]:
+    """Mark a blurred page's numbers as unsure: there every reading may take the same 0 for a 6."""
+    if not words or _sharpness(words, image) >= _SHARP_FROM:
+        return words
+    return [w._replace(confidence=UNSURE) if any(map(str.isdigit, w.text)) else w for w in words]
+
+
+def _sharpness(words: list[Word], image: Image.Image) -> float:
+    """How much steeper the letters' edges are than they would be if they were blurred."""
+    grey = np.asarray(image, np.float32)
+    written = np.zeros(grey.shape, bool)
+    for word in words:
+        left, top, right, bottom = (max(round(edge), 0) for edge in word[1:5])
+        written[top : bottom + 1, left : right + 1] = True
+    scale = max(median(word.size for word in words) / _EM, 1)
+    fine, coarse = (
+        np.percentile(abs(ndimage.gaussian_filter1d(grey, scale * blur, axis=1, order=1)[written]), 95)
+        for blur in (_FINE, _COARSE)
+    )
+    return float(fine / max(coarse, 1))
+
+
 def _tightened(word: Settled, grey: Pixels) -> _Inked | None:
-    """Tesseract's box is often too large, so the ink in it is measured."""
+    """Shrink a word's box to the ink in it, since Tesseract's is often too large."""
     left, top, right, bottom = (max(round(edge), 0) for edge in word.box)
     piece = grey[top:bottom, left:right]
     if not piece.size or piece.min() > 200:
@@ -85,7 +115,7 @@ def _tightened(word: Settled, grey: Pixels) -> _Inked | None:
 
 
 def _parted(inked: _Inked, grey: Pixels) -> list[_Inked]:
-    """Tesseract often misses the space between groups of digits, and that beside a dash."""
+    """Cut a word at the spaces that Tesseract often misses: between groups of digits, and beside a dash."""
     text, piece = inked.word.text, grey[inked.top : inked.bottom, inked.left : inked.right]
     columns = (piece < (int(piece.min()) + 255) // 2).any(axis=0)
     marks = (
@@ -111,7 +141,7 @@ def _parted(inked: _Inked, grey: Pixels) -> list[_Inked]:
 
 
 def _as_typewritten(words: list[_Inked]) -> list[_Inked]:
-    """A typewriter's letters are low and its spaces wide, so its size is taken from their pitch."""
+    """Size a typewritten page's words by their pitch, since its letters are low and its spaces wide."""
     plain = [word for word in words if len(word.word.text) > 3 and word.word.text.isalpha()]
     pitches = np.array([(word.right - word.left) / (len(word.word.text) - 0.2) for word in plain])
     pitch = float(np.median(pitches)) if len(plain) >= _ENOUGH_WORDS else 0
@@ -130,7 +160,7 @@ def _as_typewritten(words: list[_Inked]) -> list[_Inked]:
 
 
 def _joined(run: list[_Inked]) -> list[_Inked]:
-    """Words with no room for a space between them are one."""
+    """Join the words that have no room for a space between them."""
     size, words = max(word.size for word in run), run[:1]
     for word in run[1:]:
         if (
@@ -168,7 +198,7 @@ def _follows(run: list[_Inked], word: _Inked) -> bool:
 
 
 def _common_sizes(sizes: list[float]) -> dict[float, float]:
-    """A page has few sizes of type, so each estimate becomes the commonest one near it."""
+    """Map each estimate to the commonest one near it, since a page has few sizes of type."""
     common: dict[float, float] = {}
     left = np.array(sizes)
     while left.size:

@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from documents.reading.cleaning import clean_text
+from documents.reading.fields import read_string
 from documents.reading.limits import MAX_PAGE_ANNOTATIONS
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -64,7 +65,4 @@ def _objects(document: pdfium.PdfDocument, page: pdfium.PdfPage, note: Any) -> I
 
 
 def _string(note: Any, key: bytes) -> str:
-    length = raw.FPDFAnnot_GetStringValue(note, key, None, 0)
-    buffer = (ctypes.c_ushort * (length // 2))()
-    raw.FPDFAnnot_GetStringValue(note, key, buffer, length)
-    return bytes(buffer).decode("utf-16-le", "ignore").rstrip("\0")
+    return read_string(raw.FPDFAnnot_GetStringValue, note, key)

@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml.ElementTree import fromstring
 
 from core.decoding import decode_text
+from documents.reading.kinds import ZIP_HEADER
 from documents.reading.limits import MAX_EMBEDDING_DEPTH, MAX_XML_BYTES
 from documents.reading.markup import html_lines, looks_like_html
 from documents.reading.result import Problem, UnreadableError
@@ -101,8 +102,8 @@ class _Reader:
         return {key: name for key, path in paths.items() if (name := names.get(path[1:].lower()))}
 
     def _embedded(self, data: bytes, depth: int) -> list[str]:
-        """Word takes in HTML, a web archive (MHT), text or another DOCX when it opens the file."""
-        if data.startswith(b"PK\x03\x04"):
+        """The lines of what Word takes in on opening a file: HTML, a web archive (MHT), text or a DOCX."""
+        if data.startswith(ZIP_HEADER):
             if depth == MAX_EMBEDDING_DEPTH:
                 raise UnreadableError(Problem.TOO_COMPLEX)
             return self.body(data, depth + 1)
@@ -128,7 +129,7 @@ def _page_of_archive(data: bytes) -> bytes:
 
 
 def _texts(element: Element, mixed: bool, embedded: Mapping[Element, str]) -> Iterator[str]:
-    """ODT mixes text with elements; DOCX keeps all of it in `t` elements."""
+    """An element's printed text. ODT mixes it with elements; DOCX keeps all of it in `t` elements."""
     tag = element.tag.rpartition("}")[2]
     if tag in _UNPRINTED:
         return

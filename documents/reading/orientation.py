@@ -81,7 +81,7 @@ def direction(textpage: pdfium.PdfTextPage, index: int) -> int:
 
 
 def _dominant_direction(textpage: pdfium.PdfTextPage, box: Box) -> int:
-    """A note along an edge may be longer than a short page's text, so the margins only break ties."""
+    """The way that most text runs. The margins only break ties, since a note along an edge may be long."""
     if not any(direction(textpage, index) for index in _sample(textpage, _GLANCE)):
         return 0
     left, bottom, right, top = box

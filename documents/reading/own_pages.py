@@ -34,7 +34,7 @@ class OwnPages:
 
     @property
     def fewest_words(self) -> int:
-        """With fewer, the scans are a cover, or an illustration among the text of their page."""
+        """The words that the scans need, to be no cover and no illustration among their page's text."""
         return (
             OCR_ENOUGH_WORDS if self.scans and length(self.scans[0].body) > STAMP_CHARACTERS else _COVER_WORDS
         )
@@ -45,7 +45,7 @@ class OwnPages:
 
 
 def find_own_pages(document: pdfium.PdfDocument, pages: Iterable[Page]) -> OwnPages:
-    """Take from `pages` only as many as are needed: one, for most documents."""
+    """Find where the document begins, taking only as many `pages` as are needed: mostly one."""
     own, texts_after, in_log = OwnPages(), 0, False
     for page in pages:
         if page.look is Look.TEXT and page.number == len(document) and not own.scans:
@@ -77,7 +77,7 @@ def find_own_pages(document: pdfium.PdfDocument, pages: Iterable[Page]) -> OwnPa
 
 
 def _is_short(lines: Sequence[Line]) -> bool:
-    """So little before a scan may be a cover, whatever it says. A terse form has more lines."""
+    """Whether there is so little that it may be a cover, whatever it says. A terse form has more lines."""
     return length(lines) < _SHORT_CHARACTERS and len(lines) < _SHORT_LINES
 
 

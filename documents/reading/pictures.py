@@ -13,7 +13,7 @@ from core.redacted import Picture
 from documents.reading import calls
 from documents.reading.limits import MAX_PAGE_OBJECTS
 from documents.reading.lines import points
-from documents.reading.quality import Box
+from documents.reading.quality import Box, enclosing
 
 _LARGE_FROM, _PIECE_FROM = 0.15, 0.04  # Of the page's surface. A scan shrunk to half its size has a quarter.
 _SEAM = 3  # Points.
@@ -51,9 +51,9 @@ def large_picture(images: Sequence[Box], width: float, height: float) -> Box | N
         touched = [piece for piece in pieces[-_MOST_OPEN_PIECES:] if _touch(piece, box)]
         for piece in touched:
             pieces.remove(piece)
-        pieces.append(_around([box, *touched]))
+        pieces.append(enclosing([box, *touched]))
     pieces = [piece for piece in pieces if surface(piece) >= _PIECE_FROM * width * height]
-    return _around(pieces) if sum(map(surface, pieces)) > _LARGE_FROM * width * height else None
+    return enclosing(pieces) if sum(map(surface, pieces)) > _LARGE_FROM * width * height else None
 
 
 def surface(box: Box) -> float:
@@ -73,15 +73,10 @@ def _touch(one: Box, other: Box) -> bool:
     return all(one[i] - _SEAM <= other[i + 2] and other[i] - _SEAM <= one[i + 2] for i in (0, 1))
 
 
-def _around(boxes: Sequence[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
 def _walk(
     objects: Iterator[Any], wanted: int, outer: pdfium.PdfMatrix, room: Iterator[int]
 ) -> Iterator[tuple[Any, pdfium.PdfMatrix]]:
-    """Each object looked at, inside forms too, uses up one of `room`."""
+    """Yield the wanted objects, those inside forms too. Each one looked at uses up one of `room`."""
     kind_of, form = calls.object_type, raw.FPDF_PAGEOBJ_FORM
     for item, _ in zip(objects, room, strict=False):
         kind = kind_of(item)

@@ -55,6 +55,11 @@ def is_stamped_scan(lines: Sequence[Line], images: Sequence[Box], width: float, 
     return length(body) <= STAMP_CHARACTERS and length(lines) <= _FOOTER_CHARACTERS
 
 
+def enclosing(boxes: Sequence[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
 def length(lines: Sequence[Line]) -> int:
     return sum(len(line.text) for line in lines)
 
@@ -71,12 +76,12 @@ def _is_mostly_plain(text: str) -> bool:
 
 
 def _reads_as_ascii(words: list[str], counts: Counter[str]) -> bool:
-    """Real words are over a quarter vowels; shifted or numbered glyphs are not."""
+    """Whether a quarter of the letters are vowels, as in real words and not in shifted glyphs."""
     outside_numbers = counts.total() - sum(len(word) for word in words if _NUMBER.fullmatch(word))
     return 4 * sum(counts[vowel] for vowel in "aeiouAEIOU") >= outside_numbers
 
 
 def _is_symbol_soup(word: str) -> bool:
-    """A subset font numbers its glyphs in order of use, so the commonest come out as `!"#$%&`."""
+    """Whether a word is like `!"#$%&`, as the first glyphs of a subset font come out."""
     symbols = _SYMBOL.findall(word)
     return len(set(symbols)) >= 3 and 5 * len(symbols) >= 2 * len(word) and not _NUMBER.fullmatch(word)

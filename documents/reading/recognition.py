@@ -18,7 +18,7 @@ from documents.reading import limits
 from documents.reading.cleaning import clean_text
 from documents.reading.document import FirstPages, with_text
 from documents.reading.ink import draw_page
-from documents.reading.operations import open_document
+from documents.reading.opening import open_document
 from documents.reading.own_pages import find_own_pages
 from documents.reading.page import Look, Page, read_page, shows_writing
 from documents.reading.quality import STAMP_CHARACTERS, length
@@ -154,7 +154,7 @@ def _recognise_start(
 
 
 def _whole_if_alone(lines: list[Line], page_count: int) -> list[Line]:
-    """Pages that read like a service's are the document, if it begins with nothing else."""
+    """Take pages that read like a service's for the document, if it begins with nothing else."""
     pages = {line.page for line in lines}
     if len(pages) < min(page_count, limits.MAX_OCR_PAGES) or length(lines) < _LONGEST_FOOTER:
         raise UnreadableError(Problem.OCR_NO_WORDS)
@@ -177,7 +177,7 @@ def parse_words(table: str) -> list[Word]:
 
 
 def to_lines(words: list[Word], page: int, dpi: float) -> list[Line]:
-    """Lines of nothing but doubtful words are dropped: they are logos, rules and specks."""
+    """Join words into lines. Those of nothing but doubtful words are dropped: logos, rules and specks."""
     lines = []
     room, points = limits.MAX_PAGE_CHARACTERS, 72 / dpi
     for _, group in groupby(words, lambda word: word.line):
@@ -193,7 +193,7 @@ def to_lines(words: list[Word], page: int, dpi: float) -> list[Line]:
 
 
 def _upright_words(tesseract: Tesseract, image: Image.Image, dpi: float) -> list[Word]:
-    """Most pages are upright, so only one that reads badly pays for the search."""
+    """Recognise a page's words, and try other turns of it only if it reads badly."""
     best = tesseract.words(_straightened(image), dpi)
     if best and not reads_well(best):
         for turn in tesseract.turns(image, dpi):

@@ -18,7 +18,7 @@ _BAND_STROKE, _LOWEST_BAND, _LONGEST_WORD = 0.08, 0.09, 1.2
 
 
 def retouched(image: Image.Image, dpi: float) -> Image.Image:
-    """Shaded cells, light text on dark bands and a form's rules all make Tesseract skip words."""
+    """Remove shades and rules, and reverse dark bands: all of them make Tesseract skip words."""
     grey = np.asarray(image)
     smooth = ndimage.uniform_filter(grey, (1, 3))
     # Whatever is dark for longer than a letter is wide is paper: a shade or a level rule.
@@ -33,7 +33,7 @@ def retouched(image: Image.Image, dpi: float) -> Image.Image:
 
 
 def _upright_rules(solid: Pixels, level: Pixels, dpi: float) -> Pixels:
-    """A short one is told from a large "1" by its meeting a level rule."""
+    """The pixels of upright rules. A short one is told from a large "1" by its meeting a level rule."""
     solid = solid | (level & ndimage.grey_closing(solid, (7, 1)))  # Where it crosses a level rule.
     runs = ndimage.grey_opening(solid, (_odd(_SHORTEST_RULE * dpi), 1))
     labels, _count = ndimage.label(runs, np.ones((3, 3)))

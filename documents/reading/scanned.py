@@ -5,10 +5,9 @@ from PIL import Image
 
 from documents.reading import recognition
 from documents.reading.agreement import Seen, disputed, settle
-from documents.reading.blur import doubt_blurred
 from documents.reading.boxes import Word
 from documents.reading.ink import draw_page
-from documents.reading.measuring import measure
+from documents.reading.measuring import doubt_blurred, measure
 from documents.reading.quality import Box
 from documents.reading.recognition import Tesseract, count_sure, reads_well, skew_of
 from documents.reading.retouching import retouched
@@ -19,7 +18,7 @@ _MOST_ROWS = 250
 
 
 def scanned_words(document: pdfium.PdfDocument, number: int, allowed: float, *, text: bool) -> list[Word]:
-    """With `text`, the page's own text is drawn and recognised too."""
+    """Recognise a page's words. With `text`, the page's own text is drawn and recognised too."""
     tesseract = Tesseract(allowed)
     drawn, dpi = draw_page(document, number, None, text=text)
     image, angle, first = _upright(tesseract, drawn, dpi)

@@ -46,7 +46,7 @@ def service_share(lines: Sequence[Line]) -> float:
 
 
 def has_service_heading(lines: Sequence[Line]) -> bool:
-    """A cover names itself at its top, while a document that is merely signed says so at its end."""
+    """Whether a service is named at the top, as on a cover. A signed document says so at its end."""
     heading = sorted(lines, key=lambda line: line.y)[:2]
     return any(map(_is_telling, _opening(heading)))
 
@@ -56,7 +56,7 @@ def is_service_text(lines: Sequence[Line]) -> bool:
 
 
 def without_service_lines(lines: Sequence[Line]) -> list[Line]:
-    """For a stamp or footer that is part of a scan's picture, and so was recognised with it."""
+    """Drop the stamps and footers that are part of a scan's picture, and so were recognised with it."""
     return [line for line in lines if not is_service_text([line])]
 
 

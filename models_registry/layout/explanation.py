@@ -22,8 +22,9 @@ class Explanation:
 def explain(
     document: Summary, example: Summary, siblings: Sequence[Summary], rival: Summary | None
 ) -> Explanation:
-    """`siblings` are other examples of the class: what they share with `example` is its fixed wording.
+    """List the lines that a document and an example share, and those that only one has.
 
+    `siblings` are other examples of the class: what they share with `example` is its fixed wording.
     `rival` is the second best class's example: matched wording that it lacks decided the match.
     """
     ours, theirs = _lines(document), _lines(example)

@@ -102,7 +102,7 @@ def _type(downwards: Worded) -> set[str]:
 
 
 def _pictures(summary: Summary, page: int) -> set[str]:
-    """Size and place outlast the digest when another program saves the file."""
+    """Each picture's digest, size and place. The last two outlast another program's saving the file."""
     features = set()
     for picture in summary.pictures:
         if picture.page == page:

@@ -88,7 +88,7 @@ class Matcher(Protocol):
 
 
 def distinct_words(summary: Summary) -> int:
-    """Masks and punctuation do not count. In a script without spaces, each character does."""
+    """Count the different words, or characters in a script without spaces. Masks do not count."""
     text = summary.own().text
     return len(_words_in(text)) + sum(char >= "\u2e80" and char.isalpha() for char in set(text))
 

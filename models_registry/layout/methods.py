@@ -13,7 +13,7 @@ DEFAULT_HASHES = {PROFILE: ProfileMatcher.hashes, PUBLISHED: 20}
 def make_matcher(
     method: str, fetch_details: FetchDetails, hashes: int | None = None, seed: int = 1
 ) -> Matcher:
-    """Only method A takes a number of hashes."""
+    """Make a method's matcher. Only method A takes a number of hashes."""
     if method == PUBLISHED:
         return PublishedMatcher(fetch_details, hashes or DEFAULT_HASHES[PUBLISHED], seed)
     return ProfileMatcher(fetch_details, seed)

@@ -4,7 +4,6 @@ Features say how much of a document is shared. An outline says which part is not
 """
 
 import json
-import zlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -24,7 +23,7 @@ FILLED_SHARE = 0.2  # Of the lines in one font and size. With more masks, values
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """A mapping to `str` gives each thing's slot: its place on the page, or an edition code's kind."""
+    """A first page's parts. A mapping to `str` gives each one's slot: its place, or an edition's kind."""
 
     lines: dict[str, list[float]]
     """The left edge and the size of each line, by its first words."""
@@ -105,19 +104,8 @@ class Outline:
     def without_first_page(self) -> Summary:
         return self.rest if isinstance(self.rest, Summary) else Summary.from_json(json.loads(self.rest))
 
-    def pack(self) -> bytes:
-        *parts, rest = (getattr(self, name) for name in self.__slots__)
-        if isinstance(rest, Summary):
-            rest = json.dumps(rest.to_json(), ensure_ascii=False)
-        return zlib.compress(json.dumps([*parts, rest]).encode(), 1)
-
 
 NO_OUTLINE = Outline({}, {}, [], [], "", [], [], [], {}, {}, [], "")
-
-
-def unpack(packed: bytes) -> Outline:
-    """The outline that `Outline.pack` wrote."""
-    return Outline(*json.loads(zlib.decompress(packed)))
 
 
 def _titles(heading: Lines, usual_size: float) -> tuple[set[str], set[str]]:

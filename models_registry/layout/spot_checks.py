@@ -15,7 +15,10 @@ class SpotCheck(StrEnum):
 
 
 def draw_spot_check(lot: float, share: float, same_deviations: int) -> SpotCheck | None:
-    """`lot` is uniform in [0, 1). `same_deviations` counts earlier accepted documents that deviate alike."""
+    """Choose an accepted document's spot check, if any.
+
+    `lot` is uniform in [0, 1). `same_deviations` counts earlier accepted documents that deviate alike.
+    """
     if lot < share:
         return SpotCheck.UNIFORM
     return SpotCheck.AIMED if same_deviations == SAME_DEVIATIONS else None

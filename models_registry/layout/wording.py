@@ -30,7 +30,7 @@ _DATE_WORDS = frozenset(
 
 
 class LineText:
-    """Shared by all the lines that have this text, so never changed."""
+    """A line's words and traits. All the lines with this text share it, so it is never changed."""
 
     __slots__ = (
         "bare_label",

@@ -41,6 +41,7 @@ RELEASED = {
     "documents.reports.runs": "retry_run",
     "documents.retention.custody.following": "use_fields",
     "documents.retention.disposal.epitaphs": "epitaph",
+    "documents.retention.records_api": "list_records",
     "documents.search.engines": "purge_deleted",
     "documents.search.index": "unindexed_documents",
     "documents.search.indexing": "index_readings",
@@ -60,7 +61,9 @@ def test_a_released_name_is_the_very_thing_at_its_new_place(path, name):
 
 
 def test_every_path_in_the_table_is_tried():
-    assert {old for old in MOVED if not any(f"{path}.".startswith(f"{old}.") for path in RELEASED)} == set()
+    untried = {old for old in MOVED if not any(f"{path}.".startswith(f"{old}.") for path in RELEASED)}
+    assert untried == {"documents.retention.views.urls"}  # It had no function, only its routes.
+    assert "records" in {getattr(url, "name", "") for url in import_module(*untried).urlpatterns}
 
 
 def test_every_form_of_import_works():

@@ -1,4 +1,4 @@
-"""Records by what becomes of them."""
+"""The lists of the Due dates page, with their chart and their export."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -76,7 +76,7 @@ def soonest_first(documents: QuerySet[Document], view: str) -> QuerySet[Document
 
 
 def custody_of(document: Document) -> Custody:
-    """Its custody, with the term up to date; a blank one if retention has not reached the document."""
+    """The document's custody row, with its term up to date; an unsaved blank one if it has none."""
     custody = getattr(document, "custody", None) or Custody(document_id=document.pk)
     if custody.outdated and (term := terms_of([document.pk]).get(document.pk)):
         vars(custody).update(vars(term), outdated=False)

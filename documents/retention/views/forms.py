@@ -1,3 +1,5 @@
+"""The forms that confirm records and filter their list."""
+
 import uuid
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Many records at once, and the rules approved for templates."""
+"""The list of records, where many are confirmed at once, and the rules approved for templates."""
 
 import uuid
 from collections.abc import Sequence

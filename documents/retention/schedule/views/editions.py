@@ -1,3 +1,5 @@
+"""The schedule's page, and exporting or retiring an edition."""
+
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any

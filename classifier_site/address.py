@@ -25,12 +25,12 @@ class Address(NamedTuple):
 
     @property
     def origin(self) -> str:
-        """As a browser spells it in its Origin header."""
+        """Spell the address as a browser does in its Origin header."""
         return f"{self.scheme}://{self.netloc}"
 
 
 def parse_address(text: str, variable: str) -> Address:
-    """The error does not repeat the value, which could hold a password."""
+    """Read the http or https address in `variable`. An error omits the value, which could hold a password."""
     try:
         return _address(text.strip())
     except ValueError as error:

@@ -1,7 +1,8 @@
-"""Waitress stores a whole request before Django sees it. This keeps a stranger's body off the disk.
+"""Keeps large request bodies off the disk, unless they come with a user's token or session.
 
-The body is read and dropped, and the request goes on without it. So the caller gets the usual answer, a 401
-or the sign-in page, where an early refusal would reach most clients as a broken connection.
+Waitress stores a whole request before Django sees it. Here a stranger's body is read and dropped, and the
+request goes on without it. So the caller gets the usual answer, a 401 or the sign-in page, where an early
+refusal would reach most clients as a broken connection.
 """
 
 import time
@@ -81,7 +82,10 @@ class _Parser(HTTPRequestParser):
 
 @lru_cache(maxsize=256)
 def _recognise(token: str, session: str, minute: int) -> None:
-    """This holds up the thread that reads every socket, so a user is remembered. An exception never is."""
+    """Raise _StrangerError unless the token or the session is an active user's.
+
+    The query holds up the thread that reads every socket, so a success is cached until `minute` changes.
+    """
     try:
         if token and usable_token(token):
             return

@@ -6,7 +6,7 @@ _LARGE_BLOCK = 4 * 2**20
 
 
 def share_one_heap() -> None:
-    """glibc would give each new thread its own heap, which stays as large as its largest request."""
+    """Make all threads use one heap. glibc would give each its own, as large as its largest request."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         # Left to itself it keeps freed blocks of up to 32 MB, such as a whole upload, in that heap.

@@ -1,4 +1,4 @@
-"""Believing what the HTTPS proxy says of a request, and nobody else."""
+"""Accepts the X-Forwarded headers from the HTTPS proxies in TRIAGEM_PROXIES, and from nobody else."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address
 

@@ -36,6 +36,7 @@ class Mail:
 
 
 def chosen_provider(env: Env) -> Provider | None:
+    """Read the settings of single sign-on. None where it is not set up."""
     names = ("TRIAGEM_OIDC_ISSUER", "TRIAGEM_OIDC_CLIENT_ID", "TRIAGEM_OIDC_CLIENT_SECRET")
     issuer, client_id, secret = values = [_text(env, name) for name in names]
     if not any(values):
@@ -47,6 +48,7 @@ def chosen_provider(env: Env) -> Provider | None:
 
 
 def chosen_mail(env: Env, site_url: str) -> Mail | None:
+    """Read the settings of the SMTP server. None where there is none."""
     if not (host := _text(env, "TRIAGEM_SMTP_HOST")):
         return None
     if not site_url:
@@ -64,7 +66,7 @@ def chosen_mail(env: Env, site_url: str) -> Mail | None:
 
 
 def _text(env: Env, variable: str) -> str:
-    """Read it as it is. `env.str` would take a secret that starts with $ for another variable's name."""
+    """Read a variable literally. `env.str` would take a secret that starts with $ for a variable's name."""
     return env.ENVIRON.get(variable, "").strip()
 
 

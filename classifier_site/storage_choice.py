@@ -11,6 +11,7 @@ from classifier_site.address import parse_address
 
 
 def chosen_storage(env: Env, folder: Path) -> dict[str, Any]:
+    """Give Django's entry in STORAGES: an S3 bucket if one is named, and otherwise `folder`."""
     endpoint = env.str("TRIAGEM_S3_ENDPOINT", "")
     if not (bucket := env.str("TRIAGEM_S3_BUCKET", "")):
         if endpoint:

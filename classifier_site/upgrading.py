@@ -6,7 +6,7 @@ from documents.retention.modelling.jobs import replace_outdated_model
 
 
 def redo_outdated() -> None:
-    """Queue the redoing of what an earlier release made.
+    """Queue new fingerprints, redactions and models in place of those that an earlier release made.
 
     `serve` and every worker call it as they start, so it does not matter what migrated or restored the data.
     """

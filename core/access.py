@@ -31,12 +31,15 @@ class Request(HttpRequest):
 
 
 def admits(roles: tuple[Role, ...], user: User) -> bool:
-    """Whether a route for these roles is open to the user. One for administrators alone spans all units."""
+    """Say whether a route for these roles is open to the user.
+
+    A route for administrators alone spans all units, so it is closed to one who is confined to some.
+    """
     return user.is_admin if roles == ADMINS else user.role in roles
 
 
 def require_every_unit(user: User | None) -> None:
-    """Refuse a confined user an act that reaches other units' documents."""
+    """Refuse a user who is confined to some units. Call it before an act that reaches all of them."""
     if user and user.is_confined:
         raise ForbiddenError(
             "confined", _("This affects every unit. Ask someone who has access to all of them.")

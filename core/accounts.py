@@ -34,7 +34,7 @@ def create_user(
     email: str = "",
     units: Iterable[Unit] = (),
 ) -> User:
-    """Without a password, the user can only use API tokens."""
+    """Create a user. One without a password can only use API tokens."""
     user = User(username=username, role=role, email=email)
     user.set_password(password)
     try:
@@ -102,7 +102,7 @@ def end_access(user: User, *, by: User | None) -> None:
 
 
 def setup_key() -> str | None:
-    """The secret in the link that `serve` prints, until there has been an administrator who could sign in."""
+    """Give the secret in the setup link that `serve` prints. None once an administrator could sign in."""
     if SignInPolicy.current().setup_closed:
         return None
     if _has_had_an_administrator():
@@ -114,7 +114,7 @@ def setup_key() -> str | None:
 
 
 def _has_had_an_administrator() -> bool:
-    """Look for one that an earlier release, or one of Django's own commands, made."""
+    """Look for an administrator whom an earlier release, or one of Django's own commands, made."""
     could_sign_in = User.objects.filter(WITH_PASSWORD | Q(last_login__isnull=False), role=Role.ADMIN)
     managed_users = AuditEntry.objects.filter(action__in=[CREATED.code, CHANGED.code], actor__isnull=False)
     return could_sign_in.exists() or managed_users.exists()
@@ -125,5 +125,5 @@ def _close_setup() -> None:
 
 
 def _signing_admins() -> QuerySet[User]:
-    """Those who can manage the installation whatever the provider says, or when it is away."""
+    """List the administrators of all units who have a password, and so do not depend on single sign-on."""
     return User.objects.filter(WITH_PASSWORD, role=Role.ADMIN, is_active=True, units=None)

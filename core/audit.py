@@ -1,4 +1,4 @@
-"""The audit log's one way in."""
+"""Recording in the audit log. Every entry is made by `Action.record`."""
 
 import uuid
 
@@ -19,7 +19,7 @@ class Action:
         LABELS[code] = label
 
     def record(self, actor: User | None, subject: object = "", **details: object) -> AuditEntry:
-        """Call inside the transaction that makes the change, with ids and codes only."""
+        """Add an entry. Call it inside the transaction that makes the change, with ids and codes only."""
         entry = AuditEntry(actor=actor, action=self.code, subject=str(subject), details=details)
         entry.uid = uuid.uuid4()
         entry.digest = digest(entry)

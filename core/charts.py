@@ -50,13 +50,13 @@ class Chart:
 
 
 def show_number(value: float) -> str:
-    """At most two decimals, and none from 100 up."""
+    """Write a number with at most two decimals, and with none from 100 up."""
     rounded = round(value, 2 if abs(value) < 100 else 0)
     return number_format(int(rounded) if rounded == int(rounded) else rounded, force_grouping=True)
 
 
 def show_share(fraction: float) -> str:
-    """To one decimal. Only the whole reads as 100%."""
+    """Write a fraction as a percentage with one decimal. Less than the whole never reads as 100%."""
     percent = round(fraction * 100, 1)
     return f"{show_number(min(percent, 99.9) if fraction < 1 else percent)}%"
 
@@ -70,7 +70,7 @@ def bar_chart(
     show: Show = show_number,
     top: float | None = None,
 ) -> Chart:
-    """One bar a label. Up to four series, each a name with a value a label, are stacked."""
+    """Draw a bar for each label. Up to four series, each with a value for every label, are stacked."""
     totals = [sum(value or 0 for value in column) for column in zip(*series.values(), strict=True)]
     frame = _Frame(labels, max(totals, default=0), top, show)
     floors, drawn = [0.0] * len(labels), []
@@ -96,7 +96,7 @@ def line_chart(
     show: Show = show_number,
     top: float | None = None,
 ) -> Chart:
-    """Up to four lines over evenly spaced labels. None leaves a gap. `top` fixes the end of the scale."""
+    """Draw up to four lines over evenly spaced labels. None leaves a gap. `top` fixes the scale's end."""
     frame = _Frame(labels, max((v or 0 for values in series.values() for v in values), default=0), top, show)
     drawn = []
     for name, values in series.items():

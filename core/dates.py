@@ -18,7 +18,7 @@ _MONTHS = (
 
 
 def parse_date(text: str) -> datetime.date | None:
-    """Year first, or day first as in Brazil. A time is ignored, and an empty text is no date."""
+    """Read a date with the year first, or the day first as in Brazil. A time is ignored; "" gives None."""
     text = text.strip()
     if not text:
         return None

@@ -62,7 +62,7 @@ def _read(text: str, today: datetime.date) -> Days | None:
 
 
 def _months_after(day: datetime.date, count: int) -> datetime.date:
-    """A day that the month lacks becomes its last."""
+    """Add months to a date. A day that the new month lacks becomes its last."""
     year, month = divmod(day.year * 12 + day.month - 1 + count, 12)
     last = _month(datetime.date(year, month + 1, 1)).last
     return last.replace(day=min(day.day, last.day))

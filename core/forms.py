@@ -1,4 +1,4 @@
-"""Forms only validate. What they hold is stored by `accounts` and `tokens`."""
+"""The forms for signing in, users, tokens and the audit log. They only validate, and store nothing."""
 
 import uuid
 from datetime import date, datetime, time
@@ -129,7 +129,7 @@ class AccessForm(forms.Form):
         self.fields = {name: field for name, field in self.fields.items() if shown.get(name, True)}
 
     def clean(self) -> None:
-        """Take a confined user's last unit away only when that is asked for in so many words."""
+        """Remove a user's last unit, which opens every unit to them, only if that box is ticked."""
         if "every_unit" not in self.fields or "units" in self.errors:
             return
         if self.cleaned_data.pop("every_unit"):
@@ -206,7 +206,7 @@ class AuditFilterForm(forms.Form):
         return until
 
     def entries(self) -> QuerySet[AuditEntry]:
-        """A filter that is not understood matches nothing, so that it cannot pass for a wider answer."""
+        """Find the matching entries. An invalid filter matches none, since ignoring it would mislead."""
         if not self.is_valid():
             return AuditEntry.objects.none()
         chosen = self.cleaned_data

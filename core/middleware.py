@@ -11,7 +11,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def content_security_policy(get_response: Handler) -> Handler:
-    """Pages have no inline script or style, and load nothing from another host."""
+    """Tell browsers to run no inline script or style, and to load nothing from another host."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

@@ -49,7 +49,7 @@ class User(AbstractUser):
         ]
 
     def _get_session_auth_hash(self, secret: str | None = None) -> str:
-        """Django's hash, which also covers the epoch once that has been raised."""
+        """Extend Django's hash by `session_epoch`, so that raising it ends the user's sessions."""
         usual = super()._get_session_auth_hash(secret)  # type: ignore[misc]
         if not self.session_epoch:
             return usual
@@ -103,7 +103,7 @@ class SecondFactor(models.Model):
 
 
 class SignInPolicy(models.Model):
-    """A single row: how people enter this installation."""
+    """A single row: who needs a second factor, and whether the setup link is closed."""
 
     class Required(models.TextChoices):
         NOBODY = "nobody", _("Nobody: each user chooses")
@@ -132,7 +132,7 @@ class SignInPolicy(models.Model):
 
 
 class GroupMapping(models.Model):
-    """What the provider's word about a person gives them: a role, a unit or all units, or both."""
+    """Gives a role, units or both to whoever the identity provider reports in a group, address or domain."""
 
     class Kind(models.TextChoices):
         GROUP = "group", _("Group or app role")
@@ -153,7 +153,7 @@ class GroupMapping(models.Model):
 
 
 class ApiToken(models.Model):
-    """Only a token's digest is kept, with a few characters to recognise it by."""
+    """A user's API token. Only its digest is kept, with a few characters to recognise it by."""
 
     user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
     label = models.CharField(_("label"), max_length=100, blank=True)
@@ -238,7 +238,7 @@ class Job(models.Model):
 
 
 class Heartbeat(models.Model):
-    """A worker's sign of life. One that ends in good order deletes its row."""
+    """A row that a worker updates to show that it is alive, and deletes when it ends in good order."""
 
     id = models.UUIDField(primary_key=True)  # Host and pid come round again in containers.
     host = models.CharField(max_length=255)

@@ -30,7 +30,7 @@ class Tally:
             self._counts[key] += 1
 
     def wait(self, key: str, most: int) -> int:
-        """Seconds until a key that has reached `most` may go on; 0 for one that has not."""
+        """Give the seconds until a key that has reached `most` may go on; 0 for one that has not."""
         with self._lock:
             left = self._turn()
             return math.ceil(left) if self._counts[key] >= most else 0
@@ -56,12 +56,14 @@ class AddressLimit:
 
 
 class Doorkeeper:
+    """Checks API tokens, and limits each token's requests and each address's wrong tokens."""
+
     def __init__(self) -> None:
         self._wrong, self._requests = Tally(), Tally()
         self._worked: set[str] = set()
 
     def admit(self, secret: str, address: str) -> User | None:
-        """The token's user, or None. Raises TooOftenError."""
+        """Find the token's user, or None. Raises TooOftenError when a limit is reached."""
         digest = digest_of(secret)
         # Many callers may share an address, and one with a stale token must not stop those at work.
         if digest not in self._worked and (wait := self._wrong.wait(address, WRONG_TOKENS_A_MINUTE)):

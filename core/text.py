@@ -10,7 +10,7 @@ _MARKS = re.compile("[\u0300-\u036f]")
 
 
 def storable(text: str) -> str:
-    """One line that SQLite, PostgreSQL and a header all accept."""
+    """Make a text one line that SQLite, PostgreSQL and an HTTP header all accept."""
     return unicodedata.normalize("NFC", _UNSTORABLE.sub(" ", text)).strip()
 
 

@@ -18,7 +18,7 @@ LONGEST_NAME = 200
 
 
 def unit_key(name: str) -> str:
-    """What the spellings of one unit's name have in common."""
+    """Reduce a unit's name for comparing, without case, accents or doubled spaces."""
     return " ".join(fold(storable(name)).split())
 
 

@@ -21,7 +21,7 @@ def showing_refusal(request: Request) -> Iterator[None]:
 
 
 def way_back(request: Request) -> str:
-    """The address that a form posted as `next`, or "" unless it is one of this site."""
+    """Give the address that a form posted as `next`, or "" unless it is one of this site."""
     back = request.POST.get("next", "")
     return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else ""
 

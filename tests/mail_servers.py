@@ -150,7 +150,7 @@ class Account:
 
 
 class Dovecot:
-    """Dovecot refuses to keep mail as root, so root has it kept by nobody."""
+    """A throwaway IMAP server. Dovecot refuses to keep mail as root, so root has it kept by nobody."""
 
     def __init__(self, folder, introspection=None):
         self.folder, self.port, self.plain_port = Path(folder), free_port(), free_port()
@@ -194,7 +194,7 @@ class Dovecot:
         self._process.close()
 
     def tls(self):
-        """For another server that wants the same certificate."""
+        """Give a TLS context with this server's certificate, for another server to use."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(self.folder / "server.pem", self.folder / "server.key")
         return context
@@ -216,7 +216,7 @@ def certify(folder):
 
 @contextmanager
 def imap_server(introspection=None):
-    """With the address at which a provider vouches for tokens, it also takes XOAUTH2."""
+    """Run a Dovecot. Given the address at which a provider checks tokens, it also takes XOAUTH2."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         server = Dovecot(folder, introspection)
         try:

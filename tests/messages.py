@@ -13,7 +13,10 @@ DATE = "Tue, 10 Mar 2026 14:30:00 -0300"
 
 
 def message(*files, subject=SUBJECT, sender=SENDER, date=DATE, body="Segue em anexo.", html=None):
-    """Each file is (name, bytes), then perhaps `add_attachment`'s options, or a message to forward."""
+    """Make a message with attachments.
+
+    Each file is (name, bytes), then perhaps `add_attachment`'s options, or a message to forward.
+    """
     made = EmailMessage()
     for name, value in {
         "From": sender,

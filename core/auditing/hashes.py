@@ -10,7 +10,7 @@ START = "0" * 64  # What the first entry follows.
 
 
 def content(entry: Any) -> str:
-    """An entry as one line of ASCII, the same from any database and in any time zone."""
+    """Write an entry as one line of ASCII, the same from any database and in any time zone."""
     # Milliseconds, because `dumpdata` keeps no more. SQLite gives None for a time that was overwritten.
     at = entry.at and entry.at.astimezone(UTC).isoformat(timespec="milliseconds")
     details = json.loads(json.dumps(entry.details), parse_float=_number)
@@ -27,7 +27,10 @@ def link_hash(previous: str, sequence: int, pk: int, entry_digest: str) -> str:
 
 
 def _number(text: str) -> int | float:
-    """PostgreSQL writes 1e+23 out as a whole number and drops the sign of -0.0, so whole numbers are ints."""
+    """Parse a JSON decimal, giving a whole number as an int.
+
+    PostgreSQL writes 1e+23 out in full and drops the sign of -0.0, which would otherwise change the hash.
+    """
     exact = Decimal(text)
     return int(exact) if exact == int(exact) else float(text)
 

@@ -50,7 +50,7 @@ class Verdict:
 
 
 def parse_head(text: str) -> tuple[int | None, str]:
-    """NUMBER:HASH as verification gives it, or a hash alone from an export."""
+    """Read a hash that someone wrote down: NUMBER:HASH from a verification, or a hash from an export."""
     found = _HEAD.fullmatch(text.strip().lower())
     if not found:
         message = _("Give the head as a verification showed it (number:hash), or a hash from an export.")
@@ -59,7 +59,11 @@ def parse_head(text: str) -> tuple[int | None, str]:
 
 
 def verify_chain(noted_head: str | None = None) -> Verdict:
-    """Check every entry, and that the chain passes through a head noted earlier. Others may go on writing."""
+    """Check every entry's hashes. Other processes may go on writing.
+
+    With `noted_head`, a hash that was written down earlier, also check that the chain still passes through
+    it, which proves that nothing before it was rewritten.
+    """
     noted = (0, START) if noted_head is None else parse_head(noted_head)
     linked_now = link_entries()
     # In this order, an entry that is linked meanwhile cannot seem to lie beyond the head.
@@ -83,7 +87,7 @@ def verify_chain(noted_head: str | None = None) -> Verdict:
 def _problems(
     entries: Iterator[AuditEntry], head: AuditHead, noted_number: int | None, noted_hash: str
 ) -> Iterator[Problem]:
-    """The walk goes on after a break, so that an old one cannot hide a new one."""
+    """Yield every break in the chain. It goes on after one, so that an old break cannot hide a new one."""
     reached, previous = 0, START
     met = noted_hash == START and noted_number == 0
     for entry in entries:

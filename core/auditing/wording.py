@@ -86,7 +86,7 @@ class _JsonText(Func):
 
 
 def search_entries(entries: QuerySet[AuditEntry], text: str) -> QuerySet[AuditEntry]:
-    """Those in which every word is part of the actor, the action, the subject or the details."""
+    """Keep the entries in which every word is part of the actor, the action, the subject or the details."""
     users = User.objects.values_list("pk", "username")
     entries = entries.alias(written=_JsonText("details"))
     for word in text.split():

@@ -1,1 +1,1 @@
-"""Copies of a live installation, and the way back. docs/operator/backup.md describes the format."""
+"""Backing up a running installation, and restoring it. docs/operator/backup.md describes the format."""

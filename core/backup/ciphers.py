@@ -27,7 +27,7 @@ class DamagedError(RefusedError):
 
 
 class Cipher:
-    """Leaves everything as it is."""
+    """Reads and writes the files of a backup folder without a passphrase: as they are."""
 
     encrypts = False
 
@@ -46,7 +46,10 @@ PLAIN = Cipher()
 
 
 class Encryption(Cipher):
-    """A folder's random key. What was encrypted for one `context` cannot pass for another's."""
+    """Encrypts a backup folder's files under a random key, which the passphrase locks.
+
+    Each file is bound to a `context`, such as its name, so that it cannot be passed off as another.
+    """
 
     encrypts = True
 

@@ -24,7 +24,10 @@ Needs = Callable[[Apps], Iterable[Need]]
 
 
 class Copier:
-    """Its lists are in a temporary database, so that memory does not grow with the archive."""
+    """Copies into a backup folder the stored files that it lacks.
+
+    It lists them in a temporary database, so that memory does not grow with the archive.
+    """
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
@@ -47,9 +50,10 @@ class Copier:
         self.lists.executemany("INSERT OR IGNORE INTO needed VALUES (?, ?, ?, ?)", needs)
 
     def copy(self) -> bool:
-        """Copy what the folder lacks. False if a file was missed for the first time.
+        """Copy the needed files that the folder lacks. Return False if one is absent for the first time.
 
-        Its row may have been deleted just now. If the same row misses it in a later list, it is really lost.
+        Its row may have been deleted just now, so the caller lists the needs again. If the same row still
+        needs the file then, it is really lost.
         """
         settled = True
         for need in map(Need._make, self.lists.execute("SELECT * FROM needed")):

@@ -59,7 +59,10 @@ def check_snapshot(folder: Folder, snapshot: Snapshot) -> dict[str, Any]:
 
 
 def restore_snapshot(folder: Folder, snapshot: Snapshot) -> Restored:
-    """The rows come last and in one transaction, so a restore that is cut short can simply be run again."""
+    """Put back the files, the keys and the rows, and then migrate to this release.
+
+    The rows come last and in one transaction, so a restore that is cut short can simply be run again.
+    """
     _require_empty()
     models_at(applied_migrations())  # Refuses a database that a later release has migrated.
     with folder.reading():
@@ -84,7 +87,7 @@ def _require_empty() -> None:
 
 
 def _put_back(folder: Folder, name: str, sha256: str) -> None:
-    """The storage may have outlived the database."""
+    """Store a file from the backup, unless the storage outlived the database and still has it unchanged."""
     if default_storage.exists(name):
         with default_storage.open(name) as stored:
             if hashlib.file_digest(stored, "sha256").hexdigest() == sha256:
@@ -103,7 +106,7 @@ def _encryption_keys(snapshot: Snapshot) -> list[str]:
 
 
 def _adopt_key(key: str) -> bool:
-    """False if the environment sets another. A snapshot may hold none."""
+    """Take over the snapshot's secret key, if it has one. Return False if the environment sets another."""
     if key in ("", settings.SECRET_KEY):
         return True
     draft = settings.DATA_DIR / "secret-key.part"

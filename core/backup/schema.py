@@ -19,7 +19,7 @@ def applied_migrations() -> list[str]:
 
 
 def models_at(migrations: Iterable[str]) -> Apps:
-    """The models as these migrations left them."""
+    """Give the models as these migrations left them. Refuses migrations that this release does not know."""
     loader, nodes = MigrationLoader(None), _nodes(migrations)
     if unknown := nodes - set(loader.graph.nodes):
         message = f"A later release of Triagem wrote this data ({'.'.join(min(unknown))}). Use that release."
@@ -33,7 +33,7 @@ def tables_of(apps: Apps) -> dict[str, Any]:
 
 
 def migrate_to(migrations: Iterable[str]) -> None:
-    """Leave exactly these applied. Going back drops data, so this is for an empty database."""
+    """Migrate until exactly these are applied. Going back drops data, so this is for an empty database."""
     wanted = _nodes(migrations)
     for backwards in (True, False):
         executor = MigrationExecutor(connection)
@@ -46,7 +46,7 @@ def migrate_to(migrations: Iterable[str]) -> None:
 
 
 def is_in_use() -> bool:
-    """Starting Triagem fills a few tables by itself. Whatever a person does leaves a row in one of these."""
+    """Say whether anyone has used this database. The rows that Triagem adds by itself do not count."""
     with connection.cursor() as cursor:
         for table in set(SIGNS_OF_USE) & set(connection.introspection.table_names(cursor)):
             cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")

@@ -64,7 +64,10 @@ def take_snapshot(folder: Folder, needs: Needs | None) -> Taken:
 
 
 def prune(folder: Folder, keep: int | None) -> tuple[list[str], int]:
-    """Drop all but the newest snapshots, and the files that no other needs. Gives their names and number."""
+    """Drop all but the newest `keep` snapshots, and the files that no remaining one needs.
+
+    Return the names of the dropped snapshots, and the number of dropped files.
+    """
     with folder.writing():
         going = folder.snapshots()[:-keep] if keep else []
         for snapshot in going:
@@ -89,7 +92,7 @@ def backup_before_upgrade() -> Path:
 
 
 def expire_upgrade_copies() -> None:
-    """They hold the text of documents that may have been erased since."""
+    """Delete the older copies taken before upgrades. They hold text that may have been erased since."""
     oldest = (datetime.now(UTC) - UPGRADE_COPIES_LAST).strftime(layout.NAME_FORMAT)
     plain = _upgrade_folder(None)
     for folder in (plain, *map(Folder, plain.path.glob("encrypted-*"))):  # Removing needs no passphrase.
@@ -137,7 +140,10 @@ def _migrations_of(snapshot: Snapshot) -> list[str] | None:
 
 
 def _refuse_to_bury(folder: Folder) -> None:
-    """A scheduled backup that points at a new installation would push out the real ones."""
+    """Refuse to back up an empty installation into the folder of one that was used.
+
+    A scheduled backup that points at a new installation would otherwise push out the real snapshots.
+    """
     if not is_in_use() and any(
         snapshot.manifest["tables"].get(table, {}).get("rows")
         for snapshot in folder.snapshots()

@@ -16,7 +16,7 @@ BATCH = 50  # One row can hold the whole text of a document.
 
 @contextmanager
 def one_moment() -> Iterator[None]:
-    """Every query inside sees the database as the first one did, and no writer waits."""
+    """Let every query inside see the database as the first one did. No writer has to wait."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("BEGIN DEFERRED")  # `atomic` would take the write lock.
@@ -41,7 +41,10 @@ def read_rows(model: Any) -> Iterator[list[Any]]:
 
 
 def write_rows(model: Any, columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
-    """Plain INSERTs: no default, signal or automatic date touches a value, and the index's triggers run."""
+    """Add rows by plain INSERTs, so that no default, signal or automatic date changes a value.
+
+    The search index's triggers do run.
+    """
     fields, quote = [model._meta.get_field(name) for name in columns], connection.ops.quote_name
     names, marks = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
     stored = ([_stored(field, value) for field, value in zip(fields, row, strict=True)] for row in rows)
@@ -51,7 +54,7 @@ def write_rows(model: Any, columns: Sequence[str], rows: Iterable[list[Any]]) ->
 
 
 def last_id(model: Any) -> int | None:
-    """The highest id ever given. Its row may be gone while the audit log still names it."""
+    """Find the highest id that the table ever gave. Its row may be gone, yet named in the audit log."""
     if not isinstance(model._meta.pk, models.AutoField):
         return None
     table = model._meta.db_table
@@ -66,6 +69,7 @@ def last_id(model: Any) -> int | None:
 
 
 def continue_after(model: Any, last: int) -> None:
+    """Make the table's next id follow `last`."""
     table = model._meta.db_table
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":

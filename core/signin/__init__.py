@@ -1,1 +1,1 @@
-"""Ways in: single sign-on, the second factor and password resets."""
+"""Signing in: single sign-on, the second factor and password resets."""

@@ -1,4 +1,4 @@
-"""The one way into a session. Whoever still owes a second factor is not signed in, only remembered."""
+"""Opens every session. A user who has yet to give a second factor is remembered, and not signed in."""
 
 from datetime import timedelta
 
@@ -31,7 +31,7 @@ def enter(request: HttpRequest, user: User, destination: str = "") -> HttpRespon
 
 
 def halfway_user(request: HttpRequest) -> User | None:
-    """The user who owes a second factor, unless their password or access has changed since."""
+    """Find the user who has yet to give a second factor, unless their password or access has changed."""
     if not (halfway := request.session.get(HALFWAY)):
         return None
     user = User.objects.filter(pk=halfway["user"], is_active=True).first()

@@ -36,7 +36,7 @@ WRONG_CODE = _("This code is wrong, or has been used. Wait for the next one, and
 
 @transaction.atomic
 def add_factor(user: User, secret: str, code: str) -> list[str]:
-    """Keep a secret that the user's app has shown to hold, and return their recovery codes.
+    """Set up the second factor if `code` fits `secret`, and return the user's recovery codes.
 
     Their sessions end, since none of them gave a code.
     """
@@ -52,9 +52,9 @@ def add_factor(user: User, secret: str, code: str) -> list[str]:
 
 
 def spend_code(user: User, code: str) -> None:
-    """Accept an app's code or a recovery code once, or refuse. Call outside a transaction.
+    """Accept an app's code or a recovery code once, or refuse.
 
-    A rollback would forget the failure.
+    Call it outside a transaction, whose rollback would forget the wrong code.
     """
     with transaction.atomic(durable=True):
         factor = SecondFactor.objects.select_for_update().filter(user=user).first()
@@ -83,7 +83,7 @@ def renew_recovery_codes(user: User) -> list[str]:
 
 @transaction.atomic
 def remove_factor(user: User, *, by: User | None) -> None:
-    """Remove it and end the user's sessions, of which one may be on a lost phone."""
+    """Remove the second factor and end the user's sessions, of which one may be on a lost phone."""
     if SecondFactor.objects.filter(user=user).delete()[0]:
         end_sessions(user)
         REMOVED.record(by, user.pk)
@@ -152,7 +152,7 @@ def _spend_app_code(factor: SecondFactor, code: str) -> bool:
 
 
 def _step_of(secret: str, code: str) -> int | None:
-    """The half-minute whose code this is, allowing for a clock that is one of them off."""
+    """Find the half-minute to which the code belongs, allowing for a clock that is one of them off."""
     now, app = int(timezone.now().timestamp()) // STEP_SECONDS, pyotp.TOTP(secret)
     near = (now + 1, now, now - 1)
     return next((step for step in near if constant_time_compare(app.generate_otp(step), code)), None)
@@ -170,5 +170,5 @@ def _plain(code: str) -> str:
 
 
 def _digest(code: str) -> str:
-    """A code has 79 random bits, so a fast hash is enough, and it needs no key that could be lost."""
+    """Hash a recovery code. It has 79 random bits, so a fast hash with no key to lose is enough."""
     return hashlib.sha256(_plain(code).encode(errors="replace")).hexdigest()

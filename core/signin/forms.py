@@ -22,7 +22,7 @@ class CodeForm(forms.Form):
 
 
 class NewFactorForm(CodeForm):
-    """Takes the password too from `owner`, so that a browser left open cannot lock them out."""
+    """Asks for the app's first code, and for `owner`'s password, so that a passer-by cannot lock them out."""
 
     def __init__(self, *args: Any, owner: User | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

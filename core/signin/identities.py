@@ -1,4 +1,4 @@
-"""The accounts of people whom the provider vouches for."""
+"""Creates and updates the accounts of people who come through single sign-on."""
 
 import re
 import unicodedata

@@ -24,7 +24,7 @@ class Grant:
 
 
 def grant_for(person: Person) -> Grant:
-    """Give the highest role that comes with units, or refuse.
+    """Work out a person's role and units from their groups: the highest role that has units. Or refuse.
 
     Units that are mapped together with one role never widen another.
     """

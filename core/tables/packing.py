@@ -1,4 +1,4 @@
-"""How large a table is once expanded, found without holding it in memory."""
+"""Unpacks a compressed table, after checking that it does not expand beyond the limits."""
 
 import copy
 import gzip
@@ -31,12 +31,12 @@ def not_a_table(name: str) -> RefusedError:
 
 
 def allowed_bytes(data: bytes, most: int = MAX_BYTES) -> int:
-    """How far this file may expand."""
+    """Give the size to which this file may expand."""
     return min(most, max(ANY_EXPANSION_BELOW, len(data) * MAX_EXPANSION))
 
 
 def unpacked(data: bytes, name: str, most: int = MAX_BYTES) -> bytes:
-    """The bytes of a CSV or a workbook, which expand to no more than `most`."""
+    """Undo any gzip, and give the bytes of the CSV or workbook. Refuses one that expands beyond `most`."""
     allowed = allowed_bytes(data, most)
 
     def check(pieces: Iterator[bytes]) -> None:
@@ -68,7 +68,7 @@ def unpacked(data: bytes, name: str, most: int = MAX_BYTES) -> bytes:
 
 
 def count_cells(workbook: bytes) -> int:
-    """At least this many: reading them would take minutes to reach the limit."""
+    """Count an XLSX's cell tags, as a quick lower bound. Parsing up to the limit would take minutes."""
     return sum(len(_CELL.findall(piece)) for piece in _workbook_pieces(workbook, "xl/worksheets/"))
 
 

@@ -51,7 +51,7 @@ def read_sheets(data: bytes, filename: str, delimiters: str = DELIMITERS) -> lis
 
 
 def with_remarks(message: str, sheets: Iterable[Sheet]) -> str:
-    """Add what is hidden to a refusal, since it may be what is missed."""
+    """Add to a refusal what the sheets hide, since that may be what is missing."""
     return " ".join([message, *dict.fromkeys(remark for sheet in sheets for remark in sheet.remarks)])
 
 
@@ -66,9 +66,10 @@ def _too_wide(row: int) -> TooLargeError:
 
 
 def _filled(rows: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
-    """Spreadsheets format rows far below the data, so empty rows at the end neither count nor stay.
+    """Yield the rows that are not empty, with their numbers, and enforce the limits on size.
 
-    A lone `""` is an empty cell that someone wrote on purpose.
+    Spreadsheets format rows far below the data, so empty rows do not count towards MAX_ROWS. A lone `""` is
+    an empty cell that someone wrote on purpose.
     """
     cells = 0
     for number, row in enumerate(rows, 1):
@@ -139,7 +140,7 @@ def _parse(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _regularity(text: str, delimiter: str) -> tuple[float, int]:
-    """The share of the first rows that this delimiter cuts into one same number of cells, and that number."""
+    """Score a delimiter: the share of the first rows that it cuts into equally many cells, and how many."""
     widths: Counter[int] = Counter()
     with suppress(RefusedError):
         for row in islice(filter(None, islice(_parse(text, delimiter), 5000)), 200):

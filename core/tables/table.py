@@ -20,7 +20,7 @@ _LONGEST_NAME = 200
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, accents, spacing or punctuation."""
+    """Reduce a column's name for comparing, without case, accents, spacing or punctuation."""
     return re.sub(r"[\W_]+", "", fold(name[:_LONGEST_NAME])) or name.strip()
 
 
@@ -39,7 +39,7 @@ class Row:
         return text
 
     def shown(self, column: str) -> str:
-        """The cell without surrounding space; empty where the row or the table lacks the column."""
+        """Give a cell's text, stripped and unchecked. Empty where the row or the table lacks the column."""
         place = self.places.get(name_key(column), len(self.cells))
         return self.cells[place].strip() if place < len(self.cells) else ""
 
@@ -59,7 +59,7 @@ class Table:
     remarks: list[str] = field(default_factory=list)  # What was hidden or left unread.
 
     def find(self, *names: str) -> str | None:
-        """The first of these names that is a column, in the file's own spelling."""
+        """Find the first of these names that is a column, and give it in the file's own spelling."""
         spelled = {name_key(column): column for column in self.columns}
         return next((spelled[key] for key in map(name_key, names) if key in spelled), None)
 
@@ -119,7 +119,7 @@ def _widths(sheet: Sheet) -> list[int]:
 
 
 def _likely_header(sheet: Sheet) -> int:
-    """The first row that is about as wide as the data; titles are narrower."""
+    """Guess the header's row: the first that is about as wide as the data, since titles are narrower."""
     widths = _widths(sheet)
     usual = max(((count, width) for width, count in Counter(widths).items() if width), default=(0, 0))[1]
     return next(top for top, width in enumerate(widths) if width >= usual)

@@ -44,7 +44,7 @@ def workbook_kind(data: bytes) -> str:
 
 
 def ask_child(kind: str, data: bytes, allowance: Allowance) -> dict[str, Any]:
-    """Run `core.workbooks.child.answer`."""
+    """Read a workbook in a child process, and return what `core.workbooks.child.answer` gives there."""
     seconds = SECONDS + allowance.characters // 2**20
     arguments = map(str, (kind, seconds, *astuple(allowance)))
     paths = os.pathsep.join(filter(None, [_IMPORT_ROOT, os.environ.get("PYTHONPATH")]))

@@ -99,7 +99,7 @@ def _set_up(request: HttpRequest, user: User) -> HttpResponse:
 
 
 def _offered_secret(request: HttpRequest) -> str:
-    """The same one until it is confirmed, so that a mistyped code needs no new scan."""
+    """Give the secret to scan. It stays the same until confirmed, so a mistyped code needs no new scan."""
     try:
         return decrypt(request.session.get(OFFERED, ""))
     except UndecryptableError:

@@ -18,7 +18,7 @@ class UnreadError(Exception):
 
 @dataclass
 class Allowance:
-    """What a workbook may still take. Repeated and merged cells count as often as they are shown."""
+    """The limits left for a workbook. Repeated and merged cells count as often as they are shown."""
 
     rows: int
     columns: int
@@ -34,7 +34,7 @@ class Allowance:
 
 @dataclass
 class Grid:
-    """Rows and columns count from 0."""
+    """The cells of one sheet, as they are read. Rows and columns count from 0."""
 
     name: str
     allowance: Allowance

@@ -39,9 +39,9 @@ def plain(value: float) -> str:
 
 
 def checked(shown: str, value: float) -> str:
-    """Pass `shown` if it has all of the value's digits, and the spreadsheet cannot have cut them.
+    """Return `shown` if it has all of the value's digits, and otherwise mark the value as UNCERTAIN.
 
-    A 1 that is shown as a word is a yes.
+    A number with more digits than a spreadsheet keeps is always uncertain. A 1 shown as a word is a yes.
     """
     digits = re.sub(r"\D", "", plain(value)).strip("0")
     whole = abs(value) < 10**_PRECISION and digits in re.sub(r"\D", "", shown)

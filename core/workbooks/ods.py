@@ -1,7 +1,7 @@
-"""OpenDocument spreadsheets, through calamine.
+"""Reads OpenDocument spreadsheets, through calamine.
 
-For these it gives no merged cells and no hidden rows or columns, nor what a number or an error shows. These
-are taken from the XML, and first, because calamine lays out every repeated cell on opening.
+For these calamine gives no merged cells and no hidden rows or columns, nor what a number or an error shows.
+Those are taken from the XML, and first, because calamine lays out every repeated cell on opening.
 """
 
 import io

@@ -1,8 +1,8 @@
-"""XLSX, Strict XLSX and XLSM, through calamine.
+"""Reads XLSX, Strict XLSX and XLSM, through calamine.
 
-It gives no number formats and no hidden rows or columns, and reads an error or a formula with no result as an
-empty cell. These are taken from the XML's attributes, since openpyxl opens neither Strict XLSX nor a workbook
-with an empty style.
+calamine gives no number formats and no hidden rows or columns, and reads an error or a formula with no result
+as an empty cell. These are taken from the XML's attributes, since openpyxl opens neither Strict XLSX nor a
+workbook with an empty style.
 """
 
 import io
@@ -82,7 +82,10 @@ def _mark(grid: Grid, part: IO[bytes], formats: dict[str, str | None], uncalcula
 
 
 def _fault(cell: Element, uncalculated: bool) -> str:
-    """Programs that write a formula save no result for it, or a 0 and a request to calculate."""
+    """Give a cell's error, or NO_RESULT for a formula that was never calculated. Empty for a sound cell.
+
+    Programs that write a formula save no result for it, or a 0 and a request to calculate.
+    """
     held = {child.tag.rpartition("}")[2]: child.text or "" for child in cell}
     kind, result = cell.get("t"), held.get("v")
     if kind == "e":

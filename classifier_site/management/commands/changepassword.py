@@ -9,7 +9,7 @@ from core.models import User
 
 
 class Command(TriagemCommand, changepassword.Command):
-    """Django's own, with the checks of the schema that every Triagem command makes."""
+    """Django's command, which first prepares the database and refuses an account of single sign-on."""
 
     def handle(self, *args: Any, **options: Any) -> Any:
         if User.objects.filter(username=options["username"]).exclude(issuer="").exists():

@@ -59,10 +59,10 @@ def wait_for(current: T, refresh: Callable[[], T], is_ready: Callable[[T], bool]
     """Refresh a value until it is ready or the time is up. While too many others wait, give it as it is."""
     if not seconds:
         return current
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     with RESULTS.held() as allowed:
-        while allowed and not is_ready(current) and time.monotonic() < deadline:
-            time.sleep(POLL_SECONDS)
+        while allowed and not is_ready(current) and (waited := time.monotonic() - started) < seconds:
+            time.sleep(min(POLL_SECONDS, 0.01 + waited / 5))  # On an idle site a result comes very soon.
             current = refresh()
     return current
 

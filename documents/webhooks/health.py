@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from core.paging import BoundedPaginator
 from documents.webhooks.models import TEST_EVENT, WebhookDelivery, WebhookTarget
 
 State = WebhookDelivery.State
-
-COUNT_UP_TO = 1000
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,9 @@ class Health:
     @property
     def delivered(self) -> str:
         """Counted only so far, since a month's deliveries may be millions."""
-        count = self.target.deliveries.filter(state=State.DELIVERED)[: COUNT_UP_TO + 1].count()
-        return f"{COUNT_UP_TO}+" if count > COUNT_UP_TO else str(count)
+        return BoundedPaginator(
+            self.target.deliveries.filter(state=State.DELIVERED).order_by("pk"), 1, 1
+        ).total
 
 
 def all_webhooks() -> list[Health]:

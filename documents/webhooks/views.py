@@ -4,7 +4,6 @@ import uuid
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -16,6 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from core.access import ADMINS, Request, allow
 from core.errors import RefusedError
 from core.models import Job
+from core.paging import bounded_page
 from core.web import showing_refusal
 from documents.webhooks import targets
 from documents.webhooks.health import all_webhooks, health_of
@@ -109,7 +109,7 @@ def _page(
     """A new secret is shown in the answer to its POST, so that no address ever shows it again."""
     shown = target.deliveries.filter(**{"state": State.FAILED} if request.GET.get("failed") else {})
     due = jobs_of(target).filter(not_before__lte=timezone.now()).exclude(state=Job.State.FAILED)
-    page = Paginator(shown.order_by("-created_at"), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = bounded_page(shown.order_by("-created_at"), PAGE_SIZE, request.GET.get("page"))
     context = {
         "target": target,
         "form": form or TargetForm(initial={"url": target.url, "events": target.events}),

@@ -14,6 +14,7 @@ from redis import Redis
 from core import wakeups, workers
 from core.jobs import JobKind
 from core.models import Job
+from core.turns import PATIENCE
 from tests.servers import redis_server
 from tests.support import ROOT, Installation, eventually, free_port
 
@@ -94,7 +95,18 @@ def test_an_idle_worker_asks_nothing_until_a_postponed_job_is_due(monkeypatch, o
 
 
 @pytest.mark.django_db(transaction=True)
-def test_another_processs_wake_up_reaches_only_its_queue(monkeypatch):
+def test_a_worker_gives_a_lower_priority_its_turn_in_an_endless_stream(monkeypatch, own_kinds):
+    monkeypatch.setattr(workers, "_tidy_at", float("inf"))
+    endless = JobKind("rescore", "Rescore", lambda claim: endless.enqueue())
+    endless.enqueue()
+    JobKind("fields", "Fields", lambda claim: None, priority=-3).enqueue()
+    Job.objects.update(not_before=timezone.now() - PATIENCE)
+    with polling("read"):
+        eventually(lambda: not Job.objects.filter(kind="fields").exists())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_wake_up_from_outside_names_only_its_queue(monkeypatch):
     stop, ring = threading.Event(), wakeups.ring
     send = wakeups._notify if connection.vendor == "postgresql" else wakeups._mark_file
     heard = []

@@ -13,7 +13,7 @@ from pathlib import Path
 from django.conf import settings
 
 from benchmarks import running
-from benchmarks.speed import corrections, memory, reviewers, throughput, whole_way
+from benchmarks.speed import corrections, memory, reviewers, starting, throughput, whole_way
 from benchmarks.speed.lab import Lab
 from tests.databases import SERVER_VARIABLE
 from tests.servers import postgres_server
@@ -26,6 +26,8 @@ PARTS = {
     "correction": corrections.correction,
     "reviewers": reviewers.reviewers,
     "memory": memory.memory,
+    "start": starting.starting,
+    "idle": starting.idle,
 }
 
 if __name__ == "__main__":
@@ -36,7 +38,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("--postgres", action="store_true", help="on a throwaway PostgreSQL, not SQLite")
     parser.add_argument("--every", type=int, metavar="N", help="upload only every Nth file")
-    parser.add_argument("--against", default="409fd72", metavar="REV", help="the release beside `whole`")
+    parser.add_argument("--against", default="409fd72", metavar="REV", help="the release to compare with")
     options = parser.parse_intermixed_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part is called {min(unknown)}")

@@ -14,7 +14,7 @@ from models_registry.models import Evaluation
 
 
 class Command(TriagemCommand):
-    help = "Read every example again from its original and sign it anew. The old base serves meanwhile."
+    help = "Recompute every example's fingerprint from its original. The old base serves meanwhile."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--method", choices=list(DEFAULT_HASHES), help="default: the method in use")

@@ -2,13 +2,14 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from core.audit import Action
+from core.cursors import every_row
 from core.errors import ConflictError
 from core.models import User
 from core.redacted import Summary
@@ -38,7 +39,7 @@ def check_labels(report: Callable[[float], None]) -> dict[str, Any]:
     """Compute the report on likely mislabels, from every example."""
     fingerprint, total = MemoryBase().fingerprint, Example.objects.count()
     examples, documents = {}, {}
-    for example in _each_example():
+    for example in every_row(Example.objects.all(), ["pk"], size=200):
         examples[example.pk] = example.template_class_id, fingerprint(Summary.from_json(example.summary))
         documents[example.pk] = str(example.document_id)
         report(len(examples) / max(total, len(examples)) / 2)
@@ -56,11 +57,3 @@ def check_labels(report: Callable[[float], None]) -> dict[str, Any]:
     sizes = Counter(label for label, _fingerprint in examples.values())
     alone = sum(size == 1 for size in sizes.values())
     return {"examples": len(examples), "classes": len(sizes), "alone": alone, "suspects": suspects}
-
-
-def _each_example() -> Iterator[Example]:
-    """Yield every example, a page at a time. On SQLite, an open cursor would block saving the progress."""
-    last = 0
-    while page := list(Example.objects.filter(pk__gt=last).order_by("pk")[:200]):
-        yield from page
-        last = page[-1].pk

@@ -1,7 +1,5 @@
 """Reading into the index the documents that went to the bin unread, which other jobs pass over."""
 
-from contextlib import suppress
-
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
@@ -12,7 +10,7 @@ from documents.models import Document, Status
 from documents.reading import Problem
 from documents.reading.result import NEEDS_OCR
 from documents.recording import keep_extract
-from documents.scans.rereading import with_ocr
+from documents.scans.rereading import next_batch, with_ocr
 
 
 def unread_in_bin() -> QuerySet[Document]:
@@ -21,18 +19,8 @@ def unread_in_bin() -> QuerySet[Document]:
     return Document.with_binned.filter(unread, binned_at__isnull=False)
 
 
-def _read_next(claim: Claim) -> None:
-    """Read the next unread document in the bin.
-
-    The subject is the last id that was done, without hyphens, so that no erasure takes it for its own.
-    """
-    left = unread_in_bin().filter(Q(pk__gt=claim.subject) if claim.subject else Q())
-    if (seen := left.order_by("pk").first()) is None:
-        return
-    with suppress(FileNotFoundError):  # `verify` reports a missing original.
-        _read(seen)
-    with claim.completing():
-        READ_BINNED.enqueue(seen.pk.hex)
+def _read_batch(claim: Claim) -> None:
+    next_batch(claim, READ_BINNED, unread_in_bin(), _read)
 
 
 def _read(seen: Document) -> None:
@@ -45,4 +33,4 @@ def _read(seen: Document) -> None:
                 Document.with_binned.filter(pk=document.pk).update(binned_example=True)
 
 
-READ_BINNED = JobKind("read_binned", _("Read the bin for search"), _read_next, "ocr", priority=-4)
+READ_BINNED = JobKind("read_binned", _("Read the bin for search"), _read_batch, "ocr", priority=-4)

@@ -15,11 +15,13 @@ from core.exports import Style
 from core.models import User
 from documents.access import visible
 from documents.handover.keeping import catch_up, lock_handover, refresh
+from documents.handover.listing import ready_documents
 from documents.handover.models import Entry, Export, Handed, Profile, Standing
 from documents.handover.profiles import current
 from documents.handover.readiness import Finding
 from documents.handover.rows import Rows, export_response, grids_for
 from documents.handover.sources import field_sources, grown_columns
+from documents.listing import Tally, tally
 from documents.readers.models import Act
 from documents.readers.recording import record_read
 
@@ -38,6 +40,13 @@ class Outcome(NamedTuple):
 
 def due_entries(user: User) -> QuerySet[Entry]:
     return visible(user, Entry.objects).filter(stage__in=Entry.DUE, document__binned_at=None)
+
+
+def new_to_export(user: User) -> Tally:
+    """Count the user's documents that wait to be exported. Until there is a profile, all ready ones do."""
+    if Profile.objects.exists():
+        return tally(due_entries(user).values("document").distinct())
+    return tally(ready_documents(user))
 
 
 @transaction.atomic

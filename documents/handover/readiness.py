@@ -76,7 +76,7 @@ class Finding:
     values: list[Value] = field(default_factory=list)
     disputed: bool = False
     obstacles: dict[str, list[str]] = field(default_factory=dict)
-    # These are for `duplicates` to fill in.
+    # These are for `assessing` to fill in.
     key: str = ""
     place: int = 0
     originals: list[uuid.UUID] = field(default_factory=list)  # What it may be a copy of, the first first.

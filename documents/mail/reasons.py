@@ -8,7 +8,8 @@ from documents.reading.archives import Fault
 from documents.reading.letters import Reason
 
 ERASED, NOT_STORED = "erased", "not_stored"
-HARMLESS = ("", ERASED, Reason.DECORATION, Reason.SIGNATURE, Reason.NO_DOCUMENT)
+PASSED_OVER = (Reason.DECORATION, Reason.SIGNATURE, Reason.NO_DOCUMENT)
+HARMLESS = ("", ERASED, *PASSED_OVER)
 """Any other reason refuses what may be a document, so a person should look."""
 
 _WORDS = {

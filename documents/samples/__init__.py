@@ -1,7 +1,6 @@
 """Generated Portuguese insurance PDFs of fictitious insurers, for the demo and for tests."""
 
-from documents.samples.catalogue import TEMPLATES
-from documents.samples.generate import Sample, make_sample, text_pdf
+from documents.samples.generate import TEMPLATES, Sample, make_sample, text_pdf
 from documents.samples.template import Template
 
 __all__ = ["TEMPLATES", "Sample", "Template", "make_sample", "text_pdf"]

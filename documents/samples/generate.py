@@ -9,11 +9,14 @@ from random import Random
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
 
-from documents.samples.catalogue import TEMPLATES
 from documents.samples.drawing import Sheet
-from documents.samples.template import Coverages, PageBreak
+from documents.samples.template import Coverages, PageBreak, Template
 from documents.samples.values import invent_coverages, invent_values
+from documents.samples.wording import aurora, boreal, cerrado, duna
 from documents.samples.wording.common import GENERAL_CONDITIONS
+
+TEMPLATES: dict[str, Template] = aurora.TEMPLATES | boreal.TEMPLATES | cerrado.TEMPLATES | duna.TEMPLATES
+"""Every sample template, by class path."""
 
 FIRST_DAY = datetime.date(2019, 1, 1)
 METADATA_KEYS = ("author", "creator", "keywords", "producer", "subject", "title")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from documents.jobs import queue_recognition
 from documents.models import Document, Extraction, Status
 from documents.reading.result import NEEDS_OCR
-from documents.scans.letters import REREAD_LETTERS
-from documents.scans.rereading import REREAD
+from documents.scans.rereading import REREAD, REREAD_LETTERS
 
 __all__ = ["REREAD", "REREAD_LETTERS"]
 

@@ -1,4 +1,8 @@
-"""Reading again the PDFs of earlier releases, which could take a stamp or signing log for a scan's text."""
+"""Reading again the files that earlier releases read badly.
+
+In a PDF, they could take a stamp or a signing log for a scan's text. In a DOCX or ODT file, they passed over
+embedded text and notes.
+"""
 
 import time
 from collections.abc import Callable
@@ -15,7 +19,7 @@ from documents.jobs import RESCORE, queue_recognition
 from documents.models import NEVER_OUTDATED, UNSURE, Document, Status
 from documents.reading import Kind
 from documents.reading.result import OCR_PROBLEMS
-from documents.recording import keep_extract
+from documents.recording import keep_extract, set_aside
 from documents.storage.files import readable_bytes, readable_source
 from documents.teaching import redact_example, stored_reading, withdraw_document
 
@@ -112,4 +116,30 @@ def _reread(seen: Document) -> None:
 
 REREAD = JobKind(
     "reread", _("Read earlier PDFs again"), _reread_batch, "ocr", priority=-6, one_at_a_time=True
+)
+
+
+def _reread_letters(claim: Claim) -> None:
+    letters = Document.with_binned.filter(kind__in=(Kind.DOCX, Kind.ODT), extraction__isnull=False)
+    next_batch(claim, REREAD_LETTERS, letters, _reread_letter)
+
+
+def _reread_letter(seen: Document) -> None:
+    extracted = extract_again(seen)
+    if extracted.reading.problem:
+        return
+    with transaction.atomic():
+        if document := Document.with_binned.select_for_update().filter(pk=seen.pk).first():
+            keep_anew(document, extracted)
+            if document.status == Status.RETENTION_ONLY and document.is_unreadable:
+                set_aside(document, None)
+
+
+REREAD_LETTERS = JobKind(
+    "reread_letters",
+    _("Read earlier DOCX and ODT files again"),
+    _reread_letters,
+    "ocr",
+    priority=-6,
+    one_at_a_time=True,
 )

@@ -10,6 +10,7 @@ from django.urls import reverse
 from core.models import Unit, User
 from core.operations import queues
 from documents.access import may_see
+from documents.fulltext.indexing import has_stopped_scans
 from documents.models import Document
 from documents.reviewing.queue import next_document
 
@@ -54,3 +55,8 @@ def sees(user: User, document: Document | None) -> bool:
 def percent(fraction: float) -> str:
     """Show a fraction as a percentage, rounded down, so that only certainty reads as 100%."""
     return f"{math.floor(round(fraction * 100, 6))}%"
+
+
+@register.filter
+def has_unsearchable_scans(document: Document) -> bool:
+    return has_stopped_scans(document)

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from core.access import EVERYONE, Request, allow
 from documents.access import document_for
+from documents.models import Document
 from documents.reading import ReaderUnavailableError, UnreadableError
 from documents.reviewing.highlights import redacted_words
 from documents.storage.downloads import page_response, placeholder_response
@@ -20,8 +21,7 @@ TILE_WIDTH = 480
 @allow(EVERYONE)
 @require_safe
 def thumbnail(request: Request, pk: uuid.UUID) -> HttpResponse:
-    document = document_for(request.user, pk)
-    return page_response(document, 1, THUMBNAIL_WIDTH) if document.page_count else placeholder_response()
+    return _first_page(document_for(request.user, pk), THUMBNAIL_WIDTH)
 
 
 @allow(EVERYONE)
@@ -34,8 +34,7 @@ def page(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
 @require_safe
 def tile(request: Request, pk: uuid.UUID) -> HttpResponse:
     """The first page, large enough to tell templates apart on a contact sheet."""
-    document = document_for(request.user, pk)
-    return page_response(document, 1, TILE_WIDTH) if document.page_count else placeholder_response()
+    return _first_page(document_for(request.user, pk), TILE_WIDTH)
 
 
 @allow(EVERYONE)
@@ -53,3 +52,7 @@ def highlights(request: Request, pk: uuid.UUID, number: int) -> HttpResponse:
         for word, digits in redacted_words(document, number, words)
     ]
     return render(request, "documents/_highlights.html", {"page": words, "marks": marks})
+
+
+def _first_page(document: Document, width: int) -> HttpResponse:
+    return page_response(document, 1, width) if document.page_count else placeholder_response()

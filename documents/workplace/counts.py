@@ -3,7 +3,7 @@
 from core.models import User
 from documents.access import visible
 from documents.fields.columns.counts import view_counts
-from documents.handover.counts import new_to_export
+from documents.handover.exporting import new_to_export
 from documents.listing import Tally, tally
 from documents.retention.custody.listing import in_view
 from documents.retention.protection.questions import documents_in, open_questions

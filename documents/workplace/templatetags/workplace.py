@@ -8,7 +8,7 @@ from django.urls import reverse
 from core.access import Request
 from core.models import User
 from documents.fields.desk.queue import queued_documents
-from documents.handover.counts import new_to_export
+from documents.handover.exporting import new_to_export
 from documents.models import CLASSIFIED, NEEDS_A_PERSON, Document
 from documents.workplace.failures import failures
 from documents.workplace.navigation import sections_for, trail_to

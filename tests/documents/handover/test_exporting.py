@@ -15,8 +15,7 @@ from documents.deletion.erasing import erase_documents
 from documents.fields.tables.correcting import editing, set_cell
 from documents.fields.teaching import teach_field
 from documents.handover import exporting
-from documents.handover.counts import new_to_export
-from documents.handover.exporting import export_new, exports_for
+from documents.handover.exporting import export_new, exports_for, new_to_export
 from documents.handover.listing import withdrawn_entries
 from documents.handover.models import Export, Handed, Profile
 from documents.handover.profiles import new_profile, remove_profile, save_profile

@@ -69,9 +69,6 @@ messages: $(INSTALLED)
 	grep -v '^"POT-Creation-Date:' $(CATALOGUE).new > $(CATALOGUE).po
 	@rm $(CATALOGUE).new
 
-screenshots: install
-	$(BIN)/python -m docs.screenshots
-
 # Keeps the pins that still fit; ARGS=--upgrade moves them all.
 requirements: | $(BIN)/pip
 	@test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
@@ -80,7 +77,10 @@ requirements: | $(BIN)/pip
 
 $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a few minutes."
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt || { \
+		echo "If a library failed to compile: ready-made ones exist for Python 3.11 to 3.14, and not for Intel Macs." >&2; \
+		echo "This is $$($(BIN)/python --version) on $$(uname -sm). See docs/operator/deployment.md." >&2; \
+		exit 1; }
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	@$(BIN)/python -m django shell --settings tests.settings --verbosity 0 --no-imports --command \
 		'from documents.retention.modelling.readiness import why_no_tensorflow as why; why() and print(why())'

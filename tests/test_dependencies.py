@@ -53,7 +53,7 @@ EXERCISES = {
     "jellyfish": "models_registry/layout/test_published.py",
     "numpy tensorflow tensorflow-cpu": f"{TRAINING}::test_unseen_texts_get_their_labels",
     "olefile python-oxmsg": "documents/mail/test_parsing.py",
-    "pdfminer-six pdfplumber": "documents/test_positions.py documents/search/test_properties.py",
+    "pdfminer-six pdfplumber": "documents/test_positions.py documents/reading/test_characters.py",
     "pi-heif pillow": "documents/reading/test_images.py",
     "prometheus-client": "classifier_site/test_metrics.py",
     "psycopg": "core/test_jobs.py",

@@ -18,7 +18,7 @@ class Listing(Protocol):
     filters: dict[str, Any]
     """The cleaned values of `forms.FilterForm`."""
     by_values: bool
-    """Values, a document type or a mark narrow the list too, so `filters` alone would find more."""
+    """Values, a type, a unit's id or a mark narrow the list too, so `filters` alone would find more."""
 
     def documents(self) -> QuerySet[Document]:
         """All that the viewer may see, in the list's order."""

@@ -12,14 +12,13 @@ from django.utils.translation import gettext as _
 
 from core.models import Unit, User
 from core.text import fold
-from documents.access import documents_for
 from documents.fields.desk.sampling import Rate
 from documents.figures import counted_apart
 from documents.listing import NO_UNIT
 from documents.models import Status
 from documents.reports.period import Period, PeriodOptions
 from documents.supervision.backlog import WORK
-from documents.supervision.outcomes import TO_CLASSIFY, Outcome, outcomes
+from documents.supervision.outcomes import Outcome, outcomes
 from models_registry.models import TemplateClass
 
 MOST_DOCUMENTS = 20_000  # Of the period, and of each kind of work.
@@ -112,11 +111,10 @@ def count_work(viewer: User, period: PeriodOptions) -> list[Any]:
         wrong_value = None if row.wrong_values is None else row.wrong_values > 0
         met[group(*row[:3])][row.outcome, bool(row.has_values), wrong_template, wrong_value] += 1
     piles: dict[Any, dict[str, Any]] = defaultdict(dict)
-    now, line = timezone.now(), documents_for(viewer).filter(TO_CLASSIFY).order_by("uploaded_at")
+    now = timezone.now()
     for work in WORK:
-        rows = line.filter(work.fitting()).values_list(
-            "template_class__path", "status", "unit", "uploaded_at"
-        )
+        oldest_first = work.documents(viewer).order_by("uploaded_at")
+        rows = oldest_first.values_list("template_class__path", "status", "unit", "uploaded_at")
         for path, status, unit, since in rows[:MOST_DOCUMENTS]:
             first = [work.code, Pile().by_age, since.isoformat()]
             piles[group(path, status, unit)].setdefault(work.code, first)[1][
@@ -138,6 +136,7 @@ class Overview:
         self._units: dict[str, Figures] = {}
         self._roots = TemplateClass.objects.filter(parent=None).in_bulk()
         names = dict(Unit.objects.values_list("pk", "name"))
+        self._unit_ids = {name: pk for pk, name in names.items()}
         for root, unit, outcomes_met, piles in counts:
             name = unit if isinstance(unit, str) else names.get(unit)
             for figures in () if name is None else self._groups(root, name):
@@ -170,8 +169,10 @@ class Overview:
                 Figures(root.name, {"template": root.pk}) if root else Figures(_("Not identified"))
             )
         if unit not in self._units:
-            self._units[unit] = Figures(
-                unit or _("Without a unit"), {"unit": unit} if unit else {"status": NO_UNIT}
+            # By id, since the list's `unit` filter also finds the units whose names contain this one.
+            filters = {"unit_id": self._unit_ids[unit]} if unit in self._unit_ids else {"unit": unit}
+            self._units[unit] = (
+                Figures(unit, filters) if unit else Figures(_("Without a unit"), {"status": NO_UNIT})
             )
         return self.total, self._insurers[key], self._units[unit]
 

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
 from core.models import User
-from documents.access import documents_for, visible
+from documents.access import visible
 from documents.bundles.splitting import suspected_bundles
 from documents.disputes.describing import visible_conflicts
 from documents.disputes.models import Conflict, Party
@@ -25,10 +25,7 @@ from documents.fields.models import Lesson
 from documents.handover.listing import likely_duplicates
 from documents.listing import COUNT_UP_TO, Tally, tally
 from documents.mail.attention import messages_to_check
-from documents.models import UNSURE, Status
-from documents.reading import Problem
-
-_LOCKED = Problem.PASSWORD_NEEDED.value
+from documents.supervision.backlog import NEEDS_COPY, NEEDS_PASSWORD, NEEDS_TEMPLATE
 
 
 @dataclass(frozen=True)
@@ -45,8 +42,8 @@ class Queue:
     why: str | Promise = ""  # Without it, the document's own message explains.
     loop: str = ""  # The route that hands out one item after another, if there is one.
 
-    def oldest(self, user: User, most: int = COUNT_UP_TO + 1) -> list["Item"]:
-        rows = self.rows(user).order_by(self.since, "pk")[:most]
+    def oldest(self, user: User) -> list["Item"]:
+        rows = self.rows(user).order_by(self.since, "pk")[: COUNT_UP_TO + 1]
         return [
             Item(self, since, document, arguments)
             for since, document, *arguments in rows.values_list(self.since, self.document, *self.arguments)
@@ -108,7 +105,7 @@ QUEUES = (
         _("Templates to choose"),
         _("Choose the template"),
         ngettext_lazy("%(shown)s document needs a template", "%(shown)s documents need a template", "number"),
-        lambda user: documents_for(user).filter(status__in=UNSURE),
+        NEEDS_TEMPLATE.documents,
         loop="review",
     ),
     Queue(
@@ -176,14 +173,14 @@ QUEUES = (
         _("Locked files"),
         _("Type the password"),
         ngettext_lazy("%(shown)s file needs a password", "%(shown)s files need a password", "number"),
-        lambda user: documents_for(user).filter(reason=_LOCKED),
+        NEEDS_PASSWORD.documents,
     ),
     Queue(
         "unreadable",
         _("Unreadable files"),
         _("Get another copy, or choose the template by hand"),
         ngettext_lazy("%(shown)s file cannot be read", "%(shown)s files cannot be read", "number"),
-        lambda user: documents_for(user).filter(status=Status.UNREADABLE).exclude(reason=_LOCKED),
+        NEEDS_COPY.documents,
     ),
 )
 

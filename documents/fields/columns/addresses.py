@@ -15,7 +15,7 @@ from documents.fields.columns.models import SavedView, views_for
 from documents.forms import FilterForm
 from models_registry.classes import class_by_id
 
-FILTERS = (*FilterForm.base_fields, "type", "mark", "doubtful")
+FILTERS = (*FilterForm.base_fields, "unit_id", "type", "mark", "doubtful")
 LAYOUT = ("column", "sort")
 EDITING = "editing"  # The saved view that a list started from.
 NO_COLUMNS = "@none"

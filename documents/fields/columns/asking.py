@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
-from core.models import User
+from core.models import Unit, User
 from core.text import storable
 from documents.fields.columns import addresses
 from documents.fields.columns.addresses import EDITING, NO_COLUMNS, bound_of, essentials, id_in
@@ -55,7 +55,7 @@ class Asked:
         self.form = FilterForm(self.query, today=self.today)
         for name, errors in self.form.errors.items():
             self.faults.setdefault(name, RefusedError("invalid_request", f"{name}: {errors[0]}"))
-        self.type = self._type()
+        self.type, self.unit = self._type(), self._unit()
         self.mark = MARKS.get(self.query.get("mark", ""))
         self.doubtful = self.query.get("doubtful", "").lower() in YES
         self._check_choices()
@@ -70,7 +70,7 @@ class Asked:
 
     @property
     def by_values(self) -> bool:
-        return bool(self.type or self.mark or self.doubtful or self.ranges)
+        return bool(self.type or self.unit or self.mark or self.doubtful or self.ranges)
 
     @cached_property
     def chosen(self) -> list[Column]:
@@ -144,6 +144,15 @@ class Asked:
             self.faults.setdefault(
                 "type", RefusedError("no_type", _("No document type has that id or name."))
             )
+        return found
+
+    def _unit(self) -> Unit | None:
+        """The one unit that the address gives by its id. A confined viewer can name only their own."""
+        if not (named := self.query.get("unit_id", "")):
+            return None
+        units = self.viewer.units if self.viewer and self.viewer.is_confined else Unit.objects
+        if not (found := units.filter(pk=id_in(named)).first()):
+            self.faults["unit_id"] = RefusedError("no_unit", _("No unit has that id."))
         return found
 
     def _check_choices(self) -> None:

@@ -39,6 +39,8 @@ class Found:
         self._others = also or Q()
         if asked.type:
             self._others &= in_classes(asked.catalogue.templates_of(asked.type))
+        if asked.unit:
+            self._others &= Q(unit=asked.unit.name)
         if asked.mark:
             self._others &= asked.mark.fitting()
 

@@ -135,7 +135,7 @@ def _choices(asked: Asked) -> dict[str, Any]:
         "filter_roles": showing.by_kind(roles),
         "filter_fields": showing.by_kind(fields),
         "other_columns": [column for column in (*roles, *fields) if column.code not in chosen],
-        "beside_filters": hidden(lambda name: name in ("q", "doubtful") or not is_filter(name)),
+        "beside_filters": hidden(lambda name: name in ("q", "unit_id", "doubtful") or not is_filter(name)),
         "beside_columns": hidden(lambda name: name != "column"),
         "filters_are_open": any(
             name == "field" or bound_of(name) or name.endswith(("_from", "_to")) for name in asked.faults

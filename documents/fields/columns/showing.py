@@ -163,6 +163,8 @@ def _described(asked: Asked, name: str) -> str:
         return wording[bound[0]] % {"field": column.label if column else bound[1][:100], "value": shown[:100]}
     if name == "doubtful" and asked.doubtful:
         return _("Only values in doubt")
+    if name == "unit_id":
+        return f"{asked.form['unit'].label}: {asked.unit or typed}"
     if name == "mark" and asked.mark:
         return str(asked.mark.label)
     labels = {"q": _("Words"), "type": _("Document type"), "column": _("Columns"), "sort": _("Order")}

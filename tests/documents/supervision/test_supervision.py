@@ -165,6 +165,29 @@ def test_each_waiting_count_leads_to_as_many_documents(web, archive):
         assert sum(str(pk) in page for pk in Document.objects.values_list("pk", flat=True)) == count, address
 
 
+def test_a_units_link_leaves_out_the_units_whose_names_contain_its_own(web):
+    own, other = (accepted(unit=unit_named(name, by=None).name) for name in ("Matriz", "Matriz Sul"))
+    rows = web.get("/supervision/").context["tables"][1][2]
+    page = web.get(next(row["address"] for row in rows if row["figures"].name == "Matriz")).text
+    assert str(own.pk) in page
+    assert str(other.pk) not in page
+    assert "Unit: Matriz" in page
+    assert str(other.pk) in web.get("/documents/?unit=Matriz").text
+
+
+def test_the_id_of_another_unit_does_not_show_its_name(web, staff):
+    confine_user(staff, [unit_named("Recife", by=None)], by=None)
+    page = web.get("/documents/", {"unit_id": unit_named("Natal", by=None).pk}).text
+    assert "No unit has that id." in page
+    assert "Natal" not in page
+
+
+def test_a_locked_record_waits_in_the_backlog_as_it_does_in_the_inbox(web, staff):
+    accepted(template_class=None, retention_only=True, status="retention_only", reason="password_needed")
+    assert total(staff).piles["needs_password"].count == 1
+    assert len(web.get("/inbox/?kind=locked").context["rows"]) == 1
+
+
 def test_staff_see_only_their_units(web, staff, archive):
     confine_user(staff, [unit_named("Recife", by=None)], by=None)
     page = web.get("/supervision/?since=")

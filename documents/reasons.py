@@ -12,7 +12,9 @@ MESSAGES = {
     "weak_match": _("It resembles a known template, but not closely enough."),
     "single_example": _("The template has only one example so far, and this differs from it."),
     "other_edition": _("It resembles a known template, but its form code, SUSEP process or bank is another."),
-    "other_heading": _("It resembles a known template, but its logo, issuer or title is another."),
+    "other_heading": _(
+        "It resembles a known template, but its logo, its title or another of its first lines differs."
+    ),
     "other_labels": _("It resembles a known template, but has other labels."),
     "other_pages": _("Its first page resembles a known template, but the pages after it do not."),
     "close_classes": _("More than one template fits it about equally well."),

@@ -8,7 +8,7 @@ PARALLEL := --numprocesses 2 --dist load
 ENGINE_TESTS := tests/backup tests/core/auditing tests/core/test_jobs.py tests/documents/search \
 	tests/documents/deletion/test_erasing.py tests/documents/retention/disposal/test_no_trace.py \
 	tests/documents/test_intake.py tests/documents/test_api.py tests/documents/handover/test_races.py \
-	tests/core/test_locks.py tests/documents/test_contention.py
+	tests/core/test_locks.py tests/documents/test_contention.py tests/documents/retention/holds/test_standing.py
 # What `make check` runs: the main path and a sample of every part, with no server, browser or training.
 QUICK_TESTS := tests/test_docs.py tests/test_glossary.py tests/test_translations.py tests/test_dependencies.py \
 	tests/core/test_jobs.py tests/core/test_moved.py tests/core/test_tables.py tests/core/views \
@@ -21,7 +21,7 @@ QUICK_TESTS := tests/test_docs.py tests/test_glossary.py tests/test_translations
 TRIAGEM_SHARED_DATA ?= $(abspath $(wildcard ../shared/data))
 export TRIAGEM_SHARED_DATA
 
-.PHONY: run demo install check test test-long test-postgres tools lint messages requirements screenshots screenshots
+.PHONY: run demo install check test test-long test-postgres tools lint messages requirements screenshots
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: install

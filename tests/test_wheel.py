@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import sysconfig
@@ -15,7 +14,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from tests.support import ROOT, Installation, free_port
+
 PACKAGES = ("classifier_site", "core", "documents", "models_registry")
 # The developer's own settings must not point the server at the checkout, a real database or a real queue.
 ENVIRONMENT = {
@@ -76,9 +76,7 @@ def is_healthy(address):
 
 @contextmanager
 def serving(triagem, folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     address, log = f"http://127.0.0.1:{port}", folder / "serve.log"
     with log.open("w") as output:
         server = subprocess.Popen(
@@ -107,6 +105,8 @@ def serving(triagem, folder):
 @pytest.mark.parametrize("source", [built_wheel, pytest.param(git_url, marks=pytest.mark.long)])
 def test_an_installed_copy_serves_a_page_its_static_files_and_its_translation(source, tmp_path):
     commands = install(source(tmp_path), tmp_path)
+    if source is built_wheel:  # The long form runs the installed migrations.
+        Installation(tmp_path, DATABASE_URL="").migrated()
 
     with serving(commands / "triagem", tmp_path) as address:
         content_type, page = fetch(f"{address}/sign-in/")

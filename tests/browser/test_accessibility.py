@@ -24,6 +24,7 @@ def installation(tmp_path):
     return Installation(tmp_path / "installation").with_demo()
 
 
+@pytest.mark.long
 def test_main_pages_have_no_serious_finding_and_fit_the_screen(admin_page, site):
     page, axe, findings = admin_page, Axe(), []
     page.context.add_cookies([{"name": "django_language", "value": "pt-br", "url": site.url}])

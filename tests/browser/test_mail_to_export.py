@@ -51,6 +51,7 @@ def row_of(sample):
     }
 
 
+@pytest.mark.long
 def test_mail_becomes_one_export_and_a_correction_brings_back_its_row(admin_page, installation, site):
     page = admin_page
     taught, first, second, pictured = (make_sample(POLICY, seed) for seed in range(4))

@@ -78,15 +78,15 @@ def test_its_data_folder_is_backed_up_upgraded_and_served(written):
     with triagem.serve("--workers", 0) as site:
         ana = Visitor(site.url)
         assert (site.setup_url, ana.sign_in("ana", PASSWORD), ana.ask("/").status) == (None, 302, 200)
-    triagem.query("UPDATE models_registry_modelstate SET retrain_after = 0")  # The long test trains.
-    assert_a_worker_carries_on(triagem, written)
 
 
 @pytest.mark.long
-def test_its_backup_is_restored(written, tmp_path):
+def test_its_backup_is_restored_and_a_worker_carries_on(written, tmp_path):
     triagem = Installation(tmp_path / "today", DATABASE_URL="")
     assert json.loads(triagem.run("restore", written / "backups", "--json").stdout)["upgraded"]
     assert_whole(triagem, written)
+    triagem.query("UPDATE models_registry_modelstate SET retrain_after = 0")  # The next test trains.
+    assert_a_worker_carries_on(triagem, written)
 
 
 @pytest.mark.long

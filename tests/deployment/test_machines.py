@@ -22,6 +22,8 @@ from tests.support import Installation, eventually
 
 SUBJECTS = {"2 anos": "recibo de entrega de material", "10 anos": "contrato de obra com garantia"}
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
@@ -89,7 +91,6 @@ def test_documents_go_all_their_way(cluster):
 
 
 @pytest.mark.skipif(not find_spec("tensorflow"), reason="needs the lstm extra")
-@pytest.mark.long
 def test_a_model_trained_on_one_machine_answers_on_another(cluster):
     fillers = [a + b + c for a in "bcdfg" for b in "aeiou" for c in "lmnr"]
     rows = [f"{text} {filler},{label}" for label, text in SUBJECTS.items() for filler in fillers]

@@ -14,6 +14,7 @@ from tests.documents.retention.records import make_record
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.long
 def test_the_upgrade_lists_mixed_dossiers_and_changes_no_term(rule):
     mixed = mixed_pair(rule)
     sound = [filed("aurora/apolice", "88", rule, ended=LONG_AGO), filed("aurora/endosso", "88", rule)]

@@ -20,6 +20,7 @@ def installation(tmp_path):
         yield Installation(tmp_path, DATABASE_URL=new_database(server))
 
 
+@pytest.mark.long
 def test_on_postgresql_no_race_makes_a_record_erasable_sooner(installation):
     installation.migrated().run("shell", "-c", f"{IMPORT}; set_up()")
     with ExitStack() as stack:

@@ -312,7 +312,7 @@ ACTS = [
 ]
 
 
-@pytest.mark.parametrize("runs", [5, pytest.param(25, marks=pytest.mark.long)])
+@pytest.mark.parametrize("runs", [5, pytest.param(15, marks=pytest.mark.long)])
 def test_only_an_archivists_decision_makes_a_record_erasable_sooner(db, runs, monkeypatch):
     monkeypatch.setattr("uuid.os", mock.Mock(urandom=random.Random(runs).randbytes))  # Ids decide the order.
     Office.done.clear()

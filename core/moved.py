@@ -34,6 +34,7 @@ MOVED: dict[str, str | tuple[str, ...]] = {
     "documents.search.index": "documents.fulltext.index",
     "documents.search.indexing": "documents.fulltext.indexing",
     "documents.search.words": "documents.fulltext.words",
+    "documents.taxonomy.history": "documents.taxonomy.following",
     "documents.taxonomy.upkeep": "documents.taxonomy.editing",
     "documents.views.common": ("core.web", "documents.reviewing.session"),
     "documents.views.listing": "documents.fields.columns.pages",

@@ -12,7 +12,7 @@ import stat
 import time
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -26,8 +26,7 @@ from core.errors import RefusedError, UnavailableError
 from core.portable import WINDOWS
 from core.text import storable
 from documents.inflow.folders import is_shown
-from documents.inflow.loose import LooseManifest
-from documents.inflow.manifests import is_manifest, read_manifest
+from documents.inflow.manifests import Manifest, is_manifest, match_manifest, read_manifest
 from documents.inflow.plans import NO_DETAILS, plan_files, receive_planned
 from documents.inflow.zips import Zip, is_zip_name
 from documents.intake import Details, check_size, receive_document
@@ -41,6 +40,7 @@ logger = logging.getLogger(__name__)
 RECEIVED, REFUSED = "_received", "_refused"
 QUIET_SECONDS = 5
 QUIET_WITHOUT_END = 60
+PATIENCE = 600  # Seconds for which a manifest waits for the next of its files.
 TEMPORARY = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".lock", "~")
 
 # In case a link or a pipe has taken the file's place. Windows lacks both flags; `_unchanged` notices there.
@@ -53,6 +53,37 @@ Signature = tuple[int, ...]
 
 class StillWrittenError(Exception):
     """The file is not whole yet, or waits for another that is not."""
+
+
+class LooseManifest:
+    """A manifest in the watched folder, which describes the files beside and below it as they come."""
+
+    def __init__(self, manifest: Manifest, folder: Path, now: float) -> None:
+        self.manifest, self.folder, self.used_at = manifest, folder, now
+        self.known: set[Path] = set()
+        self.taken: set[Path] = set()  # A later file of the same name is another document.
+        self.waiting: dict[Path, Details] = {}
+        self.problems = match_manifest(manifest, [])[1]
+
+    def notice(self, present: Collection[Path]) -> None:
+        """Match the rows to the files again, if any of these files is new."""
+        if not self.known.issuperset(present):
+            paths = sorted(self.known.union(present))
+            names = [path.relative_to(self.folder).as_posix() for path in paths]
+            described, self.problems = match_manifest(self.manifest, names)
+            self.known = set(paths)
+            self.waiting = {paths[at]: own for at, own in described.items() if paths[at] not in self.taken}
+
+    def note_taken(self, path: Path, now: float) -> None:
+        if self.waiting.pop(path, None):
+            self.taken.add(path)
+            self.used_at = now
+
+    def is_spent(self, present: Collection[Path], now: float) -> bool:
+        """Whether each row has had its file, or the rest are no longer expected."""
+        if not self.waiting.keys().isdisjoint(present):
+            return False
+        return len(self.taken) >= len(self.manifest.rows) or now - self.used_at >= PATIENCE
 
 
 @dataclass

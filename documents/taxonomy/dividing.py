@@ -13,11 +13,9 @@ from documents.access import visible
 from documents.models import Document
 from documents.review import correct_class
 from documents.taxonomy.editing import begin_change, one_name
-from documents.taxonomy.history import reassign
+from documents.taxonomy.following import follow_division, follow_examples, reassign
 from documents.taxonomy.jobs import DIVISION, announce
-from documents.taxonomy.old_names import follow_division
 from documents.taxonomy.proposals import DivisionOptions, members
-from documents.taxonomy.suggestions import follow_examples
 from models_registry.classes import child_named, create_class, refuse_archived, slug_of
 from models_registry.models import Evaluation, Example, TemplateClass
 

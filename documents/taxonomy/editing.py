@@ -14,10 +14,8 @@ from core.models import User
 from documents.jobs import RESCORE
 from documents.models import Document
 from documents.reasons import SPOT_CHECK
-from documents.taxonomy.history import reassign
+from documents.taxonomy.following import note_documents, reassign, stop_suggesting
 from documents.taxonomy.jobs import GATHER, announce
-from documents.taxonomy.old_names import note_documents
-from documents.taxonomy.suggestions import stop_suggesting
 from models_registry.base import advance
 from models_registry.classes import check_depth, child_named, refuse_archived, slug_of, split_path, within
 from models_registry.models import ClassAlias, TemplateClass

@@ -8,7 +8,7 @@ from documents.hooks import AFTER_TREE_CHANGE, after_classification
 from documents.models import Document
 from documents.runs import ReportKind
 from documents.taxonomy import models  # noqa: F401  Django learns of them here, as the app starts.
-from documents.taxonomy.history import reassign
+from documents.taxonomy.following import reassign
 from documents.taxonomy.proposals import propose_groups
 from models_registry.classes import class_by_id, within
 from models_registry.models import TemplateClass

@@ -46,6 +46,7 @@ RELEASED = {
     "documents.search.index": "unindexed_documents",
     "documents.search.indexing": "index_readings",
     "documents.search.words": "without_number_marks",
+    "documents.taxonomy.history": "reassign",
     "documents.taxonomy.upkeep": "subtree",
     "documents.views.common": "way_back",
     "documents.views.listing": "finished_rows",

@@ -14,6 +14,7 @@ from benchmarks.faults import FAULTS, run, short_plan
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the run finds processes through /proc")
 
 
+@pytest.mark.long
 def test_nothing_is_lost_and_a_loss_would_be_noticed():
     with prepared_stack() as stack:
         ledger, report = run(stack, short_plan())

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import importlib
+import mmap
 import os
 import sys
 import threading
@@ -96,7 +97,7 @@ def _end_with(parent: int) -> None:
 
 def _address_space() -> int | None:
     try:
-        return int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        return int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
     except OSError:
         return None
 

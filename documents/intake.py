@@ -4,6 +4,7 @@ import datetime
 import hashlib
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -193,10 +194,16 @@ def is_worth_retrying(document: Document) -> bool:
 
 def _kind_today(document: Document) -> Kind:
     try:
-        with default_storage.open(original_name(document.sha256)) as file:
-            return kind_of(document.filename, file.read(HEAD_BYTES))
+        return _stored_kind(document.sha256, "." + document.filename.rpartition(".")[2])
     except OSError:
         return Kind(document.kind)
+
+
+@lru_cache(maxsize=1024)
+def _stored_kind(sha256: str, suffix: str) -> Kind:
+    """Find an original's kind. It is cached, since each view of an unreadable document's page asks."""
+    with default_storage.open(original_name(sha256)) as file:
+        return kind_of(suffix, file.read(HEAD_BYTES))
 
 
 def _was_mistaken(document: Document, kind: Kind) -> bool:

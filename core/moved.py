@@ -30,6 +30,7 @@ MOVED: dict[str, str | tuple[str, ...]] = {
     "documents.retention.disposal.epitaphs": "documents.retention.disposal.old_links",
     "documents.retention.records_api": "documents.retention.api",
     "documents.retention.views.urls": "documents.retention.urls",
+    "documents.samples.catalogue": "documents.samples.generate",
     "documents.search.engines": "documents.fulltext.engines",
     "documents.search.index": "documents.fulltext.index",
     "documents.search.indexing": "documents.fulltext.indexing",

@@ -17,6 +17,8 @@ from core.jobs import RETRY_DELAY, Claim, JobKind
 from core.models import Job
 from documents.deletion.copies import Sought, clear_stored_zips, clear_watched_folders
 from documents.deletion.scrubbing import (
+    READERS_WAIT_MS,
+    REWRITTEN_UP_TO,
     database_bytes,
     empty_log,
     rewrite_database,
@@ -24,6 +26,9 @@ from documents.deletion.scrubbing import (
 from documents.fulltext.engines import purge_deleted
 from documents.models import Document, Leftover
 from documents.storage.files import delete_derived, delete_unused_original
+
+# Earlier releases defined some of these here, and programs may import them.
+__all__ = ["CLEAR", "READERS_WAIT_MS", "REWRITTEN_UP_TO", "clear_leftovers", "end_series", "queue_clearing"]
 
 logger = logging.getLogger(__name__)
 

@@ -42,6 +42,7 @@ RELEASED = {
     "documents.retention.custody.following": "use_fields",
     "documents.retention.disposal.epitaphs": "epitaph",
     "documents.retention.records_api": "list_records",
+    "documents.samples.catalogue": "make_sample",
     "documents.search.engines": "purge_deleted",
     "documents.search.index": "unindexed_documents",
     "documents.search.indexing": "index_readings",

@@ -117,6 +117,15 @@ class Document(models.Model):
         return self.status == Status.UNREADABLE or (aside and self.reason != Status.RETENTION_ONLY)
 
     @property
+    def settled_class(self) -> TemplateClass | None:
+        """Its class if that was accepted or confirmed, and None while it is only a candidate."""
+        return self.template_class if self.status in CLASSIFIED else None
+
+    @property
+    def settled_class_id(self) -> int | None:
+        return self.template_class_id if self.status in CLASSIFIED else None
+
+    @property
     def has_pages(self) -> bool:
         """Whether it is of a kind that can have a template."""
         return self.kind in PAGED

@@ -80,7 +80,7 @@ def follow_recognition(document: Document) -> None:
 
 def _fields_by_document(documents: Sequence[Document]) -> dict[UUID, list[Field]]:
     """Each one's `fields_of`, in one query."""
-    classes = {one.pk: one.template_class_id if one.status in CLASSIFIED else None for one in documents}
+    classes = {one.pk: one.settled_class_id for one in documents}
     fields: dict[int | None, list[Field]] = defaultdict(list)
     for field in Field.objects.filter(template_class__in=set(classes.values())):
         fields[field.template_class_id].append(field)

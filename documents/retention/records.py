@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from core.redacted import RedactedText, Summary
-from documents.models import CLASSIFIED, Document, Extraction
+from documents.models import Document, Extraction
 from documents.privacy import summarise
 from documents.retention.custody.scheduling import catch_up, documents_of, lock_custody
 from documents.retention.models import Record, Source
@@ -66,16 +66,11 @@ def _outdate(records: Sequence[Record], documents: Sequence[Document]) -> None:
     outdated = []
     for record, document in zip(records, documents, strict=True):
         # In the bin it misses the decisions that are made meanwhile.
-        moved = document.binned_at or record.evidence.get("template") != template_of(document)
+        moved = document.binned_at or record.evidence.get("template") != document.settled_class_id
         if record.suggested_at and not record.rule_id and (moved or record.source in ("", Source.FALLBACK)):
             record.suggested_at, record.behind = None, record.behind or record.source == Source.TEMPLATE
             outdated.append(record)
     Record.objects.bulk_update(outdated, ["suggested_at", "behind"], batch_size=200)
-
-
-def template_of(document: Document) -> int | None:
-    """The id of the document's template, or None while that is only a candidate."""
-    return document.template_class_id if document.status in CLASSIFIED else None
 
 
 def learn_from(record: Record) -> None:

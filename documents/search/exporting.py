@@ -18,11 +18,12 @@ from core.exports import table_file, table_response
 from core.models import User
 from core.text import fold, storable
 from core.zipping import Member, zip_response
-from documents.models import CLASSIFIED, Document, Status
+from documents.models import Document, Status
 from documents.search.lists import Listing, read_list
 from documents.search.originals import EXPORTED, ZIPPED, FaultyOriginalError, Shipment
 from documents.search.selection import BATCH, in_batches
 
+# Earlier releases defined some of these here, and programs may import them.
 __all__ = ["EXPORTED", "ZIPPED", "export_table", "export_zip", "safe_name"]
 
 MANIFEST = "manifest.csv"
@@ -83,7 +84,7 @@ def _members(shipment: Shipment, *, incomplete: bool) -> Iterator[Member]:
 
 def _place(document: Document, taken: set[str]) -> str:
     """Choose an unused path in the ZIP, in the folder of the document's class if that is settled."""
-    settled = document.template_class if document.status in CLASSIFIED else None
+    settled = document.settled_class
     folder = PurePosixPath(*map(safe_name, settled.full_name.split(" / ") if settled else [UNCLASSED]))
     path = folder / safe_name(document.filename)
     if not path.suffix:  # It could otherwise bear the name of a class's folder.

@@ -216,4 +216,4 @@ def _loaded(user: User | None, ids: Sequence[UUID]) -> list[Document]:
 
 def _template(document: Document, column: str) -> str:
     """An attribute of the document's template, or "" while the template is only a suggestion."""
-    return getattr(document.template_class, column, "") if document.status in CLASSIFIED else ""
+    return getattr(document.settled_class, column, "")

@@ -53,7 +53,7 @@ def follow_values(*documents: Document) -> None:
     """Notice a field or table that was taught or removed, and apply the types to the documents."""
     by_class = defaultdict(list)
     for document in documents:
-        by_class[document.template_class_id if document.status in CLASSIFIED else None].append(document)
+        by_class[document.settled_class_id].append(document)
     nodes = TemplateClass.objects.in_bulk([pk for pk in by_class if pk])
     typings = {row.template_class_id: row for row in Typing.objects.filter(template_class__in=nodes)}
     EQUIP.enqueue_all(out_of_step(list(nodes.values()), typings))

@@ -14,7 +14,7 @@ from core.models import User
 from core.text import storable
 from documents.access import documents_for
 from documents.hooks import Way, obstacles
-from documents.models import CLASSIFIED, Document
+from documents.models import Document
 from documents.retention.custody.listing import in_view
 from documents.retention.custody.models import Event
 from documents.retention.custody.scheduling import chunks, dossiers_of, lock_custody
@@ -129,7 +129,7 @@ def _line(batch: Batch, rule: Rule) -> Line:
 
 
 def _item(line: Line, document: Document, year: int | None) -> Item:
-    node = document.template_class if document.status in CLASSIFIED else None
+    node = document.settled_class
     return Item(
         batch_id=line.batch_id,
         line=line,

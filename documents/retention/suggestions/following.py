@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 from documents.models import CLASSIFIED
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.models import News, Record, RetentionDecision
-from documents.retention.records import redacted_texts, template_of, waiting_records
+from documents.retention.records import redacted_texts, waiting_records
 from documents.retention.suggestions.vectors import RecordVectors
 from models_registry.text.vectors import cosines, vectorise
 
@@ -76,5 +76,5 @@ def _nearest(ids: Sequence[uuid.UUID], likeness: np.ndarray, count: int) -> list
 
 
 def _same_template(decisions: Sequence[RetentionDecision]) -> Q:
-    templates = {template_of(one.record.document) for one in decisions} - {None}
+    templates = {one.record.document.settled_class_id for one in decisions} - {None}
     return Q(document__template_class__in=templates, document__status__in=CLASSIFIED)

@@ -11,7 +11,7 @@ from core.jobs import Claim
 from documents.retention.custody.scheduling import lock_custody
 from documents.retention.groups.placing import place
 from documents.retention.models import Record, Source
-from documents.retention.records import redacted_texts, template_of
+from documents.retention.records import redacted_texts
 from documents.retention.suggesting import Suggestion, suggest_for_texts, words_for
 from documents.retention.suggestions.knowledge import current_knowledge
 from documents.retention.suggestions.state import IN_HAND, unsuggested
@@ -46,7 +46,7 @@ def suggest_next(claim: Claim, first: Sequence[uuid.UUID], limit: int = BATCH) -
 def _outcomes(records: list[Record]) -> list[dict[str, Any]]:
     """The values to store for each record. The list ends early once MOST_EXPLAINED have been explained."""
     known, texts = current_knowledge(), redacted_texts(records)
-    templates = [template_of(record.document) for record in records]
+    templates = [record.document.settled_class_id for record in records]
     suggestions = suggest_for_texts(texts, explain=False, templates=templates, known=known)
     places, outcomes, explained = place(records, texts, suggestions), [], 0
     for record, text, template, found, (group, closeness) in zip(

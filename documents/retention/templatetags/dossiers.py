@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from django import template
 
 from core.models import User
-from documents.models import CLASSIFIED, Document
+from documents.models import Document
 from documents.retention.custody.listing import custody_of
 from documents.retention.custody.scheduling import terms_of
 from documents.retention.dossiers import listing, mixed
 from documents.retention.protection.models import Cause
-from models_registry.models import TemplateClass
 
 register = template.Library()
 register.simple_tag(mixed.count_mixed, name="mixed_dossiers")
@@ -36,12 +35,6 @@ def with_fresh_terms(documents: Iterable[Document]) -> list[Document]:
     for custody in outdated:
         vars(custody).update(vars(terms.get(custody.pk, custody.term)), outdated=False)
     return documents
-
-
-@register.filter
-def template_of(document: Document) -> TemplateClass | None:
-    """The document's template, or None while that is only a candidate."""
-    return document.template_class if document.status in CLASSIFIED else None
 
 
 @register.filter

@@ -20,7 +20,6 @@ from core.models import User
 from core.web import showing_refusal, valid_ids, way_back
 from documents.access import document_for, visible
 from documents.listing import Tally, tally
-from documents.models import CLASSIFIED
 from documents.retention.custody.impact import Impact, impact_between
 from documents.retention.custody.scheduling import terms_of
 from documents.retention.decisions import (
@@ -79,7 +78,7 @@ def record(request: Request, pk: uuid.UUID) -> HttpResponse:
                 return redirect("record", pk)
             asked = form.cleaned_data
     document = shown.document
-    template = document.template_class if document.status in CLASSIFIED else None
+    template = document.settled_class
     context = {
         **_suggestion(shown, request.user, asked.get("choice")),
         "document": document,

@@ -6,11 +6,17 @@ from pathlib import Path
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from classifier_site.address import parse_address, parse_proxies
-from classifier_site.secret import kept_secret
-from classifier_site.signin_choice import chosen_mail, chosen_provider
-from classifier_site.storage_choice import chosen_storage
-from classifier_site.variables import log_level, number, time_zone
+from classifier_site.environment import (
+    chosen_mail,
+    chosen_provider,
+    chosen_storage,
+    kept_secret,
+    log_level,
+    number,
+    parse_address,
+    parse_proxies,
+    time_zone,
+)
 from models_registry.layout.spot_checks import UNIFORM_SHARE
 
 env = environ.Env()

@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from core.errors import ConflictError, RefusedError
 from core.portable import once_closed
+from core.storage import private_file
 
 if TYPE_CHECKING:  # Loading it costs every process 7 MB, and few need it.
     from cryptography.fernet import Fernet
@@ -94,10 +95,8 @@ def _key_file_lock() -> FileLock:
 
 def _write_key_file(lines: Sequence[str]) -> None:
     draft = key_file().with_suffix(".part")
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+    with private_file(draft) as file:
         file.writelines(f"{line}\n".encode() for line in lines)
-        file.flush()
-        os.fsync(file.fileno())
     once_closed(lambda: draft.replace(key_file()))
 
 

@@ -8,6 +8,11 @@ from importlib.util import find_spec
 from types import ModuleType
 
 MOVED: dict[str, str | tuple[str, ...]] = {
+    "classifier_site.address": "classifier_site.environment",
+    "classifier_site.memory": "classifier_site.management.commands.serve",
+    "classifier_site.secret": "classifier_site.environment",
+    "classifier_site.storage_choice": "classifier_site.environment",
+    "classifier_site.variables": "classifier_site.environment",
     "core.operations.patience": "core.operations.timeouts",
     "documents.base": "documents.curation",
     "documents.choices": "documents.reviewing.choices",

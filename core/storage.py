@@ -1,16 +1,19 @@
+"""Writing files so that a crash leaves none half written: the default storage, keys and backups."""
+
 import errno
 import os
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
+from typing import IO
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
-from core.backup.folder import sync_folder
-from core.portable import once_closed
+from core.portable import WINDOWS, once_closed
 
 
 class BucketError(OSError):
@@ -47,6 +50,26 @@ class AtomicFileSystemStorage(FileSystemStorage):
         finally:
             Path(draft).unlink(missing_ok=True)
         return name
+
+
+@contextmanager
+def private_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file that only its owner can read. It is on the disk when the block ends."""
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def sync_folder(path: Path) -> None:
+    """Put the folder's list of names on the disk. Windows cannot open a folder for that."""
+    if WINDOWS:
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _draft_in(folder: Path) -> tuple[int, str]:

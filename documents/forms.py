@@ -8,8 +8,7 @@ from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.dates import parse_date
-from core.days import parse_days
+from core.dates import parse_date, parse_days
 from core.errors import RefusedError
 from documents.fulltext.words import MOST_TERMS, parse_query
 from documents.intake import Details

@@ -45,7 +45,7 @@ EXERCISES = {
     "cryptography filelock": "core/test_backup_passphrases.py documents/webhooks/test_sending.py",
     "datasketch": "models_registry/layout/test_sketches.py models_registry/layout/test_minhash.py",
     "defusedxml openpyxl python-calamine xlrd": "core/test_workbooks.py core/test_exports.py",
-    "django django-axes django-environ": "core/views/test_signin.py classifier_site/test_settings.py",
+    "django django-axes django-environ": "core/views/test_signin.py classifier_site/test_environment.py",
     "django-htmx": "documents/views/test_detail.py",
     "django-ninja pydantic": "documents/test_api.py classifier_site/test_api_lists.py",
     "django-rq redis rq": f"{SERVE}::test_rq_workers_classify_and_no_planted_name_leaves_the_document",

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from core.backup.ciphers import PIECE, PLAIN, Cipher, DamagedError, Encryption
 from core.backup.passphrases import VARIABLE
 from core.errors import ConflictError, RefusedError
-from core.portable import WINDOWS
+from core.storage import private_file, sync_folder
 
 FORMAT = 1
 MARK = "triagem-backup"
@@ -200,14 +200,6 @@ class Folder:
             raise DamagedError(self.path / KEY_FILE)
 
 
-@contextmanager
-def private_file(path: Path) -> Iterator[IO[bytes]]:
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-
-
 def write_private(path: Path, data: bytes, cipher: Cipher = PLAIN) -> None:
     with private_file(path) as file, cipher.writer(file, _context_of(path)) as target:
         target.write(data)
@@ -237,17 +229,6 @@ def digest_of(path: Path) -> str | None:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError:
         return None
-
-
-def sync_folder(path: Path) -> None:
-    """Put the folder's list of names on the disk. Windows cannot open a folder for that."""
-    if WINDOWS:
-        return
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def table_part(table: str) -> str:

@@ -1,4 +1,4 @@
-"""Bringing a snapshot into an empty installation."""
+"""Reading a snapshot back: checking it, restoring it into an empty installation, or copying it decrypted."""
 
 import hashlib
 import os
@@ -16,6 +16,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from core.backup.folder import (
+    CHECKSUMS,
     ENCRYPTION_KEYS,
     FILE_LIST,
     MANIFEST,
@@ -24,13 +25,15 @@ from core.backup.folder import (
     Folder,
     Snapshot,
     table_part,
+    write_lines,
     write_private,
 )
 from core.backup.schema import applied_migrations, is_in_use, migrate_to, models_at, tables_of
 from core.backup.tables import columns_of, continue_after, write_rows
 from core.encryption import adopt_keys
-from core.errors import ConflictError
+from core.errors import ConflictError, RefusedError
 from core.schema import migration_lock
+from core.storage import private_file
 
 IN_MEMORY_BYTES = 2**22
 
@@ -80,6 +83,27 @@ def restore_snapshot(folder: Folder, snapshot: Snapshot) -> Restored:
     return Restored(applied_migrations() != snapshot.manifest["migrations"], not same_key)
 
 
+def decrypt_snapshot(folder: Folder, snapshot: Snapshot, target: Folder) -> Snapshot:
+    """Copy an encrypted snapshot into a plain backup folder, for other tools and for earlier releases."""
+    if not folder.cipher.encrypts:
+        raise RefusedError("not_encrypted", f"{folder.path} is not encrypted.")
+    if target.snapshots():
+        raise RefusedError("not_empty", f"{target.path} already holds backups. Choose a new folder.")
+    with folder.reading():
+        check_snapshot(folder, snapshot)
+        with target.writing():
+            draft = target.drafts / snapshot.path.name
+            draft.mkdir(mode=0o700)
+            for part in {path.name for path in snapshot.path.iterdir()} - {CHECKSUMS, FILE_LIST}:
+                with snapshot.open(part) as source, private_file(draft / part) as plain:
+                    shutil.copyfileobj(source, plain)
+            files = (
+                (name, sha256, _copy(folder, sha256, target)) for name, sha256, _ in snapshot.lines(FILE_LIST)
+            )
+            write_lines(draft / FILE_LIST, files)
+            return target.publish(draft)
+
+
 def _require_empty() -> None:
     if is_in_use():
         message = "A restore needs an empty installation, and this one has been used."
@@ -127,3 +151,8 @@ def _load(snapshot: Snapshot, tables: dict[str, Any]) -> None:
             continue_after(model, about["last_id"])
     if jobs := tables.get("core_job"):  # Their workers are gone, so the first sweep takes them back.
         jobs._base_manager.filter(state="running").update(lease=None, lease_ends_at=timezone.now())
+
+
+def _copy(folder: Folder, sha256: str, target: Folder) -> int:
+    with folder.open_copy(sha256) as source:
+        return target.add_copy(source)[1]

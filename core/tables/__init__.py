@@ -1,9 +1,8 @@
 """Reading CSV and workbooks as people and old systems save them. Bad files raise RefusedError."""
 
-from core.tables.faults import cell_fault
 from core.tables.packing import MAX_BYTES, MAX_SMALL_BYTES, unpacked
 from core.tables.sheets import Sheet, read_sheets, with_remarks
-from core.tables.table import Row, Table, name_key, read_table
+from core.tables.table import Row, Table, cell_fault, name_key, read_table
 from core.workbooks.grid import SPANNED
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")

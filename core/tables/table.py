@@ -1,4 +1,4 @@
-"""A sheet's rows under their header."""
+"""A sheet's rows under their header, and the cells whose value cannot be trusted."""
 
 import re
 from collections import Counter
@@ -10,18 +10,33 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
-from core.tables.faults import cell_fault
 from core.tables.sheets import DELIMITERS, Sheet, listed, read_sheets, with_remarks
 from core.text import fold, storable
-from core.workbooks.grid import SPANNED
+from core.workbooks.grid import NO_RESULT, SPANNED
+from core.workbooks.masks import UNCERTAIN
 
 HEADER_WITHIN = 50
 _LONGEST_NAME = 200
+
+# As Excel and LibreOffice show them in English and Portuguese, which is also how they reach a CSV.
+_ERROR = re.compile(r"#(?:N/[AD]|[A-ZÚ/0]{3,12}[!?]|GETTING_DATA|#{4,})|Erro?:5\d\d")
 
 
 def name_key(name: str) -> str:
     """Reduce a column's name for comparing, without case, accents, spacing or punctuation."""
     return re.sub(r"[\W_]+", "", fold(name[:_LONGEST_NAME])) or name.strip()
+
+
+def cell_fault(text: str) -> str:
+    """Say what is wrong with a cell and how to mend it. Empty for a sound cell."""
+    if text == NO_RESULT:
+        return _("Its formula has no saved result. Open the file in a spreadsheet, and save it again.")
+    if text.startswith(UNCERTAIN):
+        message = _("It holds the number %(number)s, but may show or mean another. Type it as text.")
+        return message % {"number": text.removeprefix(UNCERTAIN).strip()[:40]}
+    if _ERROR.fullmatch(text):
+        return _("It holds the error “%(error)s”.") % {"error": text[:20]}
+    return ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,11 @@ from core.moved import MOVED
 from tests.support import ROOT
 
 RELEASED = {
+    "classifier_site.address": "parse_address",
+    "classifier_site.memory": "share_one_heap",
+    "classifier_site.secret": "kept_secret",
+    "classifier_site.storage_choice": "chosen_storage",
+    "classifier_site.variables": "time_zone",
     "core.operations.patience": "within",
     "documents.base.caution": "set_caution",
     "documents.base.examples": "remove_example",
@@ -84,8 +89,9 @@ def test_every_form_of_import_works():
     assert MOST_SKIPS == 200
 
 
-def test_an_old_path_can_be_a_programs_first_import():
-    subprocess.run([sys.executable, "-c", "from documents.search.words import indexed_words"], check=True)
+@pytest.mark.parametrize("path", ["documents.search.words", "classifier_site.address"])
+def test_an_old_path_can_be_a_programs_first_import(path):
+    subprocess.run([sys.executable, "-c", f"from {path} import {RELEASED[path]}"], check=True)
 
 
 def test_a_path_that_never_existed_is_not_found():

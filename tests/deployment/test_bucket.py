@@ -14,7 +14,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.files.base import ContentFile
 from environ import Env
 
-from classifier_site.storage_choice import chosen_storage
+from classifier_site.environment import chosen_storage
 from core.operations.services import Service, check_services
 from core.s3 import CONFIG, BucketStorage
 from tests.buckets import BUCKET, s3_server, s3_variables

@@ -6,9 +6,8 @@ from django.core.management import CommandParser
 
 from classifier_site.undecryptable import undecryptable
 from core.backup.command import BackupCommand
-from core.backup.decrypting import decrypt_snapshot
 from core.backup.folder import MANIFEST, SECRET, Folder
-from core.backup.restoring import check_snapshot, restore_snapshot
+from core.backup.restoring import check_snapshot, decrypt_snapshot, restore_snapshot
 from core.backup.snapshots import describe
 from core.encryption import VARIABLE, key_file
 

@@ -1,3 +1,5 @@
+import ctypes
+import platform
 import signal
 import socket
 import sys
@@ -12,7 +14,6 @@ from django.urls import reverse
 from waitress import create_server
 
 from classifier_site.bodies import GuardedChannel
-from classifier_site.memory import share_one_heap
 from classifier_site.supervisor import supervised, working_in_a_thread
 from classifier_site.upgrading import redo_outdated
 from core.accounts import setup_key
@@ -28,6 +29,9 @@ EVERY_INTERFACE = ("0.0.0.0", "::")
 BESIDE_A_ZIP = 16 * 2**20  # Its manifest and the form.
 SEND_BYTES = 2**18  # Waitress reads a send buffer's worth for each download: megabytes, by default.
 LIGHT_QUEUES = ["notify"]  # They only wait for the network, which needs no process.
+
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # Options of glibc's `mallopt`.
+_LARGE_BLOCK = 4 * 2**20
 
 
 class Command(TriagemCommand):
@@ -118,3 +122,11 @@ def _listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise CommandError(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from error
+
+
+def share_one_heap() -> None:
+    """Make all threads use one heap. glibc would give each its own, as large as its largest request."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        # Left to itself it keeps freed blocks of up to 32 MB, such as a whole upload, in that heap.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)

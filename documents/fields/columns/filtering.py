@@ -11,7 +11,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from core.days import parse_days
+from core.dates import parse_days
 from core.errors import RefusedError
 from core.text import storable
 from documents.fields.columns.catalogue import Column, Source

@@ -9,7 +9,7 @@ from django.test import Client
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 
-from classifier_site.signin_choice import Provider
+from classifier_site.environment import Provider
 from core.models import AuditEntry, User
 from core.signin import protocol
 from core.signin.mappings import add_mapping

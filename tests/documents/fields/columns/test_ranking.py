@@ -9,7 +9,7 @@ from django.db import connection
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from core.days import parse_days
+from core.dates import parse_days
 from core.errors import RefusedError
 from documents.fields.columns.filtering import SIDES, read_bound
 from documents.fields.models import Type, Value

@@ -167,7 +167,7 @@ def upload_document(
 
 @router.get("/documents", response={200: Page_DocumentOut_, codes_4xx: Error}, exclude_unset=True)
 def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict[str, Any]:
-    """Newest first: by upload, or by the documents' own dates when those are filtered.
+    """List documents, newest first: by upload, or by their own dates when those are filtered.
 
     `from.FIELD`, `to.FIELD` and `is.FIELD` filter by a value, as in `to.fim_vigencia=today+30` or
     `from.@total=1.234,56`. Both ends count, and a flagged value fits no such filter.
@@ -189,7 +189,7 @@ def list_documents(request: ApiRequest, filters: Query[DocumentFilters]) -> dict
 
 
 def _fitting(documents: Sequence[Document], viewer: User) -> int:
-    """How many of the documents one answer holds, given their tables' rows. The first always fits."""
+    """Count the documents that fit in one answer, given their tables' rows. The first always fits."""
     listed = documents_for(viewer).filter(pk__in=[document.pk for document in documents])
     sizes = dict(listed.order_by().values_list("pk").annotate(size=Sum("grids__row_count")))
     totals = accumulate(sizes.get(document.pk) or 0 for document in documents)
@@ -205,7 +205,7 @@ def get_document(request: ApiRequest, id: str) -> dict[str, Any]:
 
 @router.get("/documents/{id}/file")
 def get_file(request: ApiRequest, id: str) -> FileResponse:
-    """The original bytes."""
+    """Download the original file."""
     return original_response(document_for(request.auth, id))
 
 

@@ -45,7 +45,7 @@ def bin_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
 
 
 def put_in_bin(documents: Sequence[Document], *, by: User | None) -> None:
-    """Move documents whose rows the caller has locked, unasked. They keep their protection."""
+    """Move documents to the bin without asking retention. The caller has locked their rows."""
     now = timezone.now()
     for document in documents:
         document.binned_at, document.binned_by = now, by
@@ -76,7 +76,7 @@ def restore_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
 
 
 def _resume_work(document: Document) -> None:
-    """Jobs pass over a document in the bin."""
+    """Queue the reading and indexing that were skipped while the document was in the bin."""
     reading = stored_reading(document)
     unread = reading is None or reading.problem
     if document.status == Status.QUEUED or (document.status == Status.CONFIRMED and unread):

@@ -1,4 +1,4 @@
-"""A document's straight line: read, redact, match, decide. Nothing here stores anything."""
+"""The steps from a file to an outcome: read, redact, match, decide. Nothing here stores anything."""
 
 import time
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ from models_registry.models import Example
 
 @dataclass(frozen=True)
 class Extract:
+    """What was read from a file, and its redacted summary, which is None if the file has a problem."""
+
     reading: Reading
     summary: Summary | None
     milliseconds: float
@@ -27,6 +29,8 @@ class Extract:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What matching says of a document: its status and reason, and the candidate classes, best first."""
+
     status: str
     reason: str
     confidence: float = 0.0
@@ -47,7 +51,7 @@ def extract(data: bytes | Path, password: str | None = None, kind: Kind = Kind.P
 
 
 def recognise(data: bytes, reading: Reading, password: str | None = None) -> Extract:
-    """As `extract`, by OCR, for a file whose `reading` gave no usable text. It takes seconds a page."""
+    """Read and redact by OCR a file whose `reading` gave no usable text. It takes seconds a page."""
     started = time.perf_counter()
     return _redacted(recognise_pdf(data, reading, password), started)
 

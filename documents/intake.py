@@ -1,4 +1,4 @@
-"""Taking files in."""
+"""Taking files in, changing their details, and sending them to be read again."""
 
 import datetime
 import hashlib
@@ -58,13 +58,13 @@ class Details:
     process: str = ""
 
     def with_process(self) -> "Details":
-        """With the process in its usual spelling: the one given, or else that of a folder in the path."""
+        """Return these details with the process number normalised, or taken from a folder in the path."""
         return replace(
             self, process=cleaned_process(self.process) or process_in_path(self.source_path[-1024:])
         )
 
     def cleaned(self) -> dict[str, object]:
-        """Check them all, and return those that are a document's own columns."""
+        """Validate the details, and return those that are columns of `Document`. Raises RefusedError."""
         values = {k: storable(v) if isinstance(v, str) else v for k, v in asdict(self).items()}
         cleaned_process(values.pop("process"))
         for name, value in values.items():
@@ -177,7 +177,7 @@ def unlock_document(document: Document, password: str, *, by: User) -> None:
 
 @transaction.atomic
 def retry_document(document: Document) -> None:
-    """Read an unreadable document again, under its right kind if an earlier release did not know that."""
+    """Queue an unreadable document to be read again, correcting its kind if that was mistaken."""
     if not document.is_unreadable:
         raise ConflictError("not_unreadable", _("This document has already been read."))
     if _was_mistaken(document, kind := _kind_today(document)):
@@ -186,7 +186,7 @@ def retry_document(document: Document) -> None:
 
 
 def is_worth_retrying(document: Document) -> bool:
-    """Whether reading it again may end otherwise: the failure may pass, or its kind has become known."""
+    """Whether another reading may succeed: the failure was temporary, or the file's kind was mistaken."""
     if document.reason in ("processing_failed", Problem.TOO_COMPLEX):
         return True
     return document.is_unreadable and _was_mistaken(document, _kind_today(document))
@@ -224,7 +224,7 @@ def _change_kind(document: Document, **form: object) -> None:
 
 @transaction.atomic
 def _classify_after_all(document: Document, by: User | None) -> None:
-    """Send a PDF that was for retention only the usual way. A template that a person gave it stays."""
+    """Send a PDF that was kept for retention only to be classified. A person's decision stays."""
     undecided = document.status != Status.CONFIRMED
     if undecided:
         # A job under way would set it aside again.

@@ -1,4 +1,4 @@
-"""The background work on documents."""
+"""The jobs of the main path: reading, OCR, scoring again and indexing the documents that wait."""
 
 import time
 import uuid
@@ -25,7 +25,7 @@ LOOK_BACK_OVER = 500
 
 
 def queue_recognition(document: Document) -> None:
-    """Call inside a transaction that holds the document's row. A person's decision stays as it is."""
+    """Queue a document for OCR. The caller has locked its row. A person's decision stays as it is."""
     if document.status != Status.CONFIRMED:
         document.status, document.reason = Status.QUEUED, AWAITING_OCR
         document.version += 1
@@ -59,6 +59,7 @@ def _recognise(claim: Claim) -> None:
 
 
 def _settle(claim: Claim, read: Sequence[tuple[Document, Extract]]) -> None:
+    """Classify what was read, and store the readings and outcomes in the job's closing transaction."""
     extracts = {document.pk: extracted for document, extracted in read}
     matched = [document.pk for document, _extracted in read if not document.retention_only]
     outcomes = dict(zip(matched, classify_all([extracts[pk] for pk in matched]), strict=True))
@@ -87,7 +88,7 @@ def _settle(claim: Claim, read: Sequence[tuple[Document, Extract]]) -> None:
 
 
 def _overtaken(document: Document, extracted: Extract) -> bool:
-    """Whether another job has recognised it meanwhile. It is then read again from that text."""
+    """Whether OCR has read the document since this failed reading began. If so, it is queued again."""
     overtaken = document.scanned and extracted.reading.problem is not None
     if overtaken and document.status == Status.QUEUED:
         READ.enqueue(document.pk)
@@ -135,7 +136,7 @@ def _sketch(claim: Claim) -> None:
 
 
 def _look_back(claim: Claim) -> None:
-    """A document was taken for this class wrongly, so others that were accepted into it may have been too."""
+    """Score a class's recent accepted documents again, after a person found one of them misfiled."""
     accepted = Document.objects.filter(status=Status.ACCEPTED, template_class=int(claim.subject))
     for document in accepted.order_by("-uploaded_at")[:LOOK_BACK_OVER]:
         score_again(document, only_if_moved=True)

@@ -82,7 +82,10 @@ def tally(rows: QuerySet[Any]) -> Tally:
 
 
 def find_documents(filters: Mapping[str, Any]) -> QuerySet[Document]:
-    """Newest first. `filters` are the cleaned values of `forms.FilterForm`, and may add a Q as `also`."""
+    """Find the documents that fit the filters, newest first.
+
+    `filters` are the cleaned values of `forms.FilterForm`, and may add a Q as `also`.
+    """
     found = Document.objects.filter(fitting_filters(filters), filters.get("also", Q()))
     if terms := parse_query(filters.get("q") or ""):
         found = found.filter(pk__in=holding(terms))
@@ -110,7 +113,7 @@ def in_classes(ids: Iterable[int]) -> Q:
 
 
 def sort_key(filters: Mapping[str, Any]) -> str:
-    """A list filtered by the documents' own dates is in their order, so that one index serves for both."""
+    """The column that orders the list: the documents' own date if that is filtered, so one index serves."""
     return "date" if filters.get("date_from") or filters.get("date_to") else "uploaded_at"
 
 

@@ -5,7 +5,7 @@ from documents.models import Document
 
 
 def lock_document(document: Document) -> None:
-    """Hold its row until the transaction ends, and bring the object up to date."""
+    """Lock a document's row until the transaction ends, and reload the object."""
     try:
         document.refresh_from_db(from_queryset=Document.objects.select_for_update())
     except Document.DoesNotExist:

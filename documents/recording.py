@@ -76,7 +76,7 @@ def record_outcomes(results: Sequence[tuple[Document, Outcome, float | None]]) -
 
 
 def set_aside(document: Document, problem: str | None) -> None:
-    """End the way of a document for retention only. Nothing was predicted, so no report counts it."""
+    """Give a document the status "retention only". Nothing was predicted, so no report counts it."""
     document.status, document.reason = Status.RETENTION_ONLY, str(problem or Status.RETENTION_ONLY)
     document.version += 1
     document.save()
@@ -85,7 +85,7 @@ def set_aside(document: Document, problem: str | None) -> None:
 
 
 class _SpotChecks:
-    """Draws for outcomes that are stored together, each of which counts for those after it."""
+    """Draws the spot checks for a batch of outcomes. Each draw takes account of the earlier ones."""
 
     def __init__(self, outcomes: Sequence[Outcome]) -> None:
         deviations = {outcome.deviation for outcome in outcomes} - {None}

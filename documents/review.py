@@ -191,6 +191,7 @@ def change_terms(document: Document, *, added: Sequence[str], released: Sequence
 
 
 def is_stale(document: Document, version: int, rescored_is_fresh: bool) -> bool:
+    """Whether the document has changed since `version`. With `rescored_is_fresh`, only decisions count."""
     if not rescored_is_fresh or version > document.version:
         return version != document.version
     return document.decisions.filter(version__gt=version, standing=True).exists()

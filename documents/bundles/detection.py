@@ -1,4 +1,4 @@
-"""Where a new document seems to begin inside a PDF. Each sign earns points, and a start needs ENOUGH."""
+"""Finding the pages at which a new document seems to begin. Each sign earns points; a start needs ENOUGH."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -35,6 +35,7 @@ def propose_starts(sheets: Sequence[Sheet], lookup: Lookup) -> list[int]:
 
 
 def _continues(before: Sequence[Sheet], sheet: Sheet) -> bool:
+    """Whether the page numbers show that the sheet continues the document before it."""
     number, last = sheet.number, before[-1].number
     if last and last.total and last.page < last.total and not (number and number.page == 1):
         return True
@@ -44,6 +45,7 @@ def _continues(before: Sequence[Sheet], sheet: Sheet) -> bool:
 
 
 def _numbering(before: Sequence[Sheet], sheet: Sheet) -> int:
+    """Points for page numbers that end or start again."""
     number, last = sheet.number, before[-1].number
     ended = 2 if last and last.page == last.total else 0
     if not number or number.page != 1:
@@ -56,6 +58,7 @@ def _numbering(before: Sequence[Sheet], sheet: Sheet) -> int:
 
 
 def _appearance(before: Sequence[Sheet], sheet: Sheet) -> int:
+    """Points for repeating the first page, or for other paper, fonts or running lines."""
     if any(sheet.running & earlier.running for earlier in before[-2:]):
         # A letterhead on every page is no sign, but a first page that returns after unlike ones is.
         returns = len(before) > 1 and _alike(before[0], sheet)
@@ -93,7 +96,7 @@ def _recognition(before: Sequence[Sheet], onwards: Sequence[Sheet], lookup: Look
 
 
 def _summary(sheets: Sequence[Sheet]) -> Summary:
-    """As the pages would be read if they were a file of their own."""
+    """Summarise the pages as if they were a file of their own."""
     start = Reading()
     for page, sheet in enumerate(sheets, 1):
         lines = tuple(replace(line, page=page) for line in sheet.reading.lines)

@@ -28,7 +28,7 @@ def _lookup(summary: Summary) -> tuple[Match, int]:
 
 
 def _check(claim: Claim) -> None:
-    """The pages that are read for this go into the search index too, so that they are read only once."""
+    """Look for several documents in each PDF. The pages are indexed too, so that they are read only once."""
     unchecked = Document.objects.filter(bundle_starts__isnull=True)
     wanted = unchecked.filter(pk__in=[job.subject for job in claim.jobs])
     documents, entries = {str(one.pk): one for one in wanted}, waiting_entries(claim)

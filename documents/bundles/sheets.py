@@ -40,7 +40,7 @@ class Sheet:
 
     @cached_property
     def number(self) -> Number | None:
-        """In the body, only "page 2 of 5" counts: "see page 2" is a reference."""
+        """The printed page number. In the body, only "page 2 of 5" counts: "see page 2" is a reference."""
         edges = [fold(line.text) for line in self.edges]
         found = [
             *(m for m in _NAMED.finditer(fold(self.reading.text)) if m[2]),
@@ -69,7 +69,7 @@ class Sheet:
 
 
 def read_sheets(data: bytes) -> list[Sheet]:
-    """Raises UnreadableError."""
+    """Read a PDF's pages, up to `MOST_PAGES`, in a child process. Raises UnreadableError."""
     sheets = json.loads(run_on_pdf("read_sheets", data, most=MOST_PAGES, budget=MOST_SECONDS))
     return [
         Sheet(tuple(paper), Reading.from_json(reading), tuple(indexed)) for paper, reading, indexed in sheets

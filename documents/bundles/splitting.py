@@ -1,4 +1,4 @@
-"""People's decisions on bundles."""
+"""Splitting a PDF into documents, or saying that it is one."""
 
 from collections.abc import Sequence
 from itertools import product

@@ -76,7 +76,7 @@ def _release_parts(document: Document, by: User) -> tuple[Split, list[Document]]
 
 
 def _put_back(document: Document, split: Split) -> None:
-    """A template that a person gave it after the split is the newer decision, and stays."""
+    """Give the original the state that it had before the split. A template chosen since then stays."""
     document.retention_only, document.bundle_starts = split.was_retention_only, []
     set_aside = document.status == Status.RETENTION_ONLY
     decided = set_aside and _take_last_decision(document)
@@ -105,7 +105,7 @@ def _take_last_decision(document: Document) -> bool:
 
 
 def _take_last_prediction(document: Document) -> bool:
-    """Show what the product last said, until it has been scored against today's base."""
+    """Give the document its last prediction again, until it is scored anew. False if none is usable."""
     said = document.predictions.order_by("version").last()
     if said is None or said.status not in (Status.ACCEPTED, *UNSURE):
         return False

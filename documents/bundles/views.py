@@ -1,3 +1,5 @@
+"""The list of suspected bundles, and the pages that split one and undo that."""
+
 import uuid
 
 from django.contrib import messages

@@ -50,7 +50,7 @@ class AnswerIn(Schema):
 
 @router.get("/conflicts", response={200: Page[ConflictOut], codes_4xx: Error})
 def list_conflicts(request: ApiRequest, filters: Query[ConflictFilters]) -> dict[str, Any]:
-    """Oldest first."""
+    """List conflicts, oldest first."""
     found = visible_conflicts(
         request.auth, Conflict.objects.exclude(answer="") if filters.settled else open_conflicts()
     )
@@ -73,7 +73,7 @@ def answer_conflict(request: ApiRequest, id: int, given: AnswerIn) -> dict[str, 
 
 @router.post("/conflicts/{int:id}/undo", response={200: ConflictOut, codes_4xx: Error})
 def reopen_conflict(request: ApiRequest, id: int) -> dict[str, Any]:
-    """Take the answer back."""
+    """Undo the answer, and open the conflict again."""
     conflict = get_object_or_404(visible_conflicts(request.auth), pk=id)
     undo_settlement(conflict, by=request.auth)
     return _shown(conflict, request.auth)

@@ -1,4 +1,4 @@
-"""Redacting again, after an upgrade, whatever keeps redacted text. The rebuild sees to the examples.
+"""Redacting the stored texts again after an upgrade. Examples are left to the rebuild.
 
 The work is an Evaluation whose result holds the last row done in each store. Each row is redone in a
 transaction of its own, and can be redone twice, so a batch can be cut anywhere.
@@ -37,7 +37,7 @@ class RedactionOptions(TypedDict):
 
 
 def current_redaction() -> Evaluation | None:
-    """The one that is under way, or has failed and can be resumed."""
+    """The redaction run that is under way, or has failed and can be resumed."""
     return Evaluation.objects.filter(kind=KIND).exclude(state=State.DONE).first()
 
 

@@ -1,4 +1,4 @@
-"""Copies of erased files outside the originals: in uploaded ZIPs and in watched folders."""
+"""Removing copies of erased files from uploaded ZIPs and from watched folders."""
 
 import hashlib
 import logging
@@ -28,7 +28,7 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeErro
 
 
 class Sought:
-    """The erased bytes. Only a file of one of their sizes is read."""
+    """Recognises copies of erased files by their SHA-256. Only a file of one of their sizes is read."""
 
     def __init__(self, leftovers: Iterable[Leftover]) -> None:
         self.digests = {leftover.sha256: leftover.size for leftover in leftovers}
@@ -41,7 +41,7 @@ class Sought:
             return hashlib.file_digest(file, "sha256").hexdigest() in self.digests
 
     def entries_in(self, source: Path | IO[bytes]) -> set[Address]:
-        """Their addresses in a ZIP and the ZIPs inside it. What cannot be read was never taken from it."""
+        """Find the erased files in a ZIP and the ZIPs inside it. An unreadable entry was never taken."""
         with suppress(*_UNREADABLE), zipfile.ZipFile(source) as archive:
             return self._addresses(archive, MOST_LEVELS)
         return set()
@@ -63,7 +63,7 @@ class Sought:
 
 
 def clear_stored_zips(sought: Sought) -> None:
-    """A ZIP that is being unpacked deletes itself when it ends."""
+    """Delete the waiting ZIPs that hold an erased file. One that is being unpacked deletes itself."""
     for run in zip_runs().filter(state=State.WAITING):
         with suppress(FileNotFoundError):
             with default_storage.open(zip_options(run)["stored"]) as file:
@@ -116,7 +116,10 @@ def _repack(path: Path, dropped: set[Address], aside: Path) -> None:
 
 
 def _copy_without(old: zipfile.ZipFile, file: IO[bytes], dropped: set[Address], *, manifests: bool) -> bool:
-    """False if nothing is left. A manifest names the document, and has served once all were received."""
+    """Copy a ZIP without the dropped entries. False if nothing is left.
+
+    Without `manifests`, those go too: they name the document, and have served once all files were received.
+    """
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new, tempfile.TemporaryFile() as inner:
         for place, info in enumerate(old.infolist()):
             if (place,) in dropped or info.is_dir() or (is_manifest(info.filename) and not manifests):
@@ -136,7 +139,7 @@ def _copy_without(old: zipfile.ZipFile, file: IO[bytes], dropped: set[Address], 
 
 
 def _remove(path: Path, aside: Path) -> None:
-    """With its note, and the folders that it leaves empty: they may bear a person's name."""
+    """Delete a file, its note, and the folders that it leaves empty, which may bear a person's name."""
     path.with_name(f"{path.name}.reason.txt").unlink(missing_ok=True)
     path.unlink(missing_ok=True)
     with suppress(OSError):

@@ -33,7 +33,7 @@ class Erased:
 
 @transaction.atomic
 def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None, series: str = "") -> Erased:
-    """Erase those that nothing protects. Their files go once the outermost transaction has committed.
+    """Erase the documents that nothing protects. Their files go once the outermost transaction commits.
 
     A disposal takes along each cover note whose last attachment goes, since its original holds their bytes.
     A caller that erases in many steps names them as a `series`, and calls `end_series` after the last.
@@ -52,7 +52,7 @@ def erase_documents(ids: Sequence[uuid.UUID], way: Way, *, by: User | None, seri
 
 
 def _unprotected(ids: Sequence[uuid.UUID]) -> list[Document]:
-    """One with a rule of its own waits for a batch of its own."""
+    """Lock and return the cover notes that may go too. One with its own rule waits for its own batch."""
     rows = Document.with_binned.select_for_update(of=["self"]).filter(pk__in=ids, record__rule=None)
     documents = list(rows.order_by("pk"))
     kept = hooks.obstacles(documents, Way.ERASURE) if documents else {}
@@ -74,7 +74,10 @@ def _erase(going: Sequence[Document], way: Way, by: User | None, series: str) ->
 
 
 def _unlearn(documents: Sequence[Document]) -> None:
-    """The examples were not wrong, so what they had accepted keeps its class and that class's period."""
+    """Remove the documents' examples and training texts.
+
+    The examples were not wrong, so what they had accepted keeps its class and that class's period.
+    """
     for document in documents:
         forget_text(document.pk)
         if withdraw(document.pk):

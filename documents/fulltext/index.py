@@ -1,4 +1,4 @@
-"""What the index holds of each document."""
+"""Storing a document's names and pages in the search index, and removing them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
@@ -27,7 +27,7 @@ def unindexed_documents() -> QuerySet[Document]:
 
 
 def not_fully_indexed() -> Q:
-    """A filter for documents. It is a union so that each half has its index."""
+    """A filter for documents that are not fully indexed. It is a union, so that each half has its index."""
     entries = SearchEntry.objects.values("document")
     return Q(
         pk__in=entries.filter(coverage__in=INCOMPLETE).union(entries.filter(properties_due=True), all=True)
@@ -35,7 +35,7 @@ def not_fully_indexed() -> Q:
 
 
 def after_indexing(documents: Sequence[Document]) -> None:
-    """Tell the hooks that searches find these by something else. Call in that change's transaction."""
+    """Tell the listeners that the documents' searchable text or details changed. Call in a transaction."""
     for hook in AFTER_INDEXING if documents else ():
         hook(documents)
 
@@ -47,12 +47,12 @@ def open_entry(document: Document) -> None:
 
 
 def locked_entry(document: Document) -> SearchEntry | None:
-    """None for a document that has been forgotten."""
+    """Lock and return a document's entry. None if it has been removed from the index."""
     return next(iter(locked_entries([document.pk])), None)
 
 
 def locked_entries(ids: Iterable[UUID]) -> list[SearchEntry]:
-    """The entries that these documents still have. Their own rows are locked first, as an erasure does."""
+    """Lock and return the documents' entries. Their own rows are locked first, as in an erasure."""
     ids = list(ids)
     list(Document.with_binned.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk").values("pk"))
     return list(SearchEntry.objects.select_for_update().defer("words").filter(document__in=ids))
@@ -60,7 +60,7 @@ def locked_entries(ids: Iterable[UUID]) -> list[SearchEntry]:
 
 @transaction.atomic
 def refresh_names(document: Document) -> None:
-    """Call after changing a document's file name, source path, external id, unit or date."""
+    """Index a document's names again. Call after changing its file name, path, external id, unit or date."""
     if entry := locked_entry(document):
         publish(entry)
 
@@ -72,7 +72,7 @@ def set_extra_text(document: Document, text: str, page: int = EXTRA_PAGE) -> Non
 
 
 def set_extra_texts(texts: Mapping[UUID, str], page: int = EXTRA_PAGE) -> None:
-    """The same for many documents, by their ids. Call inside a transaction."""
+    """Do `set_extra_text` for many documents, given by id. Call inside a transaction."""
     entries = locked_entries(texts)
     Passage.objects.filter(entry__in=entries, page=page).delete()
     rows = []
@@ -95,12 +95,12 @@ def forget_documents(documents: Iterable[Document], *, purge: bool = True) -> No
 
 
 def store_pages(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> None:
-    """Each replaces what is stored for its page."""
+    """Store pages' texts, each in place of what was stored for that page."""
     store_passages(passages_of(entry, pages))
 
 
 def passages_of(entry: SearchEntry, pages: Iterable[tuple[int, str]]) -> list[Passage]:
-    """Rows for `store_passages`. Spelling their words takes a while, so it may be done before any lock."""
+    """Build the rows for `store_passages`. Spelling their words is slow, so do it before taking a lock."""
     return [
         Passage(entry=entry, page=page, text=text, words=indexed_words(text)) for page, text in pages if text
     ]
@@ -117,7 +117,7 @@ def publish(entry: SearchEntry) -> None:
 
 
 def publish_all(entries: Sequence[SearchEntry]) -> None:
-    """Hand each one's names and stored pages to the index as one text, so that terms may be pages apart."""
+    """Write each entry's names and pages to the index as one text, so that terms may be pages apart."""
     # The caller's copies may have older names.
     documents = Document.with_binned.in_bulk([entry.document_id for entry in entries])
     names = {entry.pk: _names(documents[entry.document_id]) for entry in entries}

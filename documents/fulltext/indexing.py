@@ -64,7 +64,7 @@ class Read(NamedTuple):
 
 
 def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
-    """Call in the transaction that stores the readings. One that is as it was is not indexed again."""
+    """Queue the indexing of the readings that have changed. Call in the transaction that stores them."""
     rows = SearchEntry.objects.select_for_update().defer("words")
     entries = {entry.document_id: entry for entry in rows.filter(document__in=[d.pk for d, _r in readings])}
     changed = []
@@ -93,7 +93,7 @@ def index_readings(readings: Sequence[tuple[Document, Reading]]) -> None:
 
 
 def stopped_scans() -> QuerySet[SearchEntry]:
-    """The entries with pages that were left for want of Tesseract."""
+    """The entries with scanned pages that were left unread because Tesseract was missing."""
     return SearchEntry.objects.filter(coverage=Coverage.PARTIAL, scans_left__0__isnull=False)
 
 
@@ -102,7 +102,7 @@ def has_stopped_scans(document: Document) -> bool:
 
 
 def resume_scans(documents: QuerySet[Document]) -> set[UUID]:
-    """Go on with the documents' stopped scans, and give the ids of those that had any."""
+    """Queue the documents' unread scanned pages again, and return the ids of those that had any."""
     stopped = stopped_scans().filter(document__in=documents)
     ids = set(stopped.values_list("document", flat=True))
     stopped.update(coverage=Coverage.WAITING)
@@ -111,7 +111,7 @@ def resume_scans(documents: QuerySet[Document]) -> set[UUID]:
 
 
 def waiting_entries(claim: Claim) -> dict[str, SearchEntry]:
-    """By the subjects of a claim's jobs, the entries that have pages left, with their documents' readings."""
+    """Load the entries that a claim's jobs name and that have pages left, by subject, with their readings."""
     waiting = SearchEntry.objects.filter(
         document__in=[job.subject for job in claim.jobs], coverage=Coverage.WAITING
     )
@@ -137,7 +137,7 @@ def first_chunk(seen: SearchEntry, data: bytes, texts: Sequence[tuple[str, bool,
 
 
 def store_chunks(chunks: Sequence[Read]) -> None:
-    """Store the chunks of entries that are as they were, and queue what is left. Call in a transaction."""
+    """Store the chunks whose entries have not changed meanwhile, and queue the rest. Needs a transaction."""
     entries = _locked_if_unchanged([read.seen for read in chunks])
     chunks = [read for read in chunks if read.seen.pk in entries]
     store_passages([passage for read in chunks for passage in read.passages])
@@ -162,7 +162,7 @@ def store_chunks(chunks: Sequence[Read]) -> None:
 
 
 def _locked_if_unchanged(seen: Sequence[SearchEntry]) -> dict[int, SearchEntry]:
-    """By id. One is left out if it was forgotten, or another job has taken over."""
+    """Lock entries, and return by id those that were neither removed nor advanced by another job."""
     progress = attrgetter("coverage", "digest", "next_page", "scans_left")
     before = {entry.pk: progress(entry) for entry in seen}
     locked = locked_entries(entry.document_id for entry in seen)
@@ -216,7 +216,7 @@ def _finish(entry: SearchEntry) -> None:
 
 
 def _recognise_some(data: bytes, pages: Sequence[int]) -> tuple[dict[int, str | None], bool]:
-    """The text of the first pages, with None where OCR failed, and whether Tesseract is there."""
+    """Run OCR on pages for `SCAN_SECONDS`. Return their texts (None if failed), and whether Tesseract ran."""
     texts: dict[int, str | None] = {}
     ends = time.monotonic() + SCAN_SECONDS
     for page in pages:
@@ -253,7 +253,7 @@ def _read_chunk(seen: SearchEntry) -> Read:
 
 
 def _ready(seen: SearchEntry, reading: Reading, chunk: Chunk, data: bytes | None) -> Read:
-    """The first chunk brings the file's properties along."""
+    """Prepare a chunk to be stored, adding the file's properties to the first."""
     if seen.next_page == 1:
         found = properties_of(seen.document, reading, data)
         pages = [*chunk.pages, (PROPERTIES_PAGE, found.text)]

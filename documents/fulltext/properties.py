@@ -1,4 +1,4 @@
-"""Indexing what a file says apart from its pages."""
+"""Indexing a file's properties, such as its title, author and signers, which are on no page."""
 
 import time
 from dataclasses import dataclass

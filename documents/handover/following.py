@@ -1,4 +1,4 @@
-"""What readiness does when documents and units change. A listener only queues; `keeping` does the work."""
+"""The listeners that queue a new assessment when documents or units change. `keeping` does the work."""
 
 import datetime
 import uuid
@@ -22,7 +22,7 @@ def follow_ids(ids: Iterable[uuid.UUID]) -> None:
 
 
 def follow_documents(documents: Sequence[Document]) -> None:
-    """When an original goes to the bin, its copy takes its place."""
+    """Queue changed documents for assessment. When an original goes to the bin, its copy takes its place."""
     answers = Verdict.objects.filter(other__in=[one for one in documents if one.binned_at], is_copy=True)
     if copies := list(answers.values_list("document", flat=True)):
         answers.delete()
@@ -34,12 +34,12 @@ def follow_values(*documents: Document) -> None:
 
 
 def follow_details(documents: Sequence[Document]) -> None:
-    """A document's name, unit, date or message may have changed. One that is queued is assessed anyway."""
+    """Queue documents whose name, unit, date or message changed. An unread one is assessed later anyway."""
     follow_ids(document.pk for document in documents if document.status != Status.QUEUED)
 
 
 def follow_unit(old: str, new: str) -> None:
-    """A new name changes nothing. A merge moves documents, which the sweep finds."""
+    """Follow a unit's renaming or merge. A merge moves documents, which the sweep then assesses."""
     units = dict(Unit.objects.filter(name__in=[old, new]).values_list("name", "pk"))
     if old in units:
         Change.objects.filter(unit_id=units[old]).update(unit_id=units[new])
@@ -68,7 +68,7 @@ def follow_erasure(documents: Sequence[Document]) -> None:
 
 
 def tend_handover() -> None:
-    """Catch what no listener hears of: an upgrade, a failed job, and a user who has been confined."""
+    """Drop old changes, and queue what no listener hears of: an upgrade, a failed job, a confined user."""
     drop_old_changes()
     with transaction.atomic():
         follow_disputes()
@@ -85,7 +85,7 @@ def _unsure() -> QuerySet[Document]:
 
 
 def _sweep(claim: Claim) -> None:
-    """In the order of upload, so that of two copies the older comes first."""
+    """Assess a batch of documents whose standing may be outdated, oldest first, so originals come first."""
     documents = _unsure().order_by("uploaded_at", "pk")
     if claim.subject:
         moment, _space, pk = claim.subject.partition(" ")

@@ -1,7 +1,7 @@
-"""Storing how documents stand, and telling the feed, the webhooks and the profiles.
+"""Storing documents' assessments, and passing the changes to the feed, the webhooks and the profiles.
 
-One lock puts all of it in one order. Its holder waits for no document and no job: it passes over those that
-are being changed, and leaves a job for them. So the lock may be taken before any other.
+All of it happens under `lock_handover`. Its holder waits for no document and no job: it skips those that are
+being changed, and leaves a job for them. So the lock may be taken before any other.
 """
 
 import uuid
@@ -137,7 +137,7 @@ def _changes(old: Standing, new: Standing) -> list[Change.Kind]:
 
 
 def _queue(ids: Iterable[uuid.UUID], delay: timedelta = timedelta()) -> None:
-    """Add jobs. Unlike `enqueue_all`, it never waits for a transaction that has queued the same."""
+    """Queue assessments. Unlike `enqueue_all`, it never waits for a transaction that has queued the same."""
     same = {"kind": ASSESS.name, "queue": ASSESS.queue, "priority": ASSESS.priority}
     if Job.objects.bulk_create(Job(subject=str(pk), not_before=timezone.now() + delay, **same) for pk in ids):
         transaction.on_commit(lambda: wake(ASSESS.queue))

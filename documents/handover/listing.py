@@ -32,14 +32,14 @@ def _settled() -> Q:
 
 
 def duplicate() -> Q:
-    """A mark that points out of a unit is dropped as soon as someone is confined to that unit."""
+    """A filter for likely duplicates. One whose original is in another unit is hidden from confined units."""
     closed = Unit.objects.filter(users__isnull=False).values("name")
     known = Q(standing__original__unit=F("unit")) | ~Q(unit__in=closed)
     return Q(known, standing__state=State.DUPLICATE)
 
 
 def not_ready() -> Q:
-    """Those that wait for a person, for another reason than being a likely duplicate."""
+    """A filter for documents that wait for a person, other than as likely duplicates."""
     return Q(standing__state=State.WAITING)
 
 
@@ -60,7 +60,7 @@ def ready_documents(user: User) -> QuerySet[Document]:
 
 
 def likely_duplicates(user: User) -> QuerySet[Document]:
-    """Those that wait for a person, oldest first."""
+    """The user's likely duplicates that wait for an answer, oldest first."""
     return documents_for(user).filter(duplicate()).order_by("uploaded_at", "pk")
 
 

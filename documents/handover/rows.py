@@ -43,7 +43,7 @@ class Rows:
             self.stages = {stage.value: str(stage.label) for stage in Entry.DUE}
 
     def of(self, finding: Finding, stage: str) -> list[list[tuple[str, str]]]:
-        """A document whose table is empty still has one row."""
+        """Build a document's rows: one for each row of the profile's table, and at least one."""
         cells = self._details(finding, stage)
         cells |= {FIELD + name: (row.type, row.value) for name, row in named_values(finding).items()}
         grid = self.grids.get(finding.document.pk)
@@ -92,7 +92,7 @@ def _lines(grid: Grid) -> Iterator[Cells]:
 
 
 def _arrivals(documents: Iterable[Any]) -> QuerySet[Attachment]:
-    """Only those whose heading every reader of the document may see."""
+    """The documents' attachment rows whose message heading every reader of the document may see."""
     return Attachment.objects.filter(document__in=documents, keeps_heading=True)
 
 

@@ -17,7 +17,10 @@ EXPORTS_SHOWN = 3
 
 
 def public_readiness(documents: Sequence[Document]) -> dict[uuid.UUID, dict[str, Any]]:
-    """Assessed now. Whoever may see a document may see what it is marked as a copy of."""
+    """Assess documents now, and give the API's keys `ready` and `readiness` for each.
+
+    Whoever may see a document may see what it is marked as a copy of.
+    """
     ids = [document.pk for document in documents]
     if all(document.just_stored for document in documents):
         findings, exported = dict(zip(ids, examine(documents, {}), strict=True)), {}

@@ -88,6 +88,8 @@ class LooseManifest:
 
 @dataclass
 class Sighting:
+    """What is known of a watched file while its size and times stay the same."""
+
     signature: Signature
     since: float
     outcome: tuple[str, list[str]] | None = None  # Where it goes, and why; kept while it cannot be moved.
@@ -187,7 +189,7 @@ class Watcher:
         return reasons
 
     def _take_manifest(self, path: Path, sighting: Sighting, file: BinaryIO) -> list[str]:
-        """It stays where it is until its files have come, and then gives the rows that were of no use."""
+        """Read a manifest, and leave it in place until its files have come. Then return its unused rows."""
         if len(self.manifests[path.parent]) > 1:
             raise RefusedError("several_manifests", _("There is more than one manifest. Keep only one."))
         if sighting.manifest is None:
@@ -202,7 +204,7 @@ class Watcher:
         return next((self.manifests[folder][0] for folder in path.parents if folder in self.manifests), None)
 
     def _manifest_for(self, path: Path) -> LooseManifest | None:
-        """A file waits until the manifest above it has been read or refused."""
+        """Find the manifest above a file. Raises StillWrittenError until that has been read or refused."""
         if (nearest := self._nearest(path)) is None or self.seen[nearest].outcome:
             return None
         if (manifest := self.seen[nearest].manifest) is None:
@@ -270,7 +272,7 @@ def _unchanged(file: BinaryIO, signature: Signature) -> os.stat_result:
 
 
 def _has_end(file: BinaryIO, size: int) -> bool:
-    """A PDF, JPEG or PNG ends with a marker, a message with its boundary, and a ZIP with a directory."""
+    """Whether a file ends as a whole one does: with its marker, its MIME boundary or its ZIP directory."""
     if (head := file.read(2**16)).startswith(b"PK"):
         return zipfile.is_zipfile(file)
     end = _ENDS.get(head[:2], b"%%EOF")

@@ -17,8 +17,6 @@ from documents.mail.reasons import can_be_taken, is_refusal, words_for
 from documents.models import Document
 from documents.reading import MESSAGES
 
-__all__ = ["AttachmentOut", "MessageOut", "attachments_of", "origins", "shown_mail"]
-
 
 class HeadingOut(Schema):
     sender: str

@@ -1,3 +1,5 @@
+"""The list of messages with refused attachments, and the actions on a message's page."""
+
 import uuid
 
 from django.contrib import messages
@@ -52,7 +54,7 @@ def take(request: Request, pk: uuid.UUID) -> HttpResponse:
 @allow(EVERYONE)
 @require_safe
 def rows(request: Request, pk: uuid.UUID) -> HttpResponse:
-    """A message's attachments for the upload page's script. `rows` is null until they all exist."""
+    """Give the upload page's script a message's attachments. `rows` is null until they all exist."""
     document = document_for(request.user, pk)
     if visible(request.user, Message.objects).filter(pk=pk, next_place__isnull=False).exists():
         return JsonResponse({"rows": None})

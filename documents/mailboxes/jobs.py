@@ -78,7 +78,7 @@ def _record(mailbox: Mailbox, error: MailboxError | None, more: bool = False) ->
 
 
 def _queue_next(mailbox: Mailbox, delay: timedelta) -> None:
-    """A check that someone has asked for meanwhile is not put off."""
+    """Queue the mailbox's next check, unless someone has asked for one meanwhile."""
     if not checks_of(mailbox).filter(state=Job.State.WAITING).exists():
         CHECK.enqueue_later(mailbox.pk, delay)
 

@@ -44,7 +44,7 @@ def pending_files() -> list[Path]:
 
 
 def store_pending() -> list[Path]:
-    """Move the waiting reads into the database, and give the damaged files. Repeating is harmless."""
+    """Move the waiting reads into the database, and return the damaged files. Repeating is harmless."""
     return [path for path in pending_files() if not _store(path)]
 
 

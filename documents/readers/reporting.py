@@ -1,4 +1,4 @@
-"""Reads as an administrator sees them: with today's names for their ids."""
+"""The record of reads for administrators: with names in place of ids, counted by user, and exported."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime

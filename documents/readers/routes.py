@@ -1,4 +1,7 @@
-"""Records the routes that give out the one document in their address. Others call `record_read`."""
+"""The middleware that records a read on each route that gives out the document named in its address.
+
+Other routes call `record_read` themselves.
+"""
 
 import uuid
 from collections.abc import Callable

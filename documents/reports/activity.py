@@ -87,7 +87,7 @@ def activity_by_date(period: Period) -> dict[str, Activity]:
 
 
 def _first_readings(period: Period) -> QuerySet[Prediction]:
-    """Scoring again reads nothing, and a retry or an unlocking is not a new document."""
+    """The prediction of each document's first reading in the period. Retries and rescoring do not count."""
     readings = Prediction.objects.filter(read_ms__isnull=False)
     earlier = readings.filter(document=OuterRef("document"), pk__lt=OuterRef("pk"))
     return readings.filter(period.created(), ~Exists(earlier), document__binned_at=None)

@@ -48,7 +48,7 @@ class DocumentFilters(Filters, Paging):
 
 
 def cleaned_filters(given: Filters) -> dict[str, Any]:
-    """As the list page's form gives them, with the external id. Raises RefusedError."""
+    """Validate the API's filters into the list form's values, plus the external id. Raises RefusedError."""
     form = FilterForm(given.model_dump())
     if not form.is_valid():
         faults = "; ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items())
@@ -57,7 +57,10 @@ def cleaned_filters(given: Filters) -> dict[str, Any]:
 
 
 def asked_list(given: DocumentFilters, viewer: User | None, sent: QueryDict | None = None) -> Listing:
-    """`sent` is the request's query, for its filters by value. Raises RefusedError."""
+    """Build the list that the API asks for.
+
+    `sent` is the query, for filters by value. Raises RefusedError.
+    """
     query = sent.copy() if sent else QueryDict(mutable=True)
     for name, value in given.model_dump(exclude={"class_id", "limit"}).items():
         query.setlist(name, value if isinstance(value, list) else [value])

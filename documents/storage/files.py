@@ -22,7 +22,7 @@ def original_name(sha256: str) -> str:
 
 
 def derived_folder(document: Document) -> str:
-    """Holds everything made from the original, so that it can be erased as one."""
+    """The folder of everything made from a document's original, which can so be erased as one."""
     return f"derived/{document.pk.hex[:2]}/{document.pk}"
 
 
@@ -36,7 +36,7 @@ def stored_bytes(name: str) -> bytes:
 
 
 def readable_name(document: Document) -> str:
-    """The stored file that is read. The PDF of an image or an envelope is made at the first call, then kept.
+    """The name of the stored file to read. An image's or envelope's PDF is made at the first call, and kept.
 
     Raises UnreadableError if it cannot be made.
     """
@@ -62,7 +62,7 @@ def readable_source(document: Document) -> bytes | Path:
 
 
 def page_image(document: Document, page: int, width: int) -> bytes:
-    """Drawn by a child process at the first request, then kept. Raises UnreadableError."""
+    """Return a page's picture, which a child process draws at the first request. Raises UnreadableError."""
     name = f"{derived_folder(document)}/page-{page}-{width}{PREVIEW_SUFFIX}"
     if default_storage.exists(name):
         return stored_bytes(name)
@@ -74,7 +74,7 @@ def page_image(document: Document, page: int, width: int) -> bytes:
 
 @contextmanager
 def reader_turn() -> Iterator[None]:
-    """Wait for a child process while they make progress. Slow files would otherwise take every thread."""
+    """Take one of the threads that may wait for a PDF reader, so that slow files cannot take them all."""
     with PREVIEWS.held() as allowed:
         if not allowed:
             raise ReaderUnavailableError("Every PDF reader is busy with a slow file.")
@@ -102,7 +102,7 @@ def delete_derived(document: Document) -> None:
 
 
 def lock_original(sha256: str) -> None:
-    """Until the transaction ends, nobody else gives these bytes a document or deletes them."""
+    """Lock these bytes until the transaction ends, so that nobody else stores or deletes them."""
     lock_until_commit(int(sha256[:15], 16))
 
 

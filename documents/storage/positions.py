@@ -27,18 +27,18 @@ _LOOK_EVERY = 0.25  # Seconds.
 
 
 def why_unread(pages: Mapping[int, PageWords]) -> str:
-    """The reason that some of the pages lack their words, or "". One that may pass comes first."""
+    """The reason why some of the pages lack their words, or "". Waiting for OCR comes before any failure."""
     reasons = {page.unread for page in pages.values() if page.unread}
     return AWAITING_OCR if AWAITING_OCR in reasons else min(reasons, default="")
 
 
 def page_words(document: Document, page: int) -> PageWords:
-    """The words that are known without starting OCR. Pages count from 1. Raises UnreadableError."""
+    """Return a page's words, without starting OCR. Pages count from 1. Raises UnreadableError."""
     return _current(document, page, _typed(document, [page])[page])
 
 
 def pages_words(document: Document, pages: Iterable[int], *, wait: float = 0) -> dict[int, PageWords]:
-    """As `page_words`, but a scanned page is sent to OCR, and is `unread` until that is done.
+    """Return several pages' words. A scanned page is sent to OCR, and is `unread` until that is done.
 
     Outside a transaction, a request may `wait` so many seconds for it.
     """

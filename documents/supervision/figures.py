@@ -47,6 +47,8 @@ class Pile:
 
 @dataclass
 class Figures:
+    """The figures of one row of the page: the total, an insurer or a unit."""
+
     name: str = ""
     filters: dict[str, Any] | None = None  # The list's, for these documents; None if it has no such filter.
     outcomes: Counter[str] = field(default_factory=Counter)
@@ -127,7 +129,7 @@ def count_work(viewer: User, period: PeriodOptions) -> list[Any]:
 
 
 class Overview:
-    """The period limits the share and the error rates. The backlog is all that waits now, however old."""
+    """Computes all the figures. The period limits the share and the error rates, but not the backlog."""
 
     def __init__(self, counts: Iterable[Sequence[Any]]) -> None:
         """Add up the rows of `count_work`. Those of a unit that has been removed since are left out."""
@@ -163,6 +165,7 @@ class Overview:
         return any(pile.count >= MOST_DOCUMENTS for pile in self.total.piles.values())
 
     def _groups(self, insurer: int | None, unit: str) -> tuple[Figures, ...]:
+        """The rows that a document counts in: the total, its insurer (none if unknown) and its unit."""
         root = self._roots.get(insurer)
         if (key := root.pk if root else None) not in self._insurers:
             self._insurers[key] = (

@@ -44,7 +44,7 @@ class ClassIn(Schema):
 
 @router.get("/classes", response={200: Page[ClassOut], codes_4xx: Error})
 def list_classes(request: ApiRequest, filters: Query[ClassFilters]) -> dict[str, Any]:
-    """In the order of their creation."""
+    """List templates in the order of their creation."""
     nodes = TemplateClass.objects.all()
     if filters.path:
         nodes = nodes.filter(pk=node.pk) if (node := class_at(filters.path)) else nodes.none()
@@ -63,7 +63,7 @@ def create_class(request: ApiRequest, given: ClassIn) -> Status:
 
 @router.get("/classes/{id}", response={200: ClassOut, codes_4xx: Error})
 def get_class(request: ApiRequest, id: int) -> dict[str, Any]:
-    """The id of a template that was merged gives the template that took its place."""
+    """Give a template. The id of one that was merged gives the template that took its place."""
     if (node := class_by_id(id)) is None:
         raise Http404
     return _shown([node], request.auth)[0]

@@ -69,7 +69,7 @@ class Catalogue:
         return not node.archived and (node.pk not in self.untaught or bool(self.untaught[node.pk]))
 
     def listed(self, templates: Sequence[Node]) -> list[Listed]:
-        """These templates in the tree's order, each insurer's headed by the insurer."""
+        """Build the rows of these templates in the tree's order, with a heading row for each insurer."""
         insurers = {_insurer(node.path) for node in templates}
         kin = [node for path, node in self.nodes.items() if _insurer(path) in insurers]
         documents = rolled_up(kin, count_by_template(self.viewer, [node.pk for node in kin]))

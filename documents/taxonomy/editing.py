@@ -95,7 +95,7 @@ def check_merge(node: TemplateClass, target: TemplateClass) -> None:
 
 @transaction.atomic
 def merge_class(node: TemplateClass, target: TemplateClass, *, by: User) -> None:
-    """Children move across, and those with a namesake there are merged in turn."""
+    """Merge a class into another. Its children move across, and those with a namesake are merged in turn."""
     begin_change(node, target)
     check_merge(node, target)
     MERGED.record(by, node.pk, old=node.path, template=target.path, into=target.pk)
@@ -127,7 +127,7 @@ def archive_class(node: TemplateClass, *, by: User) -> None:
 
 @transaction.atomic
 def restore_class(node: TemplateClass, *, by: User) -> None:
-    """What lies below it returns too, and so do the classes that lead to it."""
+    """Take a class out of the archive, with the classes below it and those above it."""
     begin_change(node)
     above = TemplateClass.objects.filter(pk__in=[holder.pk for holder in lineage(node)])
     if (subtree(node) | above).filter(archived=True).update(archived=False):

@@ -1,3 +1,5 @@
+"""A template's page, and the pages that rename, move, merge, archive and divide it."""
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -32,7 +34,7 @@ def _find(pk: object) -> TemplateClass:
 
 
 def _changed(pk: int) -> TemplateClass:
-    """A stale page of a merged class must not change the class that it went into."""
+    """Fetch a class to be changed. A merged one is 404, or a stale page would change its successor."""
     return get_object_or_404(TemplateClass, pk=pk)
 
 
@@ -174,5 +176,5 @@ def divide(request: Request, pk: int, run_id: int) -> HttpResponse:
 
 
 def _sheet(ids: list[str]) -> list[str]:
-    """The most typical documents and the least, since a stranger would be among those."""
+    """Pick a group's most and least typical documents to show, since a misfit would be among the last."""
     return ids if len(ids) <= SHEET else ids[: SHEET // 2] + ids[-SHEET // 2 :]

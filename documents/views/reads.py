@@ -76,7 +76,7 @@ class ReadsForm(forms.Form):
         return until
 
     def reads(self) -> QuerySet[Read]:
-        """A filter that is not understood matches nothing, so that it cannot pass for a wider answer."""
+        """The reads that fit the form. An invalid form finds none, so that it cannot pass for an answer."""
         if not self.is_valid():
             return Read.objects.none()
         chosen = self.cleaned_data
@@ -97,7 +97,7 @@ class ReadsForm(forms.Form):
 @sensitive_post_parameters("search")
 @sensitive_variables()
 def reads(request: Request) -> HttpResponseBase:
-    """The search is posted, so that a name reaches no address or log. Links give only ids."""
+    """Show or export the record of reads. The search is posted, so that a name reaches no address or log."""
     linked = {"search": request.GET.get("document"), "user": request.GET.get("user")}
     form = ReadsForm(request.POST if request.method == "POST" else linked, request.user)
     found = form.reads()

@@ -1,0 +1,1 @@
+"""Webhooks: their targets, the events sent to them, signing and delivery."""

@@ -68,7 +68,7 @@ def addresses_of(host: str, port: int) -> list[str]:
 
 
 def allowed_addresses(endpoint: Endpoint) -> list[str]:
-    """Connect to these and never to the name, which could resolve to something else the next time."""
+    """Resolve and check a target's host. Connect to these addresses: the name may change next time."""
     try:
         addresses = addresses_of(endpoint.host, endpoint.port)
     except (OSError, UnicodeError) as error:

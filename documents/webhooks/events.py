@@ -45,7 +45,7 @@ def _ids(document: Document) -> dict[str, Any]:
 
 
 def _public(document: Document) -> dict[str, Any]:
-    """No file name, text or value: the receiver fetches those with its own token."""
+    """The data of an event. It has no file name, text or value: the receiver fetches those with its token."""
     return {
         "id": str(document.pk),
         "external_id": document.external_id,

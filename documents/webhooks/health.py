@@ -19,7 +19,7 @@ class Health:
 
     @property
     def delivered(self) -> str:
-        """Counted only so far, since a month's deliveries may be millions."""
+        """The number of deliveries that arrived, capped, since a month's may be millions."""
         return BoundedPaginator(
             self.target.deliveries.filter(state=State.DELIVERED).order_by("pk"), 1, 1
         ).total
@@ -44,12 +44,15 @@ def last_failure(target: WebhookTarget) -> WebhookDelivery | None:
 
 
 def failing_targets() -> QuerySet[WebhookTarget]:
-    """The active ones with a delivery that was tried and has not arrived, whether it waits or has failed."""
+    """The active targets with a delivery that was tried and has not arrived, whether it waits or failed."""
     return WebhookTarget.objects.filter(Exists(_undelivered().filter(target=OuterRef("pk"))), paused=False)
 
 
 def _undelivered() -> QuerySet[WebhookDelivery]:
-    """A failed test counts only until something else gets through."""
+    """The deliveries that were tried and have not arrived.
+
+    A failed test counts until another gets through.
+    """
     since = WebhookDelivery.objects.filter(
         target=OuterRef("target"), state=State.DELIVERED, queued_at__gt=OuterRef("queued_at")
     )

@@ -26,7 +26,7 @@ KEPT_FOR = timedelta(days=30)
 
 
 def queue_deliveries(deliveries: Iterable[WebhookDelivery], not_before: datetime) -> None:
-    """Call inside a transaction. Unlike `enqueue`, this locks no row that another change may want."""
+    """Queue a job for each delivery, inside a transaction. Unlike `enqueue`, this locks no shared row."""
     jobs = [
         Job(
             kind=DELIVER.name, subject=f"{one.target_id}:{one.pk}", queue=DELIVER.queue, not_before=not_before
@@ -47,7 +47,7 @@ def forget_deliveries(documents: Sequence[Document]) -> None:
 
 
 def _drop_jobs(deliveries: QuerySet[WebhookDelivery]) -> None:
-    """A running one finds that nothing is pending, and queues no other."""
+    """Delete the deliveries' waiting jobs. A running one finds nothing pending, and queues no other."""
     subjects = [f"{target}:{pk}" for target, pk in deliveries.values_list("target", "pk")]
     idle = Job.objects.filter(kind=DELIVER.name).exclude(state=Job.State.RUNNING)
     for start in range(0, len(subjects), 500):
@@ -94,7 +94,7 @@ def _record(subject: str, delivery: WebhookDelivery, answer: Answer) -> None:
 
 
 def _rest(target: WebhookTarget, answer: Answer) -> None:
-    """A dead target costs the queue one timeout a minute, however many deliveries wait for it."""
+    """Put off all of a dead target's deliveries, so that it costs the queue only one timeout a minute."""
     until = target.resting_until = timezone.now() + REST
     target.save(update_fields=["resting_until"])
     jobs_of(target).filter(state=Job.State.WAITING, not_before__lt=until).update(not_before=until)

@@ -35,7 +35,7 @@ def new_secret() -> str:
 
 
 def signature(secret: str, id: str, timestamp: int, body: bytes) -> str:
-    """As Standard Webhooks defines it."""
+    """Sign a delivery as Standard Webhooks defines it."""
     key = base64.b64decode(secret.removeprefix(SECRET_PREFIX))
     digest = hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")
     return f"v1,{base64.b64encode(digest).decode()}"

@@ -45,7 +45,7 @@ def change_target(target: WebhookTarget, url: str, events: Sequence[str], *, by:
 
 @transaction.atomic
 def pause_target(target: WebhookTarget, *, by: User | None) -> None:
-    """Its events are kept, and sent when it is resumed."""
+    """Pause a target. Its events are kept, and sent when it is resumed."""
     _update(target, paused=True)
     PAUSED.record(by, target.pk)
 
@@ -77,7 +77,7 @@ def remove_target(target: WebhookTarget, *, by: User | None) -> None:
 
 @transaction.atomic
 def send_test(target: WebhookTarget) -> None:
-    """One attempt, also while the target is paused."""
+    """Queue a test event. It gets one attempt, even while the target is paused."""
     queue_deliveries([new_delivery(target, TEST_EVENT, {})], timezone.now())
 
 
@@ -115,7 +115,7 @@ def undecryptable_secrets() -> list[str]:
 
 
 def _checked_host(url: str, events: Sequence[str], pk: int | None = None) -> str:
-    """Resolving can take seconds, so no transaction is open."""
+    """Validate a target and return its host. Call outside a transaction: resolving can take seconds."""
     if not events or not set(events) <= set(Event.values):
         raise RefusedError("no_events", _("Choose at least one event."))
     endpoint = parse_url(url)
@@ -126,7 +126,7 @@ def _checked_host(url: str, events: Sequence[str], pk: int | None = None) -> str
 
 
 def _update(target: WebhookTarget, **values: object) -> None:
-    """This also locks the target's row, which comes before its jobs and deliveries."""
+    """Update a target and reload it. This locks its row, which must come before its jobs and deliveries."""
     if not WebhookTarget.objects.filter(pk=target.pk).update(**values):
         raise ConflictError("webhook_removed", _("The webhook was removed."))
     target.refresh_from_db()

@@ -106,7 +106,10 @@ def retry(request: Request, pk: int, delivery: uuid.UUID | None = None) -> HttpR
 def _page(
     request: Request, target: WebhookTarget, form: TargetForm | None = None, *, reveal: bool = False
 ) -> HttpResponse:
-    """A new secret is shown in the answer to its POST, so that no address ever shows it again."""
+    """Render a target's page.
+
+    A new secret is shown only in the answer to its POST, so no address shows it.
+    """
     shown = target.deliveries.filter(**{"state": State.FAILED} if request.GET.get("failed") else {})
     due = jobs_of(target).filter(not_before__lte=timezone.now()).exclude(state=Job.State.FAILED)
     page = bounded_page(shown.order_by("-created_at"), PAGE_SIZE, request.GET.get("page"))

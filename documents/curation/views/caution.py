@@ -1,3 +1,5 @@
+"""The page that sets caution, and shows how reliable the confidence is."""
+
 from dataclasses import astuple
 from typing import Any
 

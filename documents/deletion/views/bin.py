@@ -1,3 +1,5 @@
+"""The bin's page, and moving documents into and out of it."""
+
 import uuid
 
 from django.contrib import messages

@@ -65,7 +65,7 @@ def show(request: Request) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def export_new(request: Request, pk: int | None = None) -> HttpResponse:
-    """The next page starts the download, so that it can also say what happened."""
+    """Export what is new, and go back to the page, which starts the download and says what happened."""
     with showing_refusal(request):
         profile = first_profile(request.user) if pk is None else get_object_or_404(Profile, pk=pk)
         export, remaining = exporting.export_new(profile, by=request.user)
@@ -89,7 +89,7 @@ def download(request: Request, export: uuid.UUID) -> HttpResponseBase:
 @allow(REVIEWERS)
 @require_http_methods(["GET", "HEAD", "POST"])
 def withdrawn(request: Request) -> HttpResponse:
-    """A POST says that a `document` has been dealt with in the other system of a `profile`."""
+    """List the withdrawn documents. A POST says that a `document` was dealt with in a `profile`'s system."""
     catch_up()
     entries = withdrawn_entries(request.user).select_related("document", "profile")
     if request.method == "POST":

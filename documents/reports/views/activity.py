@@ -1,3 +1,5 @@
+"""The activity page: its charts and their exports."""
+
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _

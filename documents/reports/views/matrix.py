@@ -1,3 +1,5 @@
+"""The confusion matrix's pages, live and cross-validated."""
+
 from dataclasses import dataclass
 from typing import Any
 

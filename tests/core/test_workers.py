@@ -1,10 +1,12 @@
 """Real workers: what wakes them, and what a signal leaves behind."""
 
 import signal
+import socket
 import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
+from http.client import HTTPConnection
 
 import pytest
 from django.db import connection
@@ -177,6 +179,27 @@ def test_a_worker_whose_redis_is_away_finishes_the_job_in_hand(tmp_path, gone):
             eventually(triagem.started)
             redis.close()
             triagem.stops_after_the_job_in_hand(process)
+
+
+@pytest.mark.long
+def test_serve_leaves_no_caller_hanging_while_it_finishes_a_job(tmp_path):
+    triagem = Holding(tmp_path)
+    triagem.add_jobs(1)
+    with (
+        triagem.serve("--workers", 1) as site,
+        closing(HTTPConnection(site.url.removeprefix("http://"), timeout=20)) as kept_alive,
+    ):
+        eventually(triagem.started)
+        kept_alive.request("GET", "/healthz")
+        kept_alive.getresponse().read()
+        site.process.terminate()
+        eventually(lambda: "Finishing the jobs in hand" in triagem.log.read_text())
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection((kept_alive.host, kept_alive.port), 20).close()
+        assert kept_alive.sock.recv(1) == b""
+        (tmp_path / "data" / "go").touch()
+        assert site.process.wait(60) == 0
+    assert "Traceback" not in triagem.log.read_text()
 
 
 @pytest.mark.long

@@ -88,6 +88,7 @@ class Command(TriagemCommand):
             # Redaction loads its word lists on first use, which the first correction should not wait for.
             threading.Thread(target=redact_text, args=["Ana Exemplo, 1"], daemon=True).start()
             server.run()
+            _hang_up(server)
 
     def _announce(self, local: str) -> None:
         address = settings.SITE_URL or local
@@ -115,6 +116,14 @@ def _stop_on_signals() -> threading.Event:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, leave)
     return stop
+
+
+def _hang_up(server: Any) -> None:
+    """Close the port and the idle connections, so that no caller waits while the jobs in hand finish."""
+    server.socket.close()
+    for channel in list(server.active_channels.values()):
+        if not channel.requests:
+            channel.handle_close()
 
 
 def _listen(host: str, port: int) -> socket.socket:

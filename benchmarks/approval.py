@@ -5,14 +5,10 @@
 The documents are bare rows that were accepted in one template.
 """
 
-import os
-import tempfile
 import time
 import uuid
 
-import django
-
-from benchmarks.running import ARGUMENTS, QUICK, progress
+from benchmarks.running import ARGUMENTS, QUICK, progress, throwaway_installation
 
 
 def measure(label, act):
@@ -51,10 +47,7 @@ def run(size):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation():
         from core.commands import prepare_database
 
         prepare_database()

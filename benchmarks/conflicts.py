@@ -7,15 +7,12 @@ DIR is a labelled folder. `learn` teaches all of it. `review` uploads its files 
 each question and spot check from the file's folder. Both use a new data folder.
 """
 
-import os
 import random
-import tempfile
 from pathlib import Path
 
-import django
 from django.core.management import call_command
 
-from benchmarks.running import ARGUMENTS, few, progress
+from benchmarks.running import ARGUMENTS, few, progress, throwaway_installation
 
 
 def count_conflicts(folder, way, seed=0):
@@ -46,10 +43,6 @@ def count_conflicts(folder, way, seed=0):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as data:
-        for name in ("DATABASE_URL", "REDIS_URL", *(n for n in os.environ if n.startswith("TRIAGEM_"))):
-            os.environ.pop(name, None)
-        os.environ.update(TRIAGEM_DATA_DIR=data, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation():
         call_command("migrate", verbosity=0)
         count_conflicts(*ARGUMENTS)

@@ -6,15 +6,11 @@ The records are bare rows, and a table of random bytes stands for the rest of th
 """
 
 import datetime
-import os
-import tempfile
 import time
 import uuid
 
-import django
-
 from benchmarks import running
-from benchmarks.running import QUICK, progress
+from benchmarks.running import QUICK, progress, throwaway_installation
 
 RECORDS, MEGABYTES = (100, 20) if QUICK else (1000, 200)
 
@@ -75,8 +71,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation():
         main()

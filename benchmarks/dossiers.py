@@ -6,14 +6,10 @@ Each record has a rule, and joins in a transaction of its own, as when its numbe
 this leaves are counted too.
 """
 
-import os
-import tempfile
 import time
 import uuid
 
-import django
-
-from benchmarks.running import QUICK, progress
+from benchmarks.running import QUICK, progress, throwaway_installation
 
 SIZES = (50, 200) if QUICK else (250, 1000)
 
@@ -51,8 +47,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation():
         main()

@@ -7,15 +7,12 @@ document is a record in a dossier of five.
 """
 
 import datetime
-import os
 import random
-import tempfile
 import time
 
-import django
 from filling import fill
 
-from benchmarks.running import ARGUMENTS, QUICK, progress
+from benchmarks.running import ARGUMENTS, QUICK, progress, throwaway_installation
 
 
 def add_records(rule):
@@ -70,9 +67,5 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        for name in ("DATABASE_URL", "REDIS_URL"):
-            os.environ.pop(name, None)
-        django.setup()
+    with throwaway_installation():
         main([int(size) for size in ARGUMENTS] or ([500, 5000] if QUICK else [5000, 50_000]))

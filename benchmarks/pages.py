@@ -17,6 +17,7 @@ from pathlib import Path
 import django
 
 from benchmarks import running
+from benchmarks.running import use_data_folder
 
 MOST = 2
 NOTICED_MS = 25  # A page that grows by less passes: on one of a few milliseconds, the ratio is mostly noise.
@@ -69,9 +70,7 @@ if __name__ == "__main__":
     chosen = options()
     with ExitStack() as stack:
         folder = chosen.keep or stack.enter_context(tempfile.TemporaryDirectory())
-        os.environ.update(TRIAGEM_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        for name in ("DATABASE_URL", "REDIS_URL"):
-            os.environ.pop(name, None)
+        use_data_folder(folder)
         if chosen.postgres:
             from tests.servers import postgres_server
 

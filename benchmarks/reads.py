@@ -6,19 +6,16 @@ It fills a temporary SQLite installation with 50,000 documents and asks through 
 with and without recording. The times are medians of elapsed time, so that they include the commits.
 """
 
-import os
 import random
 import statistics
-import tempfile
 import time
 from contextlib import ExitStack
 from unittest.mock import patch
 
-import django
 from filling import fill
 
 from benchmarks import running
-from benchmarks.running import QUICK, few, progress
+from benchmarks.running import QUICK, few, progress, throwaway_installation
 
 SIZE = 2000 if QUICK else 50_000
 CALLERS = ("documents.readers.routes", "documents.api", "documents.search.views")
@@ -68,9 +65,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        for name in ("DATABASE_URL", "REDIS_URL"):
-            os.environ.pop(name, None)
-        django.setup()
+    with throwaway_installation():
         main()

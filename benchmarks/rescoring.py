@@ -6,17 +6,13 @@ The waiting documents are the generated ones of scale.py, stored in bulk and the
 product's own jobs. Before each correction, 20 documents of a template that none of them has are added.
 """
 
-import os
 import random
 import statistics
-import tempfile
 import time
 import uuid
 
-import django
-
 from benchmarks import running
-from benchmarks.running import QUICK
+from benchmarks.running import QUICK, throwaway_installation
 from benchmarks.scale import FAMILY, TEMPLATES, document
 
 SIZES, BATCH = ((100, 1000), 100) if QUICK else ((2000, 20_000), 500)
@@ -91,8 +87,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation():
         main()

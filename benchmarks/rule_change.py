@@ -8,16 +8,12 @@ each with an event on one of 7,000 days, and half of them in dossiers of five.
 
 import datetime
 import html
-import os
 import random
 import re
-import tempfile
 import time
 import uuid
 
-import django
-
-from benchmarks.running import ARGUMENTS, QUICK, progress
+from benchmarks.running import ARGUMENTS, QUICK, progress, throwaway_installation
 
 SIZES = (1000, 5000) if QUICK else (8500, 85_000)
 BATCH, EVENT = 500, "Fim da vigência"
@@ -99,8 +95,5 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation():
         main([int(size) for size in ARGUMENTS] or SIZES)

@@ -1,9 +1,14 @@
-"""What the benchmarks share: progress on stderr, and the `--quick` option."""
+"""What the benchmarks share: progress on stderr, the `--quick` option, and a throwaway installation."""
 
 import argparse
+import os
 import sys
+import tempfile
 import time
 from collections.abc import Sized
+from contextlib import contextmanager
+
+import django
 
 EVERY_SECONDS = 5
 QUICK = "--quick" in sys.argv
@@ -41,3 +46,20 @@ def progress(items, step, total=None, shown="{done:,}"):
             count = shown.format(done=done, item=item)
             say(f"{step}: {count} of {total:,}" if total else f"{step}: {count}")
             said = time.monotonic()
+
+
+def use_data_folder(folder):
+    """Point the settings at this folder, and away from a developer's own database, Redis and bucket."""
+    own = {name for name in os.environ if name.startswith("TRIAGEM_")} - {"TRIAGEM_SHARED_DATA"}
+    for name in ("DATABASE_URL", "REDIS_URL", *own):
+        os.environ.pop(name, None)
+    os.environ.update(TRIAGEM_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="classifier_site.settings")
+
+
+@contextmanager
+def throwaway_installation():
+    """Start Django on a temporary data folder, and give that folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        use_data_folder(folder)
+        django.setup()
+        yield folder

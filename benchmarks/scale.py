@@ -6,17 +6,15 @@ It times the product's own `base.match` on a new SQLite installation: fingerprin
 neighbours' features and deciding. Templates come in families of five near-twins, and all share some wording.
 """
 
-import os
 import random
 import statistics
-import tempfile
 import time
 import uuid
 from functools import cache
 
-import django
 from spellchecker import SpellChecker
 
+from benchmarks.running import throwaway_installation
 from core.redacted import Picture, RedactedLine, RedactedText, Summary
 
 TEMPLATES, FAMILY, SIZES, QUERIES = 2000, 5, (1000, 100_000), 2000
@@ -108,8 +106,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation():
         main()

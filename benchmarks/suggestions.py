@@ -10,19 +10,17 @@ import csv
 import gzip
 import hashlib
 import os
-import tempfile
 import time
 from collections import Counter, defaultdict
 from itertools import islice
 from pathlib import Path
 
-import django
 import numpy as np
 import openpyxl
 
 from benchmarks import running
 from benchmarks.retention import PERMANENT_CODE, read_rows, say
-from benchmarks.running import QUICK, few, progress
+from benchmarks.running import QUICK, few, progress, throwaway_installation
 from models_registry.text.drift import RECENT, Agreement, find_fall
 from models_registry.text.model import TextModel
 from models_registry.text.replay import NEWEST_FROM, SURE_FROM, History, Trained, replay, tally
@@ -303,10 +301,7 @@ def main():
     parser.add_argument("--no-caution", action="store_true", help="for the loop")
     parser.add_argument("--large", action="store_true", help="a backlog of 10,000 from the training file")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRIAGEM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="classifier_site.settings")
-        django.setup()
+    with throwaway_installation() as folder:
         from core.commands import prepare_database
 
         prepare_database()

@@ -1,4 +1,4 @@
-"""Prometheus metrics. No process counts anything itself, so each gives the same answer."""
+"""Prometheus metrics. They are read from the database and the services, so every process gives the same."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

@@ -70,7 +70,10 @@ def _finish(threads: Sequence[threading.Thread], stop: threading.Event) -> None:
 
 
 def _keep(arguments: Sequence[str], stop: threading.Event, running: set[subprocess.Popen[bytes]]) -> None:
-    """The process's standard input is its line to `serve`: a byte wakes it, and the end stops it."""
+    """Run one command, and start it again whenever it ends, until `stop`.
+
+    `serve` talks to it through its standard input: a byte wakes it, and closing the pipe stops it.
+    """
     # -P keeps the current folder, which may hold anything, off the import path.
     command = [sys.executable, "-P", "-m", "classifier_site", *arguments, "--supervised"]
     with alarm(arguments[1:] if arguments[0] == "worker" else [], stop) as woken:

@@ -26,7 +26,10 @@ def while_there_is_time(claim: Claim) -> Iterator[str]:
 
 
 def _must_give_way(job: Job) -> bool:
-    """One process may serve every queue, so an upload that waits on another one counts too."""
+    """Say whether a job of a higher priority waits in this queue, or an upload waits to be read.
+
+    One process may serve every queue, so the upload counts whichever queue this job is in.
+    """
     least = {"read": 0, job.queue: job.priority + 1}
     return any((first := first_due(queue)) and first.priority >= least[queue] for queue in least)
 

@@ -36,13 +36,14 @@ def prepare_database() -> None:
 
 
 def back_up_aloud() -> None:
+    """Back up the database before a migration, and say where the copy is."""
     if backup := back_up_if_used():
         print(f"Upgrading the database. Its backup is in {backup}", file=sys.stderr, flush=True)
 
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """A sentence instead of a traceback."""
+    """Turn a refusal or an unusable database into a command's error message, in place of a traceback."""
     try:
         yield
     except RefusedError as refusal:
@@ -52,6 +53,8 @@ def explained() -> Iterator[None]:
 
 
 class TriagemCommand(BaseCommand):
+    """A command that prepares the database first, and reports a refusal as a message."""
+
     requires_system_checks: list[str] = []
     needs_database = True
     owns_process = False
@@ -74,7 +77,7 @@ class TriagemCommand(BaseCommand):
         return output
 
     def say(self, message: str) -> None:
-        """Progress and notices go to standard error, which leaves standard output to the result."""
+        """Write progress or a notice to standard error, which leaves standard output to the result."""
         self.stderr.write(printable(message), style_func=str)
 
     def write_json(self, value: object) -> None:

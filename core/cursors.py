@@ -24,7 +24,7 @@ class Paging(Schema):
 
     @model_validator(mode="after")
     def refuse_unknown(self, info: ValidationInfo) -> Self:
-        """A misspelt filter would otherwise give the whole list as if it were the answer."""
+        """Refuse an unknown parameter. A misspelt filter would otherwise give the whole list."""
         known = {field.alias or name for name, field in type(self).model_fields.items()}
         given = info.context["request"].GET if info.context else ()
         if unknown := {name for name in given if name not in known and not name.startswith(self.prefixes)}:
@@ -39,7 +39,10 @@ class Page(Schema, Generic[T]):
 
 
 def page_of(rows: QuerySet[Any], order: Sequence[str], paging: Paging) -> dict[str, Any]:
-    """`order` is the primary key, or a column that is never null and then that key, in one direction."""
+    """Give the rows that follow the cursor, as `items`, and the `next` cursor.
+
+    `order` is the primary key, or a column that is never null and then that key, in one direction.
+    """
     columns = [name.removeprefix("-") for name in order]
     salt = f"cursor:{rows.model._meta.label}:{','.join(order)}"
     if paging.cursor:

@@ -35,7 +35,10 @@ class UndecryptableError(ConflictError):
 
 
 def encrypt(text: str) -> str:
-    """Give ASCII that differs at each call: 100 characters, and about 4 more for each 3 bytes of text."""
+    """Encrypt a secret, creating the installation's key if it has none.
+
+    The result is ASCII and differs at each call: 100 characters, and about 4 more for each 3 bytes of text.
+    """
     if not keys():
         with _key_file_lock():
             if not keys():  # Processes that start together agree on one key.
@@ -64,9 +67,10 @@ def keys() -> list[str]:
 
 
 def secret_key_encrypts() -> bool:
-    """Say whether the secret key is one of the keys.
+    """Say whether Django's SECRET_KEY is one of the encryption keys.
 
-    It is with a bucket, where machines share no folder and a data folder need not outlive its container.
+    It is when files are in a bucket: machines then share no folder, and a data folder may not outlive its
+    container.
     """
     return "bucket_name" in settings.STORAGES["default"].get("OPTIONS", {})
 

@@ -56,7 +56,7 @@ class Money(Decimal):
 
 
 class Style(NamedTuple):
-    """How a file is written. A workbook takes only the dates' pattern."""
+    """The marks, encoding and date pattern of an exported file. A workbook takes only the date pattern."""
 
     separator: str = ""  # Both marks follow the interface's language, unless they are given.
     decimal: str = ""
@@ -78,10 +78,11 @@ def table_response(
     *,
     whole: bool = False,
 ) -> StreamingHttpResponse:
-    """A download called `name`.`format`. Numbers and dates keep their type; an unknown format is a 404.
+    """Give a table as a download called `name`.`format`. Numbers and dates keep their type.
 
-    A workbook also gets the sheets in `more`. A long table is sent as it is written, unless it is wanted
-    `whole`, so `rows` must hold no cursor open: a slow receiver would keep the database's snapshot.
+    An unknown format is a 404. A workbook also gets the sheets in `more`. A long table is sent as it is
+    written, unless it is wanted `whole`, so `rows` must hold no cursor open: a slow receiver would keep the
+    database's snapshot.
     """
     if format not in FORMATS:
         raise Http404
@@ -104,7 +105,7 @@ def table_response(
 def table_file(
     header: Sequence[str], rows: Rows, format: str, more: Iterable[Sheet] = (), style: Style = USUAL
 ) -> IO[bytes]:
-    """An open temporary file, for the caller to close."""
+    """Write a table to a temporary file, and return it open, for the caller to close."""
     file = tempfile.TemporaryFile()  # noqa: SIM115
     file.writelines(_pieces(chain([Sheet("Triagem", header, rows)], more), format, style))
     file.seek(0)
@@ -118,7 +119,10 @@ def _pieces(sheets: Iterable[Sheet], format: str, style: Style) -> Iterator[byte
 
 
 def _sent(pieces: Iterator[bytes], format: str, language: str) -> Iterator[bytes]:
-    """Behind some proxies a broken download looks finished. A workbook then fails to open; a CSV says so."""
+    """Yield a download's pieces in the request's language. If that fails, end a CSV with a line that says so.
+
+    Behind some proxies a broken download looks finished. A workbook needs no such line: it fails to open.
+    """
     with translation.override(language):
         try:
             yield from pieces
@@ -144,7 +148,7 @@ def _digits(number: Decimal) -> str:
 
 
 def _csv(sheet: Sheet, style: Style) -> Iterator[bytes]:
-    """Excel splits on semicolons where the comma is the decimal mark."""
+    """Yield a sheet as CSV. Where the decimal mark is a comma, semicolons separate, as Excel expects."""
     mark = style.decimal or get_format("DECIMAL_SEPARATOR")
 
     def field(value: object) -> object:
@@ -172,7 +176,7 @@ def _csv(sheet: Sheet, style: Style) -> Iterator[bytes]:
 
 
 def _sheet_title(name: str, taken: Sequence[str]) -> str:
-    """Excel wants at most 31 UTF-16 units, none of a few signs, and a title that no other sheet has."""
+    """Make a title that Excel accepts: unique, at most 31 UTF-16 units long, and without certain signs."""
     plain = " ".join(_NOT_IN_TITLE.sub(" ", _NOT_XML.sub(" ", name)).split()) or "Triagem"
     endings = chain([""], (f" ({number})" for number in count(2)))
     titles = (plain[: LONGEST_TITLE - len(ending)].rstrip() + ending for ending in endings)

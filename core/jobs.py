@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=30)
 RETRY_DELAY = timedelta(seconds=5)
 WORKER_LOST = "WorkerLost"
-OUTAGES_EXCUSED_FOR = timedelta(days=7)  # What looks like one for so long may be a bad sector.
+OUTAGES_EXCUSED_FOR = timedelta(days=7)  # An outage of one job for so long may be a bad sector.
 
 
 class LeaseLostError(Exception):
@@ -56,7 +56,7 @@ class Claim:
         return Job.objects.filter(pk__in=[job.pk for job in self.jobs], lease=self.job.lease)
 
     def keep_first(self, count: int) -> None:
-        """Hand the later jobs back, untried."""
+        """Keep the first `count` jobs, and put the others back in the queue, untried."""
         self.others, rest = self.others[: count - 1], self.others[count - 1 :]
         untried = Job.objects.filter(pk__in=[job.pk for job in rest], lease=self.job.lease)
         untried.update(state=Job.State.WAITING, lease=None, attempts=0)
@@ -64,9 +64,10 @@ class Claim:
 
     @contextmanager
     def completing(self) -> Iterator[set[str]]:
-        """Store the outcome in the transaction that ends the jobs, so that it is stored once.
+        """Open the transaction that deletes the jobs. Store their outcome in it, so that it is stored once.
 
-        It gives the subjects of the jobs that were still this worker's.
+        It gives the subjects of the jobs that were still this worker's, and raises LeaseLostError if none
+        was.
         """
         with transaction.atomic():
             held = self.held()
@@ -146,7 +147,7 @@ def due_jobs(queue: str) -> QuerySet[Job]:
 
 
 def first_due(queue: str, *, below: int = 2**15, waited: timedelta = timedelta()) -> Job | None:
-    """The most urgent of `due_jobs` that has a priority under `below` and has been due for `waited`."""
+    """Find the most urgent of `due_jobs` that has a priority under `below` and has been due for `waited`."""
     singles = [kind.name for kind in KINDS.values() if kind.one_at_a_time] or [""]
     found = Job.objects.raw(
         "SELECT * FROM core_job WHERE queue = %s AND state = 'waiting' AND priority < %s AND not_before <= %s"
@@ -159,7 +160,7 @@ def first_due(queue: str, *, below: int = 2**15, waited: timedelta = timedelta()
 
 
 def next_postponed(queues: Sequence[str], after: datetime) -> datetime | None:
-    """The first time after `after` at which one of these queues' jobs becomes due."""
+    """Find the first time after `after` at which one of these queues' jobs becomes due."""
     found = Job.objects.raw(
         f"SELECT id, not_before FROM core_job WHERE queue IN ({_places(queues)}) AND state = 'waiting'"
         " AND not_before > %s ORDER BY not_before LIMIT 1",
@@ -177,7 +178,7 @@ def claim_next(queue: str) -> Claim | None:
 
 
 def claim_job(job: Job) -> Claim | None:
-    """None if another worker came first."""
+    """Take the job, with others of its kind if they run `together`. None if another worker came first."""
     job.lease = uuid.uuid4()
     if not _change(
         "UPDATE core_job SET state = 'running', lease = %s, lease_ends_at = %s, attempts = attempts + 1"
@@ -221,6 +222,7 @@ def drain(queue: str, limit: int | None = None) -> int:
 
 
 def run_claim(claim: Claim) -> None:
+    """Run the claimed jobs. After an error they are tried again, until their attempts are used up."""
     try:
         with _renewing(claim), linking_together():
             KINDS[claim.job.kind].run(claim)
@@ -265,7 +267,10 @@ def retry_job(job: Job) -> None:
 
 @transaction.atomic
 def _give_back(row: QuerySet[Job], job: Job, error: str, delay: timedelta, excused: bool = False) -> None:
-    """An excused attempt is not counted, except for work that cannot begin a second time."""
+    """Put claimed jobs back in the queue, or mark them as failed if their attempts are used up.
+
+    An `excused` attempt is not counted, except for work that cannot begin a second time.
+    """
     kind = KINDS.get(job.kind)
     excused = excused and timezone.now() - job.created_at < OUTAGES_EXCUSED_FOR
     attempts = job.attempts - (excused and kind is not None and kind.max_attempts > 1)

@@ -1,8 +1,9 @@
-"""The order of locks: a transaction takes the write lock first, and any other lock after it.
+"""Prevents deadlocks: a transaction takes one write lock first, and any other lock after it.
 
 A change calls listeners, which lock documents, the base, records and job rows as they need them. No order
-among those could be kept by hand. With one lock in front, only its holder waits while holding anything, so
-there is no circle. SQLite works that way by itself; on PostgreSQL, `_WriteLock` does it for every connection.
+among those could be kept by hand. With one lock in front, only its holder waits while holding anything, so no
+two transactions wait for each other. SQLite works that way by itself; on PostgreSQL, `_WriteLock` does it for
+every connection.
 """
 
 import re
@@ -26,15 +27,16 @@ _TAKE = (
     " set_config('idle_in_transaction_session_timeout', %s, true), pg_advisory_xact_lock(%s)"
 )
 _NEVER_WAIT = "SET LOCAL lock_timeout = '5ms'"
-# A transaction that starts like this can be in no circle: it gives up instead of waiting, or locks no row.
+# A transaction that starts like this cannot deadlock: it gives up instead of waiting, or locks no row.
 _STAYS_OUT = re.compile(f"{_NEVER_WAIT}|SET TRANSACTION .*READ ONLY")
 _TABLE = re.compile(r'(?:SELECT .*? FROM|INSERT INTO|UPDATE|DELETE FROM) "?(\w+)')
 _WRITES = ("INSERT", "UPDATE", "DELETE")
-# Whoever locks rows of these waits for nothing else, so signing in and reading go on during a long change.
+# Tables that need no write lock, so that signing in and reading go on during a long change. Whoever locks
+# their rows waits for nothing else.
 _APART = ("django_session", "axes_", "core_audit", "documents_read")
-# Outside a transaction, these are written a row or a claim at a time: leases, heartbeats and users.
+# Tables that need none outside a transaction, being written a row or a claim at a time: leases, heartbeats.
 _APART_ALONE = (*_APART, "core_")
-_REPEATABLE = ("core_apitoken", "documents_read")  # When a token was last used, and who read what.
+_REPEATABLE = ("core_apitoken", "documents_read")  # Harmless to write twice: a token's last use, and reads.
 
 
 class _Thread(threading.local):
@@ -55,9 +57,10 @@ def lock_until_commit(key: int) -> None:
 
 
 def run_unqueued(work: Callable[[], T]) -> T:
-    """Run `work` in a transaction beside the write lock's holder, for work that seldom meets another's rows.
+    """Run `work` in a transaction that skips the write lock, for work that seldom meets another's rows.
 
-    Where it would have to wait for any lock, it is rolled back, and runs again in its turn.
+    If it would have to wait for any lock, it is rolled back and run again under the write lock. So `work`
+    must be safe to run twice.
     """
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         before = lasting_effects()
@@ -74,7 +77,7 @@ def run_unqueued(work: Callable[[], T]) -> T:
 
 
 def sqlstate(error: BaseException) -> str:
-    """PostgreSQL's code for one of Django's database errors, or ""."""
+    """Give PostgreSQL's code for one of Django's database errors, or ""."""
     return getattr(error.__cause__, "sqlstate", None) or ""
 
 

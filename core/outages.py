@@ -1,4 +1,4 @@
-"""Telling a database or a storage that is away or full from a fault of the work in hand."""
+"""Recognises outages: errors that come from an unreachable or full database or storage, not from the work."""
 
 import errno
 import logging
@@ -28,7 +28,7 @@ _POSTGRES_STATES = ("08", "25006", "40", "53", "57P", "58", LOCK_NOT_AVAILABLE, 
 
 
 def outage_behind(error: BaseException | None) -> str | None:
-    """DATABASE or STORAGE, if the same work can be expected to succeed later."""
+    """Give DATABASE or STORAGE if an outage caused the error, so that the same work may succeed later."""
     while error is not None:
         if isinstance(error, DatabaseError):
             return DATABASE if _database_is_away(error) else None
@@ -48,7 +48,7 @@ def _database_is_away(error: DatabaseError) -> bool:
 
 
 def outage_answer(request: HttpRequest, error: Exception) -> HttpResponse | None:
-    """A 503, which tells a client to try again and needs no database, if `error` is an outage."""
+    """Answer an outage with a 503, which needs no database. None if `error` is not an outage."""
     if (reason := outage_behind(error)) is None:
         return None
     logger.warning("A request met an outage: %s (%s)", reason, type(error).__name__)

@@ -28,12 +28,12 @@ class BoundedPaginator(Paginator):
 
     @property
     def total(self) -> str:
-        """The count as it is shown, such as "1,000+"."""
+        """Write the count as it is shown, such as "1,000+"."""
         return number_format(min(self.count, self.most), force_grouping=True) + "+" * self.capped
 
 
 def bounded_page(rows: QuerySet[Any, Any], size: int, asked: str | None) -> "Page[Any]":
-    """A number that is none gives the first page, and one beyond the end gives the last."""
+    """Give the page whose number was asked for: the first if it is no number, the last if it is too high."""
     try:
         number = min(max(int(asked or 1), 1), LAST_PAGE)
     except ValueError:

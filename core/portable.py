@@ -47,14 +47,14 @@ def take_standard_input() -> int:
 
 
 def use_utf8() -> None:
-    """Windows would give a pipe or a file the local code page, which lacks the mark of a redaction."""
+    """Make the standard streams UTF-8 on Windows, whose local code page lacks the mark of a redaction."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if WINDOWS and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def once_closed(change: Callable[[], T]) -> T:
-    """Replace, move or delete a file. Windows refuses that while anyone has it open, so wait a little."""
+    """Run `change`, which replaces, moves or deletes a file. On Windows, retry while someone has it open."""
     deadline = time.monotonic() + BUSY_FILE_SECONDS
     while True:
         try:

@@ -17,7 +17,7 @@ WRONG_TOKENS_A_MINUTE = 60
 
 
 class Tally:
-    """Counts by key, which all start again each minute, so that memory stays bounded."""
+    """Keeps a count for each key. All start again each minute, so that memory stays bounded."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -76,7 +76,7 @@ class Summary:
         return RedactedText("\n".join([line.text for line in self.lines]))
 
     def own(self) -> Self:
-        """Without the lines that services added, if it has any other."""
+        """Leave out the lines that signing or filing services added, unless there are no others."""
         lines = [line for line in self.lines if not line.added]
         return replace(self, lines=tuple(lines)) if 0 < len(lines) < len(self.lines) else self
 

@@ -34,7 +34,10 @@ _connecting = threading.Lock()
 
 @contextmanager
 def _as_os_error(name: str) -> Iterator[None]:
-    """A missing bucket is no missing file: callers take a missing file for one that is already deleted."""
+    """Turn boto's errors into OSErrors, as a folder would raise them.
+
+    A missing bucket is not FileNotFoundError, because callers take that for a file that is already deleted.
+    """
     try:
         yield
     except ClientError as error:
@@ -47,7 +50,7 @@ def _as_os_error(name: str) -> Iterator[None]:
 
 
 class BucketStorage(S3Storage):
-    """An object appears whole or not at all, and saving again replaces it. Failures are OSErrors."""
+    """Stores files in a bucket. One appears whole or not at all, and saving again replaces it."""
 
     _resource = None
 
@@ -56,14 +59,14 @@ class BucketStorage(S3Storage):
 
     @property
     def connection(self) -> Any:
-        """One for the process. django-storages makes one for each thread, at over 10 MB each."""
+        """Share one client in the process. django-storages makes one for each thread, at over 10 MB each."""
         with _connecting:
             if self._resource is None:
                 self._resource = super().connection
         return self._resource
 
     def _open(self, name: str, mode: str = "rb") -> File:
-        """Fetched whole, so that a failure comes now and not halfway through a response or a ZIP's entry."""
+        """Fetch the whole object, so that a failure comes now and not halfway through a download."""
         if mode != "rb":
             raise ValueError("A stored file is opened only to read its bytes.")
         with _as_os_error(name), ExitStack() as on_failure:
@@ -77,7 +80,7 @@ class BucketStorage(S3Storage):
         return file
 
     def _save(self, name: str, content: File) -> str:
-        """One streamed request. An upload in parts holds them in memory, and leaves them behind if killed."""
+        """Upload in one streamed request. Parts would be held in memory, and left behind after a kill."""
         content.seek(0)
         with _as_os_error(name):
             self._object(name).put(Body=content, ContentType="application/octet-stream")

@@ -49,7 +49,7 @@ def check_schema() -> bool:
 
 @contextmanager
 def migration_lock() -> Iterator[None]:
-    """Held by one process at a time, on whichever machine, and freed if that process dies."""
+    """Let one process at a time migrate, on whichever machine. The lock is freed if that process dies."""
     if connection.vendor != "postgresql":
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
@@ -61,7 +61,7 @@ def migration_lock() -> Iterator[None]:
 
 
 def back_up_if_used() -> Path | None:
-    """Call under `migration_lock`. A database that was never migrated has nothing to lose."""
+    """Back up the database, unless it was never migrated, and give the path. Call under `migration_lock`."""
     from core.backup.snapshots import backup_before_upgrade  # It needs the models.
 
     if not _applied():
@@ -115,7 +115,7 @@ def _applied() -> set[tuple[str, str]]:
 
 
 def _on_disk() -> set[tuple[str, str]]:
-    """The migrations of the installed apps, by their files' names."""
+    """List the migrations of the installed apps by their files' names, without importing them."""
     found = set()
     for app in settings.INSTALLED_APPS:
         package = find_spec(app)
@@ -127,7 +127,7 @@ def _on_disk() -> set[tuple[str, str]]:
 
 
 def _known() -> set[tuple[str, str]]:
-    """The migrations on disk and those that they replace, which takes importing them all."""
+    """List the migrations on disk and those that they replace, which takes importing them all."""
     from django.db.migrations.loader import MigrationLoader
 
     migrations = MigrationLoader(None).disk_migrations

@@ -25,7 +25,7 @@ class BucketError(OSError):
 
 
 class AtomicFileSystemStorage(FileSystemStorage):
-    """A file appears whole and on disk, or not at all. Saving to a name again replaces it."""
+    """Stores files in a folder. One appears whole and on disk or not at all; saving again replaces it."""
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name

@@ -15,7 +15,10 @@ MOST_OWED_SECONDS = 1.0  # So that a long urgent job is not followed by a long w
 
 @dataclass
 class Turns:
-    """One worker's account of one queue. It counts time and not jobs, which take milliseconds or minutes."""
+    """Divides one worker's time among the priorities of one queue.
+
+    It counts seconds and not jobs, since a job may take milliseconds or minutes.
+    """
 
     queue: str
     owed: float = 0.0  # To the lower priorities. It is negative after they have had more than their share.
@@ -47,7 +50,7 @@ class Turns:
         return None
 
     def _passed_over(self) -> Job | None:
-        """The first job of the lower priority that has had least of the share."""
+        """Find the next job of the waiting lower priority that has had least of the share."""
         firsts, below = {}, self.top
         while job := first_due(self.queue, below=below, waited=PATIENCE):
             firsts[job.priority], below = job, job.priority

@@ -52,7 +52,7 @@ def ring(queues: Sequence[str]) -> None:
 
 @contextmanager
 def alarm(queues: Sequence[str], stop: threading.Event) -> Iterator[threading.Event]:
-    """An event that is set whenever one of the queues is woken, and once more when `stop` is."""
+    """Give an event that is set whenever one of the queues is woken, and once more when `stop` is."""
     event = threading.Event()
     _alarms[event] = queues
     if queues and _listening.acquire(blocking=False):
@@ -75,7 +75,7 @@ def leave_listening_to_caller() -> None:
 
 
 def _listen() -> None:
-    """Ring for other processes' wake-ups, for as long as this one has an alarm."""
+    """Pass other processes' wake-ups on to this one's workers, for as long as any waits on an `alarm`."""
     while True:
         try:
             (_follow_channel if connection.vendor == "postgresql" else _follow_file)()

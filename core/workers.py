@@ -37,7 +37,7 @@ _tidy_at = 0.0
 
 
 class Shift:
-    """A worker's queues, which take turns, and the event that ends its work."""
+    """Runs jobs from a worker's queues, which take turns, until `stop` is set."""
 
     def __init__(self, queues: Sequence[str], stop: threading.Event) -> None:
         self.queues, self.stop = list(queues), stop
@@ -103,7 +103,7 @@ def listen(queues: Sequence[str], stop: threading.Event) -> None:
 
 
 def answer_wakeup(queue: str) -> None:
-    """The only function that RQ runs. The worker's other queues get their turns too."""
+    """Run a batch of jobs from all the worker's queues. This is the only function that RQ runs."""
     shift, done = _rq_shift or Shift([queue], threading.Event()), 0
     with _surviving():
         while done < BATCH and (count := shift.run_round()):
@@ -113,7 +113,7 @@ def answer_wakeup(queue: str) -> None:
 
 
 class RedisWorker(SimpleWorker):
-    """Does not fork, so the base and the reader's child process stay warm.
+    """An RQ worker that does not fork, so that the examples and the reader's child process stay loaded.
 
     A second thread sweeps, and runs the jobs that no wake-up announced.
     """
@@ -164,7 +164,7 @@ class RedisWorker(SimpleWorker):
 
 
 def _set_after(stop: threading.Event, seconds: float) -> threading.Event:
-    """An event that is set with `stop`, or after so many seconds."""
+    """Give an event that is set with `stop`, or after so many seconds."""
     event = threading.Event()
 
     def wait() -> None:
@@ -176,6 +176,7 @@ def _set_after(stop: threading.Event, seconds: float) -> threading.Event:
 
 
 def _keep_house() -> None:
+    """Free the jobs of lost workers, and once an hour do the chores."""
     global _tidy_at
     sweep(lost=time.monotonic() >= _leases_count_from)
     if time.monotonic() >= _tidy_at:
@@ -187,7 +188,7 @@ def _keep_house() -> None:
 
 @contextmanager
 def _surviving() -> Iterator[None]:
-    """Nothing ends a worker's loop or its sweeper. The job in hand is given back by a later sweep."""
+    """Log any error and carry on, so that nothing ends a worker. A later sweep frees the job in hand."""
     global _leases_count_from
     try:
         yield

@@ -41,7 +41,10 @@ class Worksheet(NamedTuple):
 
 
 def workbook_parts(sheets: Iterable[Worksheet]) -> Iterator[Member]:
-    """Read each part before asking for the next: the last ones list the titles and formats that were met."""
+    """Yield the files inside an XLSX.
+
+    Read each before asking for the next: the last ones list the titles and formats that were met.
+    """
     titles: list[str] = []
     styles: dict[str, int] = {}
     for sheet in sheets:
@@ -52,7 +55,7 @@ def workbook_parts(sheets: Iterable[Worksheet]) -> Iterator[Member]:
 
 
 def cell_name(column: int, row: int) -> str:
-    """Both count from 1."""
+    """Name a cell as a spreadsheet does, such as B7. Column and row count from 1."""
     letters = ""
     while column:
         column, rest = divmod(column - 1, 26)
@@ -98,7 +101,7 @@ def _content(value: str | int | float | Decimal | datetime.date) -> str:
 
 
 def _styles(patterns: Sequence[str]) -> str:
-    """Style 0 is plain, 1 is bold, and the others have these patterns."""
+    """Write styles.xml. Style 0 is plain, 1 is bold, and the others have these patterns."""
     formats = list(enumerate(patterns, _FIRST_OWN_FORMAT))
     codes = "".join(
         f'<numFmt numFmtId="{n}" formatCode="{code.translate(_ESCAPES)}"/>' for n, code in formats

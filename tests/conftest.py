@@ -52,7 +52,7 @@ def storage_folder(settings, tmp_path):
 
 @pytest.fixture
 def own_kinds():
-    """No kind of job but the test's. Emptied in place, since other modules hold the same dictionary."""
+    """Hide every kind of job but the test's. KINDS is emptied in place, since other modules hold it."""
     with patch.dict(KINDS, clear=True):
         yield
 
@@ -74,7 +74,7 @@ def admin(db):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """So that `-m django_db` selects every test that uses the database, also through a fixture."""
+    """Mark the tests that use the database through a fixture, so that `-m django_db` selects them too."""
     for item in items:
         if "db" in item.fixturenames and not item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.django_db)

@@ -8,7 +8,7 @@ SERVER_VARIABLE = "TRIAGEM_TEST_POSTGRES"
 
 
 def new_database(server_url, copy_of=None):
-    """Its URL. It lasts as long as the throwaway server."""
+    """Create a database, and return its URL. It lasts as long as the throwaway server."""
     name = f"triagem_{uuid.uuid4().hex}"
     template = copy_of.rpartition("/")[2] if copy_of else "template0"
     with psycopg.connect(server_url, autocommit=True) as server:

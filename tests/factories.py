@@ -43,7 +43,7 @@ def teach(path=POLICY, seeds=(900,)):
 
 
 def bare_document(name, **fields):
-    """A row that is found by its names, with no file behind it."""
+    """Create a document that can be searched for by name, with no file behind it."""
     document = Document.objects.create(sha256=uuid.uuid4().hex, size=1, filename=name, **fields)
     open_entry(document)
     return document

@@ -30,7 +30,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def program(name):
-    """A program's path. Its absence skips the test, except in CI."""
+    """Find a program's path. Its absence skips the test, except in CI."""
     off_the_path = [ROOT / ".tools" / "bin", "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin")]
     path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, off_the_path)]))
     if path is None:
@@ -193,7 +193,7 @@ def load_migrated(url):
 
 
 def _migrated(suffix, new_url, keep):
-    """The file that `keep` made of a database just migrated. It serves until a migration changes."""
+    """Give the cached file that `keep` makes of a newly migrated database, until a migration changes."""
     path = ROOT / ".pytest_cache" / "migrated" / f"{_migrations_digest()}.{suffix}"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):

@@ -20,7 +20,10 @@ EXPORTED = Action("audit_exported", gettext_lazy("Exported the audit log"))
 def export_entries(
     entries: QuerySet[AuditEntry], format: str, by: User | None, *, whole: bool = True
 ) -> StreamingHttpResponse:
-    """Oldest first. The export is recorded before it is written, so a whole log ends with its own export."""
+    """Give the entries as a download, oldest first.
+
+    The export is recorded before it is written, so a whole log ends with its own export.
+    """
     EXPORTED.record(by, format=format)
     link_entries()
     last = AuditEntry.objects.aggregate(last=Max("sequence"))["last"] or 0

@@ -45,6 +45,7 @@ class Snapshot:
         return manifest
 
     def checked(self, part: str) -> Path:
+        """Give the path of one of the snapshot's files, or raise DamagedError if it was changed."""
         sums, path = self.path / CHECKSUMS, self.path / part
         if not sums.is_file():
             raise DamagedError(sums)
@@ -75,7 +76,11 @@ class Folder:
 
     @classmethod
     def opened(cls, path: Path, passphrase: str | None) -> "Folder":
-        """Unlock a folder, or prepare a new one. A plain one refuses a passphrase: it could be a forgery."""
+        """Unlock a folder with its passphrase, or prepare a new one.
+
+        An unencrypted folder refuses a passphrase, since someone may have put it in place of an encrypted
+        one.
+        """
         folder = cls(path)
         if passphrase is not None and folder.is_encrypted:
             folder = cls(path, Encryption.unlocked(path / KEY_FILE, passphrase))
@@ -89,12 +94,12 @@ class Folder:
         return (self.path / KEY_FILE).exists()
 
     def snapshots(self) -> list[Snapshot]:
-        """Oldest first."""
+        """List the finished snapshots, oldest first."""
         paths = sorted((self.path / "snapshots").glob("*"))
         return [Snapshot(path, self.cipher) for path in paths if _NAME.fullmatch(path.name)]
 
     def choose(self, name: str | None = None) -> Snapshot:
-        """The newest snapshot whose name begins so."""
+        """Find the newest snapshot, or the newest whose name begins with `name`."""
         for snapshot in reversed(self.snapshots()):
             if snapshot.path.name.startswith(name or ""):
                 return snapshot
@@ -151,7 +156,7 @@ class Folder:
             shutil.rmtree(self.drafts, ignore_errors=True)
 
     def reading(self) -> AbstractContextManager[None]:
-        """Keep pruning out. Nobody can prune a folder that is mounted read-only."""
+        """Lock the folder against pruning. One that is mounted read-only needs no lock."""
         return self.locked() if os.access(self.path, os.W_OK) else nullcontext()
 
     @contextmanager
@@ -164,7 +169,7 @@ class Folder:
             yield
 
     def publish(self, draft: Path) -> Snapshot:
-        """One rename, after all that it needs is on the disk."""
+        """Turn a draft into a snapshot, by one rename after all that it needs is on the disk."""
         sums = "".join(f"{digest_of(part)}  {part.name}\n" for part in sorted(draft.iterdir()))
         write_private(draft / CHECKSUMS, sums.encode())
         for folder in (*(self.path / "files").glob("??"), self.path / "files", self.path, draft):
@@ -219,7 +224,7 @@ def write_lines(path: Path, values: Iterable[Any], cipher: Cipher = PLAIN) -> in
 
 
 def _context_of(part: Path) -> str:
-    """Name a part with its snapshot, so that it cannot be moved to another or renamed."""
+    """Give the cipher's context for a snapshot's file, so that it cannot be renamed or moved to another."""
     return f"{part.parent.name}/{part.name}"
 
 

@@ -97,11 +97,8 @@ def expire_upgrade_copies() -> None:
     plain = _upgrade_folder(None)
     for folder in (plain, *map(Folder, plain.path.glob("encrypted-*"))):  # Removing needs no passphrase.
         if any(snapshot.path.name < oldest for snapshot in folder.snapshots()):
-            with (
-                suppress(ConflictError),
-                folder.locked(),
-                folder.drafting(),
-            ):  # Or another process sees to it.
+            # If the folder is locked, another process sees to it.
+            with suppress(ConflictError), folder.locked(), folder.drafting():
                 for snapshot in folder.snapshots():
                     if snapshot.path.name < oldest:
                         folder.remove(snapshot)

@@ -1,4 +1,4 @@
-"""Which workers are alive. They say so in the database, which is all that they are sure to share."""
+"""Which workers are alive. Each updates a row in the database, which is all that they are sure to share."""
 
 import logging
 import os
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 10.0
 FRESH_FOR = timedelta(seconds=45)
-KEPT_FOR = timedelta(hours=1)  # So long a worker that died stays on the operations page.
+KEPT_FOR = timedelta(hours=1)  # How long a worker that died stays on the operations page.
 PARTING_SECONDS = 2
 
 _beating = threading.Lock()

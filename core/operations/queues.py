@@ -16,9 +16,10 @@ _RETRYING = ~Q(error="") & ~Q(state=Job.State.FAILED)
 
 
 def queue_figures() -> list[dict[str, Any]]:
-    """A job whose time has not come is `postponed`, and counts neither as `waiting` nor as the `oldest`.
+    """Count each queue's workers, and its jobs by state.
 
-    One whose worker has died is `waiting`, though its row says otherwise until another worker sweeps.
+    A job whose time has not come is `postponed`, and counts neither as `waiting` nor as the `oldest`. One
+    whose worker has died is `waiting`, though its row says otherwise until another worker sweeps.
     """
     now = timezone.now()
     running, lost = Q(state=Job.State.RUNNING), Q(state=Job.State.RUNNING, lease_ends_at__lt=now)
@@ -42,14 +43,14 @@ def queue_figures() -> list[dict[str, Any]]:
 
 
 def retrying_jobs() -> list[dict[str, Any]]:
-    """The jobs that are tried again after an error: their `count` and `since` when, by kind and error."""
+    """Group the jobs that are tried again by kind and error, each with its `count` and `since` when."""
     groups = Job.objects.filter(_RETRYING).values("kind", "error")
     counted = groups.annotate(count=Count("pk"), since=Min("created_at"))
     return [dict(row) for row in counted.order_by("since")[:50]]
 
 
 def stalled_since() -> datetime | None:
-    """When the oldest job became due, among the queues that no worker is serving."""
+    """Find when the oldest job became due, among the queues that no worker is serving."""
     now = timezone.now()
     served = {queue for queues in live_workers().values_list("queues", flat=True) for queue in queues}
     starts = []

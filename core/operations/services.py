@@ -1,4 +1,4 @@
-"""Whether what Triagem stands on works, as this process sees it."""
+"""Checks that this process can use the database, Redis and the file storage."""
 
 import os
 import shutil
@@ -32,11 +32,11 @@ class Service:
 
 
 class PermissionsMissingError(Exception):
-    """Its arguments are the permissions."""
+    """The bucket's key lacks the permissions that are this error's arguments."""
 
 
 def check_services() -> list[Service]:
-    """Redis is left out where none is configured."""
+    """Try the database, the storage and, where one is configured, Redis."""
     checks: dict[str, Callable[[], object]] = {"database": _ask_database}
     if settings.REDIS_URL:
         checks["redis"] = lambda: within(PATIENCE_SECONDS, _write_to_redis)
@@ -45,7 +45,7 @@ def check_services() -> list[Service]:
 
 
 def free_bytes() -> int | None:
-    """On the disk that holds the files. A bucket has no such figure."""
+    """Measure the free room on the disk that holds the files. None for a bucket."""
     if not isinstance(default_storage, FileSystemStorage):
         return None
     try:
@@ -75,13 +75,13 @@ def _ask_database() -> None:
 
 
 def _write_to_redis() -> None:
-    """One that is a replica, or out of memory, still answers a ping."""
+    """Write a key, since a Redis that is a replica or out of memory still answers a ping."""
     with Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1) as redis:
         redis.set("triagem:probe", "", ex=1)
 
 
 def _use_storage() -> None:
-    """Do all that Triagem does with files. A storage that is full or read-only still answers a read."""
+    """Save, list, read and delete a file, since a storage that is full or read-only still answers a read."""
     denied: list[str] = []
 
     def attempt(permission: str, step: Callable[[], object]) -> None:

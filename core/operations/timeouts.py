@@ -1,3 +1,5 @@
+"""Time limits for calls and connections that have none of their own."""
+
 import socket
 import threading
 import time
@@ -10,7 +12,7 @@ T = TypeVar("T")
 
 
 def within(seconds: float, call: Callable[[], T]) -> T:
-    """For a call that has no timeout of its own. Raises TimeoutError, and leaves it to end in its thread."""
+    """Wait so many seconds for a call, then raise TimeoutError. The call is left to end in its thread."""
     pool = ThreadPoolExecutor(1)
     try:
         return pool.submit(call).result(seconds)
@@ -20,7 +22,7 @@ def within(seconds: float, call: Callable[[], T]) -> T:
 
 @contextmanager
 def cut_at(deadline: float, line: socket.socket) -> Iterator[None]:
-    """Cut the line at a monotonic time. A socket's own timeout starts again with every byte."""
+    """Shut the socket down at `deadline`, a monotonic time. Its own timeout starts again with every byte."""
     with line.dup() as handle:  # TLS takes the original over.
 
         def cut() -> None:

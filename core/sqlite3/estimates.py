@@ -18,7 +18,7 @@ TUNED_BY_HAND = ("core", "models_registry")
 
 
 def write_estimates(using: str, **_signal: Any) -> None:
-    """Call after migrating, since SQLite forgets the estimates of a table that is rebuilt."""
+    """Store the estimates. Call it after migrating, since SQLite forgets those of a rebuilt table."""
     connection = connections[using]
     if connection.vendor != "sqlite":
         return
@@ -50,7 +50,7 @@ def _is_coarse(field: "Field[Any, Any] | None") -> bool:
 
 
 def _estimate(fields: list[Any]) -> str:
-    """The rows of the table, then those that match the first column, the first two, and so on."""
+    """Write an index's line of sqlite_stat1: all rows, then those matching one column, two, and so on."""
     rows = [ROWS, ROWS_A_UNIT if fields[0].column == "unit" else ROWS_A_STATE]
     for field in fields[1:]:
         rows.append(max(rows[-1] // 20, 1) if _is_coarse(field) else min(rows[-1], ROWS_A_KEY))

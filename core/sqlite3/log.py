@@ -35,6 +35,7 @@ def checkpoint(database: str | Path, *, empty: bool = False, wait_ms: int = WAIT
 
     With `empty`, the log's file is cut to nothing.
     """
+    mode = "TRUNCATE" if empty else "RESTART"
     try:
         with (
             FileLock(f"{database}-checkpoint", timeout=0, mode=0o600),
@@ -45,9 +46,8 @@ def checkpoint(database: str | Path, *, empty: bool = False, wait_ms: int = WAIT
             [(unused,)] = own.execute("PRAGMA user_version")
             own.execute(f"PRAGMA user_version={unused}")  # The one page.
             # Asking for a mode that locks writers out is not enough: if it times out, it goes on without.
-            return not own.execute(f"PRAGMA wal_checkpoint({'TRUNCATE' if empty else 'RESTART'})").fetchone()[
-                0
-            ]
+            busy, *_pages = own.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()
+            return not busy
     except Timeout:
         return False
     except sqlite3.OperationalError as error:

@@ -7,7 +7,7 @@ from core.commands import TriagemCommand
 
 
 class Command(TriagemCommand, rqworker.Command):
-    """django-rq's own, with the checks of the schema and the work after an upgrade that every worker has."""
+    """django-rq's command, which first prepares the database and queues what an upgrade leaves to do."""
 
     def handle(self, *args: Any, **options: Any) -> None:
         redo_outdated()

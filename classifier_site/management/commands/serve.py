@@ -104,7 +104,10 @@ class Command(TriagemCommand):
 
 
 def _stop_on_signals() -> threading.Event:
-    """A first signal closes the site and sets the event; a second one does not wait for the jobs in hand."""
+    """Handle SIGTERM and Ctrl-C, and return the event that the first of them sets.
+
+    The first signal closes the site and lets the jobs in hand finish. A second one does not wait for them.
+    """
     stop = threading.Event()
 
     def leave(number: int, frame: object) -> None:

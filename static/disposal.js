@@ -1,1 +1,2 @@
+// The Print button of a disposal paper.
 document.getElementById("print").addEventListener("click", () => window.print());

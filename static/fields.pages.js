@@ -30,7 +30,7 @@ const valuePages = (() => {
     pages.scrollBy(beyond(x, width, frame.x, frame.width), beyond(y, height, frame.y, frame.height));
   }
 
-  // While there is a taker, a click or a drag on a page gives it a place.
+  // Sends the place of each click or drag on a page to `listener`. With none, the pages ignore them.
   function arm(listener) {
     taker = listener;
     pages.classList.toggle("selecting", Boolean(taker));

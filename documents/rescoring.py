@@ -83,6 +83,8 @@ def score_again(document: Document, *, only_if_moved: bool = False) -> None:
 
     With `only_if_moved`, the result stays unless another class has become the best.
     """
+    if not hasattr(document, "extraction"):  # It has been erased since it was loaded.
+        return
     outcome = score(Summary.from_json(document.extraction.summary))
     if only_if_moved and outcome.class_id == document.template_class_id:
         return

@@ -82,7 +82,7 @@ def reopen(ids: Sequence[int]) -> None:
 
 
 def _lock(conflict: Conflict) -> None:
-    """Lock the conflict's examples, then the conflict. Documents come before the base, as in any decision."""
+    """Lock the conflict's examples, then the conflict."""
     examples = conflict.parties.filter(role=Party.Role.EXAMPLE).values("document")
     list(Document.with_binned.select_for_update().filter(pk__in=examples).order_by("pk").only("pk"))
     conflict.refresh_from_db(from_queryset=Conflict.objects.select_for_update(no_key=True))

@@ -1,5 +1,6 @@
 """Taking a lesson back."""
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -20,7 +21,10 @@ UNDONE = Action("field_lesson_undone", gettext_lazy("Undid a field's lesson"))
 @transaction.atomic
 def undo_lesson(lesson: Lesson, *, by: User | None) -> None:
     """Put back the document's value and the field's rules as they were before the lesson."""
-    document, class_id = lesson.document, lesson.field.template_class_id
+    try:
+        document, class_id = lesson.document, lesson.field.template_class_id
+    except ObjectDoesNotExist:  # The document was erased, or the field removed, while this waited its turn.
+        raise stale() from None
     lock_for_lesson(document, class_id)
     if (fresh := Lesson.objects.filter(pk=lesson.pk).first()) is None:
         raise stale()

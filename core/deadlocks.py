@@ -5,6 +5,7 @@ A job needs nothing from here: a deadlock is an outage, which costs it no attemp
 """
 
 import logging
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ T = TypeVar("T")
 
 DEADLOCK = "40P01"
 REPEATS = 3
+PAUSE_SECONDS = 0.1  # Times the repeat's number. Without it, the work can overtake the other side again.
 
 
 def run_through_deadlocks(work: Callable[[], T]) -> T:
@@ -33,10 +35,11 @@ def repeat_after(
 
     `before` is `lasting_effects()` from before the first try. Work that has added to it is not repeated.
     """
-    for _ in range(REPEATS):
+    for repeat in range(1, REPEATS + 1):
         if sqlstate(error) != DEADLOCK or lasting_effects() != before or not may_repeat():
             break
         logger.warning("A deadlock rolled some work back, and it is run again")
+        time.sleep(PAUSE_SECONDS * repeat)
         try:
             return work()
         except Exception as again:

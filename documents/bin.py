@@ -18,7 +18,6 @@ from documents.jobs import READ, READ_BACKLOG, RESCORE
 from documents.models import Coverage, Document, SearchEntry, Status
 from documents.teaching import enrol_document, stored_reading
 from models_registry.base import withdraw
-from models_registry.rebuilding import locked_state
 
 BINNED = Action("document_binned", _("Moved a document to the bin"))
 RESTORED = Action("document_restored", _("Restored a document from the bin"))
@@ -37,7 +36,6 @@ def binned_documents() -> QuerySet[Document]:
 @transaction.atomic
 def bin_documents(ids: Sequence[uuid.UUID], *, by: User | None) -> Moved:
     documents = list(documents_for(by).select_for_update().filter(pk__in=ids).order_by("pk"))
-    locked_state()  # Before retention's lock, as a correction takes them.
     kept = obstacles(documents, Way.BIN) if documents else {}
     going = [document for document in documents if document.pk not in kept]
     put_in_bin(going, by=by)

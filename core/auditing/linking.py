@@ -1,8 +1,8 @@
 """Giving committed entries their place in the chain.
 
 An entry is recorded in a transaction that holds row locks and takes more. Locking the chain's head there
-would make all writers queue, and deadlock. So the head is locked only after the commit, in a transaction
-that waits for nothing else.
+would make uploads, which run beside other changes, wait for them. So the head is locked only after the
+commit, in a transaction that waits for nothing else.
 """
 
 import logging

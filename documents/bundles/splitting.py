@@ -26,7 +26,6 @@ from documents.reasons import message_for
 from documents.recording import set_aside
 from documents.storage.files import readable_bytes
 from documents.teaching import withdraw_document
-from models_registry.rebuilding import locked_state
 
 SPLIT = Action("bundle_split", gettext_lazy("Split a PDF into documents"))
 DISMISSED = Action("bundle_dismissed", gettext_lazy("Kept a PDF as one document"))
@@ -55,7 +54,6 @@ def split_bundle(document: Document, starts: Sequence[int], *, by: User) -> list
             if starts != document.bundle_starts:
                 raise ConflictError("already_split", _("This PDF has already been split at other pages."))
             return [row.document for row in split.parts if row.document]
-        locked_state()  # Before retention's lock, as a correction takes them.
         parts = _store_parts(document, files, by)
         if was_example := withdraw_document(document):
             RESCORE.enqueue()

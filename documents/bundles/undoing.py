@@ -19,7 +19,6 @@ from documents.models import UNSURE, Document, Status
 from documents.teaching import enrol_document
 from documents.webhooks.events import announce_results
 from models_registry.classes import class_by_id
-from models_registry.rebuilding import locked_state
 
 UNDONE = Action("bundle_rejoined", gettext_lazy("Undid a PDF's split"))
 
@@ -61,7 +60,6 @@ def _release_parts(document: Document, by: User) -> tuple[Split, list[Document]]
     family = Document.with_binned.filter(Q(pk=document.pk) | Q(pk__in=created.values("document")))
     list(family.select_for_update().order_by("pk").values_list("pk"))
     lock_document(document)
-    locked_state()  # Before retention's lock, as a correction takes them.
     if (split := Split.objects.filter(original=document).first()) is None:
         raise ConflictError("not_split", _("This PDF is not split."))
     parts = list(family.exclude(pk=document.pk).order_by("uploaded_at"))

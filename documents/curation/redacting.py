@@ -114,7 +114,6 @@ def _redo_batch(place: dict[str, Any]) -> bool:
 
 
 def _finish(run: Evaluation) -> None:
-    # First, since a correction too locks the base before a record.
     BaseState.objects.update(summaries=cast(RedactionOptions, run.options)["preprocessing"])
     for hook in hooks.AFTER_REDACTION:
         hook()

@@ -1,7 +1,7 @@
 """Storing documents' assessments, and passing the changes to the feed, the webhooks and the profiles.
 
 All of it happens under `lock_handover`. Its holder waits for no document and no job: it skips those that are
-being changed, and leaves a job for them. So the lock may be taken before any other.
+being changed, and leaves a job for them.
 """
 
 import uuid

@@ -56,7 +56,7 @@ def _check(claim: Claim) -> None:
     except OvertakenError:
         more = True
     with transaction.atomic():
-        current = unchanged(mailbox).select_for_update().first()  # The mailbox before its job, as everywhere.
+        current = unchanged(mailbox).select_for_update().first()
         with claim.completing():
             if current:
                 _record(current, error, more)

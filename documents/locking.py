@@ -9,4 +9,8 @@ def lock_document(document: Document) -> None:
     try:
         document.refresh_from_db(from_queryset=Document.objects.select_for_update())
     except Document.DoesNotExist:
-        raise ConflictError("removed", _("That document has been moved to the bin or erased.")) from None
+        raise removed() from None
+
+
+def removed() -> ConflictError:
+    return ConflictError("removed", _("That document has been moved to the bin or erased."))

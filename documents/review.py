@@ -14,7 +14,7 @@ from core.models import User
 from core.text import storable
 from documents.hooks import AFTER_TEACHING, after_classification
 from documents.jobs import LOOK_BACK, READ, RESCORE
-from documents.locking import lock_document
+from documents.locking import lock_document, removed
 from documents.mistyped import class_and_new_levels, drop_as_candidate, remove_unused_levels
 from documents.models import (
     CLASSIFIED,
@@ -141,7 +141,10 @@ def should_enrol(
 @transaction.atomic
 def undo_decision(decision: Decision, *, by: User) -> Document:
     """Put the document back as it was. What the decision taught goes, and so does a class that it made."""
-    document = decision.document
+    try:
+        document = decision.document
+    except Document.DoesNotExist:
+        raise removed() from None
     lock_document(document)
     if not Decision.objects.filter(pk=decision.pk, standing=True).update(
         standing=False, undone_at=timezone.now()

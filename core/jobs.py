@@ -179,16 +179,18 @@ def claim_next(queue: str) -> Claim | None:
 
 def claim_job(job: Job) -> Claim | None:
     """Take the job, with others of its kind if they run `together`. None if another worker came first."""
-    job.lease = uuid.uuid4()
+    job.lease, asked_at = uuid.uuid4(), timezone.now()
     if not _change(
         "UPDATE core_job SET state = 'running', lease = %s, lease_ends_at = %s, attempts = attempts + 1"
         " WHERE id = %s AND state = 'waiting' AND attempts = %s",
         job.lease.hex,
-        connection.ops.adapt_datetimefield_value(timezone.now() + LEASE),
+        connection.ops.adapt_datetimefield_value(asked_at + LEASE),
         job.pk,
         job.attempts,
     ):
         return None
+    if timezone.now() > asked_at + LEASE / 4:  # The lease has been running while this waited for a lock.
+        Claim(job).held().update(lease_ends_at=timezone.now() + LEASE)
     job.attempts += 1
     return Claim(job, _claim_alike(job))
 

@@ -47,6 +47,20 @@ def test_a_running_job_does_not_swallow_a_new_request():
     assert sorted(Job.objects.values_list("state", flat=True)) == ["running", "waiting"]
 
 
+def test_a_claim_that_waited_long_for_a_lock_has_a_whole_lease(monkeypatch):
+    JobKind("test", "Test", store).enqueue()
+    change, later = jobs._change, timezone.now() + 2 * jobs.LEASE
+
+    def waiting(*statement):
+        monkeypatch.setattr(timezone, "now", lambda: later)
+        return change(*statement)
+
+    monkeypatch.setattr(jobs, "_change", waiting)
+    claim = claim_next("read")
+    sweep()
+    assert claim.held().exists()
+
+
 def test_a_claimed_job_is_not_given_to_another_worker():
     JobKind("test", "Test", store).enqueue()
     assert claim_next("read") is not None

@@ -24,8 +24,8 @@ PRINTED = [
 ]
 # For each document, the rows that show that a step was done.
 OUTCOMES = {
-    "results": "SELECT d.id, c.name FROM documents_document d LEFT JOIN models_registry_templateclass c"
-    " ON c.id = d.template_class_id WHERE d.status <> 'queued'",
+    "results": "SELECT d.id, d.status, c.name FROM documents_document d"
+    " LEFT JOIN models_registry_templateclass c ON c.id = d.template_class_id WHERE d.status <> 'queued'",
     "indexed pages": "SELECT e.document_id, p.page, p.text FROM documents_searchentry e JOIN"
     " documents_passage p ON p.entry_id = e.id WHERE e.coverage <> 'waiting' AND p.page > 0",
     "bundle checks": "SELECT id, CAST(bundle_starts AS text) FROM documents_document"

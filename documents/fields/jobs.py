@@ -12,7 +12,7 @@ from core.jobs import Claim, JobKind
 from documents.fields.extraction import Found, SharedPages
 from documents.fields.knowledge import Readers, Reads, reader_of
 from documents.fields.models import Field, Origin, Value
-from documents.fields.values import index_values, position, values_by_document
+from documents.fields.values import index_all_values, position, values_by_document
 from documents.models import CLASSIFIED, Document
 from documents.reading import UnreadableError
 from documents.storage.positions import PageWords, pages_words, why_unread
@@ -38,7 +38,7 @@ def follow_documents(documents: Sequence[Document]) -> None:
             changed.append(document)
         if _outdated(fields[document.pk], stored[document.pk]):
             due.append(document.pk)
-    index_values(*changed)
+    index_all_values(changed)
     EXTRACT.enqueue_all(due)
 
 
@@ -146,7 +146,7 @@ def _store(rows: Sequence[Value]) -> None:
     )
     Value.objects.filter(pk__in=[pk for pk, document, name in read if (document, name) in names]).delete()
     Value.objects.bulk_create(fresh)
-    index_values(*(document for document in locked if document.pk in changed))
+    index_all_values([document for document in locked if document.pk in changed])
 
 
 def _extract(claim: Claim) -> None:

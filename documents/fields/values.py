@@ -62,11 +62,13 @@ def values_by_document(documents: Iterable[Document]) -> defaultdict[UUID, list[
     return found
 
 
-def index_values(*documents: Document) -> None:
-    """Put documents' values in the search index, and tell the listeners that they have changed.
+def index_values(document: Document) -> None:
+    """Call inside the transaction that changes the document's values."""
+    index_all_values([document])
 
-    Call inside the transaction that changes them.
-    """
+
+def index_all_values(documents: Sequence[Document]) -> None:
+    """Make the documents' values searchable and tell the listeners, in the transaction that changes them."""
     if not documents:
         return
     rows = values_by_document(documents)

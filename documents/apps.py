@@ -124,7 +124,7 @@ def register_listeners() -> None:
     hooks.AFTER_TEACHING[:] = [examine_decision]
 
     # Spot checks are drawn last, once the type has taken the flags off optional fields.
-    values.AFTER_VALUES[:] = [
+    values.AFTER_MANY_VALUES[:] = [
         field_uses.follow_values,
         announce_values,
         doctypes.follow_values,

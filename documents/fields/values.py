@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any
 from uuid import UUID
 
@@ -16,8 +17,10 @@ from documents.storage.positions import PageWords
 
 _ORDER = (F("field").asc(nulls_last=True), "pk")
 
-AFTER_VALUES: list[Callable[..., None]] = []
+AFTER_MANY_VALUES: list[Callable[..., None]] = []
 """For the layers above: the values of these documents, one or more and all outside the bin, have changed."""
+AFTER_VALUES: list[Callable[[Document], None]] = []
+"""The same, for other programs' listeners, which take one document at a time."""
 SEARCHABLE: list[Callable[[Sequence[Document]], Iterable[tuple[UUID, str]]]] = []
 """From the layers above: further texts by which documents are found, each with its document's id."""
 DOUBTS: dict[str, Callable[[], QuerySet[Any]]] = {}
@@ -82,8 +85,10 @@ def index_all_values(documents: Sequence[Document]) -> None:
     with transaction.atomic(savepoint=False):
         set_extra_texts({pk: "\n".join(dict.fromkeys(spellings)) for pk, spellings in texts.items()})
     if kept := [document for document in documents if not document.binned_at]:
-        for hook in AFTER_VALUES:
+        for hook in AFTER_MANY_VALUES:
             hook(*kept)
+        for document, listener in product(kept, AFTER_VALUES):
+            listener(document)
 
 
 def position(pages: Mapping[int, PageWords], page: int | None, box: Sequence[float] | None) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from core.jobs import claim_next, drain, run_claim
 from core.models import Job
 from core.tokens import issue_token
 from documents.bundles.jobs import CHECK_BUNDLE
+from documents.fields import values
 from documents.fields.jobs import EXTRACT
 from documents.fields.models import Value
 from documents.fields.teaching import teach_field
@@ -117,3 +118,10 @@ def test_a_new_upload_is_answered_as_it_is_fetched_with_fewer_queries(client, st
     assert not [one for one in queries if any(t in one["sql"] for t in ("handover_", "fields_", "mail_"))]
     fetched = client.get(f"/api/v1/documents/{answer['id']}", headers=headers).json()
     assert answer == fetched | {"duplicate": False, "restored": False, "process": None}
+
+
+def test_a_listener_for_one_document_hears_of_each_in_a_batch(taught, monkeypatch):
+    monkeypatch.setattr(values, "AFTER_VALUES", [(heard := []).append])
+    documents = classified(1, 2, 3)
+    run_claim(claim_of(EXTRACT))
+    assert set(heard) == set(documents)

@@ -114,7 +114,8 @@ def _unless_it_shortens(
         after = terms_after(before, lambda: act(reason=reason or "-"))
         if always or shortens(before, after):
             posted = {name: value for name, value in request.POST.items() if name not in _NOT_REPEATED}
-            context = {"title": title, "impact": impact_between(before, after), "posted": posted}
+            impact = impact_between(before, after, request.user)
+            context = {"title": title, "impact": impact, "posted": posted}
             return render(request, "retention/protection/confirm.html", context)
     act(reason=reason)
     return None

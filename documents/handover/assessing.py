@@ -35,13 +35,15 @@ def assess(ids: Collection[uuid.UUID]) -> dict[uuid.UUID, Finding]:
     findings = {one.document.pk: one for one in examine(list(documents), stored)}
     _give_keys(findings)
     keyed = [finding for finding in findings.values() if finding.key]
-    _mark([one for one in findings.values() if one.state != State.ASIDE], _line_up(keyed, findings))
+    if kept := [one for one in findings.values() if one.state != State.ASIDE]:
+        _mark(kept, _line_up(keyed, findings) if keyed else {})
     return findings
 
 
 def _give_keys(findings: Mapping[uuid.UUID, Finding]) -> None:
     """Set each finding's key. One with values in doubt keeps its old key, or its copy would be exported."""
-    fresh = keys_of([finding for finding in findings.values() if not finding.obstacles])
+    settled = [finding for finding in findings.values() if not finding.obstacles]
+    fresh = keys_of(settled) if settled else {}
     for pk, finding in findings.items():
         finding.key = "" if finding.state == State.ASIDE else fresh.get(pk, finding.stored.key)
     for finding in findings.values():
@@ -93,7 +95,7 @@ def _mark(findings: Sequence[Finding], lines: Mapping[str, list[Holder]]) -> Non
             copies[one] = other, unit
         else:
             cleared |= {one, other}
-    closed = _closed_units(finding.document.unit for finding in findings)
+    closed = _closed_units(finding.document.unit for finding in findings) if lines or copies else set()
     for finding in findings:
         pk, unit = finding.document.pk, finding.document.unit
         earlier = [

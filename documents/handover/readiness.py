@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.models import Job
 from documents.bundles.jobs import CHECK_BUNDLE
-from documents.disputes.models import Party
+from documents.disputes.models import Conflict, Party
 from documents.disputes.standing import open_conflicts, standing_parties
 from documents.fields.desk.oversight import REREAD
 from documents.fields.desk.screen import label_of
@@ -93,6 +93,8 @@ class Finding:
 
 def disputed_parties() -> QuerySet[Party]:
     """The two sides of each open conflict, without the bystanders, which no answer moves."""
+    if not Conflict.objects.filter(answer="").exists():  # The full query takes long to build.
+        return Party.objects.none()
     return standing_parties().filter(conflict__in=open_conflicts()).exclude(role=Party.Role.BYSTANDER)
 
 

@@ -34,8 +34,10 @@ class Origin(NamedTuple):
 
 
 def origins(documents: Sequence[Document], viewer: User | None) -> dict[uuid.UUID, list[Origin]]:
-    """The first messages that each of the viewer's documents came in, oldest first, in one query."""
+    """The first messages that each of the viewer's documents came in, oldest first, in two queries."""
     rows = Attachment.objects.filter(document__in=[document.pk for document in documents])
+    if not rows.exists():  # Most came in none, and the full query takes long to build.
+        return {}
     if confined := seen_by(viewer, "message__document"):
         rows = rows.filter(confined | Q(keeps_heading=True))
     rows = rows.annotate(rank=Window(RowNumber(), partition_by=F("document"), order_by="pk"))

@@ -30,7 +30,7 @@ from documents.fulltext.index import (
 from documents.fulltext.properties import INDEX_PROPERTIES, properties_of
 from documents.models import Coverage, Document, Passage, SearchEntry
 from documents.reading import PAGED, Problem, Reading, UnreadableError
-from documents.reading.client import recognise_page, run_on_pdf
+from documents.reading.client import recognise_pages, run_on_pdf
 from documents.reading.limits import MAX_TEXT_CHARACTERS
 from documents.reading.result import OCR_PROBLEMS
 from documents.storage.files import readable_bytes
@@ -39,6 +39,7 @@ CHUNK_PAGES = 50
 TOGETHER = 40
 MOST_SCANS = 500
 """The pages of one document that OCR looks at."""
+SCANS_TOGETHER = 4  # Pages that share one start of Tesseract.
 SCAN_SECONDS = 10  # Then the job goes to the back of its queue, and a new scan gets its turn.
 # A reading does not say whether it was cut, and cleaning shortens it.
 _NEARLY_CUT = 0.95 * MAX_TEXT_CHARACTERS
@@ -219,16 +220,25 @@ def _recognise_some(data: bytes, pages: Sequence[int]) -> tuple[dict[int, str | 
     """Run OCR on pages for `SCAN_SECONDS`. Return their texts (None if failed), and whether Tesseract ran."""
     texts: dict[int, str | None] = {}
     ends = time.monotonic() + SCAN_SECONDS
-    for page in pages:
-        try:
-            texts[page] = recognise_page(data, page)
-        except UnreadableError as error:
-            if error.problem is Problem.OCR_UNAVAILABLE:
-                return texts, False
-            texts[page] = None
+    for start in range(0, len(pages), SCANS_TOGETHER):
+        if not _recognise_into(texts, data, pages[start : start + SCANS_TOGETHER]):
+            return texts, False
         if time.monotonic() > ends:
             break
     return texts, True
+
+
+def _recognise_into(texts: dict[int, str | None], data: bytes, pages: Sequence[int]) -> bool:
+    """Add the pages' texts, and say whether Tesseract ran. If they fail together, each is tried by itself."""
+    try:
+        texts.update(recognise_pages(data, pages))
+    except UnreadableError as error:
+        if len(pages) > 1:
+            return all(_recognise_into(texts, data, [page]) for page in pages)
+        if error.problem is Problem.OCR_UNAVAILABLE:
+            return False
+        texts[pages[0]] = None
+    return True
 
 
 def _reading_of(document: Document) -> Reading:

@@ -1,6 +1,7 @@
 """The calling process's side of each operation."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -86,9 +87,9 @@ def recognise_pdf(data: bytes, reading: Reading, password: str | None = None) ->
     return replace(seen, metadata=reading.metadata, page_count=reading.page_count)
 
 
-def recognise_page(data: bytes, page: int) -> str:
-    """The words that a page (from 1) shows and its text lacks. Raises UnreadableError."""
-    return _run_ocr("recognise_page", data, number=page).decode()
+def recognise_pages(data: bytes, pages: Sequence[int]) -> dict[int, str]:
+    """The words that each page (from 1) shows and its text lacks. Raises UnreadableError."""
+    return dict(zip(pages, json.loads(_run_ocr("recognise_pages", data, numbers=pages)), strict=True))
 
 
 def recognise_words(data: bytes, page: int) -> bytes:

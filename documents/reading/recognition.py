@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -32,6 +33,7 @@ _NOISE_BELOW = 30
 _WORD = re.compile(r"[^\W\d_]{3}")
 _LONGEST_FOOTER = 400  # Characters.
 _MOST_SKEW = 5  # Degrees.
+_PAGE_ROW = "\n1\t"  # How the row for a whole page begins in Tesseract's table.
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,29 +64,37 @@ class Tesseract:
             raise UnreadableError(Problem.OCR_UNAVAILABLE)
 
     def words(self, image: Image.Image, dpi: float) -> list[Word]:
+        return self.words_of_each([image], dpi)[0]
+
+    def words_of_each(self, images: Sequence[Image.Image], dpi: float) -> list[list[Word]]:
+        """Recognise several pages in one run, since loading the models takes a quarter of a second."""
         options = ("-l", self._languages, "-c", "tessedit_create_tsv=1")
-        return parse_words(self._run("-", "-", "--dpi", str(round(dpi)), *options, image=image))
+        table = self._run("-", "-", "--dpi", str(round(dpi)), *options, images=images)
+        if len(images) > 1 and table.count(_PAGE_ROW) != len(images):  # It stops silently at a bad page.
+            raise UnreadableError(Problem.OCR_FAILED)
+        words = parse_words(table)
+        return [[word for word in words if int(word.line[0]) == at + 1] for at in range(len(images))]
 
     def words_in(self, language: str, image: Image.Image, dpi: float, *, sparse: bool = False) -> list[Word]:
         """Dark words in rows, or scattered, by one language's model if that is installed."""
         model = language if language in self._languages else self._languages
         options = ("-l", model, "--psm", "11" if sparse else "6", "--dpi", str(round(dpi)))
         settings = ("-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0")
-        return parse_words(self._run("-", "-", *options, *settings, image=image))
+        return parse_words(self._run("-", "-", *options, *settings, images=[image]))
 
     def turns(self, image: Image.Image, dpi: float) -> list[int]:
         """The clockwise turns that may set the page upright."""
         if self._sees_orientation:
-            report = self._run("-", "-", "--dpi", str(round(dpi)), "--psm", "0", image=image, check=False)
+            report = self._run("-", "-", "--dpi", str(round(dpi)), "--psm", "0", images=[image], check=False)
             found = re.search(r"Rotate: (\d+)\s+Orientation confidence: ([\d.]+)", report)
             if found and float(found[2]) >= 2:
                 return [int(found[1])] if int(found[1]) else []
         return [180, 90, 270]
 
-    def _run(self, *arguments: str, image: Image.Image | None = None, check: bool = True) -> str:
+    def _run(self, *arguments: str, images: Sequence[Image.Image] = (), check: bool = True) -> str:
         pixels = BytesIO()
-        if image:
-            image.save(pixels, "PPM")
+        if images:
+            images[0].save(pixels, "TIFF", save_all=True, append_images=images[1:])
         try:
             return subprocess.run(
                 ["tesseract", *arguments],
@@ -121,15 +131,24 @@ def recognise(data: bytes, password: str | None, allowed: float) -> bytes:
     return json.dumps(reading.to_json()).encode()
 
 
-def recognise_page(data: bytes, number: int, allowed: float) -> bytes:
-    """The words that a page shows and its text lacks, for the search index."""
+def recognise_pages(data: bytes, numbers: list[int], allowed: float) -> bytes:
+    """For each page, the words that it shows and its text lacks, for the search index."""
+    texts = dict.fromkeys(numbers, "")
+    by_dpi: dict[int, dict[int, Image.Image]] = defaultdict(dict)
     with open_document(data) as document:
         document.init_forms()
-        page = read_page(document, number - 1, 0)
-        if page.look is not Look.SCAN and not shows_writing(document, page):
-            return b""
-        words, dpi = _see(Tesseract(allowed), document, page)
-    return "\n".join(line.text for line in to_lines(words, number, dpi) if count_sure(words)).encode()
+        for number in numbers:
+            page = read_page(document, number - 1, 0)
+            if page.look is Look.SCAN or shows_writing(document, page):
+                image, dpi = draw_page(document, number, page.area, text=page.garbage)
+                by_dpi[round(dpi)][number] = image
+    if by_dpi:
+        tesseract = Tesseract(allowed)
+        for dpi, images in by_dpi.items():
+            for number, words in zip(images, _upright_words(tesseract, [*images.values()], dpi), strict=True):
+                if count_sure(words):
+                    texts[number] = "\n".join(line.text for line in to_lines(words, number, dpi))
+    return json.dumps([texts[number] for number in numbers]).encode()
 
 
 def _recognise_start(
@@ -140,7 +159,8 @@ def _recognise_start(
     left_out: list[Line] = []
     sure = 0
     for page in pages[: limits.MAX_OCR_PAGES]:
-        words, dpi = _see(tesseract, document, page)
+        image, dpi = draw_page(document, page.number, page.area, text=page.garbage)
+        (words,) = _upright_words(tesseract, [image], dpi)
         seen = to_lines(words, page.number, dpi) if count_sure(words) else []
         kept = without_service_lines(seen)
         if is_service_text(seen) and (not kept or service_share(kept) >= DOUBT_FROM):
@@ -159,11 +179,6 @@ def _whole_if_alone(lines: list[Line], page_count: int) -> list[Line]:
     if len(pages) < min(page_count, limits.MAX_OCR_PAGES) or length(lines) < _LONGEST_FOOTER:
         raise UnreadableError(Problem.OCR_NO_WORDS)
     return lines
-
-
-def _see(tesseract: Tesseract, document: pdfium.PdfDocument, page: Page) -> tuple[list[Word], float]:
-    image, dpi = draw_page(document, page.number, page.area, text=page.garbage)
-    return _upright_words(tesseract, image, dpi), dpi
 
 
 def parse_words(table: str) -> list[Word]:
@@ -192,9 +207,14 @@ def to_lines(words: list[Word], page: int, dpi: float) -> list[Line]:
     return lines
 
 
-def _upright_words(tesseract: Tesseract, image: Image.Image, dpi: float) -> list[Word]:
-    """Recognise a page's words, and try other turns of it only if it reads badly."""
-    best = tesseract.words(_straightened(image), dpi)
+def _upright_words(tesseract: Tesseract, images: Sequence[Image.Image], dpi: float) -> list[list[Word]]:
+    """Recognise each page's words, whichever way up it is."""
+    first = tesseract.words_of_each([_straightened(image) for image in images], dpi)
+    return [_best_turn(tesseract, image, dpi, words) for image, words in zip(images, first, strict=True)]
+
+
+def _best_turn(tesseract: Tesseract, image: Image.Image, dpi: float, best: list[Word]) -> list[Word]:
+    """Try other turns of a page, but only if its `best` words so far read badly."""
     if best and not reads_well(best):
         for turn in tesseract.turns(image, dpi):
             turned = tesseract.words(_straightened(image.rotate(-turn, expand=True)), dpi)
@@ -229,4 +249,4 @@ def skew_of(image: Image.Image) -> float:
     return max((rough + step / 10 for step in range(-4, 5)), key=sharpness)
 
 
-OPERATIONS: dict[str, Callable[..., bytes]] = {"recognise": recognise, "recognise_page": recognise_page}
+OPERATIONS: dict[str, Callable[..., bytes]] = {"recognise": recognise, "recognise_pages": recognise_pages}

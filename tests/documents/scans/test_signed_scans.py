@@ -15,7 +15,8 @@ from documents.fulltext import indexing
 from documents.intake import receive_document
 from documents.models import Extraction, SearchEntry
 from documents.privacy import summarise
-from documents.reading import Line, Reading
+from documents.reading import Line, Problem, Reading, UnreadableError
+from documents.reading.client import recognise_pages
 from documents.recording import keep_extract, record_outcome
 from documents.review import correct_class
 from models_registry import base
@@ -85,6 +86,7 @@ def test_scans_with_the_same_log_are_told_apart_and_found_by_all_their_words(fou
 
 def test_later_scans_are_recognised_in_batches_up_to_the_limit(found, monkeypatch):
     monkeypatch.setattr(indexing, "SCAN_SECONDS", 0)
+    monkeypatch.setattr(indexing, "SCANS_TOGETHER", 1)
     monkeypatch.setattr(indexing, "MOST_SCANS", 2)
     document = upload_bytes(pdf(typed(POLICY), scan("Recibo da garagem"), scan(CLAIM), scan("Laudo final")))
     Job.objects.exclude(kind="index").delete()
@@ -93,6 +95,22 @@ def test_later_scans_are_recognised_in_batches_up_to_the_limit(found, monkeypatc
     settled(document)
     assert (found("lanternas"), found("laudo"), coverage(document)) == ([document], [], "partial")
     assert not document.scanned
+
+
+def test_pages_that_are_recognised_together_keep_their_own_words():
+    data = pdf(scan("Recibo da garagem"), scan(""), [image(photograph()), typed(POLICY)], scan("Laudo final"))
+    assert recognise_pages(data, [1, 2, 3, 4]) == {1: "Recibo da garagem", 2: "", 3: "", 4: "Laudo final"}
+
+
+def test_a_page_on_which_ocr_fails_costs_its_neighbours_nothing(found, monkeypatch):
+    def failing_on_the_second(data, pages):
+        if 2 in pages:
+            raise UnreadableError(Problem.OCR_FAILED)
+        return recognise_pages(data, pages)
+
+    monkeypatch.setattr(indexing, "recognise_pages", failing_on_the_second)
+    document = settled(upload_bytes(pdf(typed(POLICY), scan("Recibo da garagem"), scan("Laudo final"))))
+    assert (found("garagem"), found("laudo"), coverage(document)) == ([], [document], "partial")
 
 
 def test_a_background_needs_no_tesseract(no_tesseract):

@@ -98,6 +98,11 @@ class Document(models.Model):
             models.Index(fields=["reason", "uploaded_at", "id"]),
             models.Index(fields=["date", "id"]),
             models.Index(fields=["status", "base_revision"]),
+            # What the gate and the queues ask of a document that they reach by its id, without its wide row.
+            models.Index(
+                fields=["id", "binned_at", "unit", "status", "uploaded_at", "template_class"],
+                name="document_in_brief",
+            ),
             models.Index(fields=["binned_at"], name="the_bin", condition=models.Q(binned_at__isnull=False)),
             models.Index(fields=["uploaded_at", "id"], name="suspected_bundles", condition=HAS_STARTS),
         ]

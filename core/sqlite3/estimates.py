@@ -36,7 +36,7 @@ def write_estimates(using: str, **_signal: Any) -> None:
         for table, index, column in cursor.fetchall():
             if table in tables:
                 indexes.setdefault((table, index), []).append(tables[table].get(column))
-        rows = [(*names, _estimate(fields)) for names, fields in indexes.items() if _is_coarse(fields[0])]
+        rows = [(*names, line) for names, fields in indexes.items() if (line := _estimate(fields))]
         cursor.execute("ANALYZE sqlite_master")  # Creates the table.
         cursor.execute("DELETE FROM sqlite_stat1")
         cursor.executemany("INSERT INTO sqlite_stat1 VALUES (%s, %s, %s)", rows)
@@ -50,7 +50,14 @@ def _is_coarse(field: "Field[Any, Any] | None") -> bool:
 
 
 def _estimate(fields: list[Any]) -> str:
-    """Write an index's line of sqlite_stat1: all rows, then those matching one column, two, and so on."""
+    """Write an index's line of sqlite_stat1: all rows, then those matching one column, two, and so on.
+
+    It is empty where SQLite's own guess serves.
+    """
+    if len(fields) > 1 and fields[0] and fields[0].primary_key:  # Or the key's own index would always win.
+        return f"{ROWS}{' 1' * len(fields)}"
+    if not _is_coarse(fields[0]):
+        return ""
     rows = [ROWS, ROWS_A_UNIT if fields[0].column == "unit" else ROWS_A_STATE]
     for field in fields[1:]:
         rows.append(max(rows[-1] // 20, 1) if _is_coarse(field) else min(rows[-1], ROWS_A_KEY))

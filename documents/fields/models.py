@@ -146,8 +146,9 @@ class Value(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "name"], name="one_value_a_name")]
         indexes = [
-            models.Index(fields=["key", "flag", "rank", "document"], name="values_in_order"),
-            models.Index(fields=["document", "key", "flag", "rank"], name="values_of_a_document"),
+            models.Index(fields=["key", "flag", "rank", "document", "type"], name="values_in_order"),
+            models.Index(fields=["document", "key", "flag", "rank", "type"], name="values_of_a_document"),
+            models.Index(fields=["flag", "document"], name="values_by_flag"),
             models.Index(fields=["document"], name="values_in_doubt", condition=models.Q(flag__gt="")),
         ]
 

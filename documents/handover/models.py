@@ -152,7 +152,7 @@ class Entry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "profile"], name="one_entry_a_profile")]
-        indexes = [models.Index(fields=["stage", "profile"])]
+        indexes = [models.Index(fields=["stage", "profile", "document"])]
 
     def __str__(self) -> str:
         return str(self.pk)

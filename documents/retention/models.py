@@ -153,8 +153,9 @@ class Record(models.Model):
 
     class Meta:
         indexes = [
-            *(models.Index(fields=["rule", name]) for name in ("created_at", "suggested_at")),
-            models.Index(fields=["rule", "group", "closeness", "document"]),
+            *(models.Index(fields=["rule", name]) for name in ("created_at", "suggested_at", "document")),
+            models.Index(fields=["rule", "group", "closeness", "document", "unfamiliar", "behind"]),
+            models.Index(fields=["document", "rule", "created_at"], name="record_in_brief"),
         ]
 
     def __str__(self) -> str:

@@ -42,4 +42,4 @@ def test_sqlite_finds_a_few_ids_by_their_key_and_not_through_their_unit_or_state
         pytest.skip("PostgreSQL keeps statistics of its own.")
     some = Document.objects.filter(pk__in=[f"{n:032x}" for n in range(50)])
     plan = some.filter(unit__in=["Norte"], standing__state="ready").explain()
-    assert "(id=?)" in plan and "(unit=?" not in plan and "(state=?" not in plan
+    assert "(id=?" in plan and "(unit=?" not in plan and "(state=?" not in plan

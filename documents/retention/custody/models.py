@@ -59,7 +59,8 @@ class Custody(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["state", "destination", "ends_on", "document"]),
+            models.Index(fields=["state", "destination", "ends_on", "document", "outdated", "mixed"]),
+            models.Index(fields=["document", "dossier", "ends_on"], name="custody_in_brief"),
             models.Index(fields=["document"], name="outdated_terms", condition=models.Q(outdated=True)),
             models.Index(fields=["number_key", "issuer", "in_process", "dossier"], name="dossier_numbers"),
             models.Index(fields=["dossier"], name="mixed_dossiers", condition=models.Q(mixed=True)),
@@ -91,6 +92,7 @@ class Event(models.Model):
 
     class Meta:
         ordering = ["-date", "-id"]
+        indexes = [models.Index(fields=["state", "document"])]
 
     def __str__(self) -> str:
         return str(self.pk)

@@ -5,15 +5,9 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet
 
 from core.models import User
-from documents.access import seen_by, visible
+from documents.access import seen_by
 from documents.disputes.models import Conflict, Party
-from documents.disputes.standing import (
-    count_filed,
-    disputed_examples,
-    held_documents,
-    standing_parties,
-    unheld_documents,
-)
+from documents.disputes.standing import count_concerned, disputed_examples, standing_parties
 from documents.models import Decision
 from models_registry.models import TemplateClass
 
@@ -56,10 +50,7 @@ def describe_conflict(conflict: Conflict, viewer: User | None = None) -> Case:
         corrections = corrections.exclude(document__template_class=examples[0].document.template_class_id)
     correction = next((party.decision for party in corrections[:1]), None)
     if examples and correction:
-        waiting = sum(
-            visible(viewer, found(conflict)).count() for found in (held_documents, unheld_documents)
-        )
-        return Case(conflict, "open", correction, examples, count_filed(conflict, viewer), waiting)
+        return Case(conflict, "open", correction, examples, *count_concerned(conflict, viewer))
     former = parties.filter(role=Party.Role.EXAMPLE)
     filed = 0 if viewer and viewer.is_confined else conflict.filed  # It was counted across units.
     if conflict.answer == Conflict.Answer.MOVE:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, TextField
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
@@ -114,15 +114,16 @@ def unheld_documents(conflict: Conflict) -> QuerySet[Document]:
     return _with_nearest(filed).filter(nearest__in=_ids(parties))
 
 
-def count_filed(conflict: Conflict, viewer: User | None = None) -> int:
-    """Count the documents that the conflict's examples had accepted, and that no person has decided."""
+def count_concerned(conflict: Conflict, viewer: User | None = None) -> tuple[int, int]:
+    """Count the undecided documents that the conflict's examples had accepted, and all that it concerns."""
     examples = _ids(disputed_examples().filter(conflict=conflict))
     results = Prediction.objects.filter(document=OuterRef("pk"), reason__in=FILED).alias(example=_NEAREST)
     theirs = Exists(results.filter(example__in=examples))
-    return sum(
-        visible(viewer, found(conflict)).filter(theirs).count()
+    held, unheld = (
+        visible(viewer, found(conflict)).aggregate(filed=Count("pk", filter=Q(theirs)), every=Count("pk"))
         for found in (held_documents, unheld_documents)
     )
+    return held["filed"] + unheld["filed"], held["every"] + unheld["every"]
 
 
 def _with_nearest(documents: QuerySet[Document]) -> QuerySet[Any]:

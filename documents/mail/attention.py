@@ -21,7 +21,7 @@ WANTED = Action("attachment_wanted", gettext_lazy("Took an image of a message as
 
 def messages_to_check(user: User | None) -> QuerySet[Document]:
     """The messages in which a document may lie unread, until someone has dealt with them."""
-    return documents_for(user).filter(mail__to_check=True)
+    return documents_for(user).filter(pk__in=Message.objects.filter(to_check=True).values("pk"))
 
 
 @transaction.atomic

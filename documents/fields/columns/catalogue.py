@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import LessThan
 from django.utils.translation import gettext as _
 
 from core.errors import RefusedError
@@ -31,7 +32,8 @@ class Source:
         rows = Value.objects.filter(key=self.field.key, type=self.field.type)
         if self.templates is None:
             return rows
-        own = Document.with_binned.filter(pk=OuterRef("document"), template_class__in=self.templates)
+        # With "=", SQLite would take the key's own index at once, and read the document's row.
+        own = Document.with_binned.filter(pk__in=[OuterRef("document")], template_class__in=self.templates)
         return rows.filter(Exists(own))
 
     def sure(self) -> QuerySet[Value]:
@@ -44,7 +46,8 @@ class Source:
         return self.rows().filter(first | ~_has_value(_any_of(self.fields)), flag__gt="")
 
     def _outranked(self) -> Exists:
-        namesake = _any_of([self.field]) & Q(pk__lt=OuterRef("pk"))
+        earlier = LessThan(F("pk") + 0, OuterRef("pk"))  # The sum makes SQLite use the index with the key.
+        namesake = _any_of([self.field]) & Q(earlier)
         return _has_value(namesake | _any_of(self.fields[: self.fields.index(self.field)]))
 
 

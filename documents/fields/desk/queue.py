@@ -52,8 +52,9 @@ def entries(documents: Sequence[Document]) -> list[Entry]:
 def claim_next(reviewer: User, after: Document | None = None) -> Document | None:
     """Claim the waiting document after `after`, or else the first, passing over those of colleagues."""
     now = timezone.now()
-    free = Q(claimed_by=None) | Q(claimed_by=reviewer) | Q(claimed_until__lte=now)
-    line = queued_documents(reviewer).filter(free)
+    claimed = Document.objects.filter(claimed_by__gt=0)  # Unlike "is not null", this seeks in the index.
+    taken = claimed.exclude(Q(claimed_by=reviewer) | Q(claimed_until__lte=now))
+    line = queued_documents(reviewer).exclude(pk__in=taken.values("pk"))
     later = line
     if after:
         line = line.exclude(pk=after.pk)

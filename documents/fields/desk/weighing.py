@@ -67,8 +67,9 @@ def decline_lesson(lesson: Lesson, *, by: User) -> None:
 def waiting_lessons(viewer: User) -> QuerySet[Lesson]:
     """The lessons not yet taught, whose documents still have the field's template."""
     at_home = Field.objects.filter(pk=OuterRef("field"), template_class=OuterRef("document__template_class"))
+    waiting = Lesson.objects.filter(state__in=Lesson.WAITING).values("pk")  # Fewer than a unit's.
     lessons = visible(viewer, Lesson.objects).filter(
-        Exists(at_home), state__in=Lesson.WAITING, document__binned_at=None, document__status__in=CLASSIFIED
+        Exists(at_home), pk__in=waiting, document__binned_at=None, document__status__in=CLASSIFIED
     )
     return lessons.select_related("document", "field")
 

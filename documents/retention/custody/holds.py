@@ -37,7 +37,6 @@ from documents.retention.custody.matching import matches_among, searches
 from documents.retention.custody.models import Clearance, Criterion, Custody, HeldDocument, Hold
 from documents.retention.custody.reasons import cleaned_reason
 from documents.retention.custody.scheduling import (
-    and_dossiers,
     catch_up,
     chunks,
     documents_of,
@@ -106,7 +105,7 @@ def under_hold(hold: Hold | None = None) -> Q:
 
 def covered_by_holds() -> Q:
     """The same as `under_hold`, for listing them: it starts from the holds and not from every document."""
-    return Q(pk__in=_with_mates(HeldDocument.objects.filter(hold__released_at=None)))
+    return _covered_by(HeldDocument.objects.filter(hold__released_at=None))
 
 
 def held_among(ids: Iterable[uuid.UUID]) -> set[uuid.UUID]:
@@ -266,7 +265,14 @@ def _under(holds: Q) -> Q:
 
 
 def _with_mates(rows: QuerySet[HeldDocument]) -> QuerySet[Document]:
-    return and_dossiers(Document.with_binned.filter(pk__in=rows.values("document")))
+    return Document.with_binned.filter(_covered_by(rows))
+
+
+def _covered_by(rows: QuerySet[HeldDocument]) -> Q:
+    """A filter for the held documents and their dossiers, which reads no document to find them."""
+    held = rows.order_by().values("document")
+    dossiers = Custody.objects.filter(pk__in=held).exclude(dossier="").values("dossier")
+    return Q(pk__in=held.union(Custody.objects.filter(dossier__in=dossiers).values("pk"), all=True))
 
 
 def _reschedule(rows: QuerySet[HeldDocument]) -> None:

@@ -23,7 +23,7 @@ def in_mixed_dossier() -> Q:
 
 
 def count_mixed(viewer: User | None = None) -> int:
-    return visible(viewer, Custody.objects).filter(mixed=True).values("dossier").distinct().count()
+    return visible(viewer, Custody.objects).filter(in_mixed_dossier()).values("dossier").distinct().count()
 
 
 def may_delete(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:

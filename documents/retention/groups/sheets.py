@@ -109,7 +109,7 @@ def sheet_of(key: str, viewer: User | None) -> Sheet:
     """
     members = grouped(viewer).filter(group=key).select_related("document").order_by("closeness", "pk")
     size, untried = tally(members).number, members.filter(left_out=None)
-    tried = members.filter(pk__in=LeftOut.objects.values("record"))
+    tried = grouped(viewer).filter(pk__in=LeftOut.objects.filter(record__group=key).values("record"))
     # A few records that other groups left out would spoil every sample, so they wait until they fill a sheet.
     if size > SHOWN and 0 < tally(tried).number < LEAST_ALIKE and untried.exists():
         members = untried

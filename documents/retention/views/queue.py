@@ -176,7 +176,8 @@ def _queued(viewer: User) -> list[QuerySet[Record]]:
 
 
 def _first_queued(viewer: User, wanted: Q) -> Record | None:
-    firsts = (part.filter(wanted).order_by("created_at", "pk").first() for part in _queued(viewer))
+    parts = (part.filter(wanted).only("created_at") for part in _queued(viewer))
+    firsts = (part.order_by("created_at", "pk").first() for part in parts)
     return min(filter(None, firsts), key=lambda record: (record.created_at, record.pk), default=None)
 
 

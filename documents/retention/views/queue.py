@@ -168,7 +168,6 @@ def effect_of_choice(seen: Sequence[Seen], rule: Rule | None, viewer: User | Non
         return None
 
 
-@transaction.atomic
 def _queued(viewer: User) -> list[QuerySet[Record]]:
     """The queue's two parts, which share no record. Each has its own index."""
     asked = visible(viewer, queued_records()).filter(in_question()).exclude(needs_rule())
@@ -185,6 +184,7 @@ def _count_queued(viewer: User) -> Tally:
     return Tally(sum(tally(part).number for part in _queued(viewer)))
 
 
+@transaction.atomic
 def _decide(request: Request, form: DecisionForm) -> None:
     if not form.is_valid() or not (rule := form.cleaned_data["choice"]):
         raise RefusedError("incomplete", _("The form was incomplete. Choose the rule again."))

@@ -47,14 +47,14 @@ SUBJECTS = [f"{thing} {how}" for thing in ("ata", "nota", "guia", "lista") for h
 def earlier(monkeypatch):
     @contextmanager
     def release():
-        finish = Search.finish
+        find = Search.without_digits
 
         def blind(search, people):
-            return [span for span in finish(search, people) if NAME not in search.text[span.start : span.end]]
+            return [span for span in find(search, people) if NAME not in search.text[span.start : span.end]]
 
         with monkeypatch.context() as patched:
             patched.setattr(base, "PREPROCESSING", base.PREPROCESSING - 1)
-            patched.setattr(Search, "finish", blind)
+            patched.setattr(Search, "without_digits", blind)
             yield
 
     monkeypatch.setattr(jobs, "RETRY_DELAY", timedelta())

@@ -11,6 +11,7 @@ from core.models import User
 from documents.access import visible
 from documents.retention.decisions import Seen
 from documents.retention.models import Record, Rule, Source
+from documents.retention.records import needs_rule
 from models_registry.classes import within
 from models_registry.models import TemplateClass
 
@@ -81,7 +82,7 @@ class RecordFilter(forms.Form):
             return self.own.none()
         wanted, found = self.cleaned_data, self.own.filter(document__binned_at=None)
         if wanted["state"] != "all":
-            found = found.filter(rule__isnull=wanted["state"] != "confirmed")
+            found = found.filter(Q(rule__isnull=False) if wanted["state"] == "confirmed" else needs_rule())
         if rule := wanted["rule"]:
             found = found.filter(Q(rule=rule) | Q(rule=None, suggested=rule))
         if wanted["source"]:

@@ -18,6 +18,7 @@ from documents.mail.attention import messages_to_check
 from documents.mail.models import Message
 from documents.models import Document
 from documents.retention.records import needs_rule, queued_records, waiting_records
+from documents.retention.views.forms import RecordFilter
 from documents.samples import text_pdf
 from tests.factories import POLICY, sample_file, teach
 from tests.messages import SENDER, SUBJECT, eml, image, message, zipped
@@ -152,7 +153,7 @@ def test_only_a_message_that_is_more_than_a_cover_note_waits_for_an_archivist(re
     (letter,) = receive(eml(body="Cancelo a apólice."))
     with_more, _same = receive(eml(A, ("nfe.xml", b"<a/>")))
     assert {record.document for record in waiting_records()} == {attachment, letter, with_more}
-    assert queued_records().count() == 3
+    assert queued_records().count() == RecordFilter({}).records().count() == 3
     assert set(Document.objects.filter(needs_rule("record__"))) == {attachment, letter, with_more}
 
 

@@ -23,7 +23,9 @@ def in_mixed_dossier() -> Q:
 
 
 def count_mixed(viewer: User | None = None) -> int:
-    return visible(viewer, Custody.objects).filter(in_mixed_dossier()).values("dossier").distinct().count()
+    # The subquery makes SQLite start from the few mixed rows, and not from all of a unit's.
+    mixed = visible(viewer, Custody.objects.filter(pk__in=Custody.objects.filter(mixed=True).values("pk")))
+    return mixed.values("dossier").distinct().count()
 
 
 def may_delete(documents: Sequence[Document], way: Way) -> dict[uuid.UUID, str]:

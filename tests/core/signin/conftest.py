@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from core.accounts import create_user
 from core.models import Role
@@ -14,8 +14,6 @@ from tests.core.signin.people import PASSWORD, sign_in
 def fresh_process(monkeypatch):
     for limit in (reset.asks, provider.starts):
         monkeypatch.setattr(limit, "_tally", Tally())
-    yield
-    translation.deactivate()
 
 
 @pytest.fixture(autouse=True)

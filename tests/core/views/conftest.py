@@ -1,5 +1,4 @@
 import pytest
-from django.utils import translation
 
 
 @pytest.fixture
@@ -9,10 +8,3 @@ def as_admin(client, admin):
     admin.save()
     client.force_login(admin, "django.contrib.auth.backends.ModelBackend")
     return client
-
-
-@pytest.fixture(autouse=True)
-def language_restored():
-    """A request leaves its language active in the thread."""
-    yield
-    translation.deactivate()

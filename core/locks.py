@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, connection, connections, transaction
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
@@ -102,8 +102,10 @@ class _WriteLock:
         if not database.in_atomic_block:
             if not str(sql).startswith(_WRITES):
                 return execute(sql, params, many, context)
-            if not (table := _table_of(sql)).startswith(_APART_ALONE):
-                with transaction.atomic():  # One statement can hold a row while it waits for the next.
+            # `atomic` cannot reach a copy of a connection, which is therefore treated as another program.
+            is_own = database is connections[database.alias]
+            if not (table := _table_of(sql)).startswith(_APART_ALONE) and is_own:
+                with transaction.atomic(database.alias):  # A statement can hold a row and wait for the next.
                     return self(execute, sql, params, many, context)
             result = execute(sql, params, many, context)
             if not table.startswith(_REPEATABLE):
